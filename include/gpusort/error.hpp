@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace gpusort {
+
+enum class ErrorCode {
+  kInvalidArgument = 1,  ///< A layout or an option makes no sense.
+  kBadInput,             ///< The input does not have the layout it was said to have.
+  kIo,                   ///< A file could not be opened, read or written.
+  kNoSpace,              ///< A disk, a quota or a file size limit is used up.
+  kOutOfMemory,          ///< The memory budget, or the machine, is too small for this input.
+  kGpu,                  ///< A GPU was asked for and is missing, or it failed.
+  kCorruption,           ///< A checksum or a verification failed.
+  kInternal,             ///< A fault in this library.
+};
+
+/// Every failure of the library. `what()` is one line: the file and place, the cause, the remedy.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace gpusort
