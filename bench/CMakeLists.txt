@@ -1,0 +1,13 @@
+# These programs judge the sorter, so they take nothing from its library but gpusort/text.hpp.
+add_library(gpusort_bench_common STATIC common/arguments.cpp common/system.cpp)
+target_include_directories(gpusort_bench_common PUBLIC .)
+target_link_libraries(gpusort_bench_common PUBLIC gpusort::gpusort Threads::Threads)
+gpusort_warnings(gpusort_bench_common)
+
+add_executable(gpusort-floor floor/main.cpp floor/methods.cpp floor/timing.cpp floor/transfer.cpp)
+target_link_libraries(gpusort-floor PRIVATE gpusort_bench_common PkgConfig::uring)
+gpusort_warnings(gpusort-floor)
+
+add_executable(gpusort-check check/layout.cpp check/main.cpp check/scan.cpp)
+target_link_libraries(gpusort-check PRIVATE gpusort_bench_common PkgConfig::xxhash)
+gpusort_warnings(gpusort-check)

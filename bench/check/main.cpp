@@ -1,0 +1,82 @@
+// gpusort-check: judges a sort's output by code that the sorter does not share.
+#include <exception>
+#include <iomanip>
+#include <iostream>
+#include <stdexcept>
+
+#include "check/layout.hpp"
+#include "check/scan.hpp"
+#include "common/arguments.hpp"
+
+namespace gpusort::bench {
+namespace {
+
+constexpr std::uint64_t kMaxRecordSize = 16 << 20;
+
+constexpr std::string_view kHelp = R"(Usage: gpusort-check [OPTION]... [FILE]
+Print, as JSON, the number of records in FILE or standard input, a hash of them that does not
+depend on their order, and the first record, counted from 0, that is out of order. A sort is right
+if its output is in order and has the count and the hash of its input.
+
+Records are lines in byte order, unless an option says otherwise.
+  --record-size N   records of N bytes, ordered by the bytes of their key
+  --key-offset N    where the key starts (default: 0)
+  --key-size N      bytes in the key (default: the rest of the record)
+  --type TYPE       an array of u8 to u64, i8 to i64, f32 or f64; add 'be' for big-endian
+  --parallel N      threads (default: one for each usable CPU)
+
+gpusort-gen puts each record's number after its 10-byte key, so --key-size 15 also checks that
+equal keys kept their order.
+
+Exit status: 0 if the records are in order, 1 if not, 2 for an error.
+)";
+
+std::unique_ptr<Layout> choose_layout(const Arguments& arguments) {
+  if (!arguments.has("--record-size")) {
+    if (arguments.has("--key-offset") || arguments.has("--key-size")) {
+      throw std::invalid_argument("--key-offset and --key-size need --record-size");
+    }
+    return arguments.has("--type") ? array_layout(arguments.text("--type")) : lines_layout();
+  }
+  if (arguments.has("--type"))
+    throw std::invalid_argument("give --type or --record-size, not both");
+  const std::uint64_t size = arguments.number("--record-size", 0, 1, kMaxRecordSize);
+  const std::uint64_t offset = arguments.number("--key-offset", 0, 0, size - 1);
+  const std::uint64_t rest = size - offset;
+  return records_layout(size, offset, arguments.number("--key-size", rest, 1, rest));
+}
+
+void print(const Summary& summary) {
+  const auto& disorder = summary.first_disorder;
+  std::cout << R"({"records": )" << summary.records;
+  std::cout << R"(, "hash": ")" << std::hex << std::setfill('0') << std::setw(16) << summary.hash;
+  std::cout << R"(", "in_order": )" << (disorder ? "false" : "true");
+  std::cout << R"(, "first_disorder": )" << (disorder ? std::to_string(*disorder) : "null")
+            << "}\n";
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.has("--help")) {
+    std::cout << kHelp;
+    return 0;
+  }
+  const auto& files = arguments.operands();
+  if (files.size() > 1) throw std::invalid_argument("give at most one file; see --help");
+  const Summary summary =
+      scan(files.empty() ? "-" : files.front(), *choose_layout(arguments), arguments.threads());
+  print(summary);
+  return summary.first_disorder ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace gpusort::bench
+
+int main(int argc, char** argv) {
+  try {
+    return gpusort::bench::run(
+        {argc, argv, {"--record-size", "--key-offset", "--key-size", "--type", "--parallel"}});
+  } catch (const std::exception& error) {
+    std::cerr << "gpusort-check: " << error.what() << '\n';
+    return 2;
+  }
+}
