@@ -1,0 +1,1 @@
+"""The benchmark harness: `rows` says what to measure, `runner` measures it, `report` prints it."""

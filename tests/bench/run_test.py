@@ -1,0 +1,46 @@
+"""Runs bench/run at a tiny scale, on the programs in the folder GPUSORT_BUILD_DIR."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+RUN = Path(__file__).resolve().parents[2] / "bench" / "run"
+
+
+class RunTest(unittest.TestCase):
+    def bench(self, *arguments: str) -> tuple[int, dict[str, Any]]:
+        """Returns the exit status, and the JSON of each row by name."""
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder, "report.json")
+            command = [sys.executable, str(RUN), "--build-dir", os.environ["GPUSORT_BUILD_DIR"]]
+            command += ["--tmpfs", folder, "--disk", folder, "--json", str(report)]
+            command += ["--backend", "cpu", "--scale", "0.0002", "--repeat", "2", *arguments]
+            status = subprocess.run(command).returncode
+            self.assertEqual(list(Path(folder).iterdir()), [report])
+            return status, {row["name"]: row for row in json.loads(report.read_text())["rows"]}
+
+    def test_rows_are_measured_and_checked(self) -> None:
+        status, rows = self.bench("zipf", "disk", "u64-large")
+        self.assertEqual(status, 0)
+        self.assertEqual(list(rows), ["records", "zipf", "disk", "u64-large"])
+        records, zipf, disk, large = rows.values()
+        self.assertEqual([run["stats"]["records_out"] for run in records["runs"]], [20_000] * 2)
+        self.assertAlmostEqual(zipf["target_seconds"], 1.5 * records["seconds"])
+        self.assertAlmostEqual(disk["target_seconds"], 1.25 * 2 * disk["floor"]["seconds"])
+        self.assertEqual(
+            (large["result"], large["floor"], len(large["runs"])), ("correct", None, 1)
+        )
+
+    def test_a_wrong_output_fails(self) -> None:
+        status, rows = self.bench("u64-large", "--extra", "-r")
+        self.assertEqual(status, 1)
+        self.assertIn("out of order", rows["u64-large"]["error"])
+
+
+if __name__ == "__main__":
+    unittest.main()
