@@ -1,0 +1,38 @@
+// Sorting files. Several inputs count as one, and "-" is standard input or output.
+// Every function throws gpusort::Error when it fails.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpusort/layout.hpp"
+#include "gpusort/options.hpp"
+#include "gpusort/stats.hpp"
+
+namespace gpusort {
+
+/// Sorts `inputs` into `output`, which may be one of them. A regular file takes the result whole
+/// or not at all.
+Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
+                 const Layout& layout, const Options& options = {});
+
+/// Returns what `sort_files` would do, and writes nothing. `Options::set_input_size` stands in for
+/// the size of the inputs.
+[[nodiscard]] Forecast forecast_files(const std::vector<std::string>& inputs,
+                                      const std::string& output, const Layout& layout,
+                                      const Options& options = {});
+
+/// The first record that is out of order.
+struct Disorder {
+  std::uint64_t record = 0;         ///< Counted from 1.
+  std::uint64_t offset = 0;         ///< Of its first byte in the file.
+  std::optional<std::string> line;  ///< Its text without the terminator, if it is a line.
+};
+
+/// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal keys are disorder too.
+[[nodiscard]] std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
+                                                 const Options& options = {});
+
+}  // namespace gpusort

@@ -1,0 +1,10 @@
+// The whole C++ API.
+#pragma once
+
+#include "gpusort/error.hpp"
+#include "gpusort/files.hpp"
+#include "gpusort/key.hpp"
+#include "gpusort/layout.hpp"
+#include "gpusort/options.hpp"
+#include "gpusort/stats.hpp"
+#include "gpusort/text.hpp"

@@ -1,0 +1,101 @@
+// The resources that a sort may use, and how it reports. None of them changes its result.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace gpusort {
+
+enum class BackendChoice {
+  kAuto,  ///< A GPU where one works and the input is large enough to gain, else the CPU.
+  kGpu,   ///< Fails rather than fall back.
+  kCpu,
+};
+
+enum class IoChoice {
+  kAuto,   ///< io_uring for files on disks, where it is allowed; threads for the rest.
+  kUring,  ///< Fails rather than fall back.
+  kThreads,
+};
+
+struct Progress {
+  enum class Phase { kReading, kMerging, kWriting };
+
+  Phase phase = Phase::kReading;
+  std::uint64_t bytes = 0;                   ///< Done so far in this phase.
+  std::optional<std::uint64_t> total_bytes;  ///< Of this phase, if known.
+};
+
+class Options {
+ public:
+  using ProgressCallback = std::function<void(const Progress&)>;
+  using NoteCallback = std::function<void(const std::string&)>;
+
+  /// Caps host memory, at 16 MiB or more. Default: half of what is available.
+  Options& set_memory(std::uint64_t bytes) { return set(memory_, bytes); }
+  /// Caps GPU memory, at 16 MiB or more, apart from the CUDA context. Default: 90% of what is free.
+  Options& set_gpu_memory(std::uint64_t bytes) { return set(gpu_memory_, bytes); }
+  /// Default: what the affinity mask and the cgroup allow.
+  Options& set_threads(unsigned threads) { return set(threads_, threads); }
+  Options& set_backend(BackendChoice backend) { return set(backend_, backend); }
+  Options& set_io(IoChoice io) { return set(io_, io); }
+  /// Caps batches and windows, down to one record, for tests and tuning.
+  Options& set_run_size(std::uint64_t bytes) { return set(run_size_, bytes); }
+  /// The size to plan for where the input's is unknown. A wrong one costs only time.
+  Options& set_input_size(std::uint64_t bytes) { return set(input_size_, bytes); }
+  /// Whether the output is synced before it takes its name. Default: yes.
+  Options& set_sync(bool sync) { return set(sync_, sync); }
+  /// Also checks, on the host, the output's order and that it holds the input's records.
+  Options& set_verify(bool verify) { return set(verify_, verify); }
+
+  /// Adds a folder to spill to. Default: `TMPDIR`; else the output's folder if that is on a disk;
+  /// else /var/tmp, then /tmp.
+  Options& add_temp_dir(std::string folder) {
+    temp_dirs_.push_back(std::move(folder));
+    return *this;
+  }
+
+  /// Called often, on the thread that called the library. An exception from it ends the sort.
+  Options& on_progress(ProgressCallback callback) { return set(progress_, std::move(callback)); }
+  /// Called with a line that a user should see, such as a guess that was made about the input.
+  Options& on_note(NoteCallback callback) { return set(note_, std::move(callback)); }
+
+  [[nodiscard]] std::optional<std::uint64_t> memory() const { return memory_; }
+  [[nodiscard]] std::optional<std::uint64_t> gpu_memory() const { return gpu_memory_; }
+  [[nodiscard]] std::optional<unsigned> threads() const { return threads_; }
+  [[nodiscard]] BackendChoice backend() const { return backend_; }
+  [[nodiscard]] IoChoice io() const { return io_; }
+  [[nodiscard]] std::optional<std::uint64_t> run_size() const { return run_size_; }
+  [[nodiscard]] std::optional<std::uint64_t> input_size() const { return input_size_; }
+  [[nodiscard]] bool sync() const { return sync_; }
+  [[nodiscard]] bool verify() const { return verify_; }
+  [[nodiscard]] const std::vector<std::string>& temp_dirs() const { return temp_dirs_; }
+  [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
+  [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
+
+ private:
+  template <class Member, class Value>
+  Options& set(Member& member, Value value) {
+    member = std::move(value);
+    return *this;
+  }
+
+  std::optional<std::uint64_t> memory_;
+  std::optional<std::uint64_t> gpu_memory_;
+  std::optional<unsigned> threads_;
+  BackendChoice backend_ = BackendChoice::kAuto;
+  IoChoice io_ = IoChoice::kAuto;
+  std::optional<std::uint64_t> run_size_;
+  std::optional<std::uint64_t> input_size_;
+  bool sync_ = true;
+  bool verify_ = false;
+  std::vector<std::string> temp_dirs_;
+  ProgressCallback progress_ = [](const Progress&) {};
+  NoteCallback note_ = [](const std::string&) {};
+};
+
+}  // namespace gpusort

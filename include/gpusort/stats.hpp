@@ -1,0 +1,68 @@
+// What a sort plans to do, and what it did.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusort {
+
+/// The times of one stage: "read", "upload", "kernels", "download", "checksum" or "write".
+struct StageTiming {
+  std::string name;
+  double busy_seconds = 0;        ///< With at least one operation in flight.
+  double waiting_seconds = 0;     ///< With none.
+  double overlapped_seconds = 0;  ///< Busy while another stage was too.
+};
+
+/// The times of one phase: "start", "input", "merge" (all passes but the last) or "output".
+struct Timing {
+  std::string name;
+  double seconds = 0;
+  double read_and_write_seconds = 0;  ///< With reads and writes both in flight.
+  double all_busy_seconds = 0;        ///< With reads, copies, kernels and writes all in flight.
+  std::vector<StageTiming> stages;
+};
+
+struct Stats {
+  std::string backend;  ///< "gpu" or "cpu".
+  std::string io;       ///< "uring" if any file went through io_uring, else "threads".
+  std::uint64_t records_in = 0;
+  std::uint64_t records_out = 0;
+  std::uint64_t bytes_in = 0;
+  std::uint64_t bytes_out = 0;
+  std::uint64_t runs = 0;  ///< 0 if the input was sorted as one batch.
+  std::uint64_t merge_passes = 0;
+  std::uint64_t spill_bytes_written = 0;
+  std::uint64_t spill_bytes_read = 0;
+  std::uint64_t peak_host_bytes = 0;
+  std::uint64_t peak_gpu_bytes = 0;
+  double seconds = 0;
+  std::vector<StageTiming> stages;
+  std::vector<Timing> phases;
+  std::string bottleneck;  ///< The stage that was busy longest.
+};
+
+[[nodiscard]] std::string to_json(const Stats& stats);
+
+/// What a sort would do. The counts are estimates where records vary in size.
+struct Forecast {
+  std::string format;  ///< A description for people.
+  std::string backend;
+  unsigned threads = 0;
+  std::uint64_t host_bytes = 0;
+  std::uint64_t gpu_bytes = 0;
+  std::uint64_t batch_bytes = 0;
+  std::uint64_t block_bytes = 0;
+  std::vector<std::string> temp_dirs;
+
+  /// The rest is known only if this is.
+  std::optional<std::uint64_t> input_bytes;
+  std::uint64_t runs = 0;
+  std::uint64_t merge_passes = 0;
+  std::uint64_t window_bytes = 0;
+  std::uint64_t temp_bytes = 0;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "base/intrinsics.hpp"
+#include "base/memory.hpp"
+
+namespace gpusort {
+
+/// Hands out arrays from one region, as from a stack. It never touches them, so the region may be
+/// in GPU memory. One thread at a time.
+class Arena {
+ public:
+  explicit Arena(std::unique_ptr<Region> region) : region_(std::move(region)) {}
+
+  /// Returns an uninitialised array, followed by `kReadSlack` readable bytes.
+  template <class T>
+  [[nodiscard]] T* take(u64 count) {
+    const u64 begin = used_;
+    const u64 end = begin + round_up(count * sizeof(T) + kReadSlack, kAlignment);
+    region_->commit(end);
+    used_ = end;
+    return reinterpret_cast<T*>(region_->data() + begin);
+  }
+
+  [[nodiscard]] u64 capacity() const { return region_->capacity(); }
+  [[nodiscard]] u64 available() const { return capacity() - used_; }
+
+  /// Gives back, when it ends, all that was taken during its life.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena), mark_(arena.used_) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { arena_.used_ = mark_; }
+
+   private:
+    Arena& arena_;
+    u64 mark_;
+  };
+
+ private:
+  static constexpr u64 kAlignment = 256;  // What CUB asks of its scratch memory.
+
+  std::unique_ptr<Region> region_;
+  u64 used_ = 0;
+};
+
+}  // namespace gpusort

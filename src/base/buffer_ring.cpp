@@ -1,0 +1,43 @@
+#include "base/buffer_ring.hpp"
+
+namespace gpusort {
+
+void Lease::GiveBack::operator()(u8* buffer) const {
+  const std::lock_guard lock(ring->mutex_);
+  ring->free_.push_back(buffer);
+  ring->returned_.notify_one();
+}
+
+BufferRing::BufferRing(std::unique_ptr<Region> memory, u64 buffer_bytes)
+    : memory_(std::move(memory)), buffer_bytes_(buffer_bytes) {
+  free_.reserve(memory_->capacity() / buffer_bytes);  // So that giving back cannot fail.
+}
+
+Lease BufferRing::acquire() {
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [&] { return has_free(); });
+  return take();
+}
+
+std::optional<Lease> BufferRing::try_acquire() {
+  const std::lock_guard lock(mutex_);
+  if (!has_free()) return std::nullopt;
+  return take();
+}
+
+bool BufferRing::has_free() const {
+  return !free_.empty() || handed_out_bytes_ + buffer_bytes_ <= memory_->capacity();
+}
+
+Lease BufferRing::take() {
+  if (free_.empty()) {
+    memory_->commit(handed_out_bytes_ + buffer_bytes_);
+    free_.push_back(memory_->data() + handed_out_bytes_);
+    handed_out_bytes_ += buffer_bytes_;
+  }
+  u8* buffer = free_.back();
+  free_.pop_back();
+  return {*this, buffer, buffer_bytes_};
+}
+
+}  // namespace gpusort

@@ -1,0 +1,107 @@
+#include "base/machine.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+#include <thread>
+#include <vector>
+
+namespace gpusort {
+namespace {
+
+/// Returns the `index`-th word of a file, if it is a number that is not negative.
+std::optional<u64> read_number(const std::string& path, int index = 0) {
+  std::ifstream file(path);
+  std::string skipped;
+  while (index-- > 0) file >> skipped;
+  long long number = 0;
+  if (file >> number && number >= 0) return number;
+  return std::nullopt;
+}
+
+/// Returns the number that follows the word `name` in a file.
+std::optional<u64> read_field(const std::string& path, const std::string& name) {
+  std::ifstream file(path);
+  u64 number = 0;
+  for (std::string word; file >> word;) {
+    if (word == name && file >> number) return number;
+  }
+  return std::nullopt;
+}
+
+/// Returns the folders, each ending in "/", of this process's cgroups and all their ancestors:
+/// those of version 2, and those of version 1 for `controller`.
+std::vector<std::string> cgroup_folders(const std::string& root, const std::string& controller) {
+  std::vector<std::string> folders;
+  std::ifstream file(root + "/proc/self/cgroup");
+  for (std::string id, controllers, path; std::getline(file, id, ':') &&
+                                          std::getline(file, controllers, ':') &&
+                                          std::getline(file, path);) {
+    const bool version_2 = controllers.empty();
+    if (!version_2 && (',' + controllers + ',').find(',' + controller + ',') == std::string::npos) {
+      continue;
+    }
+    const std::string mount = root + "/sys/fs/cgroup" + (version_2 ? "" : "/" + controller);
+    if (!path.ends_with('/')) path += '/';
+    for (std::size_t end = 0; end < path.size(); ++end) {
+      if (path[end] == '/') folders.push_back(mount + path.substr(0, end + 1));
+    }
+  }
+  return folders;
+}
+
+u64 physical_memory() { return static_cast<u64>(::sysconf(_SC_PHYS_PAGES)) * ::getpagesize(); }
+
+}  // namespace
+
+unsigned available_threads(const std::string& root) {
+  cpu_set_t mask;
+  u64 threads = ::sched_getaffinity(0, sizeof mask, &mask) == 0
+                    ? CPU_COUNT(&mask)
+                    : std::thread::hardware_concurrency();
+  const auto apply_quota = [&](std::optional<u64> quota, std::optional<u64> period) {
+    if (quota && period > 0U) threads = std::min(threads, ceil_div(*quota, period.value_or(1)));
+  };
+  for (const std::string& folder : cgroup_folders(root, "cpu")) {
+    apply_quota(read_number(folder + "cpu.max"), read_number(folder + "cpu.max", 1));
+    apply_quota(read_number(folder + "cpu.cfs_quota_us"),
+                read_number(folder + "cpu.cfs_period_us"));
+  }
+  return static_cast<unsigned>(std::max<u64>(threads, 1));
+}
+
+u64 available_memory(const std::string& root) {
+  u64 available =
+      read_field(root + "/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kKiB) * kKiB;
+  for (const std::string& folder : cgroup_folders(root, "memory")) {
+    const auto apply_limit = [&](const char* limit_file, const char* usage_file,
+                                 const std::string& prefix) {
+      const std::optional<u64> limit = read_number(folder + limit_file);
+      if (!limit) return;
+      const u64 usage = read_number(folder + usage_file).value_or(0);
+      const u64 cache = read_field(folder + "memory.stat", prefix + "inactive_file").value_or(0) +
+                        read_field(folder + "memory.stat", prefix + "active_file").value_or(0);
+      const u64 held = usage - std::min(usage, cache);
+      available = std::min(available, *limit - std::min(*limit, held));
+    };
+    apply_limit("memory.max", "memory.current", "");
+    apply_limit("memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+  }
+  return available;
+}
+
+u64 mappable_memory() {
+  u64 mappable = physical_memory();
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    // A quarter, since thread stacks and the allocator's arenas take addresses too.
+    if (::getrlimit(resource, &limit) == 0) mappable = std::min<u64>(mappable, limit.rlim_cur / 4);
+  }
+  return mappable;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,19 @@
+// What this process may use of the machine.
+#pragma once
+
+#include <string>
+
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// The smaller of the affinity mask and the cgroups' CPU quota. `root` stands for "/" in tests.
+[[nodiscard]] unsigned available_threads(const std::string& root = {});
+
+/// The memory that is free or reclaimable, within the limits of this cgroup and its ancestors.
+[[nodiscard]] u64 available_memory(const std::string& root = {});
+
+/// The most that a sort may plan to map: the machine's memory, within `ulimit -v` and `-d`.
+[[nodiscard]] u64 mappable_memory();
+
+}  // namespace gpusort

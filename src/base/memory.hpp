@@ -1,0 +1,68 @@
+// Large blocks of memory, and the count of them that holds a sort to its budget.
+#pragma once
+
+#include <mutex>
+
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// Counts the bytes in use in host or GPU memory, and their peak. Thread-safe.
+class MemoryMeter {
+ public:
+  /// Throws if the count would pass the limit, which a correct plan never lets happen.
+  void add(u64 bytes);
+  void remove(u64 bytes);
+  void set_limit(u64 bytes);
+  [[nodiscard]] u64 peak() const;
+
+ private:
+  mutable std::mutex mutex_;
+  u64 limit_ = kUnlimited;
+  u64 used_ = 0;
+  u64 peak_ = 0;
+};
+
+/// A page-aligned range of addresses, in host or GPU memory. It takes real memory only as it is
+/// committed, and never moves, so it can grow while other threads use it.
+class Region {
+ public:
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  virtual ~Region() { meter_.remove(committed_); }
+
+  [[nodiscard]] u8* data() const { return data_; }
+  [[nodiscard]] u64 capacity() const { return capacity_; }
+
+  /// Makes the first `bytes` usable, at most `capacity()`. One thread at a time.
+  void commit(u64 bytes);
+
+ protected:
+  Region(MemoryMeter& meter, u64 capacity) : capacity_(capacity), meter_(meter) {}
+  void set_data(u8* data) { data_ = data; }
+
+  /// Backs the addresses from `committed` up to at least `wanted`, and returns where it stopped.
+  virtual u64 extend(u64 /*committed*/, u64 wanted) { return wanted; }
+
+ private:
+  u8* data_ = nullptr;
+  u64 capacity_;
+  u64 committed_ = 0;
+  MemoryMeter& meter_;
+};
+
+/// Ordinary host memory, in huge pages if it is large enough to gain by them.
+class HostRegion : public Region {
+ public:
+  HostRegion(MemoryMeter& meter, u64 capacity);
+  ~HostRegion() override;
+
+ private:
+  u64 extend(u64 committed, u64 wanted) override;
+
+  void* mapping_ = nullptr;
+  u64 mapped_bytes_ = 0;
+  bool huge_ = false;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/callback.hpp"
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// Up to `size` threads, each started when there is first work for it. Thread-safe.
+class ThreadPool {
+ public:
+  explicit ThreadPool(unsigned size) : size_(size) {}
+  /// Finishes all queued tasks.
+  ~ThreadPool();
+
+  [[nodiscard]] unsigned size() const { return size_; }
+
+  /// Queues `task`, which must not throw. Tasks start in the order given.
+  void post(Callback<> task);
+
+  /// Calls `body(i)` for each i below `count`, on up to `size()` threads, the caller's among them.
+  /// Rethrows the first exception once no call is running.
+  void for_each(u64 count, const std::function<void(u64)>& body);
+
+  /// Splits [0, count) into ranges of at least `grain`, and calls `body(begin, end)` for each.
+  void for_ranges(u64 count, u64 grain, const std::function<void(u64, u64)>& body);
+
+ private:
+  void work();
+
+  const unsigned size_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<Callback<>> queue_;
+  std::vector<std::thread> threads_;
+  std::size_t idle_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace gpusort
