@@ -1,0 +1,95 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <optional>
+#include <string>
+
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// Below this size, waiting for the disk costs more than a copy through the page cache.
+inline constexpr u64 kMinDirectBytes = kMiB;
+
+/// An open file, and the system calls on it. Failures throw Error with the file's name.
+/// Calls that take an offset are thread-safe.
+class File {
+ public:
+  /// Takes over `descriptor`. `name` is for messages, and so is the remedy for a full disk.
+  File(int descriptor, std::string name, std::string space_remedy = {});
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  static File open(const std::string& path, int flags);
+  /// Shares an inherited descriptor, along with its offset and flags.
+  static File duplicate(int descriptor, const std::string& name);
+  /// Creates a file in `folder` that has no name, and so is gone with the process.
+  static File create_temporary(const std::string& folder);
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] struct stat status() const;
+  /// Whether it lies on a tmpfs or the like, where no device stands behind it.
+  [[nodiscard]] bool in_memory() const { return in_memory_; }
+
+  /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
+  /// and lengths must be multiples of `alignment()`.
+  void try_direct();
+  [[nodiscard]] u64 alignment() const { return direct_ ? kPageBytes : 1; }
+  /// Whether most of the file is in the page cache, judged by samples.
+  [[nodiscard]] bool mostly_cached() const;
+  /// Gives a pipe the largest buffer allowed. Does nothing to other files.
+  void enlarge_pipe() const;
+
+  /// Reads from the current position until `buffer` is full or the file ends. Returns the count.
+  [[nodiscard]] u64 read(MutableBytes buffer) const;
+  void write(Bytes bytes) const;
+
+  /// Reads until at least `required` bytes have come. An earlier end of the file is an error.
+  void read_at(u64 offset, MutableBytes buffer, u64 required) const;
+  void write_at(u64 offset, Bytes bytes) const;
+
+  /// Reserves space, and by default extends the file. Returns false if the file system cannot.
+  bool allocate(u64 offset, u64 bytes, int mode = 0) const;
+  /// Gives back the space of the whole pages in a range, if the file system can.
+  void discard(u64 offset, u64 bytes) const;
+  void truncate(u64 bytes) const;
+  void sync() const;
+  /// Closes the file and reports a failure, as the destructor cannot.
+  void close();
+
+  /// Throws for the `errno` value `number`.
+  [[noreturn]] void fail(int number, const char* action) const;
+  [[noreturn]] void fail_truncated() const;
+
+ private:
+  /// Returns the bytes that a read or write moved: none if it must be tried again.
+  [[nodiscard]] u64 moved(ssize_t result, short direction) const;
+
+  int descriptor_;
+  std::string name_;
+  std::string space_remedy_;
+  bool in_memory_ = false;
+  bool direct_ = false;
+};
+
+/// A new file that has no name yet or, where the file system lacks such files, a hidden one.
+struct NewFile {
+  int descriptor = -1;  ///< Negative on failure, with `errno` set.
+  std::string path;     ///< Empty if it has no name.
+};
+
+[[nodiscard]] NewFile create_unnamed(const std::string& folder, mode_t mode);
+
+/// Returns a hidden path in `folder` that no other process will choose.
+[[nodiscard]] std::string unique_path(const std::string& folder);
+
+/// Whether `path` exists and lies on a tmpfs or the like.
+[[nodiscard]] bool is_in_memory(const std::string& path);
+
+/// Follows symbolic links. Returns nothing, with `errno` set, if there is no such file.
+[[nodiscard]] std::optional<struct stat> status_of(const std::string& path);
+
+}  // namespace gpusort

@@ -1,0 +1,164 @@
+#include "io/output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <vector>
+
+#include "base/errors.hpp"
+
+namespace gpusort {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSpaceRemedy = "free some space, or choose another output with -o";
+
+std::string folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path().string() : ".";
+}
+
+struct Target {
+  std::string path;
+  std::optional<int> descriptor;  ///< Set if the path names one, as /dev/stdout does.
+  std::optional<struct stat> status;
+
+  [[nodiscard]] bool is_stream() const {
+    return descriptor || (status && !S_ISREG(status->st_mode));
+  }
+};
+
+/// Follows symbolic links, dangling ones too, since `rename` would replace the link itself.
+Target resolve(const std::string& name) {
+  if (name == "-") return {name, STDOUT_FILENO};
+  constexpr int kMaxLinks = 40;
+  std::error_code failure;
+  fs::path path = name;
+  for (int links = 0; links < kMaxLinks && fs::is_symlink(path, failure); ++links) {
+    if (fs::equivalent(folder_of(path), "/proc/self/fd", failure)) {
+      return {name, std::stoi(path.filename())};
+    }
+    path = path.parent_path() / fs::read_symlink(path, failure);
+  }
+  const std::optional<struct stat> status = status_of(name);
+  if (!status && (errno != ENOENT || !path.has_filename()))
+    throw_system_error(errno, name, "write");
+  return {path, std::nullopt, status};
+}
+
+/// Copies access lists and other extended attributes, as far as this user may.
+void copy_extended_attributes(const std::string& from, const File& to) {
+  constexpr std::size_t kKernelLimit = 64 * kKiB;
+  std::string names(kKernelLimit, '\0');
+  std::string value(kKernelLimit, '\0');
+  const ssize_t names_size = ::listxattr(from.c_str(), names.data(), names.size());
+  for (const char* name = names.data(); name < names.data() + std::max<ssize_t>(names_size, 0);
+       name += std::string_view(name).size() + 1) {
+    const ssize_t size = ::getxattr(from.c_str(), name, value.data(), value.size());
+    if (size >= 0) ::fsetxattr(to.descriptor(), name, value.data(), size, 0);
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path, const std::string& temp_dir)
+    : name_(path == "-" ? "standard output" : path), file_(open(path, temp_dir)) {}
+
+OutputFile::~OutputFile() {
+  if (!hidden_path_.empty()) ::unlink(hidden_path_.c_str());
+}
+
+File OutputFile::open(const std::string& path, const std::string& temp_dir) {
+  const Target target = resolve(path);
+  if (target.is_stream()) {
+    File stream =
+        target.descriptor ? File::duplicate(*target.descriptor, name_) : File::open(path, O_WRONLY);
+    stream.enlarge_pipe();
+    return stream;
+  }
+  target_ = target.path;
+  if (target.status && ::eaccess(target_.c_str(), W_OK) != 0) {
+    throw_system_error(errno, name_, "write");
+  }
+  const NewFile created = create_unnamed(folder_of(target_), target.status ? 0600 : 0666);
+  if (created.descriptor < 0) {
+    const bool forbidden = errno == EACCES || errno == EPERM || errno == EROFS;
+    if (!target.status || !forbidden) throw_system_error(errno, name_, "create", kSpaceRemedy);
+    publish_ = Publish::kCopy;
+    return File::create_temporary(temp_dir);
+  }
+  hidden_path_ = created.path;
+  publish_ = Publish::kRename;
+  return {created.descriptor, name_, kSpaceRemedy};
+}
+
+void OutputFile::commit(bool sync) {
+  if (is_stream()) return file_.close();
+  if (publish_ != Publish::kRename || !try_rename(sync)) copy_in(sync);
+}
+
+/// Returns false if the new file cannot stand in for the old one in every way.
+bool OutputFile::adopt_attributes(const struct stat& old) const {
+  if (old.st_nlink > 1) return false;
+  const struct stat fresh = file_.status();
+  if ((fresh.st_uid != old.st_uid || fresh.st_gid != old.st_gid) &&
+      ::fchown(file_.descriptor(), old.st_uid, old.st_gid) != 0) {
+    return false;
+  }
+  copy_extended_attributes(target_, file_);
+  return fresh.st_mode == old.st_mode || ::fchmod(file_.descriptor(), old.st_mode & 07777) == 0;
+}
+
+bool OutputFile::try_rename(bool sync) {
+  const std::optional<struct stat> old = status_of(target_);
+  if (old && !adopt_attributes(*old)) return false;
+  if (sync) file_.sync();
+  // Network file systems report failed writes at any close, and `file_` may still be needed.
+  File::duplicate(file_.descriptor(), name_).close();
+
+  const std::string folder = folder_of(target_);
+  if (hidden_path_.empty()) {
+    const std::string source = "/proc/self/fd/" + std::to_string(file_.descriptor());
+    const std::string link = unique_path(folder);
+    if (::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) != 0 &&
+        ::linkat(file_.descriptor(), "", AT_FDCWD, link.c_str(), AT_EMPTY_PATH) != 0) {
+      file_.fail(errno, "create");
+    }
+    hidden_path_ = link;
+  }
+  if (::rename(hidden_path_.c_str(), target_.c_str()) != 0) {
+    if (old && (errno == EBUSY || errno == EPERM || errno == EXDEV)) return false;
+    file_.fail(errno, "replace");
+  }
+  hidden_path_.clear();
+  if (sync && ::eaccess(folder.c_str(), R_OK) == 0) File::open(folder, O_RDONLY).sync();
+  return true;
+}
+
+void OutputFile::copy_in(bool sync) {
+  const u64 size = file_.status().st_size;
+  File target = File::open(target_, O_WRONLY);
+  target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
+  std::vector<u8> memory(kMiB + kPageBytes);
+  const auto address = reinterpret_cast<std::uintptr_t>(memory.data());
+  const MutableBytes buffer(memory.data() + (round_up(address, kPageBytes) - address), kMiB);
+  for (u64 offset = 0; offset < size; offset += buffer.size()) {
+    const u64 bytes = std::min<u64>(buffer.size(), size - offset);
+    file_.read_at(offset, buffer, bytes);
+    target.write_at(offset, buffer.first(bytes));
+  }
+  target.truncate(size);
+  if (sync) target.sync();
+  target.close();
+}
+
+std::optional<std::string> output_folder(const std::string& path) {
+  const Target target = resolve(path);
+  if (target.is_stream()) return std::nullopt;
+  return folder_of(target.path);
+}
+
+}  // namespace gpusort

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/file.hpp"
+
+namespace gpusort {
+
+/// Where the result goes. A regular file changes only in `commit`; until then the result grows in
+/// a file that has no name. Pipes, devices and inherited descriptors are written as a stream.
+class OutputFile {
+ public:
+  /// "-" is standard output. The result grows in `temp_dir` if the output's own folder is not
+  /// writable. Throws now, not hours later, if the output could not be written.
+  OutputFile(const std::string& path, const std::string& temp_dir);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Whether `file()` must be written in order, from its current position.
+  [[nodiscard]] bool is_stream() const { return publish_ == Publish::kNothing; }
+  [[nodiscard]] File& file() { return file_; }
+
+  /// Makes what was written the output, durably if `sync`.
+  void commit(bool sync);
+
+ private:
+  enum class Publish {
+    kNothing,
+    kRename,
+    kCopy,  ///< A rename would lose hard links or the owner, or is not allowed.
+  };
+
+  File open(const std::string& path, const std::string& temp_dir);
+  bool adopt_attributes(const struct stat& old) const;
+  bool try_rename(bool sync);
+  void copy_in(bool sync);
+
+  std::string name_;
+  std::string target_;       // With symbolic links resolved.
+  std::string hidden_path_;  // The name of `file_`, while it has one.
+  Publish publish_ = Publish::kNothing;
+  File file_;
+};
+
+/// Returns the folder in which an output's data would lie, or nothing if it is a stream.
+[[nodiscard]] std::optional<std::string> output_folder(const std::string& path);
+
+}  // namespace gpusort
