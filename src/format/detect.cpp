@@ -1,0 +1,52 @@
+#include "format/detect.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/utf8.hpp"
+#include "format/record_splitter.hpp"
+#include "keys/encoder.hpp"
+
+namespace gpusort {
+namespace {
+
+bool has_invalid_utf8(std::string_view text) {
+  constexpr std::size_t kLongestCharacter = 4;  // The probe may have cut the last one short.
+  while (text.size() >= kLongestCharacter) {
+    const std::size_t length = utf8_length(text);
+    if (length == 0) return true;
+    text.remove_prefix(length);
+  }
+  return false;
+}
+
+}  // namespace
+
+bool looks_binary(Bytes head) {
+  const std::string_view text(reinterpret_cast<const char*>(head.data()), head.size());
+  if (text.size() < 64 || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    return false;
+  const u64 controls = std::ranges::count_if(
+      head, [](u8 byte) { return (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7F; });
+  return controls * 20 > head.size() &&
+         (text.find('\0') != std::string_view::npos || has_invalid_utf8(text));
+}
+
+Volume sample_records(const Schema& schema, Bytes head) {
+  const KeySpec spec = schema.key_spec();
+  if (schema.format.is_fixed()) return {schema.format.fixed_size, 1, spec.encoded_size};
+
+  std::vector<u8> padded(head.size() + kReadSlack);
+  std::ranges::copy(head, padded.begin());
+  RecordSplitter splitter(schema.format);
+  splitter.feed(Bytes(padded).first(head.size()));
+  Volume sample;
+  while (const std::optional<ByteView> record = splitter.next()) {
+    sample += {record->size + 1U, 1, encode_key(spec, *record, KeyMeasure{}).size};
+  }
+  constexpr u64 kGuessedBytes = 64;
+  if (sample.records == 0) return {kGuessedBytes, 1, schema.parts.empty() ? 0 : kGuessedBytes};
+  return sample;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,20 @@
+// What the start of an input tells about the whole.
+#pragma once
+
+#include "format/schema.hpp"
+#include "plan/volume.hpp"
+
+namespace gpusort {
+
+/// How much of an input is looked at.
+inline constexpr u64 kProbeBytes = 64 * kKiB;
+
+/// Whether `head` has 64 bytes or more, over 5% control bytes other than white space, and a NUL or
+/// invalid UTF-8. Text with a UTF-16 byte-order mark does not count.
+[[nodiscard]] bool looks_binary(Bytes head);
+
+/// Returns the volume of the whole records in `head`, or a guess if it has none. A plan takes its
+/// proportions from this; a sample that misleads costs time, never correctness.
+[[nodiscard]] Volume sample_records(const Schema& schema, Bytes head);
+
+}  // namespace gpusort

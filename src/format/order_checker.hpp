@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "format/record_splitter.hpp"
+#include "keys/host_key.hpp"
+
+namespace gpusort {
+
+/// Checks on the host that a stream's records are in order. Where the schema drops duplicates,
+/// equal keys are out of order too.
+class OrderChecker {
+ public:
+  explicit OrderChecker(const Schema& schema)
+      : splitter_(schema.format),
+        spec_(schema.key_spec()),
+        trailer_size_(schema.format.trailer_size()),
+        lowest_allowed_(schema.duplicates == Duplicates::kKeep ? 0 : 1) {}
+
+  /// Takes the next piece of the stream, and calls `visit` with each record that is in order.
+  /// Returns the first that is not, after which the checker is of no more use.
+  template <class Visit>
+  [[nodiscard]] std::optional<ByteView> feed(Bytes piece, Visit visit) {
+    splitter_.feed(piece);
+    while (const std::optional<ByteView> record = splitter_.next([&] { previous_.detach(); })) {
+      current_.assign(spec_, *record);
+      if (records_ > 0 && compare_keys(current_.view(), previous_.view()) < lowest_allowed_) {
+        return record;
+      }
+      std::swap(current_, previous_);
+      visit(*record);
+      ++records_;
+      bytes_ += record->size + trailer_size_;
+    }
+    return std::nullopt;
+  }
+
+  /// The records that were in order, and their bytes.
+  [[nodiscard]] u64 records() const { return records_; }
+  [[nodiscard]] u64 bytes() const { return bytes_; }
+
+ private:
+  RecordSplitter splitter_;
+  KeySpec spec_;
+  u32 trailer_size_;
+  int lowest_allowed_;
+  HostKey previous_;
+  HostKey current_;
+  u64 records_ = 0;
+  u64 bytes_ = 0;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "base/errors.hpp"
+#include "keys/encoder.hpp"
+
+namespace gpusort {
+
+/// Holds the key of one record at a time, for work that streams on the host.
+class HostKey {
+ public:
+  /// Encodes the key of `record`. Its slice stays in the record until `detach`.
+  void assign(const KeySpec& spec, ByteView record) {
+    const u64 size = spec.encoded_size != KeySpec::kVaries
+                         ? spec.encoded_size
+                         : encode_key(spec, record, KeyMeasure{}).size;
+    if (size + record.size > kMaxKeyBytes) {
+      throw Error(ErrorCode::kBadInput, "a record's keys are over 3 GiB long; use fewer keys");
+    }
+    encode_key(spec, record, KeyWriter{room(encoded_, size)});
+    view_ = spec.key({encoded_.data(), static_cast<u32>(size)}, record);
+  }
+
+  /// Copies the slice, so that the key outlives its record.
+  void detach() {
+    if (view_.slice.size == 0 || view_.slice.data == slice_.data()) return;
+    std::memcpy(room(slice_, view_.slice.size), view_.slice.data, view_.slice.size);
+    view_.slice.data = slice_.data();
+  }
+
+  [[nodiscard]] const KeyView& view() const { return view_; }
+
+ private:
+  static u8* room(std::vector<u8>& storage, u64 size) {
+    if (storage.size() < size + kReadSlack) storage = std::vector<u8>(size + kReadSlack);
+    return storage.data();
+  }
+
+  std::vector<u8> encoded_;
+  std::vector<u8> slice_;
+  KeyView view_;
+};
+
+}  // namespace gpusort

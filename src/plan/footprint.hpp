@@ -1,0 +1,33 @@
+// What a backend may take from its workspace to sort or merge. Plans and backends both go by this.
+#pragma once
+
+#include "plan/volume.hpp"
+
+namespace gpusort {
+
+/// Record numbers have 32 bits, of which older versions of CUB take one for a sign. Sums over
+/// records have one entry more.
+inline constexpr u64 kMaxBatchRecords = (u64{1} << 31) - 2;
+
+struct Footprint {
+  /// A record's place in the order (4), two pairs for the radix sort (24), and its share of the
+  /// lists of groups and of CUB's scratch memory (2). Later steps reuse the pairs' room.
+  static constexpr u64 kSortBytesPerRecord = 30;
+  /// Padding between arrays, and the lists and tables whose size has a bound.
+  static constexpr u64 kConstantBytes = 768 * kKiB;
+
+  /// Where a record starts and where its encoded key does, for each that varies in size.
+  u64 table_bytes_per_record = 0;
+
+  [[nodiscard]] u64 bytes_per_record() const {
+    return kSortBytesPerRecord + table_bytes_per_record;
+  }
+
+  /// The share of `bytes` is for counting records in chunks, where they have to be found.
+  [[nodiscard]] u64 workspace(const Volume& volume) const {
+    return kConstantBytes + (table_bytes_per_record == 0 ? 0 : volume.bytes / 63) +
+           volume.records * bytes_per_record() + volume.key_bytes;
+  }
+};
+
+}  // namespace gpusort

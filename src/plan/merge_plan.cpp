@@ -1,0 +1,71 @@
+#include "plan/merge_plan.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "base/intrinsics.hpp"
+#include "gpusort/error.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+using namespace tuning;
+
+Areas areas_for(const Plan& plan, const Volume& window, unsigned loads) {
+  return {loads, window.bytes + kReadSlack, plan.footprint.workspace(window)};
+}
+
+bool fits(const Plan& plan, const Volume& window) {
+  return window.bytes <= plan.budget.run_size && window.records <= kMaxBatchRecords &&
+         areas_for(plan, window, 2).total() <= plan.backend_bytes;
+}
+
+/// Half of the index budget is for cursors, and half for the blocks of two windows.
+u64 max_listed_blocks(const Plan& plan) { return plan.index_bytes / 4 / kListedBlockBytes; }
+
+}  // namespace
+
+bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
+  return runs <= 2 ||
+         (runs * kCursorBytes <= plan.index_bytes / 2 &&
+          runs * kMaxEdgeShare <= max_listed_blocks(plan) && fits(plan, edges * kMaxEdgeShare));
+}
+
+MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
+  const Volume least = load.edges + load.largest;
+  const u64 wanted = std::min(
+      load.total.bytes,
+      std::max(load.edges.bytes * kBestEdgeShare,
+               plan.on_gpu() ? kGpuWindowBytes : kCpuWindowBytesPerThread * plan.budget.threads));
+  const u64 too_large = partition_point<u64>(
+      1, wanted + 1, [&](u64 bytes) { return fits(plan, least + load.total.scaled_to(bytes)); });
+  const Volume window = least + load.total.scaled_to(too_large - 1);
+
+  // Very long records leave no room to load one window while another is merged.
+  const unsigned loads = areas_for(plan, window, 2).total() <= plan.backend_bytes ? 2 : 1;
+  const Areas areas = areas_for(plan, window, loads);
+  if (areas.total() > plan.backend_bytes) {
+    throw Error(ErrorCode::kOutOfMemory,
+                "the longest records and their keys are too large to merge in this budget; use " +
+                    std::string(plan.on_gpu() ? "--gpu-memory " : "-S ") +
+                    std::to_string(ceil_div(2 * areas.total(), kMiB)) + "M or more");
+  }
+  return {window, max_listed_blocks(plan), areas};
+}
+
+MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes) {
+  if (input_bytes <= plan.batch_bytes) return {};
+  MergeForecast forecast{.runs = ceil_div(input_bytes, plan.batch_bytes)};
+  const Volume block = sample.scaled_to(round_up(plan.block_bytes, sample.bytes / sample.records));
+  const u64 fan_in =
+      partition_point<u64>(2, std::min(forecast.runs, plan.index_bytes) + 1,
+                           [&](u64 runs) { return can_merge(plan, runs, block * runs); }) -
+      1;
+  for (u64 runs = forecast.runs; runs > 1; runs = ceil_div(runs, fan_in)) ++forecast.passes;
+  const MergeLoad load{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};
+  forecast.window_bytes = plan_merge(plan, load).window.bytes;
+  return forecast;
+}
+
+}  // namespace gpusort

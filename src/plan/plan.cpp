@@ -1,0 +1,139 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "base/intrinsics.hpp"
+#include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+using namespace tuning;
+
+/// Each area is rounded up to whole pages of GPU memory.
+constexpr u64 kGpuRoundingBytes = 3 * kGpuPageBytes;
+
+u64 smaller_budget(const Budget& budget) {
+  return std::min(budget.host_bytes, budget.gpu_bytes.value_or(kUnlimited));
+}
+
+u64 host_overhead(const Plan& plan) {
+  return plan.budget.held_bytes + 2 * plan.ring_bytes + plan.index_bytes +
+         plan.budget.threads * kThreadBytes;
+}
+
+/// Sets aside all memory but the backend's.
+void plan_staging(Plan& plan, const Workload& workload) {
+  const Budget& budget = plan.budget;
+  const u64 ring_limit = budget.host_bytes / kRingShare;
+  const u64 piece_limit =
+      std::min({plan.on_gpu() ? kGpuPieceBytes : kCpuPieceBytes, ring_limit / kMinBuffers,
+                budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
+                workload.size_is_certain ? *workload.input_bytes / kMinBuffers : kUnlimited,
+                budget.run_size});
+  plan.piece_bytes = std::bit_floor(std::max(piece_limit, kMinPieceBytes));
+  plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers, kMaxBuffers,
+                                                 ring_limit / plan.piece_bytes});
+  plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
+  plan.backend_bytes = budget.gpu_bytes ? *budget.gpu_bytes - plan.lane_bytes() - kGpuRoundingBytes
+                                        : budget.host_bytes - host_overhead(plan);
+}
+
+/// The workspace for `bytes` of input, with room to spare where the sample may mislead.
+u64 expected_workspace(const Workload& workload, u64 bytes) {
+  const Volume expected =
+      workload.sample.scaled_to(workload.fixed_size ? bytes : bytes + bytes / 16);
+  return expected.records > kMaxBatchRecords ? kUnlimited / 2
+                                             : workload.footprint.workspace(expected);
+}
+
+bool plan_one_batch(Plan& plan, const Workload& workload) {
+  const u64 bytes = workload.input_bytes.value_or(0);
+  const u64 load_bytes = bytes + kReadSlack;
+  if (!workload.size_is_certain || bytes > plan.budget.run_size ||
+      load_bytes + expected_workspace(workload, bytes) > plan.backend_bytes) {
+    return false;
+  }
+  plan.batch_bytes = bytes;
+  plan.areas = {
+      1, load_bytes,
+      workload.fixed_size ? expected_workspace(workload, bytes) : plan.backend_bytes - load_bytes};
+  return true;
+}
+
+void plan_batches(Plan& plan, const Workload& workload) {
+  const u64 unit = workload.fixed_size ? workload.sample.bytes : 1;
+  const u64 longest = workload.fixed_size ? unit : plan.max_record_bytes;
+  const auto load_for = [&](u64 bytes) { return std::max(bytes, longest) + kReadSlack; };
+  const u64 too_large = partition_point<u64>(1, plan.backend_bytes, [&](u64 bytes) {
+    return 2 * load_for(bytes) + expected_workspace(workload, bytes) <= plan.backend_bytes;
+  });
+  plan.batch_bytes =
+      std::max(unit, round_down(std::min(too_large - 1, plan.budget.run_size), unit));
+  const u64 load_bytes = load_for(plan.batch_bytes);
+  plan.areas = {2, load_bytes, plan.backend_bytes - 2 * load_bytes};
+}
+
+void plan_blocks(Plan& plan, const Workload& workload) {
+  const u64 window = std::max<u64>(plan.batch_bytes, 1);  // They take memory alike.
+  const u64 runs = std::max<u64>(
+      workload.input_bytes ? ceil_div(*workload.input_bytes, window) : kAssumedRuns, 2);
+  const u64 smallest = std::clamp<u64>(plan.budget.run_size / 64, 1, kMinBlockBytes);
+  plan.block_bytes = std::clamp(window / runs / kBestEdgeShare, smallest,
+                                std::min(kMaxBlockBytes, plan.piece_bytes / 4));
+}
+
+}  // namespace
+
+u64 Plan::host_bytes() const { return host_overhead(*this) + (on_gpu() ? 0 : areas.total()); }
+
+u64 Plan::gpu_bytes() const {
+  return on_gpu() ? areas.total() + lane_bytes() + kGpuRoundingBytes : 0;
+}
+
+unsigned usable_threads(u64 host_bytes, unsigned wanted) {
+  return static_cast<unsigned>(
+      std::clamp<u64>(host_bytes / kThreadShare / kThreadBytes, 1, wanted));
+}
+
+Plan make_plan(const Budget& budget, const Workload& workload) {
+  Plan plan{.budget = budget, .footprint = workload.footprint};
+  plan.max_record_bytes = std::min(smaller_budget(budget) / kRecordShare, kGiB);
+  if (workload.fixed_size) {
+    const u64 longest = std::max(workload.sample.bytes, workload.sample.key_bytes);
+    if (longest > plan.max_record_bytes) throw_record_too_long(budget, std::nullopt, longest);
+  }
+  plan_staging(plan, workload);
+  if (!plan_one_batch(plan, workload)) plan_batches(plan, workload);
+  plan_blocks(plan, workload);
+  return plan;
+}
+
+void throw_record_too_long(const Budget& budget, std::optional<u64> number, u64 bytes) {
+  const std::string record = number ? "record " + std::to_string(*number) : "each record";
+  if (bytes > kGiB) throw Error(ErrorCode::kBadInput, record + " is over the limit of 1 GiB");
+  const u64 needed = bytes * kRecordShare;
+  const std::string size = std::to_string(ceil_div(needed, kMiB)) + "M";
+  std::string flags = budget.host_bytes < needed ? "-S " + size : "";
+  if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
+    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size);
+  }
+  throw Error(ErrorCode::kOutOfMemory, record + " takes " + std::to_string(bytes) +
+                                           " bytes, over an eighth of the " +
+                                           format_size(smaller_budget(budget)) +
+                                           " memory budget; use " + flags + " or more");
+}
+
+bool gpu_pays_off(const Workload& workload, unsigned threads) {
+  if (!workload.input_bytes) return true;
+  const Volume input = workload.sample.scaled_to(*workload.input_bytes);
+  return static_cast<double>(input.records) * kCpuSecondsPerRecord +
+             static_cast<double>(input.bytes) * kCpuSecondsPerByte >
+         kGpuStartSeconds * threads;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,78 @@
+// From budgets to sizes. These are pure functions.
+#pragma once
+
+#include <optional>
+
+#include "plan/footprint.hpp"
+
+namespace gpusort {
+
+/// A smaller budget counts as this.
+inline constexpr u64 kMinBudget = 16 * kMiB;
+
+/// GPU memory is mapped in units of this size.
+inline constexpr u64 kGpuPageBytes = 2 * kMiB;
+
+/// The pieces that a GPU gathers and downloads at a time.
+inline constexpr unsigned kGpuLanes = 4;
+
+struct Budget {
+  u64 host_bytes = kMinBudget;
+  u64 held_bytes = 0;            ///< Of those, what the caller keeps, such as a header.
+  std::optional<u64> gpu_bytes;  ///< Set for the GPU backend.
+  unsigned threads = 1;
+  u64 run_size = kUnlimited;
+};
+
+struct Workload {
+  std::optional<u64> input_bytes;
+  bool size_is_certain = false;  ///< Whether `input_bytes` is a bound, not just a hint.
+  Volume sample;                 ///< Typical records, at least one.
+  bool fixed_size = false;       ///< Whether all records are as the sample's one.
+  Footprint footprint;
+};
+
+/// How a backend's memory is divided. One load is filled while the other is sorted and gathered.
+struct Areas {
+  unsigned loads = 2;
+  u64 load_bytes = 0;
+  u64 workspace_bytes = 0;
+
+  [[nodiscard]] u64 total() const { return loads * load_bytes + workspace_bytes; }
+};
+
+struct Plan {
+  Budget budget;
+  Footprint footprint;
+
+  u64 piece_bytes = 0;  ///< One buffer of a ring.
+  u64 ring_bytes = 0;   ///< Each of the two rings: one into the backend, one out of it.
+  u64 index_bytes = 0;  ///< Host memory for index cursors and lists of blocks.
+  u64 backend_bytes = 0;
+
+  Areas areas;          ///< While runs are formed.
+  u64 batch_bytes = 0;  ///< A batch takes more only to hold one record.
+  u64 block_bytes = 0;
+  u64 max_record_bytes = 0;
+
+  [[nodiscard]] bool on_gpu() const { return budget.gpu_bytes.has_value(); }
+  [[nodiscard]] bool expects_one_batch() const { return areas.loads == 1; }
+  [[nodiscard]] u64 lane_bytes() const { return round_up(kGpuLanes * piece_bytes, kGpuPageBytes); }
+  /// The most that the sort can take of each memory.
+  [[nodiscard]] u64 host_bytes() const;
+  [[nodiscard]] u64 gpu_bytes() const;
+};
+
+/// How many of the `wanted` threads a budget of `host_bytes` has room for.
+[[nodiscard]] unsigned usable_threads(u64 host_bytes, unsigned wanted);
+
+/// Throws if the budget cannot hold a record of a fixed size.
+[[nodiscard]] Plan make_plan(const Budget& budget, const Workload& workload);
+
+/// Throws the error for a record over `Plan::max_record_bytes`, with the budget that would hold it.
+[[noreturn]] void throw_record_too_long(const Budget& budget, std::optional<u64> number, u64 bytes);
+
+/// Whether starting CUDA takes less time than it saves.
+[[nodiscard]] bool gpu_pays_off(const Workload& workload, unsigned threads);
+
+}  // namespace gpusort

@@ -1,0 +1,55 @@
+// The numbers that plans are made of, each with its reason.
+#pragma once
+
+#include "base/types.hpp"
+
+namespace gpusort::tuning {
+
+/// PCIe reaches its full rate in copies of this size.
+inline constexpr u64 kGpuPieceBytes = 4 * kMiB;
+/// A piece is written from the cache that it was gathered in.
+inline constexpr u64 kCpuPieceBytes = kMiB;
+inline constexpr u64 kMinPieceBytes = 32 * kKiB;
+
+/// A ring has a buffer for each thread, and this many more to keep a disk's queue deep.
+inline constexpr u64 kSpareBuffers = 12;
+/// Pinning is slow, and so large rings delay the start.
+inline constexpr u64 kMaxBuffers = 48;
+inline constexpr u64 kMinBuffers = 8;
+
+/// Each ring, all threads, and the index may take one part in this many of the host budget.
+inline constexpr u64 kThreadShare = 12;
+inline constexpr u64 kRingShare = 16;
+inline constexpr u64 kIndexShare = 16;
+/// So large an index budget holds the cursors of 200,000 runs.
+inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
+/// A record may take one part in this many of the smaller budget. Three of them and their keys
+/// then fit in a window.
+inline constexpr u64 kRecordShare = 8;
+
+/// A thread's stack, and the pages of a mapped output that it holds.
+inline constexpr u64 kThreadBytes = 640 * kKiB;
+/// An index cursor, with its entry; and a block in a window's list.
+inline constexpr u64 kCursorBytes = 640;
+inline constexpr u64 kListedBlockBytes = 128;
+
+/// Blocks are large to keep the index small, and small so that many runs merge at once.
+inline constexpr u64 kMaxBlockBytes = 256 * kKiB;
+inline constexpr u64 kMinBlockBytes = 4 * kKiB;
+/// The runs to plan for where the input's size is unknown.
+inline constexpr u64 kAssumedRuns = 64;
+
+/// Each window reads one block of each run again. Those may fill this part of it at most, and
+/// would best fill no more than the second.
+inline constexpr u64 kMaxEdgeShare = 4;
+inline constexpr u64 kBestEdgeShare = 128;
+/// Beyond that, a larger window only delays the first write.
+inline constexpr u64 kGpuWindowBytes = 256 * kMiB;
+inline constexpr u64 kCpuWindowBytesPerThread = 8 * kMiB;
+
+/// What a CUDA context costs to create and destroy, against what one host thread takes to sort.
+inline constexpr double kGpuStartSeconds = 0.4;
+inline constexpr double kCpuSecondsPerRecord = 40e-9;
+inline constexpr double kCpuSecondsPerByte = 0.5e-9;
+
+}  // namespace gpusort::tuning

@@ -1,0 +1,105 @@
+#include "run/index.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/errors.hpp"
+#include "keys/key_view.hpp"
+
+namespace gpusort {
+namespace {
+
+/// The rest of a long key is cut into frames of this size.
+constexpr u32 kKeyFrameBytes = 16 * kKiB;
+
+void put_number(std::vector<u8>& entry, u64 value) {
+  for (; value >= 0x80; value >>= 7) entry.push_back(static_cast<u8>(value | 0x80));
+  entry.push_back(static_cast<u8>(value));
+}
+
+u64 take_number(Bytes& entry) {
+  u64 value = 0;
+  for (u32 shift = 0;; shift += 7) {
+    expect(!entry.empty() && shift < 64, "an index entry with a good checksum is whole");
+    const u8 byte = entry.front();
+    entry = entry.subspan(1);
+    value |= u64{byte & 0x7FU} << shift;
+    if (byte < 0x80) return value;
+  }
+}
+
+int compare_common_part(Bytes a, Bytes b) {
+  const std::size_t size = std::min(a.size(), b.size());
+  return size == 0 ? 0 : compare_values(std::memcmp(a.data(), b.data(), size), 0);
+}
+
+}  // namespace
+
+void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key) {
+  const u64 shared = std::ranges::mismatch(key_head, previous_head_).in1 - key_head.begin();
+  std::vector<u8> entry;
+  for (const u64 number : {block.volume.records, block.volume.key_bytes, block.extents.size()}) {
+    put_number(entry, number);
+  }
+  for (const auto& [place, sum] : block.extents) {
+    for (const u64 number : {u64{place.file}, place.offset, place.size, sum}) {
+      put_number(entry, number);
+    }
+  }
+  put_number(entry, key_size);
+  put_number(entry, shared);
+  entry.insert(entry.end(), key_head.begin() + static_cast<std::ptrdiff_t>(shared), key_head.end());
+  log_.append(entry);
+  previous_head_.assign(key_head.begin(), key_head.end());
+
+  for (u32 depth = kKeyHeadBytes; depth < key_size; depth += kKeyFrameBytes) {
+    entry.resize(std::min(kKeyFrameBytes, key_size - depth));
+    read_key(depth, entry);
+    log_.append(entry);
+  }
+  ++run_.blocks;
+  run_.total += block.volume;
+  run_.largest_block = run_.largest_block.max(block.volume);
+}
+
+IndexCursor::IndexCursor(const IndexLog& log, const Run& run)
+    : log_(&log), blocks_left_(run.blocks), next_offset_(run.index_offset) {
+  if (!at_end()) read_entry();
+}
+
+void IndexCursor::advance() {
+  --blocks_left_;
+  if (!at_end()) read_entry();
+}
+
+void IndexCursor::read_entry() {
+  const std::vector<u8> frame = log_->read(next_offset_);
+  Bytes entry = frame;
+  block_.volume = {.records = take_number(entry), .key_bytes = take_number(entry)};
+  block_.extents.resize(take_number(entry));
+  for (Extent& extent : block_.extents) {
+    extent = {{static_cast<u32>(take_number(entry)), take_number(entry), take_number(entry)},
+              take_number(entry)};
+    block_.volume.bytes += extent.place.size;
+  }
+  key_size_ = static_cast<u32>(take_number(entry));
+  key_head_.resize(take_number(entry));
+  key_head_.insert(key_head_.end(), entry.begin(), entry.end());
+
+  key_rest_offset_ = next_offset_;
+  const u64 rest = key_size_ - key_head_.size();
+  next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * IndexLog::kFrameOverhead;
+}
+
+int IndexCursor::compare(const IndexCursor& other, bool descending) const {
+  int order = compare_common_part(key_head_, other.key_head_);
+  u64 offset = key_rest_offset_;
+  u64 other_offset = other.key_rest_offset_;
+  const u32 shorter = std::min(key_size_, other.key_size_);
+  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyFrameBytes) {
+    order = compare_common_part(log_->read(offset), other.log_->read(other_offset));
+  }
+  return order != 0 ? order : compare_sizes(key_size_, other.key_size_, descending);
+}
+
+}  // namespace gpusort

@@ -1,0 +1,65 @@
+#include "run/index_log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "run/checksum.hpp"
+
+namespace gpusort {
+namespace {
+
+/// A frame is the payload's checksum (8 bytes), its size (4), then the payload.
+using FrameHeader = std::array<u8, IndexLog::kFrameOverhead>;
+
+}  // namespace
+
+u64 IndexLog::end() const {
+  const std::lock_guard lock(mutex_);
+  return file_bytes_ + newest_.size();
+}
+
+void IndexLog::append(Bytes payload) {
+  const u64 sum = checksum(payload);
+  const auto size = static_cast<u32>(payload.size());
+  FrameHeader header{};
+  std::memcpy(header.data(), &sum, sizeof sum);
+  std::memcpy(header.data() + sizeof sum, &size, sizeof size);
+
+  const std::lock_guard lock(mutex_);
+  if (newest_.size() + header.size() + size > memory_bytes_) {
+    if (!file_) file_ = File::create_temporary(folder_);
+    file_->write_at(file_bytes_, newest_);
+    file_bytes_ += newest_.size();
+    newest_.clear();
+  }
+  newest_.insert(newest_.end(), header.begin(), header.end());
+  newest_.insert(newest_.end(), payload.begin(), payload.end());
+}
+
+std::vector<u8> IndexLog::read(u64& offset) const {
+  const std::lock_guard lock(mutex_);
+  FrameHeader header{};
+  copy(offset, header);
+  u64 sum = 0;
+  u32 size = 0;
+  std::memcpy(&sum, header.data(), sizeof sum);
+  std::memcpy(&size, header.data() + sizeof sum, sizeof size);
+  const u64 end = offset + header.size() + size;
+  if (end <= file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size())) {
+    std::vector<u8> payload(size);
+    copy(offset + header.size(), payload);
+    if (checksum(payload) == sum) {
+      offset = end;
+      return payload;
+    }
+  }
+  throw_damaged("temporary index in " + folder_, offset);
+}
+
+void IndexLog::copy(u64 offset, MutableBytes target) const {
+  if (file_ && offset < file_bytes_) return file_->read_at(offset, target, target.size());
+  std::copy_n(newest_.data() + (offset - file_bytes_), target.size(), target.data());
+}
+
+}  // namespace gpusort

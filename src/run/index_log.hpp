@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/file.hpp"
+
+namespace gpusort {
+
+/// The checksummed frames that hold all runs' indexes. The newest stay in memory, and the rest go
+/// to an unnamed file, so memory does not grow with the input. Thread-safe.
+class IndexLog {
+ public:
+  static constexpr u64 kFrameOverhead = 12;
+
+  IndexLog(std::string folder, u64 memory_bytes)
+      : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
+
+  /// The offset of the next frame to be appended.
+  [[nodiscard]] u64 end() const;
+
+  void append(Bytes payload);
+
+  /// Returns the payload of the frame at `offset`, and moves `offset` to the next frame.
+  [[nodiscard]] std::vector<u8> read(u64& offset) const;
+
+ private:
+  void copy(u64 offset, MutableBytes target) const;
+
+  const std::string folder_;
+  const u64 memory_bytes_;
+  mutable std::mutex mutex_;
+  std::optional<File> file_;
+  u64 file_bytes_ = 0;
+  std::vector<u8> newest_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,31 @@
+// A run: sorted records in blocks, and an index of the blocks' first keys.
+#pragma once
+
+#include <vector>
+
+#include "plan/volume.hpp"
+#include "run/spill_store.hpp"
+
+namespace gpusort {
+
+/// What is written, read and checked as one. It fits in a buffer.
+struct Extent {
+  Place place;
+  u64 checksum = 0;
+};
+
+/// Whole records. A block is one extent, unless a long record makes it larger than a buffer.
+struct Block {
+  Volume volume;
+  std::vector<Extent> extents;
+};
+
+/// All that stays in memory of a run. Its blocks are found through its index.
+struct Run {
+  u64 index_offset = 0;  ///< Of its first entry in the IndexLog.
+  u64 blocks = 0;
+  Volume total;
+  Volume largest_block;  ///< In each measure.
+};
+
+}  // namespace gpusort

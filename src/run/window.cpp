@@ -1,0 +1,86 @@
+#include "run/window.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/errors.hpp"
+
+namespace gpusort {
+namespace {
+
+void add_places(std::vector<Place>& places, const Block& block) {
+  for (const Extent& extent : block.extents) {
+    if (places.empty() || !places.back().try_extend(extent.place)) places.push_back(extent.place);
+  }
+}
+
+}  // namespace
+
+WindowCursor::WindowCursor(const IndexLog& log, std::span<const Run> runs, bool descending)
+    : descending_(descending), taken_(runs.size()) {
+  cursors_.reserve(runs.size());
+  for (const Run& run : runs) {
+    if (run.blocks > 0) heap_.push_back(static_cast<u32>(cursors_.size()));
+    cursors_.emplace_back(log, run);
+  }
+  std::ranges::make_heap(heap_, std::bind_front(&WindowCursor::starts_later, this));
+}
+
+bool WindowCursor::starts_later(u32 a, u32 b) const {
+  const int order = cursors_[a].compare(cursors_[b], descending_);
+  return order != 0 ? order > 0 : a > b;
+}
+
+u32 WindowCursor::take_block() {
+  const auto order = std::bind_front(&WindowCursor::starts_later, this);
+  std::ranges::pop_heap(heap_, order);
+  const u32 run = heap_.back();
+  taken_[run].push_back(cursors_[run].block());
+  cursors_[run].advance();
+  if (cursors_[run].at_end()) {
+    heap_.pop_back();
+  } else {
+    std::ranges::push_heap(heap_, order);
+  }
+  return run;
+}
+
+std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
+  if (heap_.empty()) return std::nullopt;
+  Window window;
+  for (const std::vector<Block>& blocks : taken_) {
+    if (!blocks.empty()) window.volume += blocks.front().volume;
+  }
+
+  const std::optional<u32> begin_run = std::exchange(cut_run_, std::nullopt);
+  for (u64 added = 0; !heap_.empty() && added < max_blocks; ++added) {
+    const Volume grown = window.volume + cursors_[heap_.front()].block().volume;
+    if (!grown.fits_in(room)) break;
+    window.volume = grown;
+    cut_run_ = take_block();
+  }
+  expect(cut_run_.has_value(), "a window has room for a new block");
+
+  const bool is_last = heap_.empty();
+  u32 number = 0;
+  for (u32 run = 0; run < taken_.size(); ++run) {
+    window.cuts.run_starts.push_back(number);
+    if (run == begin_run) window.cuts.begin = number;
+    std::vector<Block> blocks = std::exchange(taken_[run], {});
+    for (Block& block : blocks) {
+      if (is_last || &block != &blocks.back()) {
+        add_places(window.finished, block);
+      } else {
+        taken_[run].push_back(block);
+        if (run == cut_run_) window.cuts.end = number;
+      }
+      number += static_cast<u32>(block.volume.records);
+      window.blocks.push_back(std::move(block));
+    }
+  }
+  window.cuts.run_starts.push_back(number);
+  return window;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,52 @@
+// Cutting the merged order of some runs into windows, from their indexes alone.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "run/index.hpp"
+
+namespace gpusort {
+
+/// Which of a window's records are its own. Records are numbered through its blocks, run after
+/// run, so that (key, number) orders them as (key, run, position) does.
+struct Cuts {
+  std::vector<u32> run_starts;  ///< Each run's first number, then the count of all records.
+  std::optional<u32> begin;     ///< The window's first record, unless it is the first window.
+  std::optional<u32> end;       ///< The next window's first record, unless it is the last.
+};
+
+/// The records between two cuts, and the blocks that may hold them.
+struct Window {
+  std::vector<Block> blocks;
+  Volume volume;
+  Cuts cuts;
+  std::vector<Place> finished;  ///< What no later window reads.
+};
+
+/// Yields the windows of a merge in order. Each cut is the first record of some block, so the
+/// blocks of a window fill it evenly, whatever the keys. Reads no block.
+class WindowCursor {
+ public:
+  WindowCursor(const IndexLog& log, std::span<const Run> runs, bool descending);
+
+  /// Returns the longest next window that fits in `room` and has about `max_blocks` at most, or
+  /// nothing after the last. `room` must hold the largest block of each run, and one more.
+  [[nodiscard]] std::optional<Window> next(const Volume& room, u64 max_blocks);
+
+ private:
+  /// Orders a heap so that the run whose next block starts first is on top.
+  [[nodiscard]] bool starts_later(u32 a, u32 b) const;
+  /// Moves the block that starts first into `taken_`, and returns its run.
+  u32 take_block();
+
+  bool descending_;
+  std::vector<IndexCursor> cursors_;
+  std::vector<u32> heap_;
+  /// Between windows: each run's last block that starts at or before the cut, if it has one.
+  std::vector<std::vector<Block>> taken_;
+  std::optional<u32> cut_run_;  // The run whose last taken block starts with the cut.
+};
+
+}  // namespace gpusort
