@@ -1,0 +1,105 @@
+// What the pipeline asks of a GPU or of the CPU.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/arena.hpp"
+#include "format/schema.hpp"
+#include "plan/plan.hpp"
+#include "run/window.hpp"
+
+namespace gpusort {
+
+/// The start of a block in a sorted batch.
+struct BlockStart {
+  u64 offset = 0;
+  u32 rank = 0;
+  u32 key_size = 0;
+  u64 key_bytes = 0;  ///< Of all encoded keys up to the next start.
+  u8 key_head[kKeyHeadBytes];
+};
+
+/// The most that `Batch::block_starts` returns at a time.
+inline constexpr u32 kMaxBlockStarts = 1024;
+
+/// Whole records in a backend's memory, with their keys. It holds the workspace while it lives.
+/// Call `sort` or `merge` once, then read the result. Only `gather` is thread-safe.
+class Batch {
+ public:
+  virtual ~Batch() = default;
+
+  /// The records that the batch took, and their bytes.
+  [[nodiscard]] virtual u32 records_in() const = 0;
+  [[nodiscard]] virtual u64 bytes_in() const = 0;
+
+  virtual void sort() = 0;
+  /// For a batch of the blocks of a window: merges what lies between the cuts.
+  virtual void merge(const Cuts& cuts) = 0;
+
+  [[nodiscard]] virtual u32 records() const = 0;
+  [[nodiscard]] virtual u64 bytes() const = 0;
+  /// The sum of `hash_record` over the duplicates that were dropped, if BatchRules asks for it.
+  [[nodiscard]] virtual u64 dropped_hash() const = 0;
+
+  /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.
+  virtual void gather(u64 offset, MutableBytes target) const = 0;
+
+  /// Cuts the result from `offset`, where a record starts, into blocks of about `block_bytes`.
+  /// Returns the starts of the next few. The last marks only where the one before it ends.
+  [[nodiscard]] virtual std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) = 0;
+  /// Copies the bytes from `depth` on of the key of the result's `rank`-th record.
+  virtual void read_key(u32 rank, u32 depth, MutableBytes target) = 0;
+};
+
+/// What holds for all batches of a sort.
+struct BatchRules {
+  const Schema& schema;
+  const Plan& plan;
+  bool hash_dropped = false;
+};
+
+/// Raw records in a backend's memory. `kReadSlack` committed bytes follow them.
+struct Load {
+  const u8* data = nullptr;
+  u64 size = 0;
+  u64 max_bytes = kUnlimited;  ///< A batch takes more only to hold one record.
+  u64 first_number = 1;        ///< Of the first record in the whole input, for messages.
+};
+
+/// Pointers into a backend's regions mean nothing on the host. All functions are thread-safe, and
+/// return when their work is done.
+class Backend {
+ public:
+  enum class Staging {
+    kUploadOnly,  ///< The host never reads it, so it may be write-combined.
+    kReadable,
+  };
+
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const char* name() const = 0;
+
+  /// Host memory that the backend copies to and from at full speed.
+  [[nodiscard]] virtual std::unique_ptr<Region> make_staging(u64 bytes, Staging use) = 0;
+  /// Memory for loads and the workspace.
+  [[nodiscard]] virtual std::unique_ptr<Region> make_region(u64 capacity) = 0;
+
+  virtual void upload(u8* target, Bytes source) = 0;
+  /// Copies between two regions.
+  virtual void copy(u8* target, const u8* source, u64 bytes) = 0;
+
+  /// Takes as many whole records from the front of `load` as `workspace` can sort, perhaps none,
+  /// and encodes their keys. Throws if one of them is longer than the plan allows.
+  [[nodiscard]] virtual std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load,
+                                                    Arena& workspace) = 0;
+};
+
+/// The workspace that batches of `schema` take.
+[[nodiscard]] inline Footprint footprint_of(const Schema& schema) {
+  const bool keys_vary = schema.key_spec().encoded_size == KeySpec::kVaries;
+  return {(schema.format.is_fixed() ? 0 : sizeof(u64)) + (keys_vary ? sizeof(u64) : 0)};
+}
+
+}  // namespace gpusort

@@ -1,0 +1,119 @@
+// A batch, step by step, for either backend.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/blocks.hpp"
+#include "backend/duplicates.hpp"
+#include "backend/encode_keys.hpp"
+#include "backend/find_records.hpp"
+#include "backend/gather.hpp"
+#include "backend/tiles.hpp"
+#include "base/errors.hpp"
+#include "base/stage_clock.hpp"
+
+namespace gpusort {
+
+/// Beyond Executor, `E` has a thread-safe `gather(sorted, offset, target)` that times itself.
+template <Executor E>
+class BasicBatch final : public Batch {
+ public:
+  BasicBatch(E executor, StageClock& clock, const BatchRules& rules, const Load& load)
+      : executor_(executor), clock_(clock), rules_(rules), scope_(executor_.workspace()) {
+    const auto busy = clock_.busy(Stage::kKernels);
+    const RecordTable records =
+        find_records(executor_, rules.schema.format, load, max_records(load.size));
+    refuse_long_records(executor_, records, load, rules.plan);
+    keys_ = encode_keys(executor_, rules.schema, records);
+    bytes_in_ = fetch_start(executor_, keys_.records, records_in());
+    order_ = executor_.workspace().template take<u32>(records_in());
+    executor_.finish();
+  }
+
+  [[nodiscard]] u32 records_in() const override { return keys_.records.count; }
+  [[nodiscard]] u64 bytes_in() const override { return bytes_in_; }
+
+  void sort() override {
+    const auto busy = clock_.busy(Stage::kKernels);
+    executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
+    conclude(records_in());
+  }
+
+  void merge(const Cuts& cuts) override {
+    const auto busy = clock_.busy(Stage::kKernels);
+    expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
+    const std::vector<Segment> segments = trim_runs(executor_, keys_, cuts, drops_duplicates());
+    if (worth_merging(segments)) {
+      const Arena::Scope scope(executor_.workspace());
+      executor_.merge(keys_, cut_tiles(executor_, keys_, segments, order_), order_);
+    } else {
+      const u32 count = list_records(executor_, segments, 1, order_);
+      if (segments.size() > 1) executor_.sort(keys_, order_, count);
+    }
+    conclude(total_records(segments));
+  }
+
+  [[nodiscard]] u32 records() const override { return sorted_.count; }
+  [[nodiscard]] u64 bytes() const override { return bytes_; }
+  [[nodiscard]] u64 dropped_hash() const override { return dropped_hash_; }
+
+  void gather(u64 offset, MutableBytes target) const override {
+    executor_.gather(sorted_, offset, target);
+  }
+
+  [[nodiscard]] std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
+    const auto busy = clock_.busy(Stage::kKernels);
+    return find_block_starts(executor_, keys_, sorted_, bytes_, offset, block_bytes);
+  }
+
+  void read_key(u32 rank, u32 depth, MutableBytes target) override {
+    copy_key(executor_, keys_, order_ + rank, depth, target);
+  }
+
+ private:
+  /// A merge compares keys on one thread each. Only the sort shares out the work on long ones.
+  static constexpr u64 kLongRecordBytes = 16 * kKiB;
+
+  [[nodiscard]] bool drops_duplicates() const {
+    return rules_.schema.duplicates != Duplicates::kKeep;
+  }
+
+  [[nodiscard]] bool worth_merging(const std::vector<Segment>& segments) const {
+    return segments.size() > 1 && segments.size() <= E::kMaxMergeRuns &&
+           bytes_in_ / records_in() < kLongRecordBytes;
+  }
+
+  /// How many records the workspace can take, before keys whose sizes vary.
+  [[nodiscard]] u64 max_records(u64 load_bytes) {
+    const Footprint& footprint = rules_.plan.footprint;
+    const u32 encoded_size = rules_.schema.key_spec().encoded_size;
+    const u64 room = executor_.workspace().capacity() - footprint.workspace({.bytes = load_bytes});
+    const u64 each =
+        footprint.bytes_per_record() + (encoded_size == KeySpec::kVaries ? 0 : encoded_size);
+    return std::min(room / each, kMaxBatchRecords);
+  }
+
+  /// Turns the `count` ordered records into the result.
+  void conclude(u32 count) {
+    if (drops_duplicates()) {
+      count = drop_duplicates(executor_, keys_, order_, count,
+                              rules_.hash_dropped ? &dropped_hash_ : nullptr);
+    }
+    sorted_ = place_records(executor_, keys_.records, order_, count);
+    bytes_ = sorted_.targets != nullptr ? fetch(executor_, sorted_.targets + count)
+                                        : sorted_.target(count);
+    executor_.finish();
+  }
+
+  E executor_;
+  StageClock& clock_;
+  BatchRules rules_;
+  Arena::Scope scope_;
+  KeyTable keys_;
+  u64 bytes_in_ = 0;
+  u32* order_ = nullptr;
+  SortedTable sorted_;
+  u64 bytes_ = 0;
+  u64 dropped_hash_ = 0;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,67 @@
+// What a run's index needs to know of a sorted batch.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/executor.hpp"
+
+namespace gpusort {
+
+/// See Batch::block_starts. A block starts with the first record at or after each multiple of its
+/// size; `bytes` is the size of the whole result.
+template <class E>
+std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
+                                          const SortedTable& sorted, u64 bytes, u64 offset,
+                                          u64 block_bytes) {
+  const Arena::Scope scope(executor.workspace());
+  const u64 step = std::max(block_bytes, bytes / sorted.count);
+  const u64 count = std::min<u64>(ceil_div(bytes - offset, step) + 1, kMaxBlockStarts);
+  auto* starts = executor.workspace().template take<BlockStart>(count);
+  const auto describe = [=] GPUSORT_HD(u64 block) {
+    const auto first_rank = [&](u64 of_block) {
+      const u64 mark = min_of(offset + of_block * step, bytes);
+      return mark == 0 ? 0 : sorted.rank_at(mark - 1) + 1;
+    };
+    const u32 rank = first_rank(block);
+    const u32 end = block + 1 < count ? first_rank(block + 1) : rank;
+    BlockStart& start = starts[block];
+    start = {.offset = sorted.target(rank), .rank = rank};
+    if (rank == end) return;
+
+    const KeyView key = keys[sorted.order[rank]];
+    start.key_size = key.size();
+    for (u32 i = 0; i < min_of(key.size(), kKeyHeadBytes); ++i) start.key_head[i] = key.byte(i);
+    if (keys.encoded_starts == nullptr) {
+      start.key_bytes = keys.encoded_start(end - rank);
+      return;
+    }
+    u64 key_bytes = 0;
+    for (u32 i = rank; i < end; ++i) key_bytes += keys.encoded_part(sorted.order[i]).size;
+    start.key_bytes = key_bytes;
+  };
+  executor.for_each(count, describe, 16);
+
+  std::vector<BlockStart> found(count);
+  executor.copy_out(found.data(), starts, count * sizeof(BlockStart));
+  // A long record can span several marks. Of the equal starts that they give, keep the last.
+  const auto same = [](const BlockStart& a, const BlockStart& b) { return a.rank == b.rank; };
+  found.erase(found.begin(), std::unique(found.rbegin(), found.rend(), same).base());
+  return found;
+}
+
+/// See Batch::read_key.
+template <class E>
+void copy_key(E& executor, const KeyTable& keys, const u32* record, u32 depth,
+              MutableBytes target) {
+  const Arena::Scope scope(executor.workspace());
+  const u64 words = ceil_div(target.size(), 8);
+  u64* buffer = executor.workspace().template take<u64>(words);
+  executor.for_each(words, [=] GPUSORT_HD(u64 i) {
+    buffer[i] = swap_bytes(keys[*record].word(depth + 8 * static_cast<u32>(i)));
+  });
+  executor.copy_out(target.data(), buffer, target.size());
+}
+
+}  // namespace gpusort

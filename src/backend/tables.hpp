@@ -1,0 +1,75 @@
+// Views of a batch in a backend's memory. They own nothing, and are passed to kernels by value.
+#pragma once
+
+#include "format/schema.hpp"
+
+namespace gpusort {
+
+/// Records by their number.
+struct RecordTable {
+  RecordFormat format;
+  const u8* data = nullptr;
+  const u64* starts = nullptr;  ///< One more than there are records. Null for a fixed size.
+  u32 count = 0;
+
+  [[nodiscard]] GPUSORT_HD u64 start(u32 record) const {
+    return format.is_fixed() ? u64{record} * format.fixed_size : starts[record];
+  }
+
+  /// The record without its terminator.
+  [[nodiscard]] GPUSORT_HD ByteView content(u32 record) const {
+    const u64 begin = start(record);
+    return {data + begin, static_cast<u32>(start(record + 1) - begin) - format.trailer_size()};
+  }
+};
+
+/// Keys by their record's number.
+struct KeyTable {
+  RecordTable records;
+  KeySpec spec;
+  const u8* encoded = nullptr;
+  const u64* encoded_starts = nullptr;  ///< Null unless their sizes vary.
+
+  [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
+    return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;
+  }
+
+  [[nodiscard]] GPUSORT_HD ByteView encoded_part(u32 record) const {
+    const u64 begin = encoded_start(record);
+    return {encoded + begin, static_cast<u32>(encoded_start(record + 1) - begin)};
+  }
+
+  GPUSORT_HD KeyView operator[](u32 record) const {
+    if (spec.slice.size == 0) return {encoded_part(record), {}};
+    return spec.key(encoded_part(record), records.content(record));
+  }
+
+  /// Whether keys that agree before `depth` are known to be equal.
+  [[nodiscard]] GPUSORT_HD bool ends_by(u32 depth) const { return spec.key_size() <= depth; }
+};
+
+/// The result of a sort or a merge, by rank. The records have not moved.
+struct SortedTable {
+  RecordTable records;
+  const u32* order = nullptr;    ///< The number of the record of each rank.
+  const u64* sources = nullptr;  ///< Where sizes vary: the start of each in `records.data`,
+  const u64* targets = nullptr;  ///< and in the result, with the result's size at the end.
+  u32 count = 0;
+
+  [[nodiscard]] GPUSORT_HD const u8* source(u32 rank) const {
+    return records.data + (targets != nullptr ? sources[rank] : records.start(order[rank]));
+  }
+
+  [[nodiscard]] GPUSORT_HD u64 target(u32 rank) const {
+    return targets != nullptr ? targets[rank] : records.start(rank);
+  }
+
+  /// The rank of the record that holds the result's byte `offset`.
+  [[nodiscard]] GPUSORT_HD u32 rank_at(u64 offset) const {
+    if (targets == nullptr) return static_cast<u32>(offset / records.format.fixed_size);
+    return partition_point<u32>(1, count + 1, [&](u32 rank) { return targets[rank] <= offset; }) -
+           1;
+  }
+};
+
+}  // namespace gpusort

@@ -1,0 +1,149 @@
+// From the blocks of a window to tiles, each of which one team of threads merges on its own.
+#pragma once
+
+#include <vector>
+
+#include "backend/executor.hpp"
+#include "backend/pair.hpp"
+#include "run/window.hpp"
+
+namespace gpusort {
+
+/// The records [begin, end) of one run, which have `before` records of other runs in front.
+struct Segment {
+  u32 begin;
+  u32 end;
+  u32 before;
+};
+
+struct Tiles {
+  u32 count;
+  u32 runs;
+  u32 records;
+  const u32* bounds;  ///< For each tile and one more, its first record in each run.
+  const u32* starts;  ///< The rank of each tile's first record.
+  const u32* depths;  ///< How many bytes all keys of each tile share.
+
+  [[nodiscard]] GPUSORT_HD u32 begin(u32 tile, u32 run) const {
+    return bounds[u64{tile} * runs + run];
+  }
+  [[nodiscard]] GPUSORT_HD u32 end(u32 tile, u32 run) const { return begin(tile + 1, run); }
+};
+
+/// Returns the part of each run that lies between the cuts, leaving out empty ones.
+/// With `whole_keys`, a cut moves back to the first record that has its key.
+template <class E>
+std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cuts,
+                               bool whole_keys) {
+  constexpr u32 kNoCut = ~u32{0};
+  const Arena::Scope scope(executor.workspace());
+  const u64 runs = cuts.run_starts.size() - 1;
+  const u32* run_starts = stash(executor, cuts.run_starts.data(), runs + 1);
+  u32* edges = executor.workspace().template take<u32>(2 * runs);
+  const u32 begin_cut = cuts.begin.value_or(kNoCut);
+  const u32 end_cut = cuts.end.value_or(kNoCut);
+  executor.for_each(2 * runs, [=] GPUSORT_HD(u64 i) {
+    const u32* run = run_starts + i / 2;
+    const u32 cut = i % 2 == 0 ? begin_cut : end_cut;
+    const auto before_cut = [&](u32 record) {
+      return whole_keys ? compare_keys(keys[record], keys[cut]) < 0
+                        : record_before(keys, record, cut);
+    };
+    edges[i] = cut == kNoCut ? run[i % 2] : partition_point(run[0], run[1], before_cut);
+  });
+
+  std::vector<u32> found(2 * runs);
+  executor.copy_out(found.data(), edges, found.size() * sizeof(u32));
+  std::vector<Segment> segments;
+  u32 total = 0;
+  for (u64 i = 0; i < found.size(); i += 2) {
+    if (found[i] == found[i + 1]) continue;
+    segments.push_back({found[i], found[i + 1], total});
+    total += found[i + 1] - found[i];
+  }
+  return segments;
+}
+
+[[nodiscard]] inline u32 total_records(const std::vector<Segment>& segments) {
+  return segments.empty() ? 0
+                          : segments.back().before + segments.back().end - segments.back().begin;
+}
+
+/// Writes the number of every `stride`-th record of each segment to `numbers`, in ascending order.
+/// Returns how many that is.
+template <class E>
+u32 list_records(E& executor, std::vector<Segment> segments, u32 stride, u32* numbers) {
+  u32 total = 0;
+  for (Segment& segment : segments) {
+    segment.before = total;
+    total += (segment.end - segment.begin) / stride;
+  }
+  const Arena::Scope scope(executor.workspace());
+  const auto runs = static_cast<u32>(segments.size());
+  const Segment* table = stash(executor, segments.data(), runs);
+  executor.for_each(total, [=] GPUSORT_HD(u64 i) {
+    const Segment& segment =
+        table[partition_point<u32>(1, runs, [&](u32 run) { return table[run].before <= i; }) - 1];
+    numbers[i] = segment.begin + (static_cast<u32>(i) - segment.before + 1) * stride - 1;
+  });
+  return total;
+}
+
+/// Returns how many bytes, up to a bound, the keys of a tile share.
+GPUSORT_HD inline u32 shared_depth(const KeyTable& keys, const Tiles& tiles, u32 tile) {
+  u32 depth = 1024;
+  KeyView first;
+  bool have_first = false;
+  for (u32 run = 0; run < tiles.runs; ++run) {
+    const u32 begin = tiles.begin(tile, run);
+    const u32 end = tiles.end(tile, run);
+    if (begin == end) continue;
+    if (!have_first) first = keys[begin];
+    have_first = true;
+    depth = min_of(depth, first_difference(first, keys[begin], 0, depth));
+    depth = min_of(depth, first_difference(first, keys[end - 1], 0, depth));
+  }
+  return depth;
+}
+
+/// Cuts at splitters from a regular sample of the runs. A tile holds 3 samples for each run, and
+/// each sample stands for `stride` records, so with less than a stride of each run's left over it
+/// has at most `E::kTileRecords`, whatever the keys. `scratch` has room for all record numbers.
+template <class E>
+Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& segments,
+                u32* scratch) {
+  const auto runs = static_cast<u32>(segments.size());
+  const u32 samples_per_tile = 3 * runs;
+  const u32 samples = list_records(executor, segments, E::kTileRecords / (4 * runs), scratch);
+  executor.sort(keys, scratch, samples);
+
+  Arena& workspace = executor.workspace();
+  const u32 count = samples / samples_per_tile + 1;
+  const Segment* table = stash(executor, segments.data(), runs);
+  u32* bounds = workspace.take<u32>(u64{count + 1} * runs);
+  u32* starts = workspace.take<u32>(count);
+  u32* depths = workspace.take<u32>(count);
+  const Tiles tiles{count, runs, total_records(segments), bounds, starts, depths};
+
+  const auto find_bound = [=] GPUSORT_HD(u64 i) {
+    const u64 tile = i / runs;
+    const Segment& segment = table[i % runs];
+    if (tile == 0 || tile == count) {
+      bounds[i] = tile == 0 ? segment.begin : segment.end;
+      return;
+    }
+    const u32 splitter = scratch[tile * samples_per_tile - 1];
+    bounds[i] = partition_point(segment.begin, segment.end,
+                                [&](u32 record) { return !record_before(keys, splitter, record); });
+  };
+  executor.for_each(u64{count + 1} * runs, find_bound, 256);
+  executor.for_each(count, [=] GPUSORT_HD(u64 i) {
+    const auto tile = static_cast<u32>(i);
+    starts[tile] = 0;
+    for (u32 run = 0; run < runs; ++run) starts[tile] += tiles.begin(tile, run) - table[run].begin;
+    depths[tile] = shared_depth(keys, tiles, tile);
+  });
+  return tiles;
+}
+
+}  // namespace gpusort

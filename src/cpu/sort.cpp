@@ -1,0 +1,256 @@
+// The hybrid radix-bitonic sort on host threads.
+#include <algorithm>
+#include <atomic>
+
+#include "backend/merge_path.hpp"
+#include "backend/networks.hpp"
+#include "cpu/bitonic.hpp"
+#include "cpu/cpu_executor.hpp"
+#include "cpu/radix.hpp"
+
+namespace gpusort {
+namespace {
+
+/// After so many words of a key, a comparison sort takes over, so that no input is quadratic.
+constexpr u32 kMaxRounds = 32;
+/// Above this size, a radix pass costs less than the network's further steps.
+constexpr u32 kNetworkGroup = 512;
+/// Neighbouring buckets go through the network together up to this size, to fill its vectors.
+constexpr u32 kJoinedBuckets = 64;
+constexpr u32 kMinParallelGroup = 32 * kKiB;
+
+/// The ranks [begin, end), whose keys agree before `depth`.
+struct Group {
+  u32 begin;
+  u32 end;
+  u32 depth;
+  u32 round;
+  u32 side = 0;  ///< Which of the two arrays holds its pairs.
+
+  [[nodiscard]] u32 size() const { return end - begin; }
+  [[nodiscard]] Group part(u32 from, u32 to) const { return {from, to, depth, round, side}; }
+};
+
+/// Groups are disjoint ranges of `order` and of both arrays of pairs, so threads need no locks.
+/// Every step keeps records that tie in ascending order.
+class HybridSort {
+ public:
+  HybridSort(const KeyTable& keys, u32* order, u32 count, ThreadPool& pool, Arena& workspace)
+      : keys_(keys),
+        order_(order),
+        pairs_{workspace.take<Pair>(count), workspace.take<Pair>(count)},
+        pool_(pool),
+        parallel_size_(std::max(kMinParallelGroup, count / (2 * pool.size()))) {}
+
+  /// Sorts a group whose record numbers stand in `order_`.
+  void sort_records(Group group) const {
+    if (group.size() < 2 || keys_.ends_by(group.depth)) return;
+    if (group.size() <= kTinyGroup) {
+      load_words(group, group.depth);
+      return sort_tiny(group);
+    }
+    group.depth = load_past_shared_prefix(group);
+    if (group.depth == kNoDifference) return;
+    // Words tie only where keys differ in nothing but padding, which more rounds cannot help.
+    if (++group.round > kMaxRounds || varying_bits(group) == 0) return compare_and_sort(group);
+    sort_pairs(group);
+  }
+
+ private:
+  [[nodiscard]] u32 threads_for(const Group& group) const {
+    return group.size() >= parallel_size_ ? pool_.size() : 1;
+  }
+
+  /// Calls `body(part)` for parts of `group`, in parallel if it is large.
+  template <class Body>
+  void split(const Group& group, const Body& body) const {
+    if (threads_for(group) == 1) return body(group);
+    pool_.for_ranges(group.size(), kRecordGrain, [&](u64 from, u64 to) {
+      body(group.part(group.begin + u32(from), group.begin + u32(to)));
+    });
+  }
+
+  /// Fills the group's pairs with the words at `depth`. Meanwhile it compares each key with the
+  /// first from the group's own depth up to `limit`, and returns the least `first_difference`.
+  u32 load_words(const Group& group, u32 depth, u32 limit = 0) const {
+    const KeyView first = keys_[order_[group.begin]];
+    u32 least = kNoDifference;
+    split(group, [&](const Group& part) {
+      const KeyTable keys = keys_;
+      Pair* pairs = pairs_[part.side];
+      u32 found = kNoDifference;
+      for (u32 i = part.begin; i < part.end; ++i) {
+        if (part.round > 0) prefetch_key(i, part.end, part.depth);
+        const KeyView key = keys[order_[i]];
+        pairs[i] = {key.word(depth), order_[i]};
+        if (limit > part.depth)
+          found = std::min(found, first_difference(first, key, part.depth, limit));
+      }
+      atomic_min(&least, found);
+    });
+    return least;
+  }
+
+  /// Reaching a key takes two misses of the cache: its place in the tables, then its bytes.
+  void prefetch_key(u32 rank, u32 end, u32 depth) const {
+    constexpr u32 kAhead = 8;
+    if (rank + 2 * kAhead < end) {
+      const u32 record = order_[rank + 2 * kAhead];
+      if (keys_.records.starts != nullptr) prefetch(keys_.records.starts + record);
+      if (keys_.encoded_starts != nullptr) prefetch(keys_.encoded_starts + record);
+    }
+    if (rank + kAhead < end) {
+      const KeyView key = keys_[order_[rank + kAhead]];
+      prefetch(depth < key.encoded.size
+                   ? key.encoded.data + depth
+                   : key.slice.data + std::min(depth - key.encoded.size, key.slice.size));
+    }
+  }
+
+  /// Loads the words at the first depth where the group's keys differ, and returns that depth, or
+  /// `kNoDifference`. It probes in growing steps. A few keys predict each step's outcome, so that
+  /// most groups are probed and loaded in one pass.
+  [[nodiscard]] u32 load_past_shared_prefix(Group group) const {
+    constexpr u32 kSamples = 8;
+    const KeyView first = keys_[order_[group.begin]];
+    for (u64 step = 64;; step *= 2) {
+      const auto limit = static_cast<u32>(std::min<u64>(group.depth + step, kMaxKeyBytes));
+      u32 guess = limit;
+      for (u64 i = 1; i <= kSamples && guess > group.depth; ++i) {
+        const KeyView key = keys_[order_[group.begin + (group.size() - 1) * i / kSamples]];
+        guess = std::min(guess, first_difference(first, key, group.depth, guess));
+      }
+      const u32 found = load_words(group, guess, guess);
+      if (guess < limit && found >= guess) return guess;
+      if (found == kNoDifference) return found;
+      if (found < limit) {
+        load_words(group, found);
+        return found;
+      }
+      group.depth = limit;
+    }
+  }
+
+  [[nodiscard]] u64 varying_bits(const Group& group) const {
+    const Pair* pairs = pairs_[group.side];
+    const u64 first = pairs[group.begin].word;
+    std::atomic<u64> varying = 0;
+    split(group, [&](const Group& part) {
+      u64 bits = 0;
+      for (u32 i = part.begin; i < part.end; ++i) bits |= pairs[i].word ^ first;
+      varying.fetch_or(bits, std::memory_order_relaxed);
+    });
+    return varying;
+  }
+
+  void store_records(const Group& group) const {
+    split(group, [&](const Group& part) {
+      for (u32 i = part.begin; i < part.end; ++i) order_[i] = pairs_[part.side][i].record;
+    });
+  }
+
+  /// Sorts a group whose pairs hold the words at its depth, and leaves the result in `order_`.
+  void sort_pairs(Group group) const {
+    if (group.size() == 0) return;
+    const u64 varying = varying_bits(group);
+    if (varying == 0) {
+      store_records(group);
+      group.depth += 8;
+      sort_records(group);
+    } else if (group.size() <= kTinyGroup) {
+      sort_tiny(group);
+    } else if (group.size() <= kNetworkGroup) {
+      sort_by_network(group, leading_zeros(varying));
+    } else {
+      sort_by_radix(group, std::max(bit_width(varying), 8U) - 8);
+    }
+  }
+
+  void sort_tiny(const Group& group) const {
+    Pair pairs[kTinyGroup];
+    std::copy_n(pairs_[group.side] + group.begin, group.size(), pairs);
+    odd_even_sort(pairs, group.size(), PairOrder{keys_, group.depth + 8});
+    for (u32 i = 0; i < group.size(); ++i) order_[group.begin + i] = pairs[i].record;
+  }
+
+  /// The payload, each pair's position, takes the place of the words' lowest bits. Pairs that tie
+  /// on the bits above it are sorted again.
+  void sort_by_network(Group group, u32 shared_bits) const {
+    const u32 lost_bits = bit_width(group.size() - 1);
+    const u32 tie_shift = lost_bits - std::min(lost_bits, shared_bits);
+    run_network(group, shared_bits, lost_bits);
+    group.side ^= 1;
+    const Pair* pairs = pairs_[group.side];
+    for (u32 begin = group.begin, end = begin; begin < group.end; begin = end) {
+      order_[begin] = pairs[begin].record;
+      ++end;
+      while (end < group.end && (pairs[end].word ^ pairs[begin].word) >> tie_shift == 0) ++end;
+      if (end - begin > 1) sort_pairs(group.part(begin, end));
+    }
+  }
+
+  /// Not inlined, to keep its array out of the recursion's frames.
+  GPUSORT_NOINLINE void run_network(const Group& group, u32 shared_bits, u32 lost_bits) const {
+    const Pair* source = pairs_[group.side] + group.begin;
+    Pair* target = pairs_[group.side ^ 1] + group.begin;
+    const u32 size = group.size();
+    const u64 payload = (u64{1} << lost_bits) - 1;
+    alignas(64) u64 elements[kNetworkGroup + kMaxLanes];
+    for (u32 i = 0; i < size; ++i) elements[i] = (source[i].word << shared_bits & ~payload) | i;
+    bitonic_sort(elements, size);
+    for (u32 i = 0; i < size; ++i) target[i] = source[elements[i] & payload];
+  }
+
+  void sort_by_radix(Group group, u32 shift) const {
+    const u32 threads = threads_for(group);
+    BucketStarts starts = radix_pass(pairs_[group.side], pairs_[group.side ^ 1], group.begin,
+                                     group.end, shift, pool_, threads);
+    group.side ^= 1;
+    u32 parts = 0;
+    for (u32 bucket = 1; bucket <= kBuckets; ++bucket) {
+      const bool joins_next =
+          bucket < kBuckets && starts[bucket + 1] - starts[parts] <= kJoinedBuckets;
+      if (!joins_next && starts[bucket] > starts[parts]) starts[++parts] = starts[bucket];
+    }
+    const auto sort_part = [&](u64 i) { sort_pairs(group.part(starts[i], starts[i + 1])); };
+    if (threads > 1) return pool_.for_each(parts, sort_part);
+    for (u32 i = 0; i < parts; ++i) sort_part(i);
+  }
+
+  /// A merge sort, in which all threads share every level.
+  void compare_and_sort(Group group) const {
+    const PairOrder before{keys_, group.depth + 8};
+    const u32 threads = threads_for(group);
+    std::vector<u32> starts(threads + 1);
+    for (u64 i = 0; i <= threads; ++i) starts[i] = group.begin + u32(group.size() * i / threads);
+    pool_.for_each(threads, [&](u64 i) {
+      std::sort(pairs_[group.side] + starts[i], pairs_[group.side] + starts[i + 1], before);
+    });
+    for (u32 width = 1; width < threads; width *= 2, group.side ^= 1) {
+      const Pair* source = pairs_[group.side];
+      Pair* target = pairs_[group.side ^ 1];
+      pool_.for_each(threads, [&](u64 i) {
+        merge_part(
+            ranges_at_level(starts.data(), threads, width, u32(i) / (2 * width)), starts[i],
+            starts[i + 1], [&](u32 a, u32 b) { return before(source[a], source[b]); },
+            [&](u32 place, u32 from) { target[place] = source[from]; });
+      });
+    }
+    store_records(group);
+  }
+
+  const KeyTable keys_;
+  u32* const order_;
+  Pair* const pairs_[2];
+  ThreadPool& pool_;
+  const u32 parallel_size_;
+};
+
+}  // namespace
+
+void CpuExecutor::sort(const KeyTable& keys, u32* order, u32 count) {
+  const Arena::Scope scope(workspace_);
+  HybridSort(keys, order, count, pool_, workspace_).sort_records({0, count, 0, 0});
+}
+
+}  // namespace gpusort

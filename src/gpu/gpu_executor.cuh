@@ -1,0 +1,81 @@
+#pragma once
+
+#include "backend/executor.hpp"
+#include "base/stage_clock.hpp"
+#include "gpu/runtime.hpp"
+
+namespace gpusort {
+
+inline constexpr u32 kBlockThreads = 256;
+
+__device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+template <class Body>
+__global__ void __launch_bounds__(kBlockThreads)
+    for_each_kernel(u64 count, const __grid_constant__ Body body) {
+  if (thread_index() < count) body(thread_index());
+}
+
+/// Starts `body(i)` on a GPU thread for each i below `count`.
+template <class Body>
+void launch_for_each(const Stream& stream, u64 count, const Body& body) {
+  if (count == 0) return;
+  const auto blocks = static_cast<unsigned>(ceil_div(count, kBlockThreads));
+  for_each_kernel<<<blocks, kBlockThreads, 0, stream.get()>>>(count, body);
+  check(cudaGetLastError());
+}
+
+/// What all batches on one GPU share.
+struct GpuResources {
+  Stream& kernels;
+  Lanes& gather_lanes;
+  u8* lane_buffers;  ///< One of `piece_bytes` for each lane.
+  u64 piece_bytes;
+  StageClock& clock;
+};
+
+/// An Executor on one CUDA stream.
+class GpuExecutor {
+ public:
+  static constexpr u64 kScanBytes = 512;
+  static constexpr u32 kTileRecords = 2048;  // Several tiles fit in one multiprocessor's memory.
+  static constexpr u32 kMaxMergeRuns = 64;
+
+  GpuExecutor(const GpuResources& gpu, Arena& workspace) : gpu_(gpu), workspace_(workspace) {}
+
+  [[nodiscard]] Arena& workspace() const { return workspace_; }
+  [[nodiscard]] cudaStream_t stream() const { return gpu_.kernels.get(); }
+
+  template <class Body>
+  void for_each(u64 count, const Body& body, u64 /*grain*/ = 0) {
+    launch_for_each(gpu_.kernels, count, body);
+  }
+
+  /// Calls one of CUB's algorithms, as `algorithm(scratch, scratch_bytes)`, with scratch memory.
+  template <class Algorithm>
+  void run_cub(const Algorithm& algorithm) {
+    const Arena::Scope scope(workspace_);
+    std::size_t bytes = 0;
+    check(algorithm(nullptr, bytes));
+    check(algorithm(workspace_.take<u8>(bytes), bytes));
+  }
+
+  void exclusive_sum(u64* values, u64 count);
+  void copy_in(void* target, const void* source, u64 size) {
+    gpu_.kernels.copy(target, source, size);
+  }
+  void copy_out(void* target, const void* source, u64 size) {
+    gpu_.kernels.copy(target, source, size);
+  }
+  void finish() { gpu_.kernels.finish(); }
+
+  void sort(const KeyTable& keys, u32* order, u32 count);
+  void merge(const KeyTable& keys, const Tiles& tiles, u32* order);
+  void gather(const SortedTable& sorted, u64 offset, MutableBytes target) const;
+
+ private:
+  GpuResources gpu_;
+  Arena& workspace_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,46 @@
+// Skipping the bytes that all keys of a group share.
+#include <utility>
+
+#include "gpu/groups.cuh"
+
+namespace gpusort {
+namespace {
+
+/// One thread compares this many bytes, so that a few long keys still keep the GPU busy.
+constexpr u32 kProbeChunk = 64;
+
+}  // namespace
+
+// A step looks twice as far as the last, and only at groups whose keys all reached its start. So
+// the work is at most a few times the shared bytes.
+void skip_shared_prefixes(GpuExecutor& executor, const KeyTable& keys, const u32* order,
+                          GroupList pending, GroupList spare, GroupList& ready) {
+  ready.clear(executor);
+  for (u64 chunks = 1; pending.count > 0; chunks *= 2) {
+    executor.for_each(pending.members * chunks, [=] __device__(u64 i) {
+      const auto member = static_cast<u32>(i / chunks);
+      Group& group = pending.groups[pending.group_of(member)];
+      const u64 from = group.depth + i % chunks * kProbeChunk;
+      if (from >= *static_cast<volatile u32*>(&group.difference) || from > kMaxKeyBytes) return;
+      const auto limit = static_cast<u32>(from + kProbeChunk);
+      const u32 found = first_difference(keys[order[group.rank]],
+                                         keys[order[group.rank + member - group.first_member]],
+                                         static_cast<u32>(from), limit);
+      // A chunk that finds nothing leaves the verdict to the next.
+      if (found != limit || i % chunks == chunks - 1) atomic_min(&group.difference, found);
+    });
+
+    spare.clear(executor);
+    executor.for_each(pending.count, [=] __device__(u64 i) {
+      const Group& group = pending.groups[i];
+      if (group.difference == kNoDifference) return;
+      const bool found = group.difference < group.depth + chunks * kProbeChunk;
+      (found ? ready : spare).append(group.rank, group.size, group.difference);
+    });
+    spare.refresh(executor);
+    std::swap(pending, spare);
+  }
+  ready.refresh(executor);
+}
+
+}  // namespace gpusort
