@@ -28,6 +28,9 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
+# CMake before 3.25.2 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 find_package(CUDAToolkit 12 REQUIRED)
 set(GPUSORT_HAS_CUDA ON)
 message(STATUS "gpusort: building the GPU backend for architecture ${CMAKE_CUDA_ARCHITECTURES}")

@@ -2,6 +2,9 @@
 function(gpusort_warnings target)
   set(host -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
   set(cuda -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    list(APPEND host -Wno-restrict)  # GCC 12 raises it falsely for "text" + std::string.
+  endif()
   if(GPUSORT_WERROR)
     list(APPEND host -Werror)
     list(APPEND cuda -Werror=all-warnings -Xcompiler=-Werror)

@@ -22,8 +22,10 @@ u64 smaller_budget(const Budget& budget) {
 }
 
 u64 host_overhead(const Plan& plan) {
+  // A thread that fills a mapped output holds the pages of up to one piece.
   return plan.budget.held_bytes + 2 * plan.ring_bytes + plan.index_bytes +
-         plan.budget.threads * kThreadBytes;
+         plan.budget.threads * kThreadBytes +
+         std::min(plan.budget.threads * plan.piece_bytes, plan.ring_bytes);
 }
 
 /// Sets aside all memory but the backend's.

@@ -17,18 +17,18 @@ inline constexpr u64 kSpareBuffers = 12;
 inline constexpr u64 kMaxBuffers = 48;
 inline constexpr u64 kMinBuffers = 8;
 
-/// Each ring, all threads, and the index may take one part in this many of the host budget.
-inline constexpr u64 kThreadShare = 12;
-inline constexpr u64 kRingShare = 16;
-inline constexpr u64 kIndexShare = 16;
+/// Each ring, all threads' stacks, and the index may take one part in this many of the host budget.
+/// That leaves the backend room for three of the longest records, with keys as long.
+inline constexpr u64 kRingShare = 20;
+inline constexpr u64 kThreadShare = 32;
+inline constexpr u64 kIndexShare = 32;
 /// So large an index budget holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
-/// A record may take one part in this many of the smaller budget. Three of them and their keys
-/// then fit in a window.
+/// A record may take one part in this many of the smaller budget.
 inline constexpr u64 kRecordShare = 8;
 
-/// A thread's stack, and the pages of a mapped output that it holds.
-inline constexpr u64 kThreadBytes = 640 * kKiB;
+/// The part of its stack that a thread uses.
+inline constexpr u64 kThreadBytes = 128 * kKiB;
 /// An index cursor, with its entry; and a block in a window's list.
 inline constexpr u64 kCursorBytes = 640;
 inline constexpr u64 kListedBlockBytes = 128;

@@ -1,0 +1,40 @@
+#include "api/resources.hpp"
+#include "api/source.hpp"
+#include "gpusort/files.hpp"
+#include "io/output_file.hpp"
+#include "plan/merge_plan.hpp"
+
+namespace gpusort {
+
+Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
+                        const Layout& layout, const Options& options) {
+  Budget budget = host_budget(options);
+  const Source source(inputs, output, layout, options, budget.host_bytes);
+  budget.held_bytes = source.held_bytes();
+  Workload workload = source.workload();
+  if (options.input_size()) {
+    workload.input_bytes = options.input_size();
+    workload.size_is_certain = true;
+  }
+  const Plan plan = choose_plan(options, budget, workload);
+
+  Forecast forecast{.format = source.describe(),
+                    .backend = plan.on_gpu() ? "gpu" : "cpu",
+                    .threads = budget.threads,
+                    .host_bytes = plan.host_bytes(),
+                    .gpu_bytes = plan.gpu_bytes(),
+                    .batch_bytes = plan.batch_bytes,
+                    .block_bytes = plan.block_bytes,
+                    .temp_dirs = temp_folders(options, output_folder(output)),
+                    .input_bytes = workload.input_bytes};
+  if (workload.input_bytes) {
+    const MergeForecast merge = forecast_merge(plan, workload.sample, *workload.input_bytes);
+    forecast.runs = merge.runs;
+    forecast.merge_passes = merge.passes;
+    forecast.window_bytes = merge.window_bytes;
+    forecast.temp_bytes = merge.runs > 0 ? *workload.input_bytes : 0;
+  }
+  return forecast;
+}
+
+}  // namespace gpusort

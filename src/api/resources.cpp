@@ -1,0 +1,83 @@
+#include "api/resources.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/machine.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "gpu/gpu_backend.hpp"
+#include "gpusort/error.hpp"
+#include "io/file.hpp"
+
+namespace gpusort {
+namespace {
+
+/// Returns the GPU's share of the budget. Throws if there is no GPU to use.
+u64 gpu_budget(const Options& options) {
+  const u64 usable = start_gpu() / 10 * 9;  // Not all that is reported can be had.
+  if (usable < kMinBudget) {
+    throw Error(ErrorCode::kGpu, "no usable GPU: its memory is full; use --backend cpu");
+  }
+  return std::clamp(options.gpu_memory().value_or(usable), kMinBudget, usable);
+}
+
+}  // namespace
+
+Budget host_budget(const Options& options) {
+  if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
+  const u64 wanted = options.memory() ? *options.memory() : available_memory() / 2;
+  const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
+  return {.host_bytes = bytes,
+          .threads =
+              usable_threads(bytes, options.threads() ? *options.threads() : available_threads()),
+          .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1)};
+}
+
+std::vector<std::string> temp_folders(const Options& options,
+                                      const std::optional<std::string>& output_folder) {
+  if (!options.temp_dirs().empty()) return options.temp_dirs();
+  const char* variable = std::getenv("TMPDIR");
+  if (variable != nullptr && *variable != '\0') return {variable};
+  const auto is_writable = [](const std::string& folder) {
+    return ::eaccess(folder.c_str(), W_OK | X_OK) == 0;
+  };
+  if (output_folder && !is_in_memory(*output_folder) && is_writable(*output_folder)) {
+    return {*output_folder};
+  }
+  return {is_writable("/var/tmp") ? "/var/tmp" : "/tmp"};
+}
+
+Plan choose_plan(const Options& options, Budget budget, const Workload& workload) {
+  if (options.backend() == BackendChoice::kGpu) {
+    budget.gpu_bytes = gpu_budget(options);
+  } else if (options.backend() == BackendChoice::kAuto && gpu_pays_off(workload, budget.threads)) {
+    try {
+      budget.gpu_bytes = gpu_budget(options);
+    } catch (const Error& failure) {
+      if (status_of("/dev/nvidiactl")) {
+        const std::string_view reason = failure.what();
+        options.note_callback()("sorting on the CPU: " +
+                                std::string(reason.substr(0, reason.find(';'))));
+      }
+    }
+  }
+  return make_plan(budget, workload);
+}
+
+Resources::Resources(const Plan& plan, StageClock& clock)
+    : held_bytes_(plan.budget.held_bytes), pool_(plan.budget.threads) {
+  host_memory_.set_limit(plan.budget.host_bytes - held_bytes_);
+  gpu_memory_.set_limit(plan.budget.gpu_bytes.value_or(0));
+  backend_ = plan.on_gpu() ? make_gpu_backend(plan, host_memory_, gpu_memory_, clock)
+                           : make_cpu_backend(pool_, host_memory_, clock);
+}
+
+void Resources::report(Stats& stats) const {
+  stats.backend = backend_->name();
+  stats.peak_host_bytes = held_bytes_ + host_memory_.peak();
+  stats.peak_gpu_bytes = gpu_memory_.peak();
+}
+
+}  // namespace gpusort

@@ -1,0 +1,42 @@
+// From options, and what this machine has, to a backend and a plan.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "base/stage_clock.hpp"
+#include "base/thread_pool.hpp"
+#include "gpusort/options.hpp"
+
+namespace gpusort {
+
+/// The host's share of the budget. It starts no GPU.
+[[nodiscard]] Budget host_budget(const Options& options);
+
+/// The folders to spill to, for a sort whose output lies in `output_folder` if it is a file.
+[[nodiscard]] std::vector<std::string> temp_folders(
+    const Options& options, const std::optional<std::string>& output_folder);
+
+/// Chooses the backend, starting CUDA if that is worth it, and plans for it.
+[[nodiscard]] Plan choose_plan(const Options& options, Budget budget, const Workload& workload);
+
+/// The threads and the backend of one plan, which must outlive them, and the memory they have used.
+class Resources {
+ public:
+  Resources(const Plan& plan, StageClock& clock);
+
+  [[nodiscard]] ThreadPool& pool() { return pool_; }
+  [[nodiscard]] Backend& backend() { return *backend_; }
+  void report(Stats& stats) const;
+
+ private:
+  u64 held_bytes_;
+  MemoryMeter host_memory_;
+  MemoryMeter gpu_memory_;
+  ThreadPool pool_;
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,77 @@
+#include "gpusort/stats.hpp"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "gpusort/text.hpp"
+
+namespace gpusort {
+namespace {
+
+/// Names and values, the values in JSON already.
+using Members = std::vector<std::pair<std::string, std::string>>;
+
+/// Unlike `printf`, this does not depend on the program's locale.
+std::string seconds(double value) {
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, 6)
+              .ptr};
+}
+
+/// Puts each member on a line of its own, unless `depth` is negative.
+std::string object(const Members& members, int depth) {
+  const auto line = [&](int level) { return depth < 0 ? "" : '\n' + std::string(2 * level, ' '); };
+  std::string text = "{";
+  for (const auto& [name, value] : members) {
+    if (text.size() > 1) text += depth < 0 ? ", " : ",";
+    text += line(depth + 1) + json_string(name) + ": " + value;
+  }
+  return text + line(depth) + '}';
+}
+
+std::string stages_object(const std::vector<StageTiming>& stages, int depth) {
+  Members members;
+  for (const StageTiming& stage : stages) {
+    members.emplace_back(stage.name, object({{"busy", seconds(stage.busy_seconds)},
+                                             {"waiting", seconds(stage.waiting_seconds)},
+                                             {"overlapped", seconds(stage.overlapped_seconds)}},
+                                            -1));
+  }
+  return object(members, depth);
+}
+
+}  // namespace
+
+std::string to_json(const Stats& stats) {
+  Members phases;
+  for (const Timing& phase : stats.phases) {
+    phases.emplace_back(phase.name,
+                        object({{"seconds", seconds(phase.seconds)},
+                                {"read_and_write", seconds(phase.read_and_write_seconds)},
+                                {"all_busy", seconds(phase.all_busy_seconds)},
+                                {"stages", stages_object(phase.stages, 3)}},
+                               2));
+  }
+  return object({{"backend", json_string(stats.backend)},
+                 {"io", json_string(stats.io)},
+                 {"records_in", std::to_string(stats.records_in)},
+                 {"records_out", std::to_string(stats.records_out)},
+                 {"bytes_in", std::to_string(stats.bytes_in)},
+                 {"bytes_out", std::to_string(stats.bytes_out)},
+                 {"runs", std::to_string(stats.runs)},
+                 {"merge_passes", std::to_string(stats.merge_passes)},
+                 {"spill_bytes_written", std::to_string(stats.spill_bytes_written)},
+                 {"spill_bytes_read", std::to_string(stats.spill_bytes_read)},
+                 {"peak_host_bytes", std::to_string(stats.peak_host_bytes)},
+                 {"peak_gpu_bytes", std::to_string(stats.peak_gpu_bytes)},
+                 {"seconds", seconds(stats.seconds)},
+                 {"bottleneck", json_string(stats.bottleneck)},
+                 {"stages", stages_object(stats.stages, 1)},
+                 {"phases", object(phases, 1)}},
+                0) +
+         '\n';
+}
+
+}  // namespace gpusort

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "format/order_checker.hpp"
+#include "io/sink.hpp"
+
+namespace gpusort {
+
+/// Checks a sort from outside: it sees the input and the output on the host, and nothing between.
+class Verifier {
+ public:
+  /// The output's first `header_bytes` are no records.
+  Verifier(const Schema& schema, u64 header_bytes)
+      : input_(schema.format), output_(schema), header_bytes_(header_bytes) {}
+
+  void see_input(Bytes piece);
+
+  /// Returns a sink that checks the order of all that passes through it to `target`.
+  [[nodiscard]] std::unique_ptr<Sink> watch(std::unique_ptr<Sink> target);
+
+  /// Throws unless the output's records, and those dropped as duplicates, are the input's.
+  void conclude(u64 dropped_hash) const;
+
+ private:
+  void see_output(u64 offset, Bytes piece);
+
+  RecordSplitter input_;
+  OrderChecker output_;
+  u64 header_bytes_;
+  u64 input_hash_ = 0;
+  u64 output_hash_ = 0;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "backend/backend.hpp"
+#include "base/task_group.hpp"
+#include "io/sink.hpp"
+
+namespace gpusort {
+
+/// Cuts an output into whole buffers, wherever its batches end, and has the pool's threads gather
+/// them and hand them to a sink. One thread at a time.
+class OutputWriter {
+ public:
+  /// `on_advance` is called with the bytes so far. The sink must be destroyed before the ring.
+  OutputWriter(Sink& sink, BufferRing& ring, ThreadPool& pool, std::function<void(u64)> on_advance)
+      : sink_(sink), ring_(ring), pool_(pool), on_advance_(std::move(on_advance)) {}
+
+  void append(Bytes bytes);
+  /// Returns when it has no more need of `batch`.
+  void append(const Batch& batch);
+
+  /// Waits for all writes, and returns the output's size.
+  u64 finish();
+
+ private:
+  /// Appends `size` bytes, of which `fill(offset, target)` copies any part on any thread.
+  void append(u64 size, const std::function<void(u64, MutableBytes)>& fill);
+
+  Sink& sink_;
+  BufferRing& ring_;
+  ThreadPool& pool_;
+  std::function<void(u64)> on_advance_;
+  u64 sent_ = 0;
+  Lease open_;  // A buffer that is partly filled, or none.
+};
+
+}  // namespace gpusort

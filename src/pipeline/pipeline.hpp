@@ -1,0 +1,58 @@
+// An external sort, as push, finish and pull:
+//
+//   push ─▶ upload ring ─▶ load ─▶ batch: find records, encode keys, sort
+//                                     │ the only batch ──────────────────────────┐
+//                                     ▼                                          ▼
+//                          runs on disk ─ cut ─▶ window: merge ───────────────▶ pull
+#pragma once
+
+#include <memory>
+
+#include "pipeline/run_former.hpp"
+#include "pipeline/run_merger.hpp"
+
+namespace gpusort {
+
+/// One thread at a time. After a call has thrown, it can only be destroyed.
+class Pipeline {
+ public:
+  /// `staging` says whether the caller reads the pieces that it pushes.
+  Pipeline(Session& session, Backend::Staging staging);
+
+  /// The buffers to push in, until `finish`.
+  [[nodiscard]] BufferRing& ring() { return *incoming_; }
+  void push(Lease piece) { former_->push(std::move(piece)); }
+
+  /// Ends the input, and merges until one pass is left.
+  void finish();
+
+  /// Returns the next part of the result, which may be empty, or null after the last.
+  /// It lasts until the next call.
+  [[nodiscard]] const Batch* pull();
+
+  /// After `finish`: the size of the result, or more where the merge may drop records.
+  [[nodiscard]] u64 result_bytes() const { return result_bytes_; }
+
+  /// Fills in the counts of records, runs and passes.
+  void report(Stats& stats) const;
+
+ private:
+  /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
+  void merge_pass();
+  [[nodiscard]] Run merge_into_run(std::span<const Run> runs, Progress& progress);
+
+  Session& session_;
+  std::unique_ptr<BufferRing> incoming_;
+  std::unique_ptr<RunFormer> former_;
+  std::vector<Run> runs_;
+  std::unique_ptr<Batch> only_batch_;
+  bool only_batch_pulled_ = false;
+  std::unique_ptr<RunMerger> merger_;
+  u64 records_in_ = 0;
+  u64 records_out_ = 0;
+  u64 first_runs_ = 0;
+  u64 passes_ = 0;
+  u64 result_bytes_ = 0;
+};
+
+}  // namespace gpusort

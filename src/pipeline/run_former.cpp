@@ -1,0 +1,100 @@
+#include "pipeline/run_former.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "format/record_splitter.hpp"
+#include "pipeline/run_writer.hpp"
+
+namespace gpusort {
+
+RunFormer::RunFormer(Session& session) : session_(session), limit_(session.plan.batch_bytes) {
+  session_.memory.arrange(session_.plan.areas);
+  // Growing a load step by step is for inputs of unknown size.
+  if (session_.plan.expects_one_batch()) std::ignore = session_.memory.load(0, limit_);
+}
+
+void RunFormer::push(Lease piece) {
+  uploads_.check();
+  spill_.check();
+  while (piece.size() > limit_ - filled_ && long_record_bytes_ == 0) {
+    const u64 room = limit_ - filled_;
+    session_.backend.upload(session_.memory.load(load_, limit_) + filled_,
+                            piece.data().first(room));
+    piece.consume(room);
+    filled_ = limit_;
+    switch_loads();
+  }
+  if (long_record_bytes_ > 0) return measure_long_record(piece.data());
+
+  u8* target = session_.memory.load(load_, filled_ + piece.size()) + filled_;
+  filled_ += piece.size();
+  uploads_.run(session_.pool, [this, target, piece = std::move(piece)] {
+    session_.backend.upload(target, piece.data());
+  });
+}
+
+std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
+  uploads_.wait();
+  spill_.wait();
+  const Load load{session_.memory.load(load_, filled_) + begin, filled_ - begin,
+                  session_.plan.batch_bytes, records_ + 1};
+  std::unique_ptr<Batch> batch =
+      session_.backend.open(session_.rules, load, session_.memory.workspace());
+  records_ += batch->records_in();
+  return batch;
+}
+
+void RunFormer::switch_loads() {
+  const Plan& plan = session_.plan;
+  expect(!plan.expects_one_batch(), "an input of certain size fits in its load");
+  std::unique_ptr<Batch> batch = open_batch(0);
+  if (batch->records_in() == 0) {  // The first record has not ended yet.
+    if (filled_ >= plan.max_record_bytes) long_record_bytes_ = filled_;
+    limit_ = std::max(filled_, std::min(2 * filled_, plan.max_record_bytes));
+    return;
+  }
+  const u8* rest = session_.memory.load(load_, filled_) + batch->bytes_in();
+  filled_ -= batch->bytes_in();
+  load_ ^= 1;
+  limit_ = std::max(plan.batch_bytes, filled_);
+  session_.backend.copy(session_.memory.load(load_, filled_), rest, filled_);
+  sort_and_spill(std::move(batch));
+}
+
+void RunFormer::sort_and_spill(std::unique_ptr<Batch> batch) {
+  spill_.run(spill_thread_, [this, batch = std::move(batch)] {
+    batch->sort();
+    session_.dropped_hash += batch->dropped_hash();
+    RunWriter writer(session_);
+    writer.append(*batch);
+    runs_.push_back(writer.run());
+  });
+}
+
+void RunFormer::measure_long_record(Bytes more) {
+  const auto end = std::ranges::find(more, session_.rules.schema.format.terminator);
+  long_record_bytes_ += end - more.begin();
+  if (end != more.end() || long_record_bytes_ > kMaxRecordBytes) {
+    throw_record_too_long(session_.plan.budget, records_ + 1, long_record_bytes_ + 1);
+  }
+}
+
+std::unique_ptr<Batch> RunFormer::finish() {
+  expect(long_record_bytes_ == 0, "the input ends with a whole record");
+  for (u64 begin = 0; begin < filled_;) {
+    std::unique_ptr<Batch> batch = open_batch(begin);
+    expect(batch->records_in() > 0, "the input ends with a whole record");
+    if (runs_.empty() && batch->bytes_in() == filled_) {
+      batch->sort();
+      session_.dropped_hash += batch->dropped_hash();
+      return batch;
+    }
+    begin += batch->bytes_in();
+    sort_and_spill(std::move(batch));
+  }
+  spill_.wait();
+  return nullptr;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,47 @@
+// The first phase: input ─▶ load ─▶ sorted batch ─▶ run.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "pipeline/session.hpp"
+#include "run/run.hpp"
+
+namespace gpusort {
+
+/// Fills one load while the batch in the other is sorted and written. One thread at a time.
+class RunFormer {
+ public:
+  explicit RunFormer(Session& session);
+
+  /// Takes the next bytes of the input. Records may span pieces.
+  void push(Lease piece);
+
+  /// Ends the input, which must end with a whole record. Returns its only batch, sorted, if it fits
+  /// in one; otherwise returns null, and all of it is in `runs()`.
+  [[nodiscard]] std::unique_ptr<Batch> finish();
+
+  [[nodiscard]] std::vector<Run>& runs() { return runs_; }
+  [[nodiscard]] u64 records() const { return records_; }
+
+ private:
+  /// Returns a batch from the load's bytes at `begin`, once the last batch is out of the way.
+  std::unique_ptr<Batch> open_batch(u64 begin);
+  /// Sends the full load's batch off, and carries the rest over to the other load.
+  void switch_loads();
+  void sort_and_spill(std::unique_ptr<Batch> batch);
+  void measure_long_record(Bytes more);
+
+  Session& session_;
+  unsigned load_ = 0;
+  u64 filled_ = 0;
+  u64 limit_;  // Where the load counts as full.
+  u64 records_ = 0;
+  u64 long_record_bytes_ = 0;  // So far, of a record that is too long. Its error names its size.
+  std::vector<Run> runs_;
+  ThreadPool spill_thread_{1};
+  TaskGroup uploads_;
+  TaskGroup spill_;
+};
+
+}  // namespace gpusort

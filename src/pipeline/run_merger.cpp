@@ -1,0 +1,48 @@
+#include "pipeline/run_merger.hpp"
+
+#include "pipeline/window_loader.hpp"
+
+namespace gpusort {
+
+MergeLoad load_of(std::span<const Run> runs) {
+  MergeLoad load;
+  for (const Run& run : runs) load.add(run.total, run.largest_block);
+  return load;
+}
+
+RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs)
+    : session_(session),
+      ring_(ring),
+      plan_(plan_merge(session.plan, load_of(runs))),
+      cursor_(session.index, runs, session.rules.schema.slice.descending) {
+  session_.spill.flush();
+  session_.memory.arrange(plan_.areas);
+}
+
+void RunMerger::start_loading() {
+  is_loading_ = true;
+  load_ = (load_ + 1) % session_.memory.loads();
+  loading_.run(load_thread_, [this] {
+    window_ = cursor_.next(plan_.window, plan_.max_blocks);
+    if (!window_) return;
+    load_window(session_, ring_, *window_, session_.memory.load(load_, window_->volume.bytes));
+  });
+}
+
+Batch* RunMerger::next() {
+  batch_.reset();
+  if (!is_loading_) start_loading();
+  loading_.wait();
+  is_loading_ = false;
+  if (!window_) return nullptr;
+
+  const Cuts cuts = std::move(window_->cuts);
+  const Load load{session_.memory.load(load_, window_->volume.bytes), window_->volume.bytes};
+  if (session_.memory.loads() > 1) start_loading();
+  batch_ = session_.backend.open(session_.rules, load, session_.memory.workspace());
+  batch_->merge(cuts);
+  session_.dropped_hash += batch_->dropped_hash();
+  return batch_.get();
+}
+
+}  // namespace gpusort

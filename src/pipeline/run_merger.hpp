@@ -1,0 +1,41 @@
+// The second phase: runs ─▶ window ─▶ load ─▶ merged batch.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "pipeline/session.hpp"
+#include "plan/merge_plan.hpp"
+#include "run/window.hpp"
+
+namespace gpusort {
+
+[[nodiscard]] MergeLoad load_of(std::span<const Run> runs);
+
+/// Merges runs that `can_merge` allows, loading each window while the caller uses the last.
+/// One thread at a time.
+class RunMerger {
+ public:
+  /// Reads through `ring`. The runs are used up.
+  RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs);
+
+  /// Returns the next part of the result, which may be empty, or null after the last.
+  /// It lasts until the next call.
+  [[nodiscard]] Batch* next();
+
+ private:
+  void start_loading();
+
+  Session& session_;
+  BufferRing& ring_;
+  MergePlan plan_;
+  WindowCursor cursor_;
+  std::unique_ptr<Batch> batch_;
+  unsigned load_ = 0;  // Where `window_` goes.
+  bool is_loading_ = false;
+  std::optional<Window> window_;
+  ThreadPool load_thread_{1};
+  TaskGroup loading_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,85 @@
+#include "pipeline/run_writer.hpp"
+
+#include <algorithm>
+
+#include "run/checksum.hpp"
+
+namespace gpusort {
+namespace {
+
+/// Returns the blocks between `starts`, with extents that have a size and no place yet.
+std::vector<Block> blocks_between(const std::vector<BlockStart>& starts, u64 max_extent) {
+  std::vector<Block> blocks(starts.size() - 1);
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const u64 bytes = starts[i + 1].offset - starts[i].offset;
+    blocks[i].volume = {bytes, starts[i + 1].rank - starts[i].rank, starts[i].key_bytes};
+    for (u64 done = 0; done < bytes; done += max_extent) {
+      blocks[i].extents.push_back({.place = {.size = std::min(max_extent, bytes - done)}});
+    }
+  }
+  return blocks;
+}
+
+/// Sends the bytes of `extents`, which follow one another from `offset`, on their way as one piece.
+void store_piece(Session& session, const Batch& batch, u64 offset,
+                 const std::vector<Extent*>& extents, Lease piece) {
+  batch.gather(offset, piece.data());
+  auto busy = session.clock.busy(Stage::kChecksum);
+  Bytes rest = piece.data();
+  for (Extent* extent : extents) {
+    extent->checksum = checksum(rest.first(extent->place.size));
+    rest = rest.subspan(extent->place.size);
+  }
+  busy.reset();
+  Place place = session.spill.write(std::move(piece));
+  for (Extent* extent : extents) {
+    extent->place = {place.file, place.offset, extent->place.size};
+    place.offset += extent->place.size;
+  }
+}
+
+}  // namespace
+
+void RunWriter::append(Batch& batch) {
+  session_.spill.reserve(batch.bytes());
+  for (u64 offset = 0; offset < batch.bytes();) {
+    const std::vector<BlockStart> starts = batch.block_starts(offset, session_.plan.block_bytes);
+    std::vector<Block> blocks =
+        blocks_between(starts, SpillStore::max_read(session_.plan.piece_bytes));
+    store(batch, offset, blocks);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      const BlockStart& start = starts[i];
+      index_.add(
+          blocks[i], start.key_size, {start.key_head, std::min(start.key_size, kKeyHeadBytes)},
+          [&](u32 depth, MutableBytes target) { batch.read_key(start.rank, depth, target); });
+    }
+    offset = starts.back().offset;
+  }
+}
+
+void RunWriter::store(const Batch& batch, u64 offset, std::vector<Block>& blocks) {
+  TaskGroup tasks;
+  std::vector<Extent*> extents;
+  u64 bytes = 0;
+  const auto send_piece = [&] {
+    Lease piece = session_.outgoing->acquire();
+    piece.set_data(0, bytes);
+    tasks.check();
+    tasks.run(session_.pool, [this, &batch, offset, extents = std::exchange(extents, {}),
+                              piece = std::move(piece)]() mutable {
+      store_piece(session_, batch, offset, extents, std::move(piece));
+    });
+    offset += std::exchange(bytes, 0);
+  };
+  for (Block& block : blocks) {
+    for (Extent& extent : block.extents) {
+      if (bytes + extent.place.size > session_.plan.piece_bytes) send_piece();
+      extents.push_back(&extent);
+      bytes += extent.place.size;
+    }
+  }
+  send_piece();
+  tasks.wait();
+}
+
+}  // namespace gpusort

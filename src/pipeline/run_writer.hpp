@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pipeline/session.hpp"
+#include "run/index.hpp"
+
+namespace gpusort {
+
+/// Writes sorted batches, each following the last in order, as one run. The run can be read once
+/// the session's spill store is flushed. One writer at a time.
+class RunWriter {
+ public:
+  explicit RunWriter(Session& session) : session_(session), index_(session.index) {}
+
+  void append(Batch& batch);
+  [[nodiscard]] const Run& run() const { return index_.run(); }
+
+ private:
+  /// Gathers, checksums and writes `blocks`, which start at `offset`, and fills in their extents.
+  void store(const Batch& batch, u64 offset, std::vector<Block>& blocks);
+
+  Session& session_;
+  IndexWriter index_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,40 @@
+#include "pipeline/session.hpp"
+
+#include <algorithm>
+
+namespace gpusort {
+
+void BackendMemory::arrange(const Areas& areas) {
+  if (loads() >= areas.loads && loads_[0]->capacity() >= areas.load_bytes &&
+      workspace_->capacity() >= areas.workspace_bytes) {
+    return;
+  }
+  loads_.clear();
+  workspace_ = std::make_unique<Arena>(backend_.make_region(areas.workspace_bytes));
+  while (loads() < areas.loads) loads_.push_back(backend_.make_region(areas.load_bytes));
+}
+
+u8* BackendMemory::load(unsigned index, u64 bytes) {
+  loads_[index]->commit(bytes + kReadSlack);
+  return loads_[index]->data();
+}
+
+Session::Session(const BatchRules& batch_rules, Backend& chosen_backend, ThreadPool& threads,
+                 Io& engines, const std::vector<std::string>& temp_dirs,
+                 Options::ProgressCallback on_progress)
+    : rules(batch_rules),
+      plan(rules.plan),
+      backend(chosen_backend),
+      pool(threads),
+      clock(engines.clock()),
+      progress(std::move(on_progress)),
+      memory(backend),
+      outgoing(make_ring(Backend::Staging::kReadable)),
+      spill(temp_dirs, engines, plan.batch_bytes >= kMinDirectBytes),
+      index(temp_dirs.front(), std::min(plan.index_bytes / 8, kMiB)) {}
+
+std::unique_ptr<BufferRing> Session::make_ring(Backend::Staging use) const {
+  return std::make_unique<BufferRing>(backend.make_staging(plan.ring_bytes, use), plan.piece_bytes);
+}
+
+}  // namespace gpusort

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gpusort-tests ${sources})
+target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+target_link_libraries(gpusort-tests PRIVATE gpusort::gpusort GTest::gtest_main PkgConfig::hwy)
+# The tests are many and the library does their work, so compile time matters more than speed.
+target_compile_options(gpusort-tests PRIVATE -O1)
+gpusort_warnings(gpusort-tests)
+
+include(GoogleTest)
+gtest_discover_tests(gpusort-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+foreach(script ${scripts})
+  add_test(NAME ${script} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${script} PROPERTIES ENVIRONMENT
+    "GPUSORT_BUILD_DIR=${PROJECT_BINARY_DIR};GPUSORT_SANITIZE=${GPUSORT_SANITIZE}")
+endforeach()

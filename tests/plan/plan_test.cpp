@@ -1,0 +1,70 @@
+#include "plan/merge_plan.hpp"
+#include "support/support.hpp"
+
+namespace gpusort::test {
+namespace {
+
+constexpr u64 kTerabyte = 1'000'000'000'000;
+
+Workload records_of(u64 size, u64 key_bytes, u64 input_bytes) {
+  return {input_bytes, true, {size, 1, key_bytes}, true};
+}
+
+TEST(Plan, StaysWithinItsBudgetsFromBytesToPetabytes) {
+  Random random(1);
+  for (int round = 0; round < 5000; ++round) {
+    const auto draw_budget = [&] { return kMinBudget + random.below(u64{1} << random.below(40)); };
+    Budget budget{.host_bytes = draw_budget()};
+    budget.threads = usable_threads(budget.host_bytes, random.pick({1U, 16U, 256U}));
+    budget.held_bytes = random.below(budget.host_bytes / 8);
+    if (random.one_in(2)) budget.gpu_bytes = draw_budget();
+    const u64 size = random.pick<u64>({1, 8, 100, 4096, 2 * kMiB});
+    if (size > kMiB) {  // Such a record, with a key as long, leaves no room to spare.
+      budget.held_bytes = 0;
+      if (budget.gpu_bytes) *budget.gpu_bytes += 8 * kMiB;
+    }
+    Workload workload = records_of(size, random.pick<u64>({0, size}),
+                                   round_up(1 + random.below(u64{1} << random.below(52)), size));
+    if (size < kMiB && random.one_in(2)) {
+      workload.fixed_size = false;
+      workload.footprint.table_bytes_per_record = 16;
+    }
+    SCOPED_TRACE(round);
+
+    const Plan plan = make_plan(budget, workload);
+    ASSERT_LE(plan.host_bytes(), budget.host_bytes);
+    ASSERT_LE(plan.gpu_bytes(), budget.gpu_bytes.value_or(0));
+    const Volume batch = workload.sample.scaled_to(plan.batch_bytes);
+    ASSERT_GE(batch.records, 1);
+    ASSERT_LE(batch.records, kMaxBatchRecords);
+    ASSERT_LE(plan.footprint.workspace(batch), plan.areas.workspace_bytes);
+    const MergeForecast merge =
+        forecast_merge(plan, workload.sample, workload.input_bytes.value_or(0));
+    ASSERT_LE(merge.window_bytes, plan.backend_bytes);
+  }
+}
+
+TEST(Plan, AnInputThatFitsTheGpuIsOneBatchAndTakesNoMoreThanItNeeds) {
+  const Plan plan =
+      make_plan({.host_bytes = kGiB, .gpu_bytes = 70 * kGiB}, records_of(100, 0, kTerabyte / 100));
+  EXPECT_TRUE(plan.expects_one_batch());
+  EXPECT_LT(plan.gpu_bytes(), 13 * kGiB);
+}
+
+TEST(Plan, AHundredTerabytesMergeInOnePassOnALargeGpu) {
+  const Workload workload = records_of(100, 0, 100 * kTerabyte);
+  const Plan plan = make_plan({.host_bytes = 64 * kGiB, .gpu_bytes = 70 * kGiB}, workload);
+  EXPECT_EQ(forecast_merge(plan, workload.sample, 100 * kTerabyte).passes, 1);
+}
+
+TEST(Plan, ATinyBudgetTakesMorePasses) {
+  const auto passes = [](u64 bytes) {
+    const Workload workload = records_of(100, 0, bytes);
+    return forecast_merge(make_plan({}, workload), workload.sample, bytes).passes;
+  };
+  EXPECT_EQ(passes(kTerabyte / 1000), 1);
+  EXPECT_EQ(passes(kTerabyte / 10), 2);
+}
+
+}  // namespace
+}  // namespace gpusort::test

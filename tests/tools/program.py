@@ -1,0 +1,55 @@
+"""Running the built programs from a test."""
+
+import functools
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["GPUSORT_BUILD_DIR"]).resolve()
+SORTER = BUILD / "gpusort-ext"
+SANITIZED = bool(os.environ.get("GPUSORT_SANITIZE"))
+
+
+@functools.cache
+def backends():
+    probe = subprocess.run(
+        [SORTER, "--backend=gpu"], input=b"a\n", capture_output=True, check=False
+    )
+    assert probe.returncode == 0 or "GPUSORT_REQUIRE_GPU" not in os.environ, probe.stderr
+    return ["cpu", "gpu"] if probe.returncode == 0 else ["cpu"]
+
+
+class ProgramTest(unittest.TestCase):
+    """Each test works in an empty folder of its own."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, data):
+        (self.folder / name).write_bytes(data)
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def run_sorter(self, *arguments, data=b"", program=(SORTER,), **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        if "stdin" not in options:
+            options["input"] = data
+        return subprocess.run(
+            [*program, *arguments], cwd=self.folder, check=False, timeout=300, **options
+        )
+
+    def sort(self, *arguments, **options):
+        """Returns the output of a sort that must succeed in silence."""
+        result = self.run_sorter(*arguments, **options)
+        self.assertEqual((result.returncode, result.stderr), (0, b""), arguments)
+        return result.stdout
+
+    def refused(self, *arguments, naming, **options):
+        """Expects status 2, and one line of error that holds `naming`."""
+        result = self.run_sorter(*arguments, **options)
+        self.assertEqual(result.returncode, 2, (arguments, result.stderr))
+        self.assertRegex(result.stderr, rb"\Agpusort-ext: [^\n]+\n\Z", arguments)
+        self.assertIn(naming.encode(), result.stderr, arguments)

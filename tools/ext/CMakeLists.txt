@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gpusort-ext ${sources})
+target_link_libraries(gpusort-ext PRIVATE gpusort::gpusort Boost::program_options)
+target_compile_definitions(gpusort-ext PRIVATE GPUSORT_VERSION="${PROJECT_VERSION}")
+gpusort_warnings(gpusort-ext)

@@ -1,0 +1,35 @@
+// The one table of flags. The parser and the help are made from it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "command.hpp"
+
+namespace gpusort::cli {
+
+struct Flag {
+  std::string_view name;
+  char letter;  ///< Or 0.
+  /// Empty if it takes none. In brackets if it is optional, and so given only as `--name=value`.
+  /// Words between bars are the only ones allowed.
+  std::string_view value;
+  std::string_view help;
+  /// Throws Error for a bad value. A choice comes whole, however it was abbreviated.
+  void (*apply)(Command& command, const std::string& value);
+
+  [[nodiscard]] bool takes_value() const { return !value.empty(); }
+  [[nodiscard]] bool needs_value() const { return takes_value() && value.front() != '['; }
+  [[nodiscard]] std::vector<std::string_view> choices() const;
+};
+
+struct FlagGroup {
+  std::string_view title;
+  std::span<const Flag> flags;
+};
+
+[[nodiscard]] std::span<const FlagGroup> flag_groups();
+
+}  // namespace gpusort::cli

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace gpusort::cli {
+
+[[nodiscard]] std::string help_text();
+
+}  // namespace gpusort::cli

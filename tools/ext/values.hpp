@@ -1,0 +1,15 @@
+// Reading the values of flags. Each function throws Error for a bad one.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gpusort::cli {
+
+/// A whole number that is at least `least`.
+[[nodiscard]] std::uint64_t parse_count(std::string_view text, std::uint64_t least = 0);
+
+/// A size as GNU sort's -S reads it: a bare number is KiB, and "50%" is of the machine's memory.
+[[nodiscard]] std::uint64_t parse_memory(std::string_view text);
+
+}  // namespace gpusort::cli
