@@ -15,6 +15,14 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   return()
 endif()
 
+if(GPUSORT_NVCC)
+  execute_process(COMMAND ${GPUSORT_NVCC} --version OUTPUT_VARIABLE banner)
+  if(banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)
+    message(STATUS "gpusort: nvcc is older than 12, so this builds the CPU backend alone")
+    return()
+  endif()
+endif()
+
 # One architecture keeps the build short: this machine's card, or else the oldest that CUDA 13
 # supports, whose PTX the driver compiles for any newer card.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

@@ -16,12 +16,12 @@ std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
                                           const SortedTable& sorted, u64 bytes, u64 offset,
                                           u64 block_bytes) {
   const Arena::Scope scope(executor.workspace());
-  const u64 step = std::max(block_bytes, bytes / sorted.count);
-  const u64 count = std::min<u64>(ceil_div(bytes - offset, step) + 1, kMaxBlockStarts);
+
+  const u64 count = std::min<u64>(ceil_div(bytes - offset, block_bytes) + 1, kMaxBlockStarts);
   auto* starts = executor.workspace().template take<BlockStart>(count);
   const auto describe = [=] GPUSORT_HD(u64 block) {
     const auto first_rank = [&](u64 of_block) {
-      const u64 mark = min_of(offset + of_block * step, bytes);
+      const u64 mark = min_of(offset + of_block * block_bytes, bytes);
       return mark == 0 ? 0 : sorted.rank_at(mark - 1) + 1;
     };
     const u32 rank = first_rank(block);

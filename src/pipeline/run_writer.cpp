@@ -31,11 +31,13 @@ void store_piece(Session& session, const Batch& batch, u64 offset,
     rest = rest.subspan(extent->place.size);
   }
   busy.reset();
-  Place place = session.spill.write(std::move(piece));
+  const Place written = session.spill.write(std::move(piece));
+  u64 next = written.offset;
   for (Extent* extent : extents) {
-    extent->place = {place.file, place.offset, extent->place.size};
-    place.offset += extent->place.size;
+    extent->place = {written.file, next, extent->place.size};
+    next += extent->place.size;
   }
+  extents.back()->padding = written.offset + written.size - next;
 }
 
 }  // namespace

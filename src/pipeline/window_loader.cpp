@@ -53,7 +53,7 @@ void load_window(Session& session, BufferRing& ring, const Window& window, u8* t
     });
   }
   tasks.wait();
-  for (const Place& place : window.finished) session.spill.discard(place);
+  session.spill.discard(window.finished);
 }
 
 }  // namespace gpusort

@@ -41,8 +41,8 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   for (const u64 number : {block.volume.records, block.volume.key_bytes, block.extents.size()}) {
     put_number(entry, number);
   }
-  for (const auto& [place, sum] : block.extents) {
-    for (const u64 number : {u64{place.file}, place.offset, place.size, sum}) {
+  for (const auto& [place, sum, padding] : block.extents) {
+    for (const u64 number : {u64{place.file}, place.offset, place.size, sum, padding}) {
       put_number(entry, number);
     }
   }
@@ -79,6 +79,7 @@ void IndexCursor::read_entry() {
   block_.extents.resize(take_number(entry));
   for (Extent& extent : block_.extents) {
     extent = {{static_cast<u32>(take_number(entry)), take_number(entry), take_number(entry)},
+              take_number(entry),
               take_number(entry)};
     block_.volume.bytes += extent.place.size;
   }

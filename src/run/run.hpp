@@ -12,6 +12,7 @@ namespace gpusort {
 struct Extent {
   Place place;
   u64 checksum = 0;
+  u64 padding = 0;  ///< The unused bytes after it, if it ends an aligned write.
 };
 
 /// Whole records. A block is one extent, unless a long record makes it larger than a buffer.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,7 @@ class SpillStore {
   /// Makes room for about `bytes` more. Call it before those writes.
   void reserve(u64 bytes);
 
-  /// Starts to write `piece`, whose data starts its buffer, and returns where it will lie.
+  /// Starts to write `piece`, whose data starts its buffer, and returns where it will lie, padded.
   [[nodiscard]] Place write(Lease piece);
 
   /// Waits for all writes so far, after which they can be read.
@@ -61,8 +62,9 @@ class SpillStore {
              }));
   }
 
-  /// Gives the space of `place` back to the file system.
-  void discard(const Place& place) { parts_[place.file].file.discard(place.offset, place.size); }
+  /// Gives the space of `places` back to the file system. Each hole that is punched stalls a file's
+  /// reads, so places are collected and joined until they are a share of all that is stored.
+  void discard(std::span<const Place> places);
 
   [[nodiscard]] const std::string& name(const Place& place) const {
     return parts_[place.file].file.name();
@@ -74,6 +76,7 @@ class SpillStore {
   struct Part {
     File file;
     u64 end = 0;
+    std::map<u64, u64> unused;  ///< The ends of ranges to discard, by their starts.
   };
 
   const std::vector<std::string> folders_;
@@ -81,6 +84,9 @@ class SpillStore {
   const bool direct_;
   std::mutex mutex_;
   std::vector<Part> parts_;
+  u64 unused_bytes_ = 0;
+  u64 stored_bytes_ = 0;
+  u64 most_stored_bytes_ = 0;
   std::atomic<u64> bytes_written_ = 0;
   std::atomic<u64> bytes_read_ = 0;
   TaskGroup writes_;

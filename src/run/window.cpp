@@ -11,7 +11,9 @@ namespace {
 
 void add_places(std::vector<Place>& places, const Block& block) {
   for (const Extent& extent : block.extents) {
-    if (places.empty() || !places.back().try_extend(extent.place)) places.push_back(extent.place);
+    Place place = extent.place;
+    place.size += extent.padding;
+    if (places.empty() || !places.back().try_extend(place)) places.push_back(place);
   }
 }
 

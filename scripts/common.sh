@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the scripts share. All of it prints to standard error and leaves standard input unread.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
+  liburing-dev libxxhash-dev)
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+    [[ -x $build/gpusort-ext ]] || say "this is not Debian or Ubuntu; install the likes of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    command -v sudo >/dev/null || {
+      say "as root, run: apt-get install ${missing[*]}"
+      exit 2
+    }
+  fi
+  say "installing ${missing[*]}"
+  if ! { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}"; } </dev/null >&2; then
+    say "that failed; as root, run: apt-get install ${missing[*]}"
+    exit 2
+  fi
+}
+
+have_nvcc() { [[ -n ${CUDACXX:-} || -x /usr/local/cuda/bin/nvcc ]] || command -v nvcc >/dev/null; }
+
+mention_unused_gpu() {
+  if ! have_nvcc && { [[ -e /dev/nvidiactl ]] || nvidia-smi -L >/dev/null 2>&1; }; then
+    say "there is an NVIDIA GPU but no nvcc, so only the CPU backend is built. Install the CUDA" \
+      "Toolkit, 12 or later (NVIDIA's package cuda-toolkit), and run this again."
+  fi
+}
+
+# Usage: configure FOLDER [CMAKE_OPTION]...
+configure() {
+  mention_unused_gpu
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$@" </dev/null >&2
+}
+
+# Usage: compile FOLDER [CMAKE_BUILD_OPTION]...
+compile() { cmake --build "$@" --parallel "$(nproc)" </dev/null >&2; }
