@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
   liburing-dev libxxhash-dev)
 

@@ -33,6 +33,9 @@ class ProgramTest(unittest.TestCase):
     def read(self, name):
         return (self.folder / name).read_bytes()
 
+    def names(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
     def run_sorter(self, *arguments, data=b"", program=(SORTER,), **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         if "stdin" not in options:

@@ -62,7 +62,7 @@ class Sorting(ProgramTest):
     def test_standard_streams_keep_their_place(self):
         self.write("in", b"skip\3\1\2")
         self.write("out", b"old")
-        with open(self.folder / "in", "rb") as source, open(self.folder / "out", "ab") as target:
+        with (self.folder / "in").open("rb") as source, (self.folder / "out").open("ab") as target:
             os.lseek(source.fileno(), 4, os.SEEK_SET)
             self.sort("--type=u8", "-o", "/dev/stdout", stdin=source, stdout=target)
         self.assertEqual(self.read("out"), b"old\1\2\3")
@@ -104,7 +104,7 @@ class Failures(ProgramTest):
     def tearDown(self):
         self.assertEqual(self.read("out"), b"old")
         self.assertTrue(self.read("in") == RECORDS)
-        self.assertEqual(sorted(os.listdir(self.folder)), ["in", "out"])
+        self.assertEqual(self.names(), ["in", "out"])
 
     def test_bad_input(self):
         self.refused("in", "no\nsuch", "-o", "out", naming="no\\nsuch: cannot read: No such file")
@@ -192,7 +192,7 @@ class Reports(ProgramTest):
         )
         self.assertRegex(plan, rb"merge passes: +1\n")
         self.assertRegex(plan, rb"temporary space: +1 TiB in ")
-        self.assertEqual(os.listdir(self.folder), [])
+        self.assertEqual(self.names(), [])
 
     def test_progress_is_plain_lines_off_a_terminal(self):
         self.write("in", RECORDS)
