@@ -18,20 +18,32 @@ namespace gpusort {
 Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                  const Layout& layout, const Options& options = {});
 
+/// Merges `inputs` that are each in order already, on the host and in one pass. Their order is not
+/// checked, and no record is lost if it is wrong. It spills only if they outnumber the descriptors
+/// or the buffers that the budget allows.
+Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
+                  const Layout& layout, const Options& options = {});
+
 /// Returns what `sort_files` would do, and writes nothing. `Options::set_input_size` stands in for
 /// the size of the inputs.
 [[nodiscard]] Forecast forecast_files(const std::vector<std::string>& inputs,
                                       const std::string& output, const Layout& layout,
                                       const Options& options = {});
 
+/// The same for `merge_files`.
+[[nodiscard]] Forecast forecast_merge_files(const std::vector<std::string>& inputs,
+                                            const std::string& output, const Layout& layout,
+                                            const Options& options = {});
+
 /// The first record that is out of order.
 struct Disorder {
-  std::uint64_t record = 0;         ///< Counted from 1.
+  std::uint64_t record = 0;         ///< Counted from 1, with the lines of a header.
   std::uint64_t offset = 0;         ///< Of its first byte in the file.
   std::optional<std::string> line;  ///< Its text without the terminator, if it is a line.
 };
 
-/// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal keys are disorder too.
+/// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal keys are disorder too,
+/// and under `Layout::count` each line has its count in front. A limit ends the check early.
 [[nodiscard]] std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
                                                  const Options& options = {});
 

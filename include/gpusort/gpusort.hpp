@@ -5,6 +5,7 @@
 #include "gpusort/files.hpp"
 #include "gpusort/key.hpp"
 #include "gpusort/layout.hpp"
+#include "gpusort/line_key.hpp"
 #include "gpusort/options.hpp"
 #include "gpusort/stats.hpp"
 #include "gpusort/text.hpp"

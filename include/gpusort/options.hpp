@@ -22,6 +22,12 @@ enum class IoChoice {
   kThreads,
 };
 
+enum class SpillCompression {
+  kAuto,  ///< Block by block, while that is measured to be faster than writing them raw.
+  kZstd,  ///< Every block that it shrinks.
+  kNone,
+};
+
 struct Progress {
   enum class Phase { kReading, kMerging, kWriting };
 
@@ -43,6 +49,9 @@ class Options {
   Options& set_threads(unsigned threads) { return set(threads_, threads); }
   Options& set_backend(BackendChoice backend) { return set(backend_, backend); }
   Options& set_io(IoChoice io) { return set(io_, io); }
+  Options& set_spill_compression(SpillCompression choice) {
+    return set(spill_compression_, choice);
+  }
   /// Caps batches and windows, down to one record, for tests and tuning.
   Options& set_run_size(std::uint64_t bytes) { return set(run_size_, bytes); }
   /// The size to plan for where the input's is unknown. A wrong one costs only time.
@@ -63,12 +72,16 @@ class Options {
   Options& on_progress(ProgressCallback callback) { return set(progress_, std::move(callback)); }
   /// Called with a line that a user should see, such as a guess that was made about the input.
   Options& on_note(NoteCallback callback) { return set(note_, std::move(callback)); }
+  /// Called with a line about a likely mistake, such as a numeric key that meets exponents.
+  /// Without it, nothing is looked for.
+  Options& on_advice(NoteCallback callback) { return set(advice_, std::move(callback)); }
 
   [[nodiscard]] std::optional<std::uint64_t> memory() const { return memory_; }
   [[nodiscard]] std::optional<std::uint64_t> gpu_memory() const { return gpu_memory_; }
   [[nodiscard]] std::optional<unsigned> threads() const { return threads_; }
   [[nodiscard]] BackendChoice backend() const { return backend_; }
   [[nodiscard]] IoChoice io() const { return io_; }
+  [[nodiscard]] SpillCompression spill_compression() const { return spill_compression_; }
   [[nodiscard]] std::optional<std::uint64_t> run_size() const { return run_size_; }
   [[nodiscard]] std::optional<std::uint64_t> input_size() const { return input_size_; }
   [[nodiscard]] bool sync() const { return sync_; }
@@ -76,6 +89,7 @@ class Options {
   [[nodiscard]] const std::vector<std::string>& temp_dirs() const { return temp_dirs_; }
   [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
   [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
+  [[nodiscard]] const NoteCallback& advice_callback() const { return advice_; }
 
  private:
   template <class Member, class Value>
@@ -89,6 +103,7 @@ class Options {
   std::optional<unsigned> threads_;
   BackendChoice backend_ = BackendChoice::kAuto;
   IoChoice io_ = IoChoice::kAuto;
+  SpillCompression spill_compression_ = SpillCompression::kAuto;
   std::optional<std::uint64_t> run_size_;
   std::optional<std::uint64_t> input_size_;
   bool sync_ = true;
@@ -96,6 +111,7 @@ class Options {
   std::vector<std::string> temp_dirs_;
   ProgressCallback progress_ = [](const Progress&) {};
   NoteCallback note_ = [](const std::string&) {};
+  NoteCallback advice_;
 };
 
 }  // namespace gpusort

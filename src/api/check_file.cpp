@@ -21,20 +21,24 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
   Io io(options.io(), budget.threads, clock);
 
   OrderChecker checker(source.schema());
-  Progress progress{Progress::Phase::kReading, 0, source.workload().input_bytes};
-  std::optional<Disorder> disorder;
-  source.read(io, ring, [&](Lease piece) {
-    if (const std::optional<ByteView> record = checker.feed(piece.data(), [](ByteView) {})) {
-      disorder = {checker.records() + 1, source.header().size() + checker.bytes()};
+  const u64 limit = source.schema().limit;
+  Progress progress{Progress::Phase::kReading, 0, source.record_bytes()};
+
+  SourceReader reader(source, io);
+  for (std::optional<Lease> piece; checker.records() < limit && (piece = reader.next(ring));) {
+    const std::optional<ByteView> record = checker.feed(piece->data(), [](ByteView) {});
+    if (record && checker.records() < limit) {
+      Disorder disorder{source.header().lines + checker.records() + 1,
+                        source.header().bytes.size() + checker.bytes()};
       if (!source.schema().format.is_fixed()) {
-        disorder->line.emplace(record->data, record->data + record->size);
+        disorder.line.emplace(record->data, record->data + record->size);
       }
+      return disorder;
     }
-    progress.bytes += piece.size();
+    progress.bytes += piece->size();
     options.progress_callback()(progress);
-    return !disorder;
-  });
-  return disorder;
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpusort

@@ -9,9 +9,9 @@ namespace gpusort {
 Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
                         const Layout& layout, const Options& options) {
   Budget budget = host_budget(options);
-  const Source source(inputs, output, layout, options, budget.host_bytes);
+  Source source(inputs, output, layout, options, budget.host_bytes);
+  Workload workload = source.measure();
   budget.held_bytes = source.held_bytes();
-  Workload workload = source.workload();
   if (options.input_size()) {
     workload.input_bytes = options.input_size();
     workload.size_is_certain = true;

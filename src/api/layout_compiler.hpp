@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "format/header.hpp"
 #include "format/schema.hpp"
 #include "gpusort/layout.hpp"
 
@@ -13,13 +14,13 @@ inline constexpr u64 kMaxKeys = 1024;
 /// Reads a Layout for the rest of the library.
 class LayoutCompiler {
  public:
-  explicit LayoutCompiler(Layout layout) : layout_(std::move(layout)) {}
+  explicit LayoutCompiler(Layout layout);
 
   [[nodiscard]] bool is_automatic() const { return layout_.format_ == Layout::Format::kAuto; }
   /// Settles an automatic layout as Sort Benchmark records or as lines.
   void settle(bool binary);
 
-  [[nodiscard]] u64 header_bytes() const { return layout_.header_bytes_; }
+  [[nodiscard]] HeaderRule header_rule() const;
 
   /// Throws if the layout makes no sense.
   [[nodiscard]] Schema compile() const;
@@ -27,6 +28,7 @@ class LayoutCompiler {
   [[nodiscard]] std::string describe() const;
 
  private:
+  [[nodiscard]] bool is_for_lines() const;
   [[nodiscard]] Schema compile_fixed() const;
   [[nodiscard]] Schema compile_lines() const;
 

@@ -27,11 +27,12 @@ u64 gpu_budget(const Options& options) {
 
 Budget host_budget(const Options& options) {
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
-  const u64 wanted = options.memory() ? *options.memory() : available_memory() / 2;
+  const std::optional<u64> memory = options.memory();
+  const std::optional<unsigned> threads = options.threads();
+  const u64 wanted = memory ? *memory : available_memory() / 2;
   const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
   return {.host_bytes = bytes,
-          .threads =
-              usable_threads(bytes, options.threads() ? *options.threads() : available_threads()),
+          .threads = usable_threads(bytes, threads ? *threads : available_threads()),
           .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1)};
 }
 
@@ -70,7 +71,7 @@ Resources::Resources(const Plan& plan, StageClock& clock)
     : held_bytes_(plan.budget.held_bytes), pool_(plan.budget.threads) {
   host_memory_.set_limit(plan.budget.host_bytes - held_bytes_);
   gpu_memory_.set_limit(plan.budget.gpu_bytes.value_or(0));
-  backend_ = plan.on_gpu() ? make_gpu_backend(plan, host_memory_, gpu_memory_, clock)
+  backend_ = plan.on_gpu() ? make_gpu_backend(plan, pool_, host_memory_, gpu_memory_, clock)
                            : make_cpu_backend(pool_, host_memory_, clock);
 }
 

@@ -2,19 +2,18 @@
 
 #include <algorithm>
 
+#include "api/advice.hpp"
 #include "backend/backend.hpp"
 #include "format/detect.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
+#include "plan/tuning.hpp"
 
 namespace gpusort {
 namespace {
 
-/// A header, and what is read ahead of a pipe, may each take one part in this many of the budget.
-constexpr u64 kHeaderShare = 16;
 /// A pipe that ends within this size is sorted as a file of that size would be.
 constexpr u64 kMaxPeekBytes = 32 * kMiB;
-
 constexpr const char* kFormatRemedy =
     "give --record-size or --type, or --format lines if it is text";
 
@@ -26,28 +25,33 @@ constexpr const char* kFormatRemedy =
 
 Source::Source(const std::vector<std::string>& paths, const std::string& output,
                const Layout& layout, const Options& options, u64 host_budget)
-    : host_budget_(host_budget), layout_(layout) {
+    : options_(options),
+      host_budget_(host_budget),
+      layout_(layout),
+      header_rule_(layout_.header_rule()) {
+  if (!layout_.is_automatic()) schema_ = layout_.compile();
   bool has_standard_input = false;
   for (const std::string& path : paths) {
     // Standard input has nothing left for a second time.
     if (path != "-" || !std::exchange(has_standard_input, true)) inputs_.emplace_back(path);
   }
   if (inputs_.empty()) throw Error(ErrorCode::kInvalidArgument, "there is no input to sort");
-  if (!layout_.is_automatic()) schema_ = layout_.compile();
 
-  const Bytes header = skip_header(inputs_.front());
-  header_.assign(header.begin(), header.end());
+  take_first_header();
   if (layout_.is_automatic()) detect_format(output);
-  for (const Input& input : inputs_) {
-    const u64 header_left = &input == inputs_.data() ? 0 : layout_.header_bytes();
-    const u64 size = input.remaining().value_or(0);
-    if (size >= header_left) require_whole_records(input, size - header_left);
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    require_whole_records(inputs_[i], record_bytes(i).value_or(0));
   }
-  measure(options);
+
   if (guessed_binary_) {
     options.note_callback()(printable(first_with_data().name()) +
                             " looks binary, so it is taken as " + describe() +
                             "; --record-size or --type says otherwise");
+  }
+  if (options.advice_callback() && !schema_.format.is_fixed()) {
+    for (const std::string& line : advise(schema_, first_with_data().peek(kProbeBytes))) {
+      options.advice_callback()(line);
+    }
   }
 }
 
@@ -59,12 +63,21 @@ Input& Source::first_with_data() {
   return inputs_.front();
 }
 
+/// An empty file in front must not cost the others their header lines.
+void Source::take_first_header() {
+  const bool has_lines = header_rule_.lines > 0 || !header_rule_.prefixes.empty();
+  Input& input = has_lines && header_rule_.bytes == 0 ? first_with_data() : inputs_.front();
+  header_ = take_header(input, header_rule_, host_budget_);
+  headers_taken_ = &input - inputs_.data() + 1;
+}
+
 void Source::detect_format(const std::string& output) {
   Input& probed = first_with_data();
   guessed_binary_ = looks_binary(probed.peek(kProbeBytes));
   layout_.settle(guessed_binary_);
   schema_ = layout_.compile();
   if (!guessed_binary_ || output == "-") return;
+
   const std::optional<struct stat> target = status_of(output);
   for (const Input& input : inputs_) {
     if (target && input.is_same_file(*target)) {
@@ -74,47 +87,37 @@ void Source::detect_format(const std::string& output) {
   }
 }
 
-void Source::measure(const Options& options) {
+Workload Source::measure() {
   Input& probed = first_with_data();
-  workload_ = {.sample = sample_records(schema_, probed.peek(kProbeBytes)),
-               .fixed_size = schema_.format.is_fixed(),
-               .footprint = footprint_of(schema_)};
-  if (!options.input_size()) {
-    const u64 limit = std::min(kMaxPeekBytes, host_budget_ / kHeaderShare);
+  Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
+                    .footprint = footprint_of(schema_)};
+  if (!options_.input_size()) {
+    const u64 limit = std::min(kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
     for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
       peeked_bytes_ = probed.peek(bytes).size();
     }
   }
   const std::optional<u64> bytes = record_bytes();
-  workload_.size_is_certain = bytes.has_value();
-  workload_.input_bytes =
-      bytes ? *bytes + inputs_.size() * schema_.format.trailer_size() : options.input_size();
+  workload.size_is_certain = bytes.has_value();
+  workload.input_bytes =
+      bytes ? *bytes + inputs_.size() * schema_.format.trailer_size() : options_.input_size();
+  return workload;
+}
+
+std::optional<u64> Source::record_bytes(std::size_t input) const {
+  const std::optional<u64> size = inputs_[input].remaining();
+  if (!size || input < headers_taken_) return size;
+  return *size - std::min(*size, header_rule_.bytes);
 }
 
 std::optional<u64> Source::record_bytes() const {
   u64 total = 0;
-  for (const Input& input : inputs_) {
-    const std::optional<u64> size = input.remaining();
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const std::optional<u64> size = record_bytes(i);
     if (!size) return std::nullopt;
-    total += *size - (&input == inputs_.data() ? 0 : std::min(*size, layout_.header_bytes()));
+    total += *size;
   }
   return total;
-}
-
-Bytes Source::skip_header(Input& input) const {
-  const u64 size = layout_.header_bytes();
-  if (size > host_budget_ / kHeaderShare) {
-    throw Error(ErrorCode::kOutOfMemory,
-                "a header may take a sixteenth of the memory budget, which is " +
-                    format_size(host_budget_) + "; check --header-bytes, or raise -S");
-  }
-  const Bytes header = input.peek(size);
-  if (header.size() < size) {
-    refuse(input, std::to_string(header.size()) + " bytes is less than the header of " +
-                      std::to_string(size) + "; check --header-bytes");
-  }
-  input.skip(size);
-  return header;
 }
 
 void Source::require_whole_records(const Input& input, u64 bytes) const {
@@ -128,30 +131,46 @@ void Source::require_whole_records(const Input& input, u64 bytes) const {
                     : fact + "check --record-size, or skip a header with --header-bytes");
 }
 
-void Source::read(Io& io, BufferRing& ring, const std::function<bool(Lease)>& consume) {
-  const RecordFormat& format = schema_.format;
-  for (Input& input : inputs_) {
-    if (&input != inputs_.data()) skip_header(input);
-    const u64 start = input.consumed();
-    u8 last = format.terminator;
-    for (InputReader reader(input, io, ring); std::optional<Lease> piece = reader.next();) {
-      if (!format.is_fixed()) last = piece->data().back();
-      if (!consume(std::move(*piece))) return;
-    }
-    require_whole_records(input, input.consumed() - start);
-    if (last != format.terminator) {
-      Lease piece = ring.acquire();
-      piece.set_data(0, 1);
-      piece.data()[0] = format.terminator;
-      if (!consume(std::move(piece))) return;
-    }
-  }
+std::unique_ptr<RecordReader> Source::open(std::size_t input, Io& io, u64 reads_ahead) {
+  if (input >= headers_taken_)
+    std::ignore = take_header(inputs_[input], header_rule_, host_budget_);
+  const u64 read_bytes = std::max<u64>(options_.run_size().value_or(kUnlimited), 1);
+  return std::make_unique<RecordReader>(*this, inputs_[input], io,
+                                        ReadLimits{reads_ahead, read_bytes});
 }
 
 u64 Source::bytes_read() const {
   u64 total = 0;
   for (const Input& input : inputs_) total += input.consumed();
   return total;
+}
+
+RecordReader::RecordReader(const Source& source, Input& input, Io& io, const ReadLimits& limits)
+    : source_(source), input_(input), reader_(input, io, limits), start_(input.consumed()) {}
+
+std::optional<Lease> RecordReader::next(BufferRing& ring) {
+  if (ended_) return std::nullopt;
+  const RecordFormat& format = source_.schema().format;
+  if (std::optional<Lease> piece = reader_.next(ring)) {
+    line_is_open_ = !format.is_fixed() && piece->data().back() != format.terminator;
+    return piece;
+  }
+  ended_ = true;
+  source_.require_whole_records(input_, input_.consumed() - start_);
+  if (!line_is_open_) return std::nullopt;
+  Lease piece = ring.acquire();
+  piece.set_data(0, 1);
+  piece.data()[0] = format.terminator;
+  return piece;
+}
+
+std::optional<Lease> SourceReader::next(BufferRing& ring) {
+  while (reader_ || opened_ < source_.inputs()) {
+    if (!reader_) reader_ = source_.open(opened_++, io_);
+    if (std::optional<Lease> piece = reader_->next(ring)) return piece;
+    reader_.reset();
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpusort

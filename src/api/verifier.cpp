@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/record_hash.hpp"
+#include "keys/hash.hpp"
 
 namespace gpusort {
 namespace {
@@ -38,14 +38,15 @@ class WatchedSink final : public Sink {
 
 [[noreturn]] void fail(const std::string& finding) {
   throw Error(ErrorCode::kCorruption,
-              "verification failed: " + finding + "; check the machine's memory, and report it");
+              "verification failed: " + finding +
+                  "; unless inputs to merge were out of order, check the machine's memory");
 }
 
 }  // namespace
 
 void Verifier::see_input(Bytes piece) {
   input_.feed(piece);
-  while (const std::optional<ByteView> record = input_.next()) input_hash_ += hash_record(*record);
+  while (const std::optional<ByteView> record = input_.next()) see_input(1, hash_record(*record));
 }
 
 std::unique_ptr<Sink> Verifier::watch(std::unique_ptr<Sink> target) {
@@ -56,13 +57,22 @@ std::unique_ptr<Sink> Verifier::watch(std::unique_ptr<Sink> target) {
 void Verifier::see_output(u64 offset, Bytes piece) {
   if (offset < header_bytes_)
     piece = piece.subspan(std::min<u64>(header_bytes_ - offset, piece.size()));
-  if (output_.feed(piece, [&](ByteView record) { output_hash_ += hash_record(record); })) {
+  const auto see_record = [&](ByteView record) {
+    const bool counted = schema_.duplicates == Duplicates::kCount;
+    output_hash_ += hash_record(counted ? without_count(record) : record);
+    if (counted) counted_records_ += read_count(record);
+  };
+  if (output_.feed(piece, see_record)) {
     fail("record " + std::to_string(output_.records() + 1) + " of the output is out of order");
   }
 }
 
 void Verifier::conclude(u64 dropped_hash) const {
   if (output_hash_ + dropped_hash != input_hash_) fail("the output's records are not the input's");
+  if (schema_.duplicates == Duplicates::kCount && output_.records() < schema_.limit &&
+      counted_records_ != input_records_) {
+    fail("the counts do not add up to the input's lines");
+  }
 }
 
 }  // namespace gpusort

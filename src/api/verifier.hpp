@@ -12,24 +12,33 @@ class Verifier {
  public:
   /// The output's first `header_bytes` are no records.
   Verifier(const Schema& schema, u64 header_bytes)
-      : input_(schema.format), output_(schema), header_bytes_(header_bytes) {}
+      : schema_(schema), input_(schema.format), output_(schema), header_bytes_(header_bytes) {}
 
   void see_input(Bytes piece);
+  /// For a caller that has counted the input's records and summed `hash_record` over them itself.
+  void see_input(u64 records, u64 hash) {
+    input_records_ += records;
+    input_hash_ += hash;
+  }
 
   /// Returns a sink that checks the order of all that passes through it to `target`.
   [[nodiscard]] std::unique_ptr<Sink> watch(std::unique_ptr<Sink> target);
 
-  /// Throws unless the output's records, and those dropped as duplicates, are the input's.
+  /// Throws unless the output's records, and those that were dropped, are the input's, and
+  /// any counts add up.
   void conclude(u64 dropped_hash) const;
 
  private:
   void see_output(u64 offset, Bytes piece);
 
+  const Schema& schema_;
   RecordSplitter input_;
   OrderChecker output_;
   u64 header_bytes_;
   u64 input_hash_ = 0;
   u64 output_hash_ = 0;
+  u64 input_records_ = 0;
+  u64 counted_records_ = 0;
 };
 
 }  // namespace gpusort

@@ -34,13 +34,15 @@ class Batch {
   [[nodiscard]] virtual u32 records_in() const = 0;
   [[nodiscard]] virtual u64 bytes_in() const = 0;
 
+  /// Both drop duplicates, and records past the limit, as the schema says.
   virtual void sort() = 0;
-  /// For a batch of the blocks of a window: merges what lies between the cuts.
-  virtual void merge(const Cuts& cuts) = 0;
+  /// For a batch of the blocks of a window: merges what lies between the cuts, and keeps at most
+  /// `limit` records.
+  virtual void merge(const Cuts& cuts, u64 limit) = 0;
 
   [[nodiscard]] virtual u32 records() const = 0;
   [[nodiscard]] virtual u64 bytes() const = 0;
-  /// The sum of `hash_record` over the duplicates that were dropped, if BatchRules asks for it.
+  /// The sum of `hash_record` over the records that were dropped, if BatchRules asks for it.
   [[nodiscard]] virtual u64 dropped_hash() const = 0;
 
   /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.
@@ -66,6 +68,7 @@ struct Load {
   u64 size = 0;
   u64 max_bytes = kUnlimited;  ///< A batch takes more only to hold one record.
   u64 first_number = 1;        ///< Of the first record in the whole input, for messages.
+  u64 counted_bytes = 0;       ///< Records that start before this come from a result with counts.
 };
 
 /// Pointers into a backend's regions mean nothing on the host. All functions are thread-safe, and
@@ -98,8 +101,7 @@ class Backend {
 
 /// The workspace that batches of `schema` take.
 [[nodiscard]] inline Footprint footprint_of(const Schema& schema) {
-  const bool keys_vary = schema.key_spec().encoded_size == KeySpec::kVaries;
-  return {(schema.format.is_fixed() ? 0 : sizeof(u64)) + (keys_vary ? sizeof(u64) : 0)};
+  return {!schema.format.is_fixed(), schema.key_spec().encoded_size == KeySpec::kVaries};
 }
 
 }  // namespace gpusort

@@ -23,7 +23,7 @@ class BasicBatch final : public Batch {
     const RecordTable records =
         find_records(executor_, rules.schema.format, load, max_records(load.size));
     refuse_long_records(executor_, records, load, rules.plan);
-    keys_ = encode_keys(executor_, rules.schema, records);
+    keys_ = encode_keys(executor_, rules, load, records);
     bytes_in_ = fetch_start(executor_, keys_.records, records_in());
     order_ = executor_.workspace().template take<u32>(records_in());
     executor_.finish();
@@ -35,10 +35,10 @@ class BasicBatch final : public Batch {
   void sort() override {
     const auto busy = clock_.busy(Stage::kKernels);
     executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
-    conclude(records_in());
+    conclude(records_in(), rules_.schema.limit);
   }
 
-  void merge(const Cuts& cuts) override {
+  void merge(const Cuts& cuts, u64 limit) override {
     const auto busy = clock_.busy(Stage::kKernels);
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
     const std::vector<Segment> segments = trim_runs(executor_, keys_, cuts, drops_duplicates());
@@ -49,7 +49,7 @@ class BasicBatch final : public Batch {
       const u32 count = list_records(executor_, segments, 1, order_);
       if (segments.size() > 1) executor_.sort(keys_, order_, count);
     }
-    conclude(total_records(segments));
+    conclude(total_records(segments), limit);
   }
 
   [[nodiscard]] u32 records() const override { return sorted_.count; }
@@ -93,12 +93,20 @@ class BasicBatch final : public Batch {
   }
 
   /// Turns the `count` ordered records into the result.
-  void conclude(u32 count) {
-    if (drops_duplicates()) {
-      count = drop_duplicates(executor_, keys_, order_, count,
-                              rules_.hash_dropped ? &dropped_hash_ : nullptr);
-    }
-    sorted_ = place_records(executor_, keys_.records, order_, count);
+  void conclude(u32 count, u64 limit) {
+    const RecordTable& records = keys_.records;
+    const bool hashes = rules_.hash_dropped && !rules_.schema.keeps_all_records();
+    if (hashes) dropped_hash_ = hash_records(executor_, records, order_, count);
+
+    const bool counts = rules_.schema.duplicates == Duplicates::kCount;
+    u64* counts_before = counts ? sum_counts(executor_, records, order_, count) : nullptr;
+    if (drops_duplicates()) count = drop_duplicates(executor_, keys_, order_, count, counts_before);
+    count = static_cast<u32>(std::min<u64>(count, limit));
+    if (hashes) dropped_hash_ -= hash_records(executor_, records, order_, count);
+
+    sorted_ = place_records(
+        executor_,
+        {.records = records, .order = order_, .counts_before = counts_before, .count = count});
     bytes_ = sorted_.targets != nullptr ? fetch(executor_, sorted_.targets + count)
                                         : sorted_.target(count);
     executor_.finish();

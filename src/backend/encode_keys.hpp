@@ -3,23 +3,68 @@
 
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
+#include "backend/host_keys.hpp"
 #include "keys/encoder.hpp"
 
 namespace gpusort {
 
-/// Encodes the keys of `records`, for which the workspace must have room.
+/// Fills in where each key starts, and keeps only the records whose keys leave the workspace
+/// enough to sort them. Throws if not even the first one's does.
 template <class E>
-KeyTable encode_keys(E& executor, const Schema& schema, const RecordTable& records) {
+void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& keys) {
+  const KeyTable all = keys;
+  const u32 count = all.records.count;
+  const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 i) {
+    const ByteView record = all.records.content(static_cast<u32>(i));
+    const u64 size = LineEncoder::encode(all.spec, record, KeyMeasure{}).size;
+    return size + record.size <= kMaxKeyBytes ? size : kEndlessKeyBytes;
+  });
+  keys.encoded_starts = starts;
+
+  // The tables have been made for all records, however many are kept.
+  const u64 room = executor.workspace().capacity() -
+                   plan.footprint.workspace({.bytes = load.size}) -
+                   count * plan.footprint.table_bytes_per_record();
+  keys.records.count = search(executor, 0, count, [=] GPUSORT_HD(u32 last) {
+    return starts[last + 1] + (last + 1) * Footprint::kSortBytesPerRecord <= room;
+  });
+  if (keys.records.count == 0 && count > 0) {
+    throw_keys_too_long(plan.budget, load.first_number, fetch(executor, starts + 1));
+  }
+}
+
+template <class Encoder, class E>
+void write_keys(E& executor, const KeyTable& keys, u8* encoded) {
+  executor.for_each(keys.records.count, [=] GPUSORT_HD(u64 i) {
+    const auto record = static_cast<u32>(i);
+    Encoder::encode(keys.spec, keys.records.content(record),
+                    KeyWriter{encoded + keys.encoded_start(record)});
+  });
+}
+
+/// Encodes the keys of `records`. Where their sizes vary, it may keep only the first so many.
+template <class E>
+KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
+                     const RecordTable& records) {
+  const Schema& schema = rules.schema;
   KeyTable keys{records, schema.key_spec()};
   if (schema.parts.empty()) return keys;
+
   keys.spec.parts = stash(executor, schema.parts.data(), schema.parts.size());
-  u8* encoded = executor.workspace().template take<u8>(keys.encoded_start(records.count));
+  const bool sizes_vary = keys.spec.encoded_size == KeySpec::kVaries;
+  if (sizes_vary) measure_keys(executor, rules.plan, load, keys);
+  const u32 count = keys.records.count;
+  u8* encoded = executor.workspace().template take<u8>(
+      sizes_vary ? fetch(executor, keys.encoded_starts + count) : keys.encoded_start(count));
   keys.encoded = encoded;
-  executor.for_each(records.count, [=] GPUSORT_HD(u64 i) {
-    const auto record = static_cast<u32>(i);
-    encode_key(keys.spec, keys.records.content(record),
-               KeyWriter{encoded + keys.encoded_start(record)});
-  });
+
+  if (schema.needs_host_encoder()) {
+    write_keys_on_host(executor, rules, load, keys, encoded);
+  } else if (sizes_vary) {
+    write_keys<LineEncoder>(executor, keys, encoded);
+  } else {
+    write_keys<BinaryEncoder>(executor, keys, encoded);
+  }
   return keys;
 }
 

@@ -6,6 +6,7 @@
 
 #include "backend/tables.hpp"
 #include "base/arena.hpp"
+#include "base/thread_pool.hpp"
 
 namespace gpusort {
 
@@ -23,6 +24,8 @@ concept Executor = requires(E executor, u64* values, u32* order, const KeyTable&
   { E::kMaxMergeRuns } -> std::convertible_to<u32>;
 
   { executor.workspace() } -> std::same_as<Arena&>;
+  /// For work that only the host can do. These threads may call `copy_in` and `copy_out`.
+  { executor.host_threads() } -> std::same_as<ThreadPool&>;
   // Also `for_each(count, body, grain)`, which calls `body(i)` for each i below `count` in any
   // order. Work on fewer than `grain` of them is not worth a host thread.
   executor.exclusive_sum(values, size);

@@ -42,7 +42,7 @@ RecordTable find_terminated_records(E& executor, const RecordFormat& format, con
     }
   };
   executor.for_each(chunks, locate_in_chunk, kGrain);
-  return {format, data, starts, static_cast<u32>(count)};
+  return {format, data, starts, static_cast<u32>(count), load.counted_bytes};
 }
 
 /// Where record number `record` starts, read from the host.
@@ -60,7 +60,7 @@ void refuse_long_records(E& executor, const RecordTable& records, const Load& lo
   if (records.format.is_fixed() || load.size <= limit) return;
   u32* first_long = stash(executor, &records.count, 1);
   executor.for_each(records.count, [=] GPUSORT_HD(u64 i) {
-    if (records.starts[i + 1] - records.starts[i] > limit) atomic_min(first_long, u32(i));
+    if (records.content(u32(i)).size >= limit) atomic_min(first_long, u32(i));
   });
   const u32 record = fetch(executor, first_long);
   if (record == records.count) return;

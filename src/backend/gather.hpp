@@ -5,16 +5,18 @@
 
 namespace gpusort {
 
+/// Returns `sorted` with its sources and targets.
 template <class E>
-SortedTable place_records(E& executor, const RecordTable& records, const u32* order, u32 count) {
-  SortedTable sorted{.records = records, .order = order, .count = count};
-  if (records.format.is_fixed()) return sorted;
-  u64* sources = executor.workspace().template take<u64>(count);
+SortedTable place_records(E& executor, SortedTable sorted) {
+  if (sorted.records.format.is_fixed()) return sorted;
+  u64* sources = executor.workspace().template take<u64>(sorted.count);
   sorted.sources = sources;
-  sorted.targets = running_sums(executor, count, [=] GPUSORT_HD(u64 rank) {
-    const u64* start = records.starts + order[rank];
-    sources[rank] = start[0];
-    return start[1] - start[0];
+  sorted.targets = running_sums(executor, sorted.count, [=] GPUSORT_HD(u64 i) -> u64 {
+    const auto rank = static_cast<u32>(i);
+    const ByteView line = sorted.records.content(sorted.order[rank]);
+    sources[rank] = line.data - sorted.records.data;
+    return line.size + 1 +
+           (sorted.counts_before != nullptr ? count_size(sorted.count_at(rank)) : 0);
   });
   return sorted;
 }
@@ -25,6 +27,14 @@ GPUSORT_HD inline void copy_bytes(u8* target, const u8* source, u64 size) {
 #else
   std::memcpy(target, source, size);
 #endif
+}
+
+/// Copies `size` bytes, from `skipped` on, of a line with its count in front.
+GPUSORT_HD inline void copy_counted(u8* out, u64 count, const u8* line, u64 skipped, u64 size) {
+  u8 digits[kMaxCountBytes];
+  const u32 count_bytes = write_count(count, digits);
+  for (; skipped < count_bytes && size > 0; --size) *out++ = digits[skipped++];
+  if (size > 0) copy_bytes(out, line + (skipped - count_bytes), size);
 }
 
 /// Copies the result's bytes [offset, offset + size) to `out`. Work is shared out by output bytes,
@@ -43,7 +53,12 @@ GPUSORT_HD inline void gather_bytes(const SortedTable& sorted, u64 offset, u64 s
     }
 #endif
     const u64 bytes = min_of(sorted.target(rank + 1), end) - offset;
-    copy_bytes(out, sorted.source(rank) + (offset - sorted.target(rank)), bytes);
+    const u64 skipped = offset - sorted.target(rank);
+    if (sorted.counts_before != nullptr) {
+      copy_counted(out, sorted.count_at(rank), sorted.source(rank), skipped, bytes);
+    } else {
+      copy_bytes(out, sorted.source(rank) + skipped, bytes);
+    }
     out += bytes;
     offset += bytes;
   }

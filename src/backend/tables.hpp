@@ -1,6 +1,7 @@
 // Views of a batch in a backend's memory. They own nothing, and are passed to kernels by value.
 #pragma once
 
+#include "format/counts.hpp"
 #include "format/schema.hpp"
 
 namespace gpusort {
@@ -11,15 +12,30 @@ struct RecordTable {
   const u8* data = nullptr;
   const u64* starts = nullptr;  ///< One more than there are records. Null for a fixed size.
   u32 count = 0;
+  u64 counted_bytes = 0;  ///< Records that start before this have a count in front.
 
   [[nodiscard]] GPUSORT_HD u64 start(u32 record) const {
     return format.is_fixed() ? u64{record} * format.fixed_size : starts[record];
   }
 
   /// The record without its terminator.
-  [[nodiscard]] GPUSORT_HD ByteView content(u32 record) const {
+  [[nodiscard]] GPUSORT_HD ByteView stored(u32 record) const {
     const u64 begin = start(record);
     return {data + begin, static_cast<u32>(start(record + 1) - begin) - format.trailer_size()};
+  }
+
+  /// The same without its count.
+  [[nodiscard]] GPUSORT_HD ByteView content(u32 record) const {
+    return has_count(record) ? without_count(stored(record)) : stored(record);
+  }
+
+  [[nodiscard]] GPUSORT_HD bool has_count(u32 record) const {
+    return counted_bytes != 0 && start(record) < counted_bytes;
+  }
+
+  /// How many lines of the input the record stands for.
+  [[nodiscard]] GPUSORT_HD u64 count_of(u32 record) const {
+    return has_count(record) ? read_count(stored(record)) : 1;
   }
 };
 
@@ -51,10 +67,15 @@ struct KeyTable {
 /// The result of a sort or a merge, by rank. The records have not moved.
 struct SortedTable {
   RecordTable records;
-  const u32* order = nullptr;    ///< The number of the record of each rank.
-  const u64* sources = nullptr;  ///< Where sizes vary: the start of each in `records.data`,
-  const u64* targets = nullptr;  ///< and in the result, with the result's size at the end.
+  const u32* order = nullptr;          ///< The number of the record of each rank.
+  const u64* sources = nullptr;        ///< Where sizes vary: the start of each in `records.data`,
+  const u64* targets = nullptr;        ///< and in the result, with the result's size at the end.
+  const u64* counts_before = nullptr;  ///< Sums of the counts to put in front, if any.
   u32 count = 0;
+
+  [[nodiscard]] GPUSORT_HD u64 count_at(u32 rank) const {
+    return counts_before[rank + 1] - counts_before[rank];
+  }
 
   [[nodiscard]] GPUSORT_HD const u8* source(u32 rank) const {
     return records.data + (targets != nullptr ? sources[rank] : records.start(order[rank]));

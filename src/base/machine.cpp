@@ -1,5 +1,6 @@
 #include "base/machine.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -102,6 +103,15 @@ u64 mappable_memory() {
     if (::getrlimit(resource, &limit) == 0) mappable = std::min<u64>(mappable, limit.rlim_cur / 4);
   }
   return mappable;
+}
+
+u64 spare_descriptors(u64 wanted) {
+  const long limit = ::sysconf(_SC_OPEN_MAX);
+  u64 spare = 0;
+  for (int descriptor = 0; descriptor < limit && spare < wanted; ++descriptor) {
+    if (::fcntl(descriptor, F_GETFD) < 0) ++spare;
+  }
+  return spare;
 }
 
 }  // namespace gpusort

@@ -91,10 +91,10 @@ std::uint64_t parse_size(std::string_view text, std::uint64_t bare_unit) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
   const std::string_view suffix = text.substr(digits.size());
   long double number = 0;
-  const char* const digits_end = digits.data() + digits.size();
-  const auto [end, failure] = std::from_chars(digits.data(), digits_end, number);
+  const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   const auto unit = suffix.empty() ? static_cast<long double>(bare_unit) : unit_of(suffix);
-  if (failure != std::errc{} || end != digits_end || !unit || number * *unit >= 0x1p64L) {
+  if (failure != std::errc{} || end != digits.data() + digits.size() || !unit ||
+      number * *unit >= 0x1p64L) {
     throw Error(ErrorCode::kInvalidArgument,
                 "'" + printable(text) + "' is not a size; write one like 512K, 1500M or 8G");
   }

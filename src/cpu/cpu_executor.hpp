@@ -19,6 +19,7 @@ class CpuExecutor {
       : pool_(pool), workspace_(workspace), clock_(clock) {}
 
   [[nodiscard]] Arena& workspace() const { return workspace_; }
+  [[nodiscard]] ThreadPool& host_threads() const { return pool_; }
 
   template <class Body>
   void for_each(u64 count, const Body& body, u64 grain = kRecordGrain) {

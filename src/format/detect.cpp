@@ -32,18 +32,23 @@ bool looks_binary(Bytes head) {
          (text.find('\0') != std::string_view::npos || has_invalid_utf8(text));
 }
 
+void for_each_record(const RecordFormat& format, Bytes head,
+                     const std::function<void(ByteView)>& visit) {
+  std::vector<u8> padded(head.size() + kReadSlack);
+  std::ranges::copy(head, padded.begin());
+  RecordSplitter splitter(format);
+  splitter.feed(Bytes(padded).first(head.size()));
+  while (const std::optional<ByteView> record = splitter.next()) visit(*record);
+}
+
 Volume sample_records(const Schema& schema, Bytes head) {
   const KeySpec spec = schema.key_spec();
   if (schema.format.is_fixed()) return {schema.format.fixed_size, 1, spec.encoded_size};
 
-  std::vector<u8> padded(head.size() + kReadSlack);
-  std::ranges::copy(head, padded.begin());
-  RecordSplitter splitter(schema.format);
-  splitter.feed(Bytes(padded).first(head.size()));
   Volume sample;
-  while (const std::optional<ByteView> record = splitter.next()) {
-    sample += {record->size + 1U, 1, encode_key(spec, *record, KeyMeasure{}).size};
-  }
+  for_each_record(schema.format, head, [&](ByteView record) {
+    sample += {record.size + 1U, 1, encode_key(spec, record, KeyMeasure{}).size};
+  });
   constexpr u64 kGuessedBytes = 64;
   if (sample.records == 0) return {kGuessedBytes, 1, schema.parts.empty() ? 0 : kGuessedBytes};
   return sample;

@@ -1,6 +1,8 @@
 // What the start of an input tells about the whole.
 #pragma once
 
+#include <functional>
+
 #include "format/schema.hpp"
 #include "plan/volume.hpp"
 
@@ -12,6 +14,10 @@ inline constexpr u64 kProbeBytes = 64 * kKiB;
 /// Whether `head` has 64 bytes or more, over 5% control bytes other than white space, and a NUL or
 /// invalid UTF-8. Text with a UTF-16 byte-order mark does not count.
 [[nodiscard]] bool looks_binary(Bytes head);
+
+/// Calls `visit` with the content of each whole record in `head`.
+void for_each_record(const RecordFormat& format, Bytes head,
+                     const std::function<void(ByteView)>& visit);
 
 /// Returns the volume of the whole records in `head`, or a guess if it has none. A plan takes its
 /// proportions from this; a sample that misleads costs time, never correctness.

@@ -3,19 +3,21 @@
 #include <optional>
 #include <utility>
 
+#include "format/counts.hpp"
 #include "format/record_splitter.hpp"
 #include "keys/host_key.hpp"
 
 namespace gpusort {
 
 /// Checks on the host that a stream's records are in order. Where the schema drops duplicates,
-/// equal keys are out of order too.
+/// equal keys are out of order too, and where it counts them, each line has its count in front.
 class OrderChecker {
  public:
   explicit OrderChecker(const Schema& schema)
       : splitter_(schema.format),
         spec_(schema.key_spec()),
         trailer_size_(schema.format.trailer_size()),
+        counted_(schema.duplicates == Duplicates::kCount),
         lowest_allowed_(schema.duplicates == Duplicates::kKeep ? 0 : 1) {}
 
   /// Takes the next piece of the stream, and calls `visit` with each record that is in order.
@@ -24,7 +26,7 @@ class OrderChecker {
   [[nodiscard]] std::optional<ByteView> feed(Bytes piece, Visit visit) {
     splitter_.feed(piece);
     while (const std::optional<ByteView> record = splitter_.next([&] { previous_.detach(); })) {
-      current_.assign(spec_, *record);
+      current_.assign(spec_, counted_ ? without_count(*record) : *record);
       if (records_ > 0 && compare_keys(current_.view(), previous_.view()) < lowest_allowed_) {
         return record;
       }
@@ -44,6 +46,7 @@ class OrderChecker {
   RecordSplitter splitter_;
   KeySpec spec_;
   u32 trailer_size_;
+  bool counted_;
   int lowest_allowed_;
   HostKey previous_;
   HostKey current_;

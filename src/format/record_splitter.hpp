@@ -39,6 +39,9 @@ class RecordSplitter {
     return next([] {});
   }
 
+  /// The memory that it has taken for records that span pieces.
+  [[nodiscard]] u64 held_bytes() const { return joined_.size(); }
+
  private:
   [[nodiscard]] std::optional<u64> bytes_to_record_end() const {
     if (format_.is_fixed()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "keys/key_spec.hpp"
@@ -16,20 +17,33 @@ struct RecordFormat {
   [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() ? 0 : 1; }
 };
 
-enum class Duplicates { kKeep, kDrop };
+enum class Duplicates { kKeep, kDrop, kCount };
 
 /// A layout, checked and compiled: all that the pipeline and the backends know of the data.
 struct Schema {
   RecordFormat format;
   std::vector<KeyPart> parts;
   KeySlice slice;
+  TextSyntax syntax;
   Duplicates duplicates = Duplicates::kKeep;
+  u64 limit = kUnlimited;  ///< The most records in the result.
 
   /// Points into this schema.
   [[nodiscard]] KeySpec key_spec() const {
     u32 encoded_size = 0;
     for (const KeyPart& part : parts) encoded_size += part.binary.size;
-    return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice};
+    if (!format.is_fixed() && !parts.empty()) encoded_size = KeySpec::kVaries;
+    return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice, syntax};
+  }
+
+  [[nodiscard]] bool keeps_all_records() const {
+    return duplicates == Duplicates::kKeep && limit == kUnlimited;
+  }
+
+  [[nodiscard]] bool needs_host_encoder() const {
+    return std::ranges::any_of(parts, [](const KeyPart& part) {
+      return part.text.order == TextField::Order::kGeneralNumeric;
+    });
   }
 };
 

@@ -17,11 +17,12 @@ __global__ void probe_kernel() {}
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(const Plan& plan, MemoryMeter& host_memory, MemoryMeter& gpu_memory, StageClock& clock)
+  GpuBackend(const Plan& plan, ThreadPool& pool, MemoryMeter& host_memory, MemoryMeter& gpu_memory,
+             StageClock& clock)
       : host_memory_(host_memory),
         gpu_memory_(gpu_memory),
         lane_buffers_(make_device_region(gpu_memory, plan.lane_bytes())),
-        resources_{kernels_, gather_lanes_, lane_buffers_->data(), plan.piece_bytes, clock} {
+        resources_{kernels_, gather_lanes_, lane_buffers_->data(), plan.piece_bytes, pool, clock} {
     lane_buffers_->commit(plan.lane_bytes());
   }
 
@@ -84,9 +85,10 @@ u64 start_gpu() {
   throw Error(ErrorCode::kGpu, "no usable GPU: " + reason_for(status) + "; use --backend cpu");
 }
 
-std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, MemoryMeter& host_memory,
-                                          MemoryMeter& gpu_memory, StageClock& clock) {
-  return std::make_unique<GpuBackend>(plan, host_memory, gpu_memory, clock);
+std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, ThreadPool& pool,
+                                          MemoryMeter& host_memory, MemoryMeter& gpu_memory,
+                                          StageClock& clock) {
+  return std::make_unique<GpuBackend>(plan, pool, host_memory, gpu_memory, clock);
 }
 
 }  // namespace gpusort

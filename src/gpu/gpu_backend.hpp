@@ -4,6 +4,7 @@
 
 #include "backend/backend.hpp"
 #include "base/stage_clock.hpp"
+#include "base/thread_pool.hpp"
 
 namespace gpusort {
 
@@ -12,7 +13,8 @@ namespace gpusort {
 [[nodiscard]] u64 start_gpu();
 
 /// The backend on the GPU that `start_gpu` found. The arguments must outlive it.
-[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, MemoryMeter& host_memory,
+[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, ThreadPool& pool,
+                                                        MemoryMeter& host_memory,
                                                         MemoryMeter& gpu_memory, StageClock& clock);
 
 }  // namespace gpusort

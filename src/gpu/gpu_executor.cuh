@@ -31,6 +31,7 @@ struct GpuResources {
   Lanes& gather_lanes;
   u8* lane_buffers;  ///< One of `piece_bytes` for each lane.
   u64 piece_bytes;
+  ThreadPool& host_threads;
   StageClock& clock;
 };
 
@@ -44,6 +45,7 @@ class GpuExecutor {
   GpuExecutor(const GpuResources& gpu, Arena& workspace) : gpu_(gpu), workspace_(workspace) {}
 
   [[nodiscard]] Arena& workspace() const { return workspace_; }
+  [[nodiscard]] ThreadPool& host_threads() const { return gpu_.host_threads; }
   [[nodiscard]] cudaStream_t stream() const { return gpu_.kernels.get(); }
 
   template <class Body>

@@ -9,8 +9,9 @@ u64 start_gpu() {
               "this build has no GPU backend; build again with nvcc, or use --backend cpu");
 }
 
-std::unique_ptr<Backend> make_gpu_backend(const Plan& /*plan*/, MemoryMeter& /*host_memory*/,
-                                          MemoryMeter& /*gpu_memory*/, StageClock& /*clock*/) {
+std::unique_ptr<Backend> make_gpu_backend(const Plan& /*plan*/, ThreadPool& /*pool*/,
+                                          MemoryMeter& /*host_memory*/, MemoryMeter& /*gpu_memory*/,
+                                          StageClock& /*clock*/) {
   throw_internal_error("the GPU was started");
 }
 

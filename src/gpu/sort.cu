@@ -4,8 +4,8 @@
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
-#include "format/record_hash.hpp"
 #include "gpu/groups.cuh"
+#include "keys/hash.hpp"
 
 namespace gpusort {
 namespace {

@@ -82,8 +82,8 @@ void Input::close() {
   peeked_begin_ = 0;
 }
 
-InputReader::InputReader(Input& input, Io& io, BufferRing& ring)
-    : input_(input), io_(io), ring_(ring), next_offset_(input.start_ + input.consumed_) {
+InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
+    : input_(input), io_(io), limits_(limits), next_offset_(input.start_ + input.consumed_) {
   // The flags of standard input are shared with other processes, so they stay as they are.
   if (input.is_file_ && input.remaining() >= kMinDirectBytes && input.path_ != "-" &&
       !input.file().mostly_cached()) {
@@ -96,32 +96,33 @@ InputReader::~InputReader() {
   input_.close();
 }
 
-std::optional<Lease> InputReader::next() {
-  return input_.is_file_ ? next_of_file() : next_of_stream();
+std::optional<Lease> InputReader::next(BufferRing& ring) {
+  return input_.is_file_ ? next_of_file(ring) : next_of_stream(ring);
 }
 
-std::optional<Lease> InputReader::next_of_stream() {
-  Lease lease = ring_.acquire();
+std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
+  Lease lease = ring.acquire();
   const auto busy = io_.clock().busy(Stage::kRead);
   const u64 peeked = input_.peeked_.size() - input_.peeked_begin_;
-  u64 size = std::min(peeked, ring_.buffer_bytes());
-  std::ranges::copy(input_.peek(size), lease.buffer().data());
+  const MutableBytes room = lease.buffer().first(std::min(ring.buffer_bytes(), limits_.bytes));
+  u64 size = std::min<u64>(peeked, room.size());
+  std::ranges::copy(input_.peek(size), room.data());
   input_.skip(size);
   if (!input_.stream_ended_) {
-    const u64 count = input_.file().read(lease.buffer().subspan(size));
+    const u64 count = input_.file().read(room.subspan(size));
     input_.consumed_ += count;
     size += count;
-    input_.stream_ended_ = size < ring_.buffer_bytes();
+    input_.stream_ended_ = size < room.size();
   }
   if (size == 0) return std::nullopt;
   lease.set_data(0, size);
   return lease;
 }
 
-std::optional<Lease> InputReader::next_of_file() {
+std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
   const u64 size = input_.status_.st_size;
-  while (next_offset_ < size) {
-    std::optional<Lease> lease = reads_.empty() ? ring_.acquire() : ring_.try_acquire();
+  while (next_offset_ < size && reads_.size() < limits_.ahead) {
+    std::optional<Lease> lease = reads_.empty() ? ring.acquire() : ring.try_acquire();
     if (!lease) break;
     start_read(std::move(*lease));
   }
@@ -144,7 +145,8 @@ std::optional<Lease> InputReader::next_of_file() {
 void InputReader::start_read(Lease lease) {
   const File& file = input_.file();
   const u64 begin = round_down(next_offset_, file.alignment());
-  const u64 end = std::min<u64>(begin + ring_.buffer_bytes(), input_.status_.st_size);
+  const u64 size = round_up(std::min<u64>(lease.buffer().size(), limits_.bytes), file.alignment());
+  const u64 end = std::min<u64>(begin + size, input_.status_.st_size);
   lease.set_data(next_offset_ - begin, end - next_offset_);
   next_offset_ = end;
   const MutableBytes buffer = lease.buffer().first(round_up(end - begin, file.alignment()));

@@ -52,18 +52,23 @@ class Input {
   bool stream_ended_ = false;
 };
 
+struct ReadLimits {
+  u64 ahead = kUnlimited;  ///< The most reads in flight.
+  u64 bytes = kUnlimited;  ///< The most in one read, so that tests can make pieces end anywhere.
+};
+
 /// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. It only
 /// writes to them, so they may be write-combined. It closes the input when it is destroyed.
 class InputReader {
  public:
-  InputReader(Input& input, Io& io, BufferRing& ring);
+  InputReader(Input& input, Io& io, const ReadLimits& limits = {});
   InputReader(const InputReader&) = delete;
   InputReader& operator=(const InputReader&) = delete;
   ~InputReader();
 
   /// Returns the next piece, never an empty one, or nothing at the end.
-  /// Throws if a file has changed its size.
-  [[nodiscard]] std::optional<Lease> next();
+  /// Reads that it starts go to `ring`. Throws if a file has changed its size.
+  [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 
  private:
   struct Read {
@@ -71,13 +76,13 @@ class InputReader {
     std::future<void> done;
   };
 
-  std::optional<Lease> next_of_stream();
-  std::optional<Lease> next_of_file();
+  std::optional<Lease> next_of_stream(BufferRing& ring);
+  std::optional<Lease> next_of_file(BufferRing& ring);
   void start_read(Lease lease);
 
   Input& input_;
   Io& io_;
-  BufferRing& ring_;
+  ReadLimits limits_;
   u64 next_offset_;
   std::deque<Read> reads_;
 };

@@ -2,33 +2,78 @@
 #pragma once
 
 #include "keys/binary.hpp"
+#include "keys/decimal.hpp"
+#include "keys/fields.hpp"
+#include "keys/general_number.hpp"
 #include "keys/key_output.hpp"
 #include "keys/key_spec.hpp"
+#include "keys/text.hpp"
+#include "keys/version.hpp"
 
 namespace gpusort {
 
 template <class Output>
-GPUSORT_HD void encode_part(const KeyPart& part, ByteView record, Output& out) {
-  const BinaryField& field = part.binary;
-  switch (part.encoding) {
-    case KeyPart::Encoding::kUnsigned: return out.put(read_number(record, field), field.size);
-    case KeyPart::Encoding::kSigned:
+GPUSORT_HD void encode_binary_field(const BinaryField& field, ByteView record, Output& out) {
+  switch (field.type) {
+    case BinaryField::Type::kUnsigned: return out.put(read_number(record, field), field.size);
+    case BinaryField::Type::kSigned:
       return out.put(rank_of_signed(read_number(record, field), field.size), field.size);
-    case KeyPart::Encoding::kFloat:
+    case BinaryField::Type::kFloat:
       return out.put(rank_of_float(read_number(record, field), field.size), field.size);
-    case KeyPart::Encoding::kBytes:
-      for (u32 i = 0; i < field.size; ++i) out.put(record[field.offset + i]);
+    case BinaryField::Type::kBytes:
+      out.put_each(record.slice(field.offset, field.offset + field.size),
+                   [](u8 byte) { return byte; });
   }
 }
 
-/// Encodes all parts of `spec` to a KeyWriter or a KeyMeasure, and returns that.
 template <class Output>
-GPUSORT_HD Output encode_key(const KeySpec& spec, ByteView record, Output out) {
-  for (u32 i = 0; i < spec.part_count; ++i) {
-    out.flip = spec.parts[i].descending ? 0xFF : 0;
-    encode_part(spec.parts[i], record, out);
+GPUSORT_HD void encode_text_field(const TextField& field, ByteView text, const TextSyntax& syntax,
+                                  Output& out) {
+  using Order = TextField::Order;
+  switch (field.order) {
+    case Order::kRandom:  // The text follows, so that keys whose ranks collide stay apart.
+      out.put(shuffled_rank(TextCursor(text, field), syntax.random_seed), 8);
+      [[fallthrough]];
+    case Order::kText: return encode_text(text, field, syntax.terminator, out);
+    case Order::kNumeric: return encode_decimal(read_decimal(text), out);
+    case Order::kGeneralNumeric: return encode_general_number(text, out);
+    case Order::kHumanNumeric: return encode_human_size(text, field.fold_case, out);
+    case Order::kMonth: return out.put(month_number(text.slice(skip_blanks(text), text.size)));
+    case Order::kVersion: return encode_version(TextCursor(text, field), out);
   }
-  return out;
+}
+
+/// The encoders of each kind of record. Each writes all parts of `spec` to a KeyWriter or a
+/// KeyMeasure, and returns that.
+struct BinaryEncoder {
+  template <class Output>
+  GPUSORT_HD static Output encode(const KeySpec& spec, ByteView record, Output out) {
+    for (u32 i = 0; i < spec.part_count; ++i) {
+      out.flip = spec.parts[i].descending ? 0xFF : 0;
+      encode_binary_field(spec.parts[i].binary, record, out);
+    }
+    return out;
+  }
+};
+
+struct LineEncoder {
+  template <class Output>
+  GPUSORT_HD static Output encode(const KeySpec& spec, ByteView line, Output out) {
+    const Fields fields(line, spec.syntax);
+    for (u32 i = 0; i < spec.part_count; ++i) {
+      const KeyPart& part = spec.parts[i];
+      out.flip = part.descending ? 0xFF : 0;
+      encode_text_field(part.text, fields.text(part.text), spec.syntax, out);
+    }
+    return out;
+  }
+};
+
+/// Encodes one key on the host, with the encoder that `spec` calls for.
+template <class Output>
+Output encode_key(const KeySpec& spec, ByteView record, Output out) {
+  return spec.encoded_size == KeySpec::kVaries ? LineEncoder::encode(spec, record, out)
+                                               : BinaryEncoder::encode(spec, record, out);
 }
 
 }  // namespace gpusort

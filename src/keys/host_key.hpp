@@ -30,6 +30,7 @@ class HostKey {
   }
 
   [[nodiscard]] const KeyView& view() const { return view_; }
+  [[nodiscard]] u64 held_bytes() const { return encoded_.size() + slice_.size(); }
 
  private:
   static u8* room(std::vector<u8>& storage, u64 size) {

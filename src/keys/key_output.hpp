@@ -1,7 +1,7 @@
 // The two things that an encoder can write to. It runs once with each where sizes vary.
 #pragma once
 
-#include "base/intrinsics.hpp"
+#include "keys/key_view.hpp"
 
 namespace gpusort {
 
@@ -24,6 +24,14 @@ struct KeyWriter {
 #endif
     while (size-- > 0) put(static_cast<u8>(value >> (8 * size)));
   }
+
+  /// Writes `convert(byte)` for each of `bytes`.
+  template <class Convert>
+  GPUSORT_HD void put_each(ByteView bytes, Convert convert) {
+    const KeyWriter out = *this;  // A copy, which the stores cannot change.
+    for (u32 i = 0; i < bytes.size; ++i) out.next[i] = convert(bytes[i]) ^ out.flip;
+    next += bytes.size;
+  }
 };
 
 /// Only counts them.
@@ -33,6 +41,10 @@ struct KeyMeasure {
 
   GPUSORT_HD void put(u8 /*byte*/) { ++size; }
   GPUSORT_HD void put(u64 /*value*/, u32 bytes) { size += bytes; }
+  template <class Convert>
+  GPUSORT_HD void put_each(ByteView bytes, Convert /*convert*/) {
+    size += bytes.size;
+  }
 };
 
 }  // namespace gpusort

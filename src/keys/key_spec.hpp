@@ -1,24 +1,56 @@
 // A description of an order, as plain data that can be copied to a GPU.
 #pragma once
 
+#include "gpusort/key.hpp"
+#include "gpusort/line_key.hpp"
 #include "keys/key_view.hpp"
 
 namespace gpusort {
 
 /// A value at a fixed place in a record.
 struct BinaryField {
+  using Type = Key::Kind;
+
+  Type type = Type::kBytes;
   u32 offset = 0;
   u32 size = 0;
   bool big_endian = false;
 };
 
+/// A place in a line: `offset` bytes into a field, both counted from 0.
+struct TextPlace {
+  static constexpr u32 kFarthest = ~u32{0};
+
+  u32 field = 0;
+  u32 offset = 0;
+  bool skip_blanks = false;
+};
+
+/// The text between two places of a line, and how to read it.
+struct TextField {
+  using Order = LineKey::Order;
+  using Keep = LineKey::Keep;
+
+  TextPlace begin;
+  TextPlace end;  ///< With an offset of 0, the end of that field.
+  Order order = Order::kText;
+  Keep keep = Keep::kAll;
+  bool fold_case = false;
+};
+
+/// What holds for all keys of a line.
+struct TextSyntax {
+  u64 random_seed = 0;
+  u8 terminator = '\n';
+  u8 separator = 0;
+  bool has_separator = false;
+};
+
 /// One of the keys that are encoded, one after the other, into a normalised key.
 struct KeyPart {
-  enum class Encoding : u8 { kUnsigned, kSigned, kFloat, kBytes };
-
-  Encoding encoding = Encoding::kBytes;
   bool descending = false;
-  BinaryField binary;
+  BinaryField binary;  ///< For records of a fixed size.
+  TextField text;      ///< For lines.
 };
 
 /// The part of a record that ends its key. It is compared in place, and so costs no copy.
@@ -37,6 +69,7 @@ struct KeySpec {
   u32 part_count = 0;
   u32 encoded_size = 0;  ///< Of all parts together, or `kVaries`.
   KeySlice slice;
+  TextSyntax syntax;
 
   /// Puts together the key of `record`, whose parts were encoded as `encoded`.
   [[nodiscard]] GPUSORT_HD KeyView key(ByteView encoded, ByteView record) const {

@@ -70,7 +70,7 @@ const Batch* Pipeline::pull() {
                                                                  : only_batch_.get();
   if (batch != nullptr) {
     records_out_ += batch->records();
-  } else if (session_.rules.schema.duplicates == Duplicates::kKeep) {
+  } else if (session_.rules.schema.keeps_all_records()) {
     expect(records_out_ == records_in_, "every record that went in came out");
   }
   return batch;

@@ -38,10 +38,11 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   uploads_.wait();
   spill_.wait();
   const Load load{session_.memory.load(load_, filled_) + begin, filled_ - begin,
-                  session_.plan.batch_bytes, records_ + 1};
+                  session_.plan.batch_bytes, records_ + 1, counted_bytes_};
   std::unique_ptr<Batch> batch =
       session_.backend.open(session_.rules, load, session_.memory.workspace());
   records_ += batch->records_in();
+  counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
 }
 
@@ -55,17 +56,43 @@ void RunFormer::switch_loads() {
     return;
   }
   const u8* rest = session_.memory.load(load_, filled_) + batch->bytes_in();
-  filled_ -= batch->bytes_in();
+  const u64 rest_bytes = filled_ - batch->bytes_in();
   load_ ^= 1;
+  filled_ = 0;
+  const bool has_limit = session_.rules.schema.limit != kUnlimited;
+  if (has_limit) sort(*batch);
+  const bool stays = has_limit && batch->bytes() <= batch->bytes_in() / 4 * 3;
+  if (stays) reload(*batch);
+  session_.backend.copy(session_.memory.load(load_, filled_ + rest_bytes) + filled_, rest,
+                        rest_bytes);
+  filled_ += rest_bytes;
   limit_ = std::max(plan.batch_bytes, filled_);
-  session_.backend.copy(session_.memory.load(load_, filled_), rest, filled_);
-  sort_and_spill(std::move(batch));
+  if (!stays) spill(std::move(batch), /*is_sorted=*/has_limit);
 }
 
-void RunFormer::sort_and_spill(std::unique_ptr<Batch> batch) {
-  spill_.run(spill_thread_, [this, batch = std::move(batch)] {
-    batch->sort();
-    session_.dropped_hash += batch->dropped_hash();
+void RunFormer::sort(Batch& batch) {
+  batch.sort();
+  session_.dropped_hash += batch.dropped_hash();
+}
+
+void RunFormer::reload(const Batch& batch) {
+  const Lease lease = session_.outgoing->acquire();
+  u8* target = session_.memory.load(load_, batch.bytes());
+  while (filled_ < batch.bytes()) {
+    const MutableBytes piece =
+        lease.buffer().first(std::min<u64>(lease.buffer().size(), batch.bytes() - filled_));
+    batch.gather(filled_, piece);
+    session_.backend.upload(target + filled_, piece);
+    filled_ += piece.size();
+  }
+  records_ -= batch.records();  // They will be counted again.
+  if (session_.rules.schema.duplicates == Duplicates::kCount) counted_bytes_ += batch.bytes();
+}
+
+void RunFormer::spill(std::unique_ptr<Batch> batch, bool is_sorted) {
+  spill_.run(spill_thread_, [this, is_sorted, batch = std::move(batch)] {
+    if (!is_sorted) sort(*batch);
+    if (batch->records() == 0) return;
     RunWriter writer(session_);
     writer.append(*batch);
     runs_.push_back(writer.run());
@@ -86,12 +113,11 @@ std::unique_ptr<Batch> RunFormer::finish() {
     std::unique_ptr<Batch> batch = open_batch(begin);
     expect(batch->records_in() > 0, "the input ends with a whole record");
     if (runs_.empty() && batch->bytes_in() == filled_) {
-      batch->sort();
-      session_.dropped_hash += batch->dropped_hash();
+      sort(*batch);
       return batch;
     }
     begin += batch->bytes_in();
-    sort_and_spill(std::move(batch));
+    spill(std::move(batch), /*is_sorted=*/false);
   }
   spill_.wait();
   return nullptr;

@@ -29,13 +29,18 @@ class RunFormer {
   std::unique_ptr<Batch> open_batch(u64 begin);
   /// Sends the full load's batch off, and carries the rest over to the other load.
   void switch_loads();
-  void sort_and_spill(std::unique_ptr<Batch> batch);
+  void sort(Batch& batch);
+  /// Starts the empty load with a batch's result, to be sorted again with what follows. So a sort
+  /// whose limit leaves little of each batch never spills.
+  void reload(const Batch& batch);
+  void spill(std::unique_ptr<Batch> batch, bool is_sorted);
   void measure_long_record(Bytes more);
 
   Session& session_;
   unsigned load_ = 0;
   u64 filled_ = 0;
-  u64 limit_;  // Where the load counts as full.
+  u64 limit_;              // Where the load counts as full.
+  u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
   u64 long_record_bytes_ = 0;  // So far, of a record that is too long. Its error names its size.
   std::vector<Run> runs_;

@@ -14,7 +14,8 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
     : session_(session),
       ring_(ring),
       plan_(plan_merge(session.plan, load_of(runs))),
-      cursor_(session.index, runs, session.rules.schema.slice.descending) {
+      cursor_(session.index, runs, session.rules.schema.slice.descending),
+      wanted_(session.rules.schema.limit) {
   session_.spill.flush();
   session_.memory.arrange(plan_.areas);
 }
@@ -31,16 +32,22 @@ void RunMerger::start_loading() {
 
 Batch* RunMerger::next() {
   batch_.reset();
+  if (wanted_ == 0 && !session_.rules.hash_dropped) return nullptr;
   if (!is_loading_) start_loading();
   loading_.wait();
   is_loading_ = false;
   if (!window_) return nullptr;
 
   const Cuts cuts = std::move(window_->cuts);
-  const Load load{session_.memory.load(load_, window_->volume.bytes), window_->volume.bytes};
+  const u64 bytes = window_->volume.bytes;
+  const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
+  const Load load{.data = session_.memory.load(load_, bytes),
+                  .size = bytes,
+                  .counted_bytes = counted ? bytes : 0};
   if (session_.memory.loads() > 1) start_loading();
   batch_ = session_.backend.open(session_.rules, load, session_.memory.workspace());
-  batch_->merge(cuts);
+  batch_->merge(cuts, wanted_);
+  wanted_ -= batch_->records();
   session_.dropped_hash += batch_->dropped_hash();
   return batch_.get();
 }

@@ -30,6 +30,7 @@ class RunMerger {
   BufferRing& ring_;
   MergePlan plan_;
   WindowCursor cursor_;
+  u64 wanted_;  // The records that the limit still allows.
   std::unique_ptr<Batch> batch_;
   unsigned load_ = 0;  // Where `window_` goes.
   bool is_loading_ = false;

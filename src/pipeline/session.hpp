@@ -7,7 +7,7 @@
 #include "backend/backend.hpp"
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
-#include "run/index_log.hpp"
+#include "run/frame_log.hpp"
 #include "run/spill_store.hpp"
 
 namespace gpusort {
@@ -48,7 +48,7 @@ struct Session {
   BackendMemory memory;
   const std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
   SpillStore spill;
-  IndexLog index;
+  FrameLog index;
   std::atomic<u64> dropped_hash = 0;  ///< The sum of Batch::dropped_hash so far.
 };
 

@@ -16,16 +16,21 @@ struct Footprint {
   /// Padding between arrays, and the lists and tables whose size has a bound.
   static constexpr u64 kConstantBytes = 768 * kKiB;
 
+  bool records_vary = false;
+  bool keys_vary = false;
+
   /// Where a record starts and where its encoded key does, for each that varies in size.
-  u64 table_bytes_per_record = 0;
+  [[nodiscard]] u64 table_bytes_per_record() const {
+    return (records_vary ? sizeof(u64) : 0) + (keys_vary ? sizeof(u64) : 0);
+  }
 
   [[nodiscard]] u64 bytes_per_record() const {
-    return kSortBytesPerRecord + table_bytes_per_record;
+    return kSortBytesPerRecord + table_bytes_per_record();
   }
 
   /// The share of `bytes` is for counting records in chunks, where they have to be found.
   [[nodiscard]] u64 workspace(const Volume& volume) const {
-    return kConstantBytes + (table_bytes_per_record == 0 ? 0 : volume.bytes / 63) +
+    return kConstantBytes + (records_vary ? volume.bytes / 63 : 0) +
            volume.records * bytes_per_record() + volume.key_bytes;
   }
 };

@@ -32,11 +32,11 @@ u64 host_overhead(const Plan& plan) {
 void plan_staging(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
   const u64 ring_limit = budget.host_bytes / kRingShare;
-  const u64 piece_limit =
-      std::min({plan.on_gpu() ? kGpuPieceBytes : kCpuPieceBytes, ring_limit / kMinBuffers,
-                budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
-                workload.size_is_certain ? *workload.input_bytes / kMinBuffers : kUnlimited,
-                budget.run_size});
+  const u64 piece_limit = std::min(
+      {plan.on_gpu() ? kGpuPieceBytes : kCpuPieceBytes, ring_limit / kMinBuffers,
+       budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
+       workload.size_is_certain ? workload.input_bytes.value_or(0) / kMinBuffers : kUnlimited,
+       budget.run_size});
   plan.piece_bytes = std::bit_floor(std::max(piece_limit, kMinPieceBytes));
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers, kMaxBuffers,
                                                  ring_limit / plan.piece_bytes});
@@ -45,34 +45,38 @@ void plan_staging(Plan& plan, const Workload& workload) {
                                         : budget.host_bytes - host_overhead(plan);
 }
 
-/// The workspace for `bytes` of input, with room to spare where the sample may mislead.
-u64 expected_workspace(const Workload& workload, u64 bytes) {
+/// The workspace for `bytes` of input, with room to spare where the sample may mislead: for more
+/// records than it suggests, and for the keys of one long record.
+u64 expected_workspace(const Plan& plan, const Workload& workload, u64 bytes) {
   const Volume expected =
-      workload.sample.scaled_to(workload.fixed_size ? bytes : bytes + bytes / 16);
-  return expected.records > kMaxBatchRecords ? kUnlimited / 2
-                                             : workload.footprint.workspace(expected);
+      workload.sample.scaled_to(plan.footprint.records_vary ? bytes + bytes / 16 : bytes);
+  if (expected.records > kMaxBatchRecords) return kUnlimited / 2;
+  if (!plan.footprint.keys_vary) return plan.footprint.workspace(expected);
+  const u64 long_keys = std::min(2 * plan.max_record_bytes, plan.backend_bytes / 4);
+  return std::max(plan.footprint.workspace(expected),
+                  plan.footprint.workspace({expected.bytes, 1, long_keys}));
 }
 
 bool plan_one_batch(Plan& plan, const Workload& workload) {
   const u64 bytes = workload.input_bytes.value_or(0);
   const u64 load_bytes = bytes + kReadSlack;
   if (!workload.size_is_certain || bytes > plan.budget.run_size ||
-      load_bytes + expected_workspace(workload, bytes) > plan.backend_bytes) {
+      load_bytes + expected_workspace(plan, workload, bytes) > plan.backend_bytes) {
     return false;
   }
   plan.batch_bytes = bytes;
-  plan.areas = {
-      1, load_bytes,
-      workload.fixed_size ? expected_workspace(workload, bytes) : plan.backend_bytes - load_bytes};
+  plan.areas = {1, load_bytes,
+                plan.footprint.records_vary ? plan.backend_bytes - load_bytes
+                                            : expected_workspace(plan, workload, bytes)};
   return true;
 }
 
 void plan_batches(Plan& plan, const Workload& workload) {
-  const u64 unit = workload.fixed_size ? workload.sample.bytes : 1;
-  const u64 longest = workload.fixed_size ? unit : plan.max_record_bytes;
+  const u64 unit = plan.footprint.records_vary ? 1 : workload.sample.bytes;
+  const u64 longest = plan.footprint.records_vary ? plan.max_record_bytes : unit;
   const auto load_for = [&](u64 bytes) { return std::max(bytes, longest) + kReadSlack; };
   const u64 too_large = partition_point<u64>(1, plan.backend_bytes, [&](u64 bytes) {
-    return 2 * load_for(bytes) + expected_workspace(workload, bytes) <= plan.backend_bytes;
+    return 2 * load_for(bytes) + expected_workspace(plan, workload, bytes) <= plan.backend_bytes;
   });
   plan.batch_bytes =
       std::max(unit, round_down(std::min(too_large - 1, plan.budget.run_size), unit));
@@ -87,6 +91,16 @@ void plan_blocks(Plan& plan, const Workload& workload) {
   const u64 smallest = std::clamp<u64>(plan.budget.run_size / 64, 1, kMinBlockBytes);
   plan.block_bytes = std::clamp(window / runs / kBestEdgeShare, smallest,
                                 std::min(kMaxBlockBytes, plan.piece_bytes / 4));
+}
+
+/// Returns the end of a message: "the 16 MiB memory budget; use -S 24M or more".
+std::string budget_and_remedy(const Budget& budget, u64 needed) {
+  const std::string size = std::to_string(ceil_div(needed, kMiB)) + "M";
+  std::string flags = budget.host_bytes < needed ? "-S " + size : "";
+  if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
+    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size);
+  }
+  return "the " + format_size(smaller_budget(budget)) + " memory budget; use " + flags + " or more";
 }
 
 }  // namespace
@@ -105,7 +119,7 @@ unsigned usable_threads(u64 host_bytes, unsigned wanted) {
 Plan make_plan(const Budget& budget, const Workload& workload) {
   Plan plan{.budget = budget, .footprint = workload.footprint};
   plan.max_record_bytes = std::min(smaller_budget(budget) / kRecordShare, kGiB);
-  if (workload.fixed_size) {
+  if (!plan.footprint.records_vary) {
     const u64 longest = std::max(workload.sample.bytes, workload.sample.key_bytes);
     if (longest > plan.max_record_bytes) throw_record_too_long(budget, std::nullopt, longest);
   }
@@ -118,16 +132,20 @@ Plan make_plan(const Budget& budget, const Workload& workload) {
 void throw_record_too_long(const Budget& budget, std::optional<u64> number, u64 bytes) {
   const std::string record = number ? "record " + std::to_string(*number) : "each record";
   if (bytes > kGiB) throw Error(ErrorCode::kBadInput, record + " is over the limit of 1 GiB");
-  const u64 needed = bytes * kRecordShare;
-  const std::string size = std::to_string(ceil_div(needed, kMiB)) + "M";
-  std::string flags = budget.host_bytes < needed ? "-S " + size : "";
-  if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
-    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size);
-  }
   throw Error(ErrorCode::kOutOfMemory, record + " takes " + std::to_string(bytes) +
-                                           " bytes, over an eighth of the " +
-                                           format_size(smaller_budget(budget)) +
-                                           " memory budget; use " + flags + " or more");
+                                           " bytes, over an eighth of " +
+                                           budget_and_remedy(budget, bytes * kRecordShare));
+}
+
+void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes) {
+  const std::string keys = "the keys of record " + std::to_string(number);
+  if (bytes >= kEndlessKeyBytes) {
+    throw Error(ErrorCode::kBadInput, keys + " are over the limit of 3 GiB; use fewer keys");
+  }
+  const u64 needed = std::max(bytes * kRecordShare, 2 * smaller_budget(budget));
+  throw Error(ErrorCode::kOutOfMemory, keys + " take " + std::to_string(bytes) +
+                                           " bytes, too much for " +
+                                           budget_and_remedy(budget, needed));
 }
 
 bool gpu_pays_off(const Workload& workload, unsigned threads) {

@@ -28,7 +28,6 @@ struct Workload {
   std::optional<u64> input_bytes;
   bool size_is_certain = false;  ///< Whether `input_bytes` is a bound, not just a hint.
   Volume sample;                 ///< Typical records, at least one.
-  bool fixed_size = false;       ///< Whether all records are as the sample's one.
   Footprint footprint;
 };
 
@@ -71,6 +70,12 @@ struct Plan {
 
 /// Throws the error for a record over `Plan::max_record_bytes`, with the budget that would hold it.
 [[noreturn]] void throw_record_too_long(const Budget& budget, std::optional<u64> number, u64 bytes);
+
+/// Stands for the size of keys that no budget would hold.
+inline constexpr u64 kEndlessKeyBytes = u64{1} << 44;
+
+/// Throws the error for a record whose encoded keys, of `bytes`, do not fit in the workspace.
+[[noreturn]] void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes);
 
 /// Whether starting CUDA takes less time than it saves.
 [[nodiscard]] bool gpu_pays_off(const Workload& workload, unsigned threads);

@@ -22,6 +22,11 @@ inline constexpr u64 kMinBuffers = 8;
 inline constexpr u64 kRingShare = 20;
 inline constexpr u64 kThreadShare = 32;
 inline constexpr u64 kIndexShare = 32;
+/// So may a header, and what is read ahead of a pipe.
+inline constexpr u64 kHeaderShare = 16;
+/// So may the buffers of inputs that are only merged. Below the second size, reads get slow.
+inline constexpr u64 kStreamReadShare = 4;
+inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
 /// So large an index budget holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
 /// A record may take one part in this many of the smaller budget.

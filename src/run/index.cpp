@@ -62,7 +62,7 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   run_.largest_block = run_.largest_block.max(block.volume);
 }
 
-IndexCursor::IndexCursor(const IndexLog& log, const Run& run)
+IndexCursor::IndexCursor(const FrameLog& log, const Run& run)
     : log_(&log), blocks_left_(run.blocks), next_offset_(run.index_offset) {
   if (!at_end()) read_entry();
 }
@@ -89,7 +89,7 @@ void IndexCursor::read_entry() {
 
   key_rest_offset_ = next_offset_;
   const u64 rest = key_size_ - key_head_.size();
-  next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * IndexLog::kFrameOverhead;
+  next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * FrameLog::kFrameOverhead;
 }
 
 int IndexCursor::compare(const IndexCursor& other, bool descending) const {

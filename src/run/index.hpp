@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "run/index_log.hpp"
+#include "run/frame_log.hpp"
 #include "run/run.hpp"
 
 namespace gpusort {
@@ -18,7 +18,7 @@ class IndexWriter {
   /// Fills a buffer with the bytes of a key from some depth on.
   using ReadKey = std::function<void(u32 depth, MutableBytes target)>;
 
-  explicit IndexWriter(IndexLog& log) : log_(log), run_{.index_offset = log.end()} {}
+  explicit IndexWriter(FrameLog& log) : log_(log), run_{.index_offset = log.end()} {}
 
   /// Adds the next block, whose first key has `key_size` bytes and starts with `key_head`.
   void add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key);
@@ -26,7 +26,7 @@ class IndexWriter {
   [[nodiscard]] const Run& run() const { return run_; }
 
  private:
-  IndexLog& log_;
+  FrameLog& log_;
   Run run_;
   std::vector<u8> previous_head_;
 };
@@ -34,7 +34,7 @@ class IndexWriter {
 /// Walks through a run's blocks.
 class IndexCursor {
  public:
-  IndexCursor(const IndexLog& log, const Run& run);
+  IndexCursor(const FrameLog& log, const Run& run);
 
   [[nodiscard]] bool at_end() const { return blocks_left_ == 0; }
   [[nodiscard]] const Block& block() const { return block_; }
@@ -46,7 +46,7 @@ class IndexCursor {
  private:
   void read_entry();
 
-  const IndexLog* log_;
+  const FrameLog* log_;
   u64 blocks_left_;
   u64 next_offset_;
   Block block_;

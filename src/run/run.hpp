@@ -23,7 +23,7 @@ struct Block {
 
 /// All that stays in memory of a run. Its blocks are found through its index.
 struct Run {
-  u64 index_offset = 0;  ///< Of its first entry in the IndexLog.
+  u64 index_offset = 0;  ///< Of its first entry in the FrameLog.
   u64 blocks = 0;
   Volume total;
   Volume largest_block;  ///< In each measure.

@@ -19,7 +19,7 @@ void add_places(std::vector<Place>& places, const Block& block) {
 
 }  // namespace
 
-WindowCursor::WindowCursor(const IndexLog& log, std::span<const Run> runs, bool descending)
+WindowCursor::WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending)
     : descending_(descending), taken_(runs.size()) {
   cursors_.reserve(runs.size());
   for (const Run& run : runs) {

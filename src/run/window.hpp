@@ -29,7 +29,7 @@ struct Window {
 /// blocks of a window fill it evenly, whatever the keys. Reads no block.
 class WindowCursor {
  public:
-  WindowCursor(const IndexLog& log, std::span<const Run> runs, bool descending);
+  WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending);
 
   /// Returns the longest next window that fits in `room` and has about `max_blocks` at most, or
   /// nothing after the last. `room` must hold the largest block of each run, and one more.

@@ -7,7 +7,7 @@ namespace {
 constexpr u64 kTerabyte = 1'000'000'000'000;
 
 Workload records_of(u64 size, u64 key_bytes, u64 input_bytes) {
-  return {input_bytes, true, {size, 1, key_bytes}, true};
+  return {input_bytes, true, {size, 1, key_bytes}};
 }
 
 TEST(Plan, StaysWithinItsBudgetsFromBytesToPetabytes) {
@@ -26,8 +26,7 @@ TEST(Plan, StaysWithinItsBudgetsFromBytesToPetabytes) {
     Workload workload = records_of(size, random.pick<u64>({0, size}),
                                    round_up(1 + random.below(u64{1} << random.below(52)), size));
     if (size < kMiB && random.one_in(2)) {
-      workload.fixed_size = false;
-      workload.footprint.table_bytes_per_record = 16;
+      workload.footprint = {.records_vary = true, .keys_vary = true};
     }
     SCOPED_TRACE(round);
 

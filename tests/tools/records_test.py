@@ -117,7 +117,7 @@ class Failures(ProgramTest):
         for flags, naming in [
             (["--nonsense"], "--nonsense"),
             (["-!"], "-!"),
-            (["--re"], "ambiguous"),
+            (["--r"], "ambiguous"),
             (["--unique=1"], "--unique"),
             (["--parallel=-1"], "--parallel"),
             (["--parallel=0"], "--parallel"),

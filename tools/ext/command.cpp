@@ -1,5 +1,7 @@
 #include "command.hpp"
 
+#include "line_layout.hpp"
+
 namespace gpusort::cli {
 namespace {
 
@@ -20,19 +22,24 @@ Layout fixed_layout(const Command& command) {
 }
 
 Layout layout_of_format(const Command& command) {
-  const bool fixed = command.record_size || command.array_type || !command.by.empty();
-  if (command.format == Command::Format::kLines) {
-    if (fixed) refuse("--record-size, --type and --by do not go with --format lines");
-    return Layout::lines();
+  const bool fixed = command.record_size || command.array_type || !command.by.empty() ||
+                     command.format == Command::Format::kFixed;
+  const bool lines = is_for_lines(command) || command.format == Command::Format::kLines;
+  if (fixed && lines) {
+    refuse(
+        "--record-size, --type and --by do not go with flags for lines, such as -k, -n or --count");
   }
-  return fixed || command.format == Command::Format::kFixed ? fixed_layout(command)
-                                                            : Layout::automatic();
+  if (fixed) return fixed_layout(command);
+  return lines || command.stands_in_for_sort ? line_layout(command) : Layout::automatic();
 }
 
 }  // namespace
 
 Layout Command::layout() const {
-  return layout_of_format(*this).reverse(reverse).unique(unique).header_bytes(header_bytes);
+  const Layout layout =
+      layout_of_format(*this).reverse(reverse).unique(unique).stable(stable).header_bytes(
+          header_bytes);
+  return limit ? layout.limit(*limit) : layout;
 }
 
 void refuse(const std::string& message) { throw Error(ErrorCode::kInvalidArgument, message); }

@@ -11,29 +11,48 @@ namespace gpusort::cli {
 
 /// What a command line asks for.
 struct Command {
-  enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kVersion };
+  enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kVersion, kGenerate };
   enum class Format { kAuto, kFixed, kLines };
   enum class ShowProgress { kOnTerminal, kAlways, kNever };
 
   Action action = Action::kSort;
+  bool merge = false;
   bool dry_run = false;
-  std::vector<std::string> inputs;
+  std::string generated;  ///< What kGenerate prints.
+  std::vector<std::string> files;
+  std::optional<std::string> file_list;
   std::optional<std::string> output;
   std::optional<std::string> stats_file;
   ShowProgress progress = ShowProgress::kOnTerminal;
   Options options;
 
   Format format = Format::kAuto;
+  bool stands_in_for_sort = false;  ///< Then nothing is guessed about the input.
+  bool reverse = false;
+  bool unique = false;
+  bool stable = false;
+  std::optional<std::uint64_t> limit;
+
   std::optional<std::uint64_t> record_size;
   std::optional<Key> array_type;
   std::vector<std::string> by;
   std::uint64_t header_bytes = 0;
-  bool reverse = false;
-  bool unique = false;
+
+  std::vector<std::string> keys;  ///< As -k spells them.
+  std::string key_letters;        ///< Of the global flags that keys inherit, but for -r.
+  std::optional<char> separator;
+  std::optional<std::string> random_source;
+  bool zero_terminated = false;
+  bool count = false;
+  std::optional<std::uint64_t> header_lines;
+  std::vector<std::string> header_prefixes;
 
   [[nodiscard]] bool checks() const {
     return action == Action::kCheck || action == Action::kCheckQuietly;
   }
+
+  /// Whether it only prints something about the program, and so ends the reading of flags.
+  [[nodiscard]] bool is_query() const { return action != Action::kSort && !checks(); }
 
   /// Throws Error if the flags contradict each other.
   [[nodiscard]] Layout layout() const;

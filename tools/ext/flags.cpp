@@ -1,6 +1,7 @@
 #include "flags.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "values.hpp"
 
@@ -15,12 +16,75 @@ void set_check(Command& command, Action action) {
   command.action = action;
 }
 
+constexpr bool kGnu = true;
+
+/// For a flag that may be repeated, but only with the same value.
+template <class T>
+void set_once(std::optional<T>& setting, const T& value, const char* what) {
+  if (setting && setting != value) refuse(std::string("there can be only one ") + what);
+  setting = value;
+}
+
+/// For a flag that keys inherit.
+template <char kLetter>
+void add_key_letter(Command& command, Value /*none*/) {
+  command.key_letters += kLetter;
+}
+
 constexpr Flag kOrder[] = {
-    {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; }},
+    {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; },
+     kGnu},
     {"unique", 'u', "", "Keep only the first record of each key. With -c, refuse equal keys.",
-     [](Command& c, Value) { c.unique = true; }},
-    {"stable", 's', "", "Keep records with equal keys in input order, as is the default.",
-     [](Command&, Value) {}},
+     [](Command& c, Value) { c.unique = true; }, kGnu},
+    {"stable", 's', "",
+     "Keep lines whose keys tie in input order, not in the order of their bytes. Other records "
+     "always keep it.",
+     [](Command& c, Value) { c.stable = true; }, kGnu},
+    {"limit", 0, "N", "Write only the first N records of the result.",
+     [](Command& c, Value v) { c.limit = parse_count(v); }},
+};
+
+constexpr Flag kLines[] = {
+    {"key", 'k', "KEYDEF", "A key, such as 2,2n. Repeat it for more.",
+     [](Command& c, Value v) {
+       std::ignore = LineKey::parse(v);
+       c.keys.push_back(v);
+     },
+     kGnu},
+    {"field-separator", 't', "SEP", "End fields at the byte SEP, not where blanks begin.",
+     [](Command& c, Value v) { set_once(c.separator, parse_separator(v), "separator"); }, kGnu},
+    {"zero-terminated", 'z', "", "Lines end in NUL, not in a newline.",
+     [](Command& c, Value) { c.zero_terminated = true; }, kGnu},
+    {"count", 0, "", "As -u, with each key's count in front as uniq -c prints it.",
+     [](Command& c, Value) { c.count = true; }},
+    {"header", 0, "N", "Keep the first input's first N lines on top, and skip them in others.",
+     [](Command& c, Value v) { c.header_lines = parse_count(v); }},
+    {"header-prefix", 0, "TEXT",
+     "The same for leading lines that start with TEXT. Repeat it for more.",
+     [](Command& c, Value v) { c.header_prefixes.push_back(v); }},
+};
+
+constexpr Flag kLineOrders[] = {
+    {"numeric-sort", 'n', "", "By decimal numbers of any length, without exponents.",
+     add_key_letter<'n'>, kGnu},
+    {"general-numeric-sort", 'g', "", "By floating-point numbers, with exponents. Slower than -n.",
+     add_key_letter<'g'>, kGnu},
+    {"human-numeric-sort", 'h', "", "By sizes such as 2K and 1G.", add_key_letter<'h'>, kGnu},
+    {"month-sort", 'M', "", "By month: unknown, then JAN to DEC.", add_key_letter<'M'>, kGnu},
+    {"version-sort", 'V', "", "By numbers within text, so that v9 comes before v10.",
+     add_key_letter<'V'>, kGnu},
+    {"random-sort", 'R', "", "Shuffle, with equal keys together.", add_key_letter<'R'>, kGnu},
+    {"sort", 0, "general-numeric|human-numeric|month|numeric|random|version",
+     "The same as -g, -h, -M, -n, -R or -V.",
+     [](Command& c, Value v) { c.key_letters += flag_named(v + "-sort").letter; }, kGnu},
+    {"random-source", 0, "FILE", "Make the shuffle repeatable, from the first 16 bytes of FILE.",
+     [](Command& c, Value v) { set_once(c.random_source, v, "random source"); }, kGnu},
+    {"ignore-leading-blanks", 'b', "", "Skip blanks at the start of fields.", add_key_letter<'b'>,
+     kGnu},
+    {"ignore-case", 'f', "", "Fold ASCII letters to upper case.", add_key_letter<'f'>, kGnu},
+    {"dictionary-order", 'd', "", "Consider only blanks, ASCII letters and digits.",
+     add_key_letter<'d'>, kGnu},
+    {"ignore-nonprinting", 'i', "", "Consider only printable ASCII.", add_key_letter<'i'>, kGnu},
 };
 
 constexpr Flag kRecords[] = {
@@ -46,15 +110,17 @@ constexpr Flag kRecords[] = {
 
 constexpr Flag kActions[] = {
     {"output", 'o', "FILE", "Write to FILE, which may be an input. It changes only on success.",
-     [](Command& c, Value v) {
-       if (c.output && c.output != v) refuse("there can be only one output");
-       c.output = v;
-     }},
+     [](Command& c, Value v) { set_once(c.output, v, "output"); }, kGnu},
+    {"files0-from", 0, "FILE", "Read the inputs' names from FILE, each ending in NUL.",
+     [](Command& c, Value v) { c.file_list = v; }, kGnu},
+    {"merge", 'm', "", "Merge inputs that are in order already, in one pass.",
+     [](Command& c, Value) { c.merge = true; }, kGnu},
     {"check", 'c', "[diagnose-first|quiet|silent]",
      "Do not sort; exit with 1 and name the first record that is out of order.",
      [](Command& c, Value v) {
        set_check(c, v == "quiet" || v == "silent" ? Action::kCheckQuietly : Action::kCheck);
-     }},
+     },
+     kGnu},
     {"check-quietly", 'C', "", "As -c, but print nothing.",
      [](Command& c, Value) { set_check(c, Action::kCheckQuietly); }},
     {"verify", 0, "", "Also check the output's order, and that it holds the input's records.",
@@ -66,18 +132,19 @@ constexpr Flag kActions[] = {
 constexpr Flag kResources[] = {
     {"buffer-size", 'S', "SIZE",
      "Cap host memory, at 16M or more. A bare number is KiB. Default: half of what is available.",
-     [](Command& c, Value v) { c.options.set_memory(parse_memory(v)); }},
+     [](Command& c, Value v) { c.options.set_memory(parse_memory(v)); }, kGnu},
     {"gpu-memory", 0, "SIZE", "Cap GPU memory, at 16M or more. Default: 90% of what is free.",
      [](Command& c, Value v) { c.options.set_gpu_memory(parse_size(v, 1024)); }},
     {"temporary-directory", 'T', "DIR",
      "Spill here. Repeat it to stripe over disks. Default: TMPDIR, else the output's folder if it "
      "is on a disk, else /var/tmp.",
-     [](Command& c, Value v) { c.options.add_temp_dir(v); }},
+     [](Command& c, Value v) { c.options.add_temp_dir(v); }, kGnu},
     {"parallel", 0, "N", "Host threads. Default: all that are allowed.",
      [](Command& c, Value v) {
        c.options.set_threads(
            static_cast<unsigned>(std::min<std::uint64_t>(parse_count(v, 1), 1024)));
-     }},
+     },
+     kGnu},
     {"backend", 0, "auto|gpu|cpu", "By default a GPU sorts where one works and the input is large.",
      [](Command& c, Value v) {
        c.options.set_backend(v == "gpu"   ? BackendChoice::kGpu
@@ -90,7 +157,14 @@ constexpr Flag kResources[] = {
                         : v == "threads" ? IoChoice::kThreads
                                          : IoChoice::kAuto);
      }},
-    {"run-size", 0, "SIZE", "Cap batches and windows, down to one record (1b), for tests.",
+    {"spill-compression", 0, "auto|zstd|none",
+     "By default runs are compressed while that is faster.",
+     [](Command& c, Value v) {
+       c.options.set_spill_compression(v == "zstd"   ? SpillCompression::kZstd
+                                       : v == "none" ? SpillCompression::kNone
+                                                     : SpillCompression::kAuto);
+     }},
+    {"run-size", 0, "SIZE", "Cap reads, batches and windows, down to one record (1b), for tests.",
      [](Command& c, Value v) { c.options.set_run_size(parse_size(v, 1024)); }},
     {"input-size", 0, "SIZE", "The size of a pipe or, with --dry-run, of an input to plan for.",
      [](Command& c, Value v) { c.options.set_input_size(parse_size(v)); }},
@@ -108,29 +182,39 @@ constexpr Flag kReports[] = {
      [](Command& c, Value v) { c.stats_file = v; }},
     {"dry-run", 0, "", "Print the plan, and sort nothing.",
      [](Command& c, Value) { c.dry_run = true; }},
-    {"help", 0, "", "Print this help.", [](Command& c, Value) { c.action = Action::kHelp; }},
-    {"version", 0, "", "Print the version.",
-     [](Command& c, Value) { c.action = Action::kVersion; }},
+    {"help", 0, "", "Print this help.", [](Command& c, Value) { c.action = Action::kHelp; }, kGnu},
+    {"version", 0, "", "Print the version.", [](Command& c, Value) { c.action = Action::kVersion; },
+     kGnu},
+    {"generate", 0, "man|bash|zsh", "Print the manual page, or a shell's completion script.",
+     [](Command& c, Value v) {
+       c.action = Action::kGenerate;
+       c.generated = v;
+     }},
+};
+
+constexpr Flag kCompatibility[] = {
+    {"batch-size", 0, "N",
+     "Accepted and ignored, since the plan chooses how much to merge at once.",
+     [](Command&, Value v) { std::ignore = parse_count(v, 2); }, kGnu},
+    {"compress-program", 0, "PROG", "The same as --spill-compression zstd. PROG is not run.",
+     [](Command& c, Value) { c.options.set_spill_compression(SpillCompression::kZstd); }, kGnu},
+    {"debug", 0, "", "Not supported. --dry-run shows how the keys were read.",
+     [](Command&, Value) { refuse("it is not supported; --dry-run shows how the keys were read"); },
+     kGnu},
 };
 
 constexpr FlagGroup kGroups[] = {
-    {"Order", kOrder},     {"Fixed-size records", kRecords},
-    {"Output", kActions},  {"Resources", kResources},
+    {"Order", kOrder},
+    {"Lines", kLines},
+    {"Orders of lines", kLineOrders},
+    {"Fixed-size records", kRecords},
+    {"Input and output", kActions},
+    {"Resources", kResources},
     {"Reports", kReports},
+    {"For scripts that call GNU sort", kCompatibility},
 };
 
 }  // namespace
-
-std::vector<std::string_view> Flag::choices() const {
-  std::vector<std::string_view> words;
-  if (value.find('|') == std::string_view::npos) return words;
-  std::string_view rest = needs_value() ? value : value.substr(1, value.size() - 2);
-  while (!rest.empty()) {
-    words.push_back(rest.substr(0, rest.find('|')));
-    rest.remove_prefix(std::min(rest.size(), words.back().size() + 1));
-  }
-  return words;
-}
 
 std::span<const FlagGroup> flag_groups() { return kGroups; }
 

@@ -1,4 +1,5 @@
-// The one table of flags. The parser and the help are made from it.
+// The one table of flags. The parser, the help, the manual page and the completions are made from
+// it.
 #pragma once
 
 #include <span>
@@ -19,6 +20,7 @@ struct Flag {
   std::string_view help;
   /// Throws Error for a bad value. A choice comes whole, however it was abbreviated.
   void (*apply)(Command& command, const std::string& value);
+  bool is_gnu = false;  ///< Whether GNU sort has it too.
 
   [[nodiscard]] bool takes_value() const { return !value.empty(); }
   [[nodiscard]] bool needs_value() const { return takes_value() && value.front() != '['; }
@@ -31,5 +33,11 @@ struct FlagGroup {
 };
 
 [[nodiscard]] std::span<const FlagGroup> flag_groups();
+[[nodiscard]] std::vector<const Flag*> all_flags();
+
+/// Takes abbreviations too. One that fits a flag of GNU sort means what it does there, whatever
+/// flags we add. Both throw Error if there is no one such flag.
+[[nodiscard]] const Flag& flag_named(std::string_view name);
+[[nodiscard]] const Flag& flag_lettered(char letter);
 
 }  // namespace gpusort::cli

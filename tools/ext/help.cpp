@@ -12,50 +12,112 @@ namespace {
 constexpr std::size_t kHelpColumn = 30;
 constexpr std::size_t kWidth = 80;
 
-constexpr std::string_view kIntroduction =
-    R"(Usage: gpusort-ext [OPTION]... [FILE]...
-Sorts files of any size, on the GPU where there is one. Several files are sorted
-as one. No file, or -, is standard input.
+constexpr std::string_view kUsage = "gpusort-ext [OPTION]... [FILE]...";
+constexpr std::string_view kSummary =
+    "Sorts files of any size, on the GPU where there is one. Several files are sorted as one. No "
+    "file, or -, is standard input. Text comes out as from LC_ALL=C sort.";
 
-Examples:
-  gpusort-ext big.dat -o sorted.dat          100-byte records with 10-byte keys
-  gpusort-ext --type f64 -r in.bin -o out.bin
-  gpusort-ext --record-size 24 --by 8:u32 --by 0:i64:desc in.bin -o out.bin
-  gpusort-ext big.dat -o sorted.dat -S 8G -T /scratch --dry-run
-)";
+struct Example {
+  std::string_view command;
+  std::string_view meaning;
+};
 
-constexpr std::string_view kClosing = R"(
-A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000).
-Exit status: 0; 1 for disorder found by -c or -C; 2 for an error.
-)";
+constexpr Example kExamples[] = {
+    {"gpusort-ext big.txt -o sorted.txt", "Lines, in byte order."},
+    {"gpusort-ext -k1,1 -k2,2n --header-prefix '#' in.bed -o out.bed",
+     "By a text and a number field, with the comments on top."},
+    {"gpusort-ext --count words.txt | gpusort-ext -rn --limit 10", "The ten most common lines."},
+    {"gpusort-ext big.dat -o sorted.dat", "Binary data: 100-byte records with 10-byte keys."},
+    {"gpusort-ext --record-size 24 --by 8:u32 --by 0:f64:desc in.bin -o out.bin",
+     "Your own records, by two keys."},
+    {"gpusort-ext big.dat -o sorted.dat -S 8G -T /scratch --dry-run",
+     "The plan for 8 GiB of memory, without sorting."},
+};
 
-std::string describe(const Flag& flag) {
-  std::string line = flag.letter != 0 ? std::string("  -") + flag.letter + ", --" : "      --";
-  line += flag.name;
-  if (flag.needs_value()) line.append(" ").append(flag.value);
-  if (flag.takes_value() && !flag.needs_value()) line.append("[=").append(flag.value.substr(1));
+constexpr std::string_view kNotes[] = {
+    "KEYDEF is F[.C][OPTS][,F[.C][OPTS]]: the field and character where a key starts, and where it "
+    "ends, counted from 1. It ends with the line by default. OPTS are letters from bdfghiMnRrV, "
+    "and with any of them the key ignores the global ones. The old form +POS [-POS] works too.",
+    "A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000).",
+    "Exit status: 0; 1 for disorder found by -c or -C; 2 for an error.",
+};
 
+/// Such as "-k, --key KEYDEF".
+std::string spelling(const Flag& flag) {
+  std::string text = flag.letter != 0 ? std::string{'-', flag.letter} + ", --" : "--";
+  text += flag.name;
+  if (flag.needs_value()) return text.append(" ").append(flag.value);
+  return flag.takes_value() ? text.append("[=").append(flag.value.substr(1)) : text;
+}
+
+/// Fills lines with `words` from `column` on. The first begins with `line`.
+std::string wrapped(std::string_view words, std::string line = {}, std::size_t column = 0) {
   std::string text;
-  bool must_break = line.size() + 2 > kHelpColumn;
-  std::istringstream words{std::string(flag.help)};
-  for (std::string word; words >> word; must_break = false) {
-    if (must_break || line.size() + 1 + word.size() > kWidth)
+  bool must_break = !line.empty() && line.size() + 2 > column;
+  std::istringstream stream{std::string(words)};
+  for (std::string word; stream >> word; must_break = false) {
+    if (must_break || line.size() + 1 + word.size() > kWidth) {
       text += std::exchange(line, "") + '\n';
-    line.resize(std::max(line.size() + 1, kHelpColumn), ' ');
+    }
+    line.resize(std::max(line.empty() ? 0 : line.size() + 1, column), ' ');
     line += word;
   }
   return text + line + '\n';
 }
 
+/// Returns a line that roff takes as text.
+std::string roff(std::string_view text) {
+  std::string line = "\\&";
+  for (const char character : text) {
+    switch (character) {
+      case '\\': line += "\\e"; break;
+      case '-': line += "\\-"; break;
+      case '\'': line += "\\(aq"; break;
+      case '|': line += "|\\:"; break;
+      default: line += character;
+    }
+  }
+  return line + '\n';
+}
+
+std::string roff_item(std::string_view term, std::string_view meaning) {
+  return ".TP\n.B " + roff(term) + roff(meaning);
+}
+
 }  // namespace
 
 std::string help_text() {
-  std::string text(kIntroduction);
+  std::string text = "Usage: " + std::string(kUsage) + '\n' + wrapped(kSummary) + "\nExamples:\n";
+  for (const auto& [command, meaning] : kExamples) {
+    text.append("  ").append(command).append("\n").append(wrapped(meaning, "", 6));
+  }
   for (const FlagGroup& group : flag_groups()) {
     text.append("\n").append(group.title).append(":\n");
-    for (const Flag& flag : group.flags) text += describe(flag);
+    for (const Flag& flag : group.flags) {
+      text +=
+          wrapped(flag.help, (flag.letter != 0 ? "  " : "      ") + spelling(flag), kHelpColumn);
+    }
   }
-  return text.append(kClosing);
+  for (const std::string_view note : kNotes) text += '\n' + wrapped(note);
+  return text;
+}
+
+std::string manual_page() {
+  std::string page = ".TH GPUSORT-EXT 1 \"\" \"gpusort-ext " GPUSORT_VERSION
+                     "\"\n.nh\n.ad l\n.SH NAME\n"
+                     "gpusort\\-ext \\- sort very large files on the GPU\n.SH SYNOPSIS\n" +
+                     roff(kUsage) + ".SH DESCRIPTION\n" + roff(kSummary) + ".SH EXAMPLES\n";
+  for (const auto& [command, meaning] : kExamples) page += roff_item(command, meaning);
+  page += ".SH OPTIONS\n";
+  for (const FlagGroup& group : flag_groups()) {
+    page += ".SS " + roff(group.title);
+    for (const Flag& flag : group.flags) page += roff_item(spelling(flag), flag.help);
+  }
+  page += ".SH NOTES\n";
+  for (const std::string_view note : kNotes) {
+    page += (note == kNotes[0] ? "" : ".PP\n") + roff(note);
+  }
+  return page + ".SH SEE ALSO\n.BR sort (1),\n.BR uniq (1)\n";
 }
 
 }  // namespace gpusort::cli

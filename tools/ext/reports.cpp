@@ -28,8 +28,12 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
+std::string program_name() {
+  return std::string_view(program_invocation_short_name) == "sort" ? "sort" : "gpusort-ext";
+}
+
 void tell(const std::string& message) {
-  std::fprintf(stderr, "gpusort-ext: %s\n", message.c_str());
+  std::fprintf(stderr, "%s: %s\n", program_name().c_str(), message.c_str());
 }
 
 void write_text(const std::string& path, const std::string& text) {
@@ -51,7 +55,7 @@ void check_stats_file(const Command& command, const std::string& path) {
     return;
   }
   bool is_data = is_same_file(path, output == "-" ? "/dev/stdout" : output);
-  for (const std::string& input : command.inputs) {
+  for (const std::string& input : command.files) {
     is_data = is_data || is_same_file(path, input == "-" ? "/dev/stdin" : input);
   }
   if (is_data) refuse(printable(path) + ": --stats would overwrite the data; name another file");
@@ -82,7 +86,7 @@ std::string describe(const Forecast& forecast) {
   add("backend:", forecast.backend + ", " + std::to_string(forecast.threads) + " host threads");
   add("host memory:", "at most " + format_size(forecast.host_bytes));
   if (forecast.gpu_bytes > 0) add("GPU memory:", "at most " + format_size(forecast.gpu_bytes));
-  add("batch:", format_size(forecast.batch_bytes));
+  if (forecast.batch_bytes > 0) add("batch:", format_size(forecast.batch_bytes));
   add("runs:", if_known(std::to_string(forecast.runs)));
   add("merge passes:", if_known(std::to_string(forecast.merge_passes)));
   if (forecast.runs > 0) {

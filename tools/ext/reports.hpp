@@ -7,6 +7,9 @@
 
 namespace gpusort::cli {
 
+/// "sort" if the program was started under that name, and otherwise its own.
+[[nodiscard]] std::string program_name();
+
 /// Prints a line, which is escaped already, on standard error after the program's name.
 void tell(const std::string& message);
 

@@ -10,10 +10,22 @@
 
 namespace gpusort::cli {
 
+namespace {
+
+/// GNU sort reads its numbers as `strtoul` does.
+std::string_view without_sign(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  if (text.starts_with('+')) text.remove_prefix(1);
+  return text;
+}
+
+}  // namespace
+
 std::uint64_t parse_count(std::string_view text, std::uint64_t least) {
+  const std::string_view digits = without_sign(text);
   std::uint64_t count = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (failure != std::errc{} || end != text.data() + text.size() || count < least) {
+  const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), count);
+  if (failure != std::errc{} || end != digits.data() + digits.size() || count < least) {
     refuse("'" + printable(text) + "' is not a whole number" +
            (least > 0 ? " from " + std::to_string(least) + " up" : ""));
   }
@@ -21,10 +33,20 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least) {
 }
 
 std::uint64_t parse_memory(std::string_view text) {
-  if (!text.ends_with('%')) return parse_size(text, 1024);
+  if (text.find_first_of("bkKmMgGtTPE") == 0 && text.size() == 1) {
+    return parse_size('1' + std::string(text));
+  }
+  if (!text.ends_with('%')) return parse_size(without_sign(text), 1024);
   const std::uint64_t percent = parse_count(text.substr(0, text.size() - 1));
   const std::uint64_t machine = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   return machine / 100 * std::min<std::uint64_t>(percent, 100);
+}
+
+char parse_separator(std::string_view text) {
+  if (text == "\\0") return '\0';
+  if (text.size() == 1) return text.front();
+  refuse("'" + printable(text) + "' is not one byte" +
+         (text == "\\t" ? "; for a tab, write $'\\t'" : ""));
 }
 
 }  // namespace gpusort::cli

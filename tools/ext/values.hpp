@@ -12,4 +12,7 @@ namespace gpusort::cli {
 /// A size as GNU sort's -S reads it: a bare number is KiB, and "50%" is of the machine's memory.
 [[nodiscard]] std::uint64_t parse_memory(std::string_view text);
 
+/// One byte, or "\0" for NUL.
+[[nodiscard]] char parse_separator(std::string_view text);
+
 }  // namespace gpusort::cli

@@ -9,13 +9,13 @@
 
 namespace gpusort {
 
-/// The checksummed frames that hold all runs' indexes. The newest stay in memory, and the rest go
-/// to an unnamed file, so memory does not grow with the input. Thread-safe.
-class IndexLog {
+/// Checksummed frames, such as the entries of all runs' indexes. The newest stay in memory, and the
+/// rest go to an unnamed file, so memory does not grow with the input. Thread-safe.
+class FrameLog {
  public:
   static constexpr u64 kFrameOverhead = 12;
 
-  IndexLog(std::string folder, u64 memory_bytes)
+  FrameLog(std::string folder, u64 memory_bytes)
       : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
 
   /// The offset of the next frame to be appended.
@@ -23,8 +23,10 @@ class IndexLog {
 
   void append(Bytes payload);
 
-  /// Returns the payload of the frame at `offset`, and moves `offset` to the next frame.
-  [[nodiscard]] std::vector<u8> read(u64& offset) const;
+  /// Returns the payload of the frame at `offset` and then `padding` zeros, and moves `offset` to
+  /// the next frame.
+  [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding = 0) const;
+  [[nodiscard]] u64 file_bytes() const;
 
  private:
   void copy(u64 offset, MutableBytes target) const;

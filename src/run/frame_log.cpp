@@ -1,4 +1,4 @@
-#include "run/index_log.hpp"
+#include "run/frame_log.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,16 +10,21 @@ namespace gpusort {
 namespace {
 
 /// A frame is the payload's checksum (8 bytes), its size (4), then the payload.
-using FrameHeader = std::array<u8, IndexLog::kFrameOverhead>;
+using FrameHeader = std::array<u8, FrameLog::kFrameOverhead>;
 
 }  // namespace
 
-u64 IndexLog::end() const {
+u64 FrameLog::end() const {
   const std::lock_guard lock(mutex_);
   return file_bytes_ + newest_.size();
 }
 
-void IndexLog::append(Bytes payload) {
+u64 FrameLog::file_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return file_bytes_;
+}
+
+void FrameLog::append(Bytes payload) {
   const u64 sum = checksum(payload);
   const auto size = static_cast<u32>(payload.size());
   FrameHeader header{};
@@ -37,7 +42,7 @@ void IndexLog::append(Bytes payload) {
   newest_.insert(newest_.end(), payload.begin(), payload.end());
 }
 
-std::vector<u8> IndexLog::read(u64& offset) const {
+std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
   const std::lock_guard lock(mutex_);
   FrameHeader header{};
   copy(offset, header);
@@ -47,17 +52,18 @@ std::vector<u8> IndexLog::read(u64& offset) const {
   std::memcpy(&size, header.data() + sizeof sum, sizeof size);
   const u64 end = offset + header.size() + size;
   if (end <= file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size())) {
-    std::vector<u8> payload(size);
+    std::vector<u8> padded(size + padding);
+    const MutableBytes payload(padded.data(), size);
     copy(offset + header.size(), payload);
     if (checksum(payload) == sum) {
       offset = end;
-      return payload;
+      return padded;
     }
   }
-  throw_damaged("temporary index in " + folder_, offset);
+  throw_damaged("temporary file in " + folder_, offset);
 }
 
-void IndexLog::copy(u64 offset, MutableBytes target) const {
+void FrameLog::copy(u64 offset, MutableBytes target) const {
   if (file_ && offset < file_bytes_) return file_->read_at(offset, target, target.size());
   std::copy_n(newest_.data() + (offset - file_bytes_), target.size(), target.data());
 }

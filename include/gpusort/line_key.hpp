@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpusort {
+
+/// A key of a line: the text between two positions, and how it orders. The meanings are those of
+/// `LC_ALL=C sort -k`. By default it is the whole line, in byte order.
+struct LineKey {
+  enum class Order {
+    kText,
+    kNumeric,         ///< -n: decimal numbers of any length, without exponents.
+    kGeneralNumeric,  ///< -g: what `strtold` reads. The only order that a GPU leaves to the host.
+    kHumanNumeric,    ///< -h: by sign, then suffix (K, M, G and so on), then value.
+    kMonth,           ///< -M: unknown, then JAN to DEC.
+    kVersion,         ///< -V: numbers within text by value.
+    kRandom,          ///< -R: shuffled, with equal keys together.
+  };
+
+  /// The bytes that count, for text, versions and shuffles.
+  enum class Keep {
+    kAll,
+    kDictionary,  ///< -d: blanks, ASCII letters and digits.
+    kPrintable,   ///< -i: printable ASCII.
+  };
+
+  struct Position {
+    std::uint64_t field = 1;      ///< From 1.
+    std::uint64_t character = 0;  ///< From 1. With 0, the field's first or last.
+    bool skip_blanks = false;     ///< Count characters from the field's first that is not blank.
+  };
+
+  Position start = {};
+  std::optional<Position> end = {};  ///< The key's last character. Default: the line's.
+  Order order = Order::kText;
+  Keep keep = Keep::kAll;
+  bool fold_case = false;
+  bool descending = false;
+
+  /// Reads "F[.C][OPTS][,F[.C][OPTS]]" with OPTS from "bdfghiMnRrV", such as "2,2nr".
+  /// Throws Error otherwise.
+  static LineKey parse(std::string_view text);
+  /// The text that `parse` reads.
+  [[nodiscard]] std::string to_string() const;
+};
+
+}  // namespace gpusort

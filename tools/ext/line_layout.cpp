@@ -1,0 +1,49 @@
+#include "line_layout.hpp"
+
+#include <algorithm>
+
+#include "side_files.hpp"
+
+namespace gpusort::cli {
+namespace {
+
+/// A key with any letter of its own inherits no global flag. -b goes to both its positions.
+LineKey key_of(const Command& command, std::string text) {
+  if (text.find_first_of("bdfghiMnRrV") != std::string::npos) {
+    LineKey key = LineKey::parse(text);
+    key.descending = key.descending != command.reverse;
+    return key;
+  }
+  const std::size_t comma = text.find(',');
+  if (comma != std::string::npos) text.insert(comma, command.key_letters);
+  return LineKey::parse(text + command.key_letters);
+}
+
+}  // namespace
+
+bool is_for_lines(const Command& command) {
+  return !command.keys.empty() || !command.key_letters.empty() || command.separator ||
+         command.zero_terminated || command.count || command.header_lines ||
+         !command.header_prefixes.empty();
+}
+
+Layout line_layout(const Command& command) {
+  Layout layout = Layout::lines(command.zero_terminated ? '\0' : '\n')
+                      .count(command.count)
+                      .header_lines(command.header_lines.value_or(0));
+  if (command.separator) layout = layout.separator(*command.separator);
+  for (const std::string& prefix : command.header_prefixes) layout = layout.header_prefix(prefix);
+
+  bool shuffles = false;
+  const bool implies_key = command.keys.empty() && !command.key_letters.empty();
+  for (const std::string& text : implies_key ? std::vector<std::string>{"1"} : command.keys) {
+    const LineKey key = key_of(command, text);
+    shuffles = shuffles || key.order == LineKey::Order::kRandom;
+    layout = layout.by(key);
+  }
+  if (shuffles && command.random_source)
+    layout = layout.random_seed(read_seed(*command.random_source));
+  return layout;
+}
+
+}  // namespace gpusort::cli

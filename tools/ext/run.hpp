@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace gpusort::cli {
+
+/// Does what `command` asks, and returns the exit status. Throws Error if that fails.
+[[nodiscard]] int run(const Command& command);
+
+}  // namespace gpusort::cli
