@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  base/*.cpp keys/*.cpp io/*.cpp plan/*.cpp format/*.cpp run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp)
+  base/*.cpp keys/*.cpp io/*.cpp codec/*.cpp plan/*.cpp format/*.cpp
+  run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp)
 if(GPUSORT_HAS_CUDA)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
   list(PREPEND sources ${kernels} gpu/regions.cpp gpu/runtime.cpp)
@@ -13,7 +14,7 @@ gpusort_warnings(gpusort)
 target_include_directories(gpusort PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(gpusort INTERFACE cxx_std_20)
 target_link_libraries(gpusort PRIVATE
-  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::hwy)
+  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd PkgConfig::hwy)
 
 if(GPUSORT_HAS_CUDA)
   # Never add --expt-relaxed-constexpr: with it, a kernel that calls the host's standard library

@@ -6,8 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cmath>
+#include <sstream>
 #include <stdexcept>
+#include <utility>
+#include <vector>
 
 #include "gpusort/text.hpp"
 
@@ -18,6 +22,56 @@ struct LineRules {
   static std::size_t size() { return 0; }
   static bool less(std::string_view left, std::string_view right) { return left < right; }
 };
+
+/// Lines by some of their tab-separated fields.
+struct FieldRules {
+  struct Key {
+    std::size_t field;
+    bool numeric;
+  };
+
+  std::vector<Key> keys;
+  bool ties_by_bytes;
+
+  static std::size_t size() { return 0; }
+
+  [[nodiscard]] bool less(std::string_view left, std::string_view right) const {
+    for (const Key& key : keys) {
+      const std::string_view a = field_of(left, key.field);
+      const std::string_view b = field_of(right, key.field);
+      if (a != b) return key.numeric && a.size() != b.size() ? a.size() < b.size() : a < b;
+    }
+    return ties_by_bytes && left < right;
+  }
+
+  static std::string_view field_of(std::string_view line, std::size_t field) {
+    std::size_t begin = 0;
+    for (; field > 1 && begin < line.size(); ++begin) field -= line[begin] == '\t' ? 1 : 0;
+    return line.substr(begin, line.find('\t', begin) - begin);
+  }
+};
+
+/// Lines as `uniq -c` prints them. Each stands for its count of lines, and must be above the last.
+struct CountedRules {
+  static std::size_t size() { return 0; }
+  static bool less(std::string_view left, std::string_view right) {
+    return split(left).second <= split(right).second;
+  }
+
+  static std::pair<std::uint64_t, std::string_view> split(std::string_view line) {
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    std::uint64_t count = 0;
+    std::from_chars(line.data(), line.data() + line.size(), count);
+    return {count, line.substr(line.find(' ') + 1)};
+  }
+};
+
+/// Returns how many records of the input `record` stands for, and their bytes.
+template <typename Rules>
+std::pair<std::uint64_t, std::string_view> original_of(std::string_view record) {
+  if constexpr (std::is_same_v<Rules, CountedRules>) return CountedRules::split(record);
+  return {1, record};
+}
 
 struct RecordRules {
   std::size_t record_size;
@@ -58,7 +112,7 @@ struct ArrayRules {
 template <typename Rules>
 class RuledLayout final : public Layout {
  public:
-  explicit RuledLayout(Rules rules) : rules_(rules) {}
+  explicit RuledLayout(Rules rules) : rules_(std::move(rules)) {}
 
   [[nodiscard]] std::size_t record_size() const override { return rules_.size(); }
 
@@ -71,12 +125,14 @@ class RuledLayout final : public Layout {
     if (records.empty()) return summary;
     std::string_view previous = front_of(records);
     summary.first = std::string(previous);
-    for (; !records.empty(); ++summary.records) {
+    for (bool is_first = true; !records.empty(); is_first = false) {
       const std::string_view record = front_of(records);
-      summary.hash += XXH3_64bits(record.data(), record.size());
-      if (!summary.first_disorder && rules_.less(record, previous)) {
+      if (!is_first && !summary.first_disorder && rules_.less(record, previous)) {
         summary.first_disorder = summary.records;
       }
+      const auto [count, bytes] = original_of<Rules>(record);
+      summary.hash += count * XXH3_64bits(bytes.data(), bytes.size());
+      summary.records += count;
       previous = record;
       records.remove_prefix(rules_.size() == 0 ? record.size() + 1 : record.size());
     }
@@ -95,12 +151,28 @@ class RuledLayout final : public Layout {
 
 template <typename Rules>
 std::unique_ptr<Layout> layout_of(Rules rules) {
-  return std::make_unique<RuledLayout<Rules>>(rules);
+  return std::make_unique<RuledLayout<Rules>>(std::move(rules));
 }
 
 }  // namespace
 
 std::unique_ptr<Layout> lines_layout() { return layout_of(LineRules{}); }
+
+std::unique_ptr<Layout> counted_lines_layout() { return layout_of(CountedRules{}); }
+
+std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_bytes) {
+  FieldRules rules{{}, ties_by_bytes};
+  std::istringstream list(keys);
+  for (std::string key; std::getline(list, key, ',');) {
+    std::size_t field = 0;
+    const std::string_view rest(std::from_chars(key.data(), key.data() + key.size(), field).ptr);
+    if (field == 0 || !(rest.empty() || rest == "n")) {
+      throw std::invalid_argument("'" + printable(key) + "' is not a key; see --help");
+    }
+    rules.keys.push_back({field, rest == "n"});
+  }
+  return layout_of(std::move(rules));
+}
 
 std::unique_ptr<Layout> records_layout(std::size_t record_size, std::size_t key_offset,
                                        std::size_t key_size) {

@@ -36,6 +36,14 @@ class Layout {
 /// Lines, ordered by their bytes without the newline.
 [[nodiscard]] std::unique_ptr<Layout> lines_layout();
 
+/// Distinct lines in that order, each with a count in front. The summary is that of all the lines
+/// that they stand for.
+[[nodiscard]] std::unique_ptr<Layout> counted_lines_layout();
+
+/// Lines ordered by `keys` such as "1,2n": tab-separated fields, as bytes or as whole numbers
+/// without sign or leading zeros.
+[[nodiscard]] std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_bytes);
+
 /// Records ordered by `key_size` bytes from `key_offset`, which must lie within a record.
 [[nodiscard]] std::unique_ptr<Layout> records_layout(std::size_t record_size,
                                                      std::size_t key_offset, std::size_t key_size);

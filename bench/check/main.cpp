@@ -19,6 +19,9 @@ depend on their order, and the first record, counted from 0, that is out of orde
 if its output is in order and has the count and the hash of its input.
 
 Records are lines in byte order, unless an option says otherwise.
+  --keys LIST       lines by tab-separated fields, such as 1,2n where field 2 is a whole number
+  --ties any        lines whose keys tie may come in any order, not only in that of their bytes
+  --lines counted   distinct lines, each with its count in front as from uniq -c
   --record-size N   records of N bytes, ordered by the bytes of their key
   --key-offset N    where the key starts (default: 0)
   --key-size N      bytes in the key (default: the rest of the record)
@@ -36,6 +39,12 @@ std::unique_ptr<Layout> choose_layout(const Arguments& arguments) {
     if (arguments.has("--key-offset") || arguments.has("--key-size")) {
       throw std::invalid_argument("--key-offset and --key-size need --record-size");
     }
+    const auto is = [&](const char* flag, std::string_view value) {
+      return arguments.has(flag) && arguments.text(flag) == value;
+    };
+    if (is("--lines", "counted")) return counted_lines_layout();
+    if (arguments.has("--keys"))
+      return fields_layout(arguments.text("--keys"), !is("--ties", "any"));
     return arguments.has("--type") ? array_layout(arguments.text("--type")) : lines_layout();
   }
   if (arguments.has("--type"))
@@ -73,8 +82,10 @@ int run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return gpusort::bench::run(
-        {argc, argv, {"--record-size", "--key-offset", "--key-size", "--type", "--parallel"}});
+    return gpusort::bench::run({argc,
+                                argv,
+                                {"--record-size", "--key-offset", "--key-size", "--type", "--keys",
+                                 "--ties", "--lines", "--parallel"}});
   } catch (const std::exception& error) {
     std::cerr << "gpusort-check: " << error.what() << '\n';
     return 2;

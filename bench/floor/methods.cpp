@@ -28,6 +28,8 @@ std::vector<Method> tmpfs_writes(unsigned threads) {
       {Engine::kMapping, threads, 2 * kMiB, false, Reserve::kFirst},
       {Engine::kMapping, threads, 2 * kMiB, false, Reserve::kByBlock},
       {Engine::kMapping, threads, 2 * kMiB, false, Reserve::kNever},
+      {Engine::kMapping, threads, 2 * kMiB, false, Reserve::kHugePagesByBlock},
+      {Engine::kMapping, threads, 8 * kMiB, false, Reserve::kHugePagesByBlock},
   };
 }
 
@@ -52,6 +54,7 @@ std::string Method::name() const {
   if (direct) text += ", O_DIRECT";
   if (reserve == Reserve::kFirst) text += ", fallocate first";
   if (reserve == Reserve::kByBlock) text += ", fallocate by block";
+  if (reserve == Reserve::kHugePagesByBlock) text += ", huge pages";
   return text;
 }
 

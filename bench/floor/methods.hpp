@@ -16,7 +16,7 @@ enum class Engine {
 };
 
 /// When a file that is being written gets its space from `fallocate`.
-enum class Reserve { kNever, kFirst, kByBlock };
+enum class Reserve { kNever, kFirst, kByBlock, kHugePagesByBlock };
 
 struct Method {
   Engine engine;

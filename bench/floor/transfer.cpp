@@ -8,7 +8,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <memory>
 #include <vector>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "common/system.hpp"
 
@@ -16,6 +21,7 @@ namespace gpusort::bench {
 namespace {
 
 constexpr std::size_t kDirectAlignment = 4096;
+constexpr std::size_t kHugePage = 2 << 20;
 
 /// What is left to move of one block.
 struct Request {
@@ -88,6 +94,28 @@ void by_threads(const Transfer& transfer) {
   });
 }
 
+/// Collapses the block's whole huge pages, each of which must have a small page first.
+void make_huge(int fd, char* pages, const Request& block) {
+  constexpr int kCollapse = 25;  // MADV_COLLAPSE, which older headers lack.
+  const std::size_t size = block.size / kHugePage * kHugePage;
+  for (std::size_t at = 0; at < size; at += kHugePage)
+    reserve(fd, block.offset + static_cast<off_t>(at), 1);
+  if (madvise(pages, size, kCollapse) != 0 && errno != EAGAIN) fail("MADV_COLLAPSE");
+}
+
+/// Past the cache where the processor can, which is faster for memory that is not read again.
+void copy_out(char* pages, const Request& block) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  for (; block.size - done >= sizeof(__m128i); done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(pages + done),
+                     *reinterpret_cast<const __m128i*>(block.memory + done));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(pages + done, block.memory + done, block.size - done);
+}
+
 void by_mapping(const Transfer& transfer) {
   resize(transfer.fd, transfer.size);
   const Mapping file(transfer.size, transfer.fd);
@@ -96,12 +124,13 @@ void by_mapping(const Transfer& transfer) {
       reserve(transfer.fd, block.offset, block.size);
     }
     char* const pages = file.data() + block.offset;
+    if (transfer.method.reserve == Reserve::kHugePagesByBlock) make_huge(transfer.fd, pages, block);
     // Old kernels lack this advice. Only pages that were reserved are safe to touch without it.
     if (madvise(pages, block.size, MADV_POPULATE_WRITE) != 0 &&
         transfer.method.reserve == Reserve::kNever) {
       fail("madvise");
     }
-    std::memcpy(pages, block.memory, block.size);
+    copy_out(pages, block);
     madvise(pages, block.size, MADV_DONTNEED);  // Or one thread would unmap every page at the end.
   });
 }
@@ -177,13 +206,17 @@ void by_uring(const Transfer& transfer) {
 }  // namespace
 
 Mapping::Mapping(std::size_t size, int fd)
-    : address_(mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                    fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, 0)),
-      size_(size) {
+    : area_(mmap(nullptr, size + kHugePage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+      area_size_(size + kHugePage) {
+  if (area_ == MAP_FAILED) fail("mmap");
+  void* aligned = area_;
+  std::size_t room = area_size_;
+  address_ = mmap(std::align(kHugePage, size, aligned, room), size, PROT_READ | PROT_WRITE,
+                  MAP_FIXED | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd, 0);
   if (address_ == MAP_FAILED) fail("mmap");
 }
 
-Mapping::~Mapping() { munmap(address_, size_); }
+Mapping::~Mapping() { munmap(area_, area_size_); }
 
 void perform(const Transfer& transfer) {
   if (transfer.method.reserve == Reserve::kFirst) reserve(transfer.fd, 0, transfer.size);

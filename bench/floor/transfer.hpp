@@ -20,8 +20,9 @@ class Mapping {
   [[nodiscard]] char* data() const { return static_cast<char*>(address_); }
 
  private:
-  void* address_;
-  std::size_t size_;
+  void* area_;  // Larger, so that the mapping can start where a huge page does.
+  std::size_t area_size_;
+  void* address_ = nullptr;
 };
 
 struct Transfer {

@@ -4,21 +4,22 @@ import argparse
 import json
 import math
 import shlex
+import shutil
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from harness import report
-from harness.machine import describe_machine, file_system
-from harness.model import Json, Result, Storage
+from harness.machine import available_memory, describe_machine, file_system
+from harness.model import Json, Peer, Result, Row, Storage
 from harness.rows import ROWS, select
 from harness.runner import PROGRAMS, Runner, Settings
 from harness.workspace import Workspace
 
 DESCRIPTION = """
-Times gpusort-ext beside the floor of its storage, and checks each output.
+Times gpusort-ext beside the floor of its storage and its peers, and checks each output.
 The exit status is 1 if a program fails or an output is wrong. A missed target leaves it 0.
 """
 
@@ -40,12 +41,13 @@ def main(argv: Sequence[str]) -> int:
 def _measure(options: argparse.Namespace) -> list[Result]:
     """Reports after every row, so that a run which is cut short keeps what it has measured."""
     roots = {Storage.TMPFS: options.tmpfs, Storage.DISK: options.disk}
-    settings = Settings(options.build_dir.resolve(), options.backend, options.repeat, options.extra)
-    rows = [row.scaled(options.scale) for row in select(options.rows)]
+    settings = Settings(
+        options.build_dir.resolve(), options.backend, options.repeat, options.extra, options.peers
+    )
+    rows = [row.scaled(options.scale or _scale_to_fit(row, roots)) for row in select(options.rows)]
     document: Json = {
         "machine": describe_machine(),
         "file_systems": {storage: file_system(root) for storage, root in roots.items()},
-        "scale": options.scale,
         "rows": [],
     }
     results = []
@@ -57,6 +59,16 @@ def _measure(options: argparse.Namespace) -> list[Result]:
             document["rows"].append(report.as_json(result))
             _save(document, options.json)
     return results
+
+
+def _scale_to_fit(row: Row, roots: Mapping[Storage, Path]) -> float:
+    """Halves a row until its files fit, and leave the sorter a share of the memory."""
+    room = {storage: 0.9 * shutil.disk_usage(root).free for storage, root in roots.items()}
+    room[Storage.TMPFS] = min(room[Storage.TMPFS], 0.7 * available_memory())
+    scale = 1.0
+    while scale > 1e-6 and any(scale * row.space(storage) > room[storage] for storage in Storage):
+        scale /= 2
+    return scale
 
 
 def _save(document: Json, path: Path | None) -> None:
@@ -73,7 +85,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     for name in set(options.rows) - {row.name for row in ROWS}:
         parser.error(f"there is no row {name!r}; see --help")
-    if not 0 < options.scale < math.inf or options.repeat < 1:
+    if (options.scale is not None and not 0 < options.scale < math.inf) or options.repeat < 1:
         parser.error("--scale and --repeat must be above 0")
     for program in PROGRAMS:
         if not (options.build_dir / program).is_file():
@@ -82,6 +94,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
                 "build with -DGPUSORT_BENCH=ON, or name the folder with --build-dir"
             )
     return options
+
+
+def _peers(text: str) -> list[Peer]:
+    return [] if text == "none" else [Peer(name) for name in text.split(",")]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -99,7 +115,14 @@ def _parser() -> argparse.ArgumentParser:
     add_folder("--disk", Path("/var/tmp"), "a folder on a disk")
     add("--backend", choices=("auto", "gpu", "cpu"), help="passed to the sorter")
     add("--extra", type=shlex.split, default=[], metavar="ARGS", help="more flags for the sorter")
-    add("--scale", type=float, default=1.0, metavar="F", help="multiply sizes and caps by F")
+    add("--scale", type=float, metavar="F", help="multiply sizes and caps by F (default: to fit)")
+    add(
+        "--peers",
+        type=_peers,
+        default=list(Peer),
+        metavar="LIST",
+        help=f"some of {','.join(Peer)}, or none (default: all that are installed)",
+    )
     add("--repeat", type=int, default=3, metavar="N", help="take the median of N runs (3)")
     add("--json", type=Path, metavar="FILE", help="write every figure to FILE")
     return parser

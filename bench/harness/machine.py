@@ -41,3 +41,8 @@ def _output_lines(*command: str) -> list[str]:
         return execute(command).stdout.splitlines()
     except (BenchError, OSError):
         return []
+
+
+def available_memory() -> int:
+    fields = dict(line.split(":") for line in Path("/proc/meminfo").read_text().splitlines())
+    return int(fields["MemAvailable"].split()[0]) * 1024

@@ -2,7 +2,7 @@
 
 import enum
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -22,13 +22,29 @@ class Storage(enum.StrEnum):
     DISK = "disk"
 
 
+class Peer(enum.StrEnum):
+    GNU = "gnu-sort"
+    DUCKDB = "duckdb"
+    CAT = "cat-twice"
+
+
+@dataclass(frozen=True)
+class Table:
+    """How DuckDB reads a layout, and orders it."""
+
+    columns: tuple[tuple[str, str], ...]
+    order: str
+
+
 @dataclass(frozen=True)
 class Layout:
     """The flags that describe one kind of record and its order to each program."""
 
     generate: tuple[str, ...]
-    sort: tuple[str, ...]
-    check: tuple[str, ...]
+    sort: tuple[str, ...] = ()
+    check: tuple[str, ...] = ()
+    counted: bool = False  # Whether the sort adds --count.
+    table: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +62,7 @@ class Caps:
     """The sorter's memory caps in bytes."""
 
     host: int
-    gpu: int
+    gpu: int | None = None
 
 
 @dataclass(frozen=True)
@@ -65,13 +81,22 @@ class TimesFloor:
 
 @dataclass(frozen=True)
 class TimesRow:
-    """A target for a row's time, as a multiple of the time of a row above it."""
+    """A target for a row's time per byte, as a multiple of that of a row above it."""
 
     factor: float
     row: str
 
 
-Target = Seconds | TimesFloor | TimesRow
+@dataclass(frozen=True)
+class FasterThan:
+    """A target for a row's speed as a multiple of a peer's, with some seconds to spare."""
+
+    factor: float
+    peer: Peer
+    spare: float = 0
+
+
+Target = Seconds | TimesFloor | TimesRow | FasterThan
 
 
 @dataclass(frozen=True)
@@ -84,8 +109,8 @@ class Run:
     idle_rss: int = 0  # The peak RSS of sorting 1 KB on the same backend, if the row has caps.
 
 
-# Says how a run under the given caps falls short, or returns None if it does not.
-Expectation = Callable[[Run, Caps | None], str | None]
+# Says how a run of a row falls short, or returns None. It also gets the results above, by name.
+Expectation = Callable[[Run, "Row", Mapping[str, "Result"]], str | None]
 
 
 @dataclass(frozen=True)
@@ -94,26 +119,44 @@ class Row:
 
     name: str
     input: Input
+    targets: tuple[Target, ...] = ()
     output: Storage = Storage.TMPFS
     spill: Storage | None = None
     caps: Caps | None = None
+    cores: int | None = None  # If set, the CPU backend and the peers run on so many.
+    piped: bool = False  # Whether it runs between two cats.
     floor_passes: int = 1  # 2 for the two-pass floor, or 0 to measure no floor.
-    target: Target | None = None
+    beside: tuple[Peer, ...] = ()  # Peers to time, apart from those that targets name.
     expects: tuple[Expectation, ...] = ()
     repeat: int | None = None  # Overrides --repeat.
     by_default: bool = True  # Whether it runs when no row is named.
 
+    @property
+    def peers(self) -> list[Peer]:
+        named = {target.peer for target in self.targets if isinstance(target, FasterThan)}
+        return sorted(named | set(self.beside))
+
+    def space(self, storage: Storage) -> float:
+        """The most bytes that it has on a storage at once. Runs shrink as the output grows."""
+        written = (self.output is storage) + (self.spill is storage)
+        return self.input.size * ((self.input.storage is storage) + min(written, 1.25))
+
     def scaled(self, scale: float) -> Self:
-        """Returns this row with its size, its caps and a target in seconds multiplied."""
-        size = max(round(self.input.size * scale), LEAST_INPUT)
+        """Returns this row with its size, its caps and its targets in seconds multiplied."""
+        size = max(round(self.input.size * scale), min(LEAST_INPUT, self.input.size))
+
+        def scaled_cap(cap: int, least: int) -> int:
+            return max(round(cap * scale / MIB) * MIB, least)
+
         caps = self.caps and Caps(
-            host=max(round(self.caps.host * scale / MIB) * MIB, LEAST_HOST_CAP),
-            gpu=max(round(self.caps.gpu * scale / MIB) * MIB, LEAST_GPU_CAP),
+            host=scaled_cap(self.caps.host, LEAST_HOST_CAP),
+            gpu=self.caps.gpu and scaled_cap(self.caps.gpu, LEAST_GPU_CAP),
         )
-        target = self.target
-        if isinstance(target, Seconds):
-            target = Seconds(target.seconds * scale)
-        return replace(self, input=replace(self.input, size=size), caps=caps, target=target)
+        targets = tuple(
+            Seconds(target.seconds * scale) if isinstance(target, Seconds) else target
+            for target in self.targets
+        )
+        return replace(self, input=replace(self.input, size=size), caps=caps, targets=targets)
 
 
 @dataclass
@@ -123,9 +166,9 @@ class Result:
     row: Row
     input_bytes: int = 0
     floor: Json | None = None  # As gpusort-floor printed it.
-    command: list[str] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
-    target_seconds: float | None = None
+    peer_seconds: dict[Peer, float] = field(default_factory=dict)
+    target_seconds: dict[str, float] = field(default_factory=dict)  # By each one's description.
     misses: list[str] = field(default_factory=list)
     error: str | None = None  # A program failed, or the output is wrong.
 
@@ -154,4 +197,4 @@ class Result:
             return "FAILED"
         if self.misses:
             return "missed"
-        return "correct" if self.target_seconds is None else "met"
+        return "met" if self.target_seconds else "correct"

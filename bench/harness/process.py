@@ -5,7 +5,8 @@ import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,13 +22,28 @@ class Finished:
     peak_rss: int  # Bytes. Linux counts the time before exec too, so it is never below our own.
 
 
+@contextmanager
+def on_cores(count: int | None) -> Iterator[None]:
+    """Keeps the programs that are started meanwhile to so many processors, or leaves them all."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 def execute(command: Sequence[str | Path], accept: Collection[int] = (0,)) -> Finished:
     """Raises BenchError unless the exit status is in `accept`. An interrupt kills the program."""
     # Files, since a terminal would make the sorter draw its progress and a pipe could fill up.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()
         with subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            command,
+            env={**os.environ, "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
         ) as process:
             try:
                 _, status, usage = os.wait4(process.pid, 0)

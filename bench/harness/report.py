@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from harness.model import GB, MIB, Json, Result
+from harness.commands import sorter_flags
+from harness.model import GB, MIB, Json, Peer, Result
 
 
 def line(result: Result) -> str:
@@ -40,7 +41,8 @@ def as_json(result: Result) -> Json:
         "floor_passes": result.row.floor_passes,
         "ratio": result.ratio,
         "target_seconds": result.target_seconds,
-        "command": result.command,
+        "peer_seconds": result.peer_seconds,
+        "flags": sorter_flags(result.row),
         "floor": result.floor,
         "runs": [asdict(run) for run in result.runs],
     }
@@ -55,13 +57,15 @@ def _cells(result: Result) -> dict[str, str]:
     return {
         "row": result.row.name,
         "GB": f"{result.input_bytes / GB:.3g}",
-        "seconds": _decimal(result.seconds),
+        "seconds": _seconds(result.seconds),
         "GB/s": _decimal(result.gb_per_second),
         "floor": _decimal(result.floor_seconds),
         "ratio": _decimal(result.ratio),
-        "target": _decimal(result.target_seconds),
+        **{str(peer): _seconds(result.peer_seconds.get(peer)) for peer in Peer},
+        "target": _seconds(min(result.target_seconds.values(), default=None)),
         "result": result.verdict,
         **{key: str(stats.get(key, "-")) for key in ("backend", "io", "runs", "merge_passes")},
+        "spill GB": _decimal(stats["spill_bytes_written"] / GB if stats else None),
         "RSS MiB": _decimal(rss, places=0),
         "GPU MiB": _decimal(gpu, places=0),
         "bottleneck": str(stats.get("bottleneck", "-")),
@@ -76,6 +80,10 @@ def _floor_notes(result: Result) -> list[str]:
         f"floor's {step}: {timing['gb_per_second']:.2f} GB/s ({timing['method']})"
         for step, timing in best.items()
     ]
+
+
+def _seconds(value: float | None) -> str:
+    return _decimal(value, places=4 if value and value < 0.1 else 2)
 
 
 def _decimal(value: float | None, places: int = 2) -> str:

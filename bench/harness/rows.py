@@ -1,30 +1,123 @@
 """The benchmark table. A new benchmark is a new entry here."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-from harness.model import GB, MIB, Caps, Input, Layout, Row, Seconds, Storage, TimesFloor, TimesRow
-from harness.targets import gpu_cap_held, host_cap_held, stat_is
+from harness.model import (
+    GB,
+    MIB,
+    Caps,
+    FasterThan,
+    Input,
+    Layout,
+    Peer,
+    Row,
+    Seconds,
+    Storage,
+    Table,
+    Target,
+    TimesFloor,
+    TimesRow,
+)
+from harness.targets import caps_held, memory_as_in, spills_at_most, stat_is
 
 # The sorter gets no flags, so it must recognise these records. Each one's number follows its
 # 10-byte key, so checking 15 bytes also proves that equal keys kept their order.
-RECORDS = Layout(generate=(), sort=(), check=("--record-size", "100", "--key-size", "15"))
-U64 = Layout(generate=("--type", "u64"), sort=("--type", "u64"), check=("--type", "u64"))
-
-ROWS = (
-    Row("records", Input(RECORDS, 10 * GB), target=Seconds(3.5)),
-    *(
-        Row(name, Input(RECORDS, 10 * GB, distribution=name), target=TimesRow(1.5, "records"))
-        for name in ("equal", "zipf", "sorted", "reversed", "staircase")
+RECORDS = Layout(generate=(), check=("--record-size", "100", "--key-size", "15"))
+U64 = Layout(("--type", "u64"), sort=("--type", "u64"), check=("--type", "u64"))
+LINES = Layout(("--format", "lines"), table=Table((("line", "VARCHAR"),), "line"))
+URLS = Layout(("--format", "urls"))
+WORDS = Layout(("--format", "words"), counted=True)
+BED = Layout(
+    ("--format", "bed"),
+    sort=("-k1,1", "-k2,2n"),
+    check=("--keys", "1,2n"),
+    table=Table(
+        (
+            ("chromosome", "VARCHAR"),
+            ("first", "INTEGER"),
+            ("last", "INTEGER"),
+            ("name", "VARCHAR"),
+            ("score", "SMALLINT"),
+            ("strand", "VARCHAR"),
+        ),
+        "chromosome, first",
     ),
-    Row(
-        "disk",
-        Input(RECORDS, 8 * GB, Storage.DISK),
+)
+PAIRS = Layout(
+    ("--format", "pairs"),
+    sort=("-k2,2", "-k4,4", "-k3,3n", "-k5,5n"),
+    check=("--keys", "2,4,3n,5n"),
+)
+
+GNU, DUCKDB = Peer.GNU, Peer.DUCKDB
+SMALL_CAPS = Caps(host=1500 * MIB, gpu=1500 * MIB)
+
+
+def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
+    """Under a cap on the GPU it spills, and so is measured against the two-pass floor."""
+    spilling = stat_is("merge_passes", 1) if caps.gpu else stat_is("spill_bytes_written", 0)
+    return Row(
+        name,
+        Input(layout, 8 * GB, Storage.DISK),
+        (TimesFloor(factor),),
         output=Storage.DISK,
         spill=Storage.DISK,
-        caps=Caps(host=1500 * MIB, gpu=1500 * MIB),
-        floor_passes=2,
-        target=TimesFloor(1.25),
-        expects=(stat_is("io", "uring"), stat_is("merge_passes", 1), host_cap_held, gpu_cap_held),
+        caps=caps,
+        floor_passes=2 if caps.gpu else 1,
+        expects=(stat_is("io", "uring"), spilling, caps_held),
+    )
+
+
+def _on_two_cores(name: str, source: Input, *targets: Target) -> Row:
+    return Row(name, source, targets, cores=2, floor_passes=0)
+
+
+def _within_100m(name: str, size: int, *targets: Target) -> Row:
+    row = _on_two_cores(name, Input(LINES, size), *targets)
+    return replace(row, spill=Storage.TMPFS, caps=Caps(100 * MIB), expects=(caps_held,))
+
+
+ROWS = (
+    Row("records", Input(RECORDS, 10 * GB), (Seconds(3.5), TimesFloor(1.15))),
+    *(
+        Row(name, Input(RECORDS, 10 * GB, distribution=name), (TimesRow(1.5, "records"),))
+        for name in ("equal", "zipf", "sorted", "reversed", "staircase")
+    ),
+    Row("u64", Input(U64, 10 * GB), (TimesFloor(1.15),)),
+    Row(
+        "lines",
+        Input(LINES, 10 * GB),
+        (Seconds(3.5), TimesFloor(1.15), FasterThan(6, DUCKDB)),
+        beside=(GNU,),
+    ),
+    Row("pipe", Input(LINES, 10 * GB), (FasterThan(0.8, Peer.CAT),), piped=True, floor_passes=0),
+    Row("bed", Input(BED, 10 * GB), (Seconds(4), TimesFloor(1.25))),
+    Row("pairs", Input(PAIRS, 10 * GB), (TimesFloor(1.25),)),
+    Row("urls", Input(URLS, 10 * GB), (TimesRow(1.5, "bed"),)),
+    Row(
+        "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), floor_passes=0
+    ),
+    Row("bed-4", Input(BED, 4 * GB), (FasterThan(12, DUCKDB),), beside=(GNU,)),
+    Row(
+        "small",
+        Input(LINES, 1000),
+        (FasterThan(1, GNU, spare=0.005),),
+        floor_passes=0,
+        expects=(stat_is("backend", "cpu"),),
+        repeat=51,
+    ),
+    _on_disk("disk-in-gpu", RECORDS, Caps(SMALL_CAPS.host), 1.10),
+    _on_disk("disk", RECORDS, SMALL_CAPS, 1.05),
+    _on_disk("disk-bed", BED, SMALL_CAPS, 0.80),
+    Row(
+        "tmpfs-spill",
+        Input(RECORDS, 30 * GB),
+        (Seconds(15),),
+        spill=Storage.TMPFS,
+        caps=Caps(host=4096 * MIB, gpu=4096 * MIB),
+        floor_passes=0,
+        expects=(caps_held,),
     ),
     Row(
         "u64-large",
@@ -32,9 +125,21 @@ ROWS = (
         spill=Storage.DISK,
         caps=Caps(host=8192 * MIB, gpu=8192 * MIB),
         floor_passes=0,
+        expects=(caps_held,),
         repeat=1,
         by_default=False,
     ),
+    _on_two_cores("cpu-lines", Input(LINES, GB), FasterThan(5, GNU), FasterThan(3, DUCKDB)),
+    _within_100m("cpu-100m", GB, FasterThan(4, GNU)),
+    _on_two_cores("cpu-bed", Input(BED, GB // 5), FasterThan(8, GNU), FasterThan(3, DUCKDB)),
+    _on_two_cores("cpu-urls", Input(URLS, GB // 5), FasterThan(3, GNU)),
+    _on_two_cores("cpu-words", Input(WORDS, GB // 5, distribution="zipf"), FasterThan(3, GNU)),
+    _within_100m("cpu-1x", GB // 2),
+    replace(
+        _within_100m("cpu-10x", 5 * GB, TimesRow(1.2, "cpu-1x")),
+        expects=(caps_held, memory_as_in("cpu-1x")),
+    ),
+    replace(_within_100m("cpu-partial", 150 * MIB), expects=(caps_held, spills_at_most(2 / 3))),
 )
 
 
@@ -42,6 +147,6 @@ def select(names: Collection[str]) -> list[Row]:
     """Returns the named rows, or else the default ones, and those that their targets refer to."""
     wanted = set(names) or {row.name for row in ROWS if row.by_default}
     for row in reversed(ROWS):
-        if row.name in wanted and isinstance(row.target, TimesRow):
-            wanted.add(row.target.row)
+        if row.name in wanted:
+            wanted |= {target.row for target in row.targets if isinstance(target, TimesRow)}
     return [row for row in ROWS if row.name in wanted]

@@ -1,17 +1,23 @@
-"""Measures rows: generate the input, find its floor, time the sorter, check the output."""
+"""Measures rows: generate the input, find its floor, time the sorter and its peers, check them."""
 
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+import os
+import statistics
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.model import MIB, Input, Json, Result, Row, Run, Storage
-from harness.process import BenchError, execute
+from harness.commands import Files, is_installed, peer_command, sorter_command
+from harness.model import Input, Json, Peer, Result, Row, Run, Storage
+from harness.process import BenchError, execute, on_cores
 from harness.targets import judge
 from harness.workspace import Workspace, drop_from_cache, remove
 
 PROGRAMS = ("gpusort-ext", "gpusort-gen", "gpusort-floor", "gpusort-check")
+
+# A peer that takes longer is timed only once.
+SLOW_PEER_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,7 @@ class Settings:
     backend: str | None
     repeat: int
     extra: Sequence[str]
+    peers: Collection[Peer]
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,8 @@ class Runner:
         for position, row in enumerate(rows):
             result = results[row.name] = Result(row)
             try:
-                self._fill(result)
+                with on_cores(row.cores):
+                    self._fill(result)
                 judge(result, results)
             except (BenchError, OSError, json.JSONDecodeError) as error:
                 result.error = str(error)
@@ -54,24 +62,72 @@ class Runner:
 
     def _fill(self, result: Result) -> None:
         row = result.row
-        source = self._input(row.input)
-        result.input_bytes = source.path.stat().st_size
+        source = self._input(row.input).path
+        result.input_bytes = source.stat().st_size
         if row.floor_passes:
-            result.floor = self._floor(row, source.path)
+            result.floor = self._floor(row, source)
         output = self._workspace.folder(row.output) / "output"
-        result.command = self._sort_command(row, source.path, output)
-        for repetition in range(row.repeat or self._settings.repeat):
-            if row.input.storage is Storage.DISK:
-                drop_from_cache(source.path)
-            try:
-                result.runs.append(self._sort(result.command))
-                if repetition == 0:
-                    _require_sorted(source.summary, self._summarise(row.input, output))
-            finally:
-                remove(output)
-        if row.caps:
-            idle_rss = self._idle_rss(row, result.runs[0].stats["backend"], output)
-            result.runs = [replace(run, idle_rss=idle_rss) for run in result.runs]
+        files = Files(source, output, self._workspace.folder(row.spill or row.output))
+        try:
+            result.runs = self._time_sorter(row, files)
+            for peer in row.peers:
+                if peer in self._settings.peers and is_installed(peer):
+                    result.peer_seconds[peer] = self._time_peer(peer, row, files)
+        finally:
+            remove(output)
+
+    def _time_sorter(self, row: Row, files: Files) -> list[Run]:
+        """The first run is checked. A piped row's needs a file for that, and so is not counted."""
+        runs = [self._sort(row, files)]
+        self._check(row, files.output)
+        if row.piped:
+            remove(files.output)
+            files, runs = replace(files, output=Path(os.devnull)), []
+        while len(runs) < (row.repeat or self._settings.repeat):
+            runs.append(self._sort(row, files))
+        if not row.caps:
+            return runs
+        # What the backend takes just to start, which only CUDA may add to the cap.
+        idle = replace(row, input=Input(row.input.layout, 1000), piped=False)
+        backend = runs[0].stats["backend"]
+        if backend == "cpu":
+            return runs
+        small = replace(files, source=self._input(idle.input).path)
+        idle_rss = self._sort(idle, small, "--backend", backend).peak_rss
+        return [replace(run, idle_rss=idle_rss) for run in runs]
+
+    def _sort(self, row: Row, files: Files, *flags: str) -> Run:
+        stats = self._workspace.folder(Storage.TMPFS) / "stats.json"
+        stats.unlink(missing_ok=True)
+        program = [self._program("gpusort-ext"), "--stats", str(stats), *self._settings.extra]
+        program += ["--backend", self._settings.backend] if self._settings.backend else []
+        _prepare(row, files)
+        finished = execute(sorter_command([*program, *flags], row, files))
+        return Run(finished.seconds, finished.peak_rss, json.loads(stats.read_bytes()))
+
+    def _time_peer(self, peer: Peer, row: Row, files: Files) -> float:
+        times: list[float] = []
+        while len(times) < (row.repeat or self._settings.repeat):
+            _prepare(row, files)
+            times.append(execute(peer_command(peer, row, files)).seconds)
+            if len(times) == 1 and peer is not Peer.CAT:
+                self._check(row, files.output, any_ties=peer is Peer.DUCKDB, by=f"{peer}'s ")
+            if times[0] > SLOW_PEER_SECONDS:
+                break
+        return statistics.median(times)
+
+    def _check(self, row: Row, output: Path, any_ties: bool = False, by: str = "") -> None:
+        flags = ["--lines", "counted"] if row.input.layout.counted else []
+        flags += ["--ties", "any"] if any_ties else []
+        source, found = self._input(row.input).summary, self._summarise(row.input, output, *flags)
+        if found["records"] != source["records"]:
+            raise BenchError(
+                f"{by}wrong output: {found['records']} records, not {source['records']}"
+            )
+        if found["hash"] != source["hash"]:
+            raise BenchError(f"{by}wrong output: its records are not those of the input")
+        if not found["in_order"]:
+            raise BenchError(f"{by}wrong output: record {found['first_disorder']} is out of order")
 
     def _input(self, spec: Input) -> InputFile:
         if spec not in self._inputs:
@@ -81,8 +137,8 @@ class Runner:
             self._inputs[spec] = InputFile(path, self._summarise(spec, path))
         return self._inputs[spec]
 
-    def _summarise(self, spec: Input, path: Path) -> Json:
-        command = [self._program("gpusort-check"), *spec.layout.check, str(path)]
+    def _summarise(self, spec: Input, path: Path, *flags: str) -> Json:
+        command = [self._program("gpusort-check"), *spec.layout.check, *flags, str(path)]
         summary: Json = json.loads(execute(command, accept=(0, 1)).stdout)
         return summary
 
@@ -96,40 +152,13 @@ class Runner:
             self._floors[key] = json.loads(floor.stdout)
         return self._floors[key]
 
-    def _sort_command(self, row: Row, source: Path, output: Path) -> list[str]:
-        flags = list(row.input.layout.sort)
-        if row.caps:
-            flags += ["-S", f"{row.caps.host // MIB}M", "--gpu-memory", f"{row.caps.gpu // MIB}M"]
-        if row.spill:
-            flags += ["-T", str(self._workspace.folder(row.spill))]
-        if self._settings.backend:
-            flags += ["--backend", self._settings.backend]
-        flags += self._settings.extra
-        return [self._program("gpusort-ext"), *flags, str(source), "-o", str(output)]
-
-    def _sort(self, command: Sequence[str]) -> Run:
-        stats = self._workspace.folder(Storage.TMPFS) / "stats.json"
-        stats.unlink(missing_ok=True)
-        finished = execute([*command, "--stats", stats])
-        return Run(finished.seconds, finished.peak_rss, json.loads(stats.read_bytes()))
-
-    def _idle_rss(self, row: Row, backend: str, output: Path) -> int:
-        """Returns the peak RSS of sorting 1 KB, which is what the backend takes just to start."""
-        source = self._input(Input(row.input.layout, 1000)).path
-        flags = [*row.input.layout.sort, "--backend", backend]
-        try:
-            return execute([self._program("gpusort-ext"), *flags, source, "-o", output]).peak_rss
-        finally:
-            remove(output)
-
     def _program(self, name: str) -> str:
         return str(self._settings.build_dir / name)
 
 
-def _require_sorted(source: Json, output: Json) -> None:
-    if output["records"] != source["records"]:
-        raise BenchError(f"wrong output: {output['records']} records, not {source['records']}")
-    if output["hash"] != source["hash"]:
-        raise BenchError("wrong output: its records are not those of the input")
-    if not output["in_order"]:
-        raise BenchError(f"wrong output: record {output['first_disorder']} is out of order")
+def _prepare(row: Row, files: Files) -> None:
+    """Leaves the next run nothing to gain from the last, and nothing to clear away."""
+    if files.output.is_file():
+        remove(files.output)
+    if row.input.storage is Storage.DISK:
+        drop_from_cache(files.source)

@@ -2,57 +2,97 @@
 
 from collections.abc import Mapping
 
-from harness.model import MIB, Caps, Expectation, Result, Run, Seconds, TimesFloor, TimesRow
+from harness.model import (
+    MIB,
+    Expectation,
+    FasterThan,
+    Result,
+    Row,
+    Run,
+    Seconds,
+    Target,
+    TimesFloor,
+    TimesRow,
+)
 
 RSS_ALLOWANCE = 16 * MIB
+
+Earlier = Mapping[str, Result]
 
 
 def stat_is(name: str, wanted: str | int) -> Expectation:
     """Expects a value in the sorter's --stats."""
 
-    def shortfall(run: Run, _: Caps | None) -> str | None:
+    def shortfall(run: Run, _row: Row, _earlier: Earlier) -> str | None:
         found = run.stats.get(name)
         return None if found == wanted else f"{name} is {found}, not {wanted}"
 
     return shortfall
 
 
-def host_cap_held(run: Run, caps: Caps | None) -> str | None:
-    assert caps
-    return _excess("peak RSS", run.peak_rss, caps.host + RSS_ALLOWANCE + run.idle_rss)
+def spills_at_most(share: float) -> Expectation:
+    def shortfall(run: Run, row: Row, _earlier: Earlier) -> str | None:
+        return _excess("the spill", run.stats["spill_bytes_written"], share * row.input.size)
+
+    return shortfall
 
 
-def gpu_cap_held(run: Run, caps: Caps | None) -> str | None:
-    assert caps
-    return _excess("peak_gpu_bytes", run.stats["peak_gpu_bytes"], caps.gpu)
+def memory_as_in(name: str) -> Expectation:
+    """Expects a peak RSS within a twentieth of that of a row above."""
+
+    def shortfall(run: Run, _row: Row, earlier: Earlier) -> str | None:
+        peak = max((other.peak_rss for other in earlier[name].runs), default=0)
+        return _excess("peak RSS", run.peak_rss, 1.05 * peak)
+
+    return shortfall
 
 
-def _excess(name: str, used: int, allowed: int) -> str | None:
+def caps_held(run: Run, row: Row, _earlier: Earlier) -> str | None:
+    assert row.caps
+    host = _excess("peak RSS", run.peak_rss, row.caps.host + RSS_ALLOWANCE + run.idle_rss)
+    if host or not row.caps.gpu:
+        return host
+    return _excess("peak_gpu_bytes", run.stats["peak_gpu_bytes"], row.caps.gpu)
+
+
+def _excess(name: str, used: float, allowed: float) -> str | None:
     if used <= allowed:
         return None
     return f"{name} is {used / MIB:.1f} MiB, over {allowed / MIB:.1f} MiB"
 
 
-def judge(result: Result, earlier: Mapping[str, Result]) -> None:
-    """Fills in the target and the misses. Every run must meet the row's expectations."""
+def judge(result: Result, earlier: Earlier) -> None:
+    """Fills in the targets and the misses. Every run must meet the row's expectations."""
     row = result.row
-    result.target_seconds = _target_seconds(result, earlier)
-    if row.target and result.target_seconds is None:
-        result.misses.append("there is no time to compare with")
-    if result.seconds and result.target_seconds and result.seconds > result.target_seconds:
-        result.misses.append(f"{result.seconds / result.target_seconds:.2f} times the target")
+    for target in row.targets:
+        description, seconds = _settle(target, result, earlier)
+        if seconds is None:
+            continue
+        result.target_seconds[description] = seconds
+        if result.seconds and result.seconds > seconds:
+            result.misses.append(
+                f"{result.seconds / seconds:.2f} times the target of {description}"
+            )
     for expectation in row.expects:
-        shortfalls = (expectation(run, row.caps) for run in result.runs)
+        shortfalls = (expectation(run, row, earlier) for run in result.runs)
         if first := next(filter(None, shortfalls), None):
             result.misses.append(first)
 
 
-def _target_seconds(result: Result, earlier: Mapping[str, Result]) -> float | None:
-    match result.row.target:
+def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, float | None]:
+    """Returns a target's description and its time, if what it refers to was measured."""
+    match target:
         case Seconds(seconds):
-            return seconds
-        case TimesFloor(factor) if result.floor_seconds:
-            return factor * result.floor_seconds
-        case TimesRow(factor, row) if other := earlier[row].seconds:
-            return factor * other
-    return None
+            return f"{seconds:.3g} s", seconds
+        case TimesFloor(factor):
+            floor = result.floor_seconds
+            return f"{factor} times the floor", floor and factor * floor
+        case TimesRow(factor, row):
+            rate = earlier[row].gb_per_second
+            return f"{factor} times {row}", rate and factor * result.input_bytes / rate / 1e9
+        case FasterThan(factor, peer, spare):
+            other = result.peer_seconds.get(peer)
+            description = (
+                f"{peer} plus {spare} s" if spare else f"{factor} times the speed of {peer}"
+            )
+            return description, other and other / factor + spare

@@ -28,6 +28,9 @@ enum class SpillCompression {
   kNone,
 };
 
+/// The kind of pinned memory that input goes through on its way to a GPU.
+enum class StagingChoice { kAuto, kWriteCombined, kPlain };
+
 struct Progress {
   enum class Phase { kReading, kMerging, kWriting };
 
@@ -52,7 +55,10 @@ class Options {
   Options& set_spill_compression(SpillCompression choice) {
     return set(spill_compression_, choice);
   }
-  /// Caps batches and windows, down to one record, for tests and tuning.
+  /// Caps the host memory that holds runs. Default: all that the budget has left.
+  Options& set_run_memory(std::uint64_t bytes) { return set(run_memory_, bytes); }
+  Options& set_staging(StagingChoice staging) { return set(staging_, staging); }
+  /// Caps reads, batches and windows, down to one record, for tests and tuning.
   Options& set_run_size(std::uint64_t bytes) { return set(run_size_, bytes); }
   /// The size to plan for where the input's is unknown. A wrong one costs only time.
   Options& set_input_size(std::uint64_t bytes) { return set(input_size_, bytes); }
@@ -81,6 +87,8 @@ class Options {
   [[nodiscard]] std::optional<unsigned> threads() const { return threads_; }
   [[nodiscard]] BackendChoice backend() const { return backend_; }
   [[nodiscard]] IoChoice io() const { return io_; }
+  [[nodiscard]] StagingChoice staging() const { return staging_; }
+  [[nodiscard]] std::optional<std::uint64_t> run_memory() const { return run_memory_; }
   [[nodiscard]] SpillCompression spill_compression() const { return spill_compression_; }
   [[nodiscard]] std::optional<std::uint64_t> run_size() const { return run_size_; }
   [[nodiscard]] std::optional<std::uint64_t> input_size() const { return input_size_; }
@@ -103,6 +111,8 @@ class Options {
   std::optional<unsigned> threads_;
   BackendChoice backend_ = BackendChoice::kAuto;
   IoChoice io_ = IoChoice::kAuto;
+  StagingChoice staging_ = StagingChoice::kAuto;
+  std::optional<std::uint64_t> run_memory_;
   SpillCompression spill_compression_ = SpillCompression::kAuto;
   std::optional<std::uint64_t> run_size_;
   std::optional<std::uint64_t> input_size_;

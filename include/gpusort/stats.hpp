@@ -8,7 +8,7 @@
 
 namespace gpusort {
 
-/// The times of one stage: "read", "upload", "kernels", "download", "checksum" or "write".
+/// The times of one stage: "read", "upload", "kernels", "download", "checksum", "codec" or "write".
 struct StageTiming {
   std::string name;
   double busy_seconds = 0;        ///< With at least one operation in flight.
@@ -62,7 +62,8 @@ struct Forecast {
   std::uint64_t runs = 0;
   std::uint64_t merge_passes = 0;
   std::uint64_t window_bytes = 0;
-  std::uint64_t temp_bytes = 0;
+  std::uint64_t run_memory_bytes = 0;  ///< Of the runs, what stays in host memory.
+  std::uint64_t temp_bytes = 0;        ///< Before any compression.
 };
 
 }  // namespace gpusort

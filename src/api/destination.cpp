@@ -5,10 +5,11 @@
 namespace gpusort {
 namespace {
 
-std::unique_ptr<Sink> make_sink(OutputFile& output, Io& io) {
+std::unique_ptr<Sink> make_sink(OutputFile& output, const Budget& budget, Io& io) {
   if (output.is_stream()) return make_stream_sink(output.file(), io.clock());
   if (output.file().in_memory() && io.choice() != IoChoice::kUring) {
-    return make_mapped_sink(output.file(), io.clock());
+    const HugePagePlan pages = plan_huge_pages(budget);
+    return make_mapped_sink(output.file(), io.clock(), {pages.threads, pages.step_bytes});
   }
   return make_direct_sink(output.file(), io);
 }
@@ -16,12 +17,12 @@ std::unique_ptr<Sink> make_sink(OutputFile& output, Io& io) {
 }  // namespace
 
 Destination::Destination(const std::string& path, const std::string& temp_dir, const Source& source,
-                         const Options& options, Io& io)
+                         const Options& options, const Budget& budget, Io& io)
     : source_(source),
       sync_(options.sync()),
       clock_(io.clock()),
       file_(path, temp_dir),
-      sink_(make_sink(file_, io)) {
+      sink_(make_sink(file_, budget, io)) {
   if (!options.verify()) return;
   verifier_ = std::make_unique<Verifier>(source.schema(), source.header().bytes.size());
   sink_ = verifier_->watch(std::move(sink_));

@@ -17,7 +17,7 @@ class Destination {
  public:
   /// Throws now if `path` could not be written. The references must outlive it.
   Destination(const std::string& path, const std::string& temp_dir, const Source& source,
-              const Options& options, Io& io);
+              const Options& options, const Budget& budget, Io& io);
 
   [[nodiscard]] Sink& sink() { return *sink_; }
   /// Null unless the options ask for it. The caller shows it the input.

@@ -32,7 +32,9 @@ Forecast forecast_files(const std::vector<std::string>& inputs, const std::strin
     forecast.runs = merge.runs;
     forecast.merge_passes = merge.passes;
     forecast.window_bytes = merge.window_bytes;
-    forecast.temp_bytes = merge.runs > 0 ? *workload.input_bytes : 0;
+    const u64 run_bytes = merge.runs > 0 ? *workload.input_bytes : 0;
+    forecast.run_memory_bytes = std::min(run_bytes, plan.tier_bytes);
+    forecast.temp_bytes = run_bytes - forecast.run_memory_bytes;
   }
   return forecast;
 }

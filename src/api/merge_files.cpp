@@ -79,7 +79,8 @@ class FileMerge {
                   plan_.write_bytes),
         io_(options.io(), budget_.threads, clock_),
         spill_(temp_dir_, plan_.write_bytes),
-        destination_(output, temp_dir_, source_, options, io_),
+        destination_(output, temp_dir_, source_, options, Budget{.host_bytes = budget_.host_bytes},
+                     io_),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
     for (std::size_t i = 0; i < source_.inputs(); ++i) parts_.push_back({.input = i});
   }

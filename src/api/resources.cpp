@@ -33,7 +33,9 @@ Budget host_budget(const Options& options) {
   const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
   return {.host_bytes = bytes,
           .threads = usable_threads(bytes, threads ? *threads : available_threads()),
-          .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1)};
+          .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1),
+          .run_memory = options.run_memory().value_or(kUnlimited),
+          .compression = options.spill_compression()};
 }
 
 std::vector<std::string> temp_folders(const Options& options,
@@ -50,14 +52,20 @@ std::vector<std::string> temp_folders(const Options& options,
   return {is_writable("/var/tmp") ? "/var/tmp" : "/tmp"};
 }
 
-Plan choose_plan(const Options& options, Budget budget, const Workload& workload) {
+bool wants_gpu(const Options& options, const Budget& budget, const Workload& workload) {
+  return options.backend() == BackendChoice::kGpu ||
+         (options.backend() == BackendChoice::kAuto && gpu_pays_off(workload, budget.threads));
+}
+
+Plan choose_plan(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   if (options.backend() == BackendChoice::kGpu) {
     budget.gpu_bytes = gpu_budget(options);
-  } else if (options.backend() == BackendChoice::kAuto && gpu_pays_off(workload, budget.threads)) {
+  } else if (wants_gpu(options, budget, workload)) {
     try {
       budget.gpu_bytes = gpu_budget(options);
     } catch (const Error& failure) {
-      if (status_of("/dev/nvidiactl")) {
+      budget.held_bytes += read_ahead;
+      if (machine_has_gpu()) {
         const std::string_view reason = failure.what();
         options.note_callback()("sorting on the CPU: " +
                                 std::string(reason.substr(0, reason.find(';'))));
@@ -67,10 +75,10 @@ Plan choose_plan(const Options& options, Budget budget, const Workload& workload
   return make_plan(budget, workload);
 }
 
-Resources::Resources(const Plan& plan, StageClock& clock)
-    : held_bytes_(plan.budget.held_bytes), pool_(plan.budget.threads) {
-  host_memory_.set_limit(plan.budget.host_bytes - held_bytes_);
-  gpu_memory_.set_limit(plan.budget.gpu_bytes.value_or(0));
+Resources::Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock)
+    : held_bytes_(plan.budget.held_bytes), host_memory_(host_memory), pool_(plan.budget.threads) {
+  host_memory_.set_limits(plan.budget.host_bytes - plan.unmetered_bytes(), plan.budget.host_bytes);
+  gpu_memory_.set_limits(plan.budget.gpu_bytes.value_or(0), plan.budget.gpu_bytes.value_or(0));
   backend_ = plan.on_gpu() ? make_gpu_backend(plan, pool_, host_memory_, gpu_memory_, clock)
                            : make_cpu_backend(pool_, host_memory_, clock);
 }

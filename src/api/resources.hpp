@@ -19,13 +19,19 @@ namespace gpusort {
 [[nodiscard]] std::vector<std::string> temp_folders(
     const Options& options, const std::optional<std::string>& output_folder);
 
-/// Chooses the backend, starting CUDA if that is worth it, and plans for it.
-[[nodiscard]] Plan choose_plan(const Options& options, Budget budget, const Workload& workload);
+/// Whether `choose_plan` will try to start CUDA.
+[[nodiscard]] bool wants_gpu(const Options& options, const Budget& budget,
+                             const Workload& workload);
+
+/// Chooses the backend, starting CUDA if that is worth it, and plans for it. `read_ahead` is the
+/// memory that holds input by now, which only a GPU has no use for.
+[[nodiscard]] Plan choose_plan(const Options& options, Budget budget, const Workload& workload,
+                               u64 read_ahead = 0);
 
 /// The threads and the backend of one plan, which must outlive them, and the memory they have used.
 class Resources {
  public:
-  Resources(const Plan& plan, StageClock& clock);
+  Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock);
 
   [[nodiscard]] ThreadPool& pool() { return pool_; }
   [[nodiscard]] Backend& backend() { return *backend_; }
@@ -33,7 +39,7 @@ class Resources {
 
  private:
   u64 held_bytes_;
-  MemoryMeter host_memory_;
+  MemoryMeter& host_memory_;
   MemoryMeter gpu_memory_;
   ThreadPool pool_;
   std::unique_ptr<Backend> backend_;

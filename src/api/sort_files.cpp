@@ -1,6 +1,8 @@
 #include "api/destination.hpp"
+#include "api/head_start.hpp"
 #include "api/resources.hpp"
 #include "api/source.hpp"
+#include "base/machine.hpp"
 #include "gpusort/files.hpp"
 #include "pipeline/output_writer.hpp"
 #include "pipeline/pipeline.hpp"
@@ -18,8 +20,8 @@ class FileSort {
         temp_dirs_(temp_folders(options, output_folder(output))),
         source_(inputs, output, layout, options, budget_.host_bytes),
         io_(options.io(), budget_.threads, clock_),
-        destination_(output, temp_dirs_.front(), source_, options, io_),
-        reader_(source_, io_) {}
+        destination_(output, temp_dirs_.front(), source_, options, budget_, io_),
+        reader_(source_, io_, host_memory_) {}
 
   Stats run() {
     start();
@@ -35,16 +37,23 @@ class FileSort {
     // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
     // runs on the output's file system give their space back only as the output grows.
     if (!destination_.shares_space_with(temp_dirs_)) destination_.reserve();
-    plan_ = choose_plan(options_, budget_, workload_);
+    if (wants_gpu(options_, budget_, workload_) && machine_has_gpu() && source_.is_slow_to_read()) {
+      reader_.read_while_gpu_starts(budget_);
+    }
+    plan_ = choose_plan(options_, budget_, workload_, reader_.held_bytes());
     if (plan_.expects_one_batch()) destination_.reserve();
 
-    resources_ = std::make_unique<Resources>(plan_, clock_);
+    resources_ = std::make_unique<Resources>(plan_, host_memory_, clock_);
     session_ = std::make_unique<Session>(BatchRules{source_.schema(), plan_, options_.verify()},
-                                         resources_->backend(), resources_->pool(), io_, temp_dirs_,
-                                         options_.progress_callback());
-    pipeline_ = std::make_unique<Pipeline>(
-        *session_, options_.verify() ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly);
+                                         resources_->backend(), resources_->pool(), io_,
+                                         host_memory_, temp_dirs_, options_.progress_callback());
+    pipeline_ = std::make_unique<Pipeline>(*session_, input_staging());
     clock_.end_phase("start");
+  }
+
+  [[nodiscard]] Backend::Staging input_staging() const {
+    const bool is_plain = options_.verify() || options_.staging() == StagingChoice::kPlain;
+    return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
   }
 
   void read_input() {
@@ -85,6 +94,7 @@ class FileSort {
   const std::vector<std::string> temp_dirs_;
   Source source_;
   Io io_;
+  MemoryMeter host_memory_;
   Workload workload_;
   Plan plan_;
   std::unique_ptr<Resources> resources_;
@@ -92,7 +102,7 @@ class FileSort {
   std::unique_ptr<Pipeline> pipeline_;
   // These come last, as they may hold leases of the rings.
   Destination destination_;
-  SourceReader reader_;
+  HeadStart reader_;
   u64 bytes_out_ = 0;
 };
 

@@ -90,7 +90,8 @@ void Source::detect_format(const std::string& output) {
 Workload Source::measure() {
   Input& probed = first_with_data();
   Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
-                    .footprint = footprint_of(schema_)};
+                    .footprint = footprint_of(schema_),
+                    .has_limit = schema_.limit != kUnlimited};
   if (!options_.input_size()) {
     const u64 limit = std::min(kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
     for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
@@ -131,6 +132,8 @@ void Source::require_whole_records(const Input& input, u64 bytes) const {
                     : fact + "check --record-size, or skip a header with --header-bytes");
 }
 
+bool Source::is_slow_to_read() { return first_with_data().is_slow_to_read(); }
+
 std::unique_ptr<RecordReader> Source::open(std::size_t input, Io& io, u64 reads_ahead) {
   if (input >= headers_taken_)
     std::ignore = take_header(inputs_[input], header_rule_, host_budget_);
@@ -166,7 +169,7 @@ std::optional<Lease> RecordReader::next(BufferRing& ring) {
 
 std::optional<Lease> SourceReader::next(BufferRing& ring) {
   while (reader_ || opened_ < source_.inputs()) {
-    if (!reader_) reader_ = source_.open(opened_++, io_);
+    if (!reader_) reader_ = source_.open(opened_++, io_, tuning::kMaxBuffers);
     if (std::optional<Lease> piece = reader_->next(ring)) return piece;
     reader_.reset();
   }

@@ -50,11 +50,12 @@ class Source {
   [[nodiscard]] std::optional<u64> record_bytes() const;
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
   [[nodiscard]] Workload measure();
+  /// As Input::is_slow_to_read, for the first input.
+  [[nodiscard]] bool is_slow_to_read();
 
   [[nodiscard]] std::size_t inputs() const { return inputs_.size(); }
   /// Starts to read one input, with at most `reads_ahead` buffers. Each can be opened once.
-  [[nodiscard]] std::unique_ptr<RecordReader> open(std::size_t input, Io& io,
-                                                   u64 reads_ahead = kUnlimited);
+  [[nodiscard]] std::unique_ptr<RecordReader> open(std::size_t input, Io& io, u64 reads_ahead);
   /// All that was taken from the inputs, headers too.
   [[nodiscard]] u64 bytes_read() const;
 

@@ -25,6 +25,11 @@ std::optional<Lease> BufferRing::try_acquire() {
   return take();
 }
 
+bool BufferRing::is_idle() {
+  const std::lock_guard lock(mutex_);
+  return free_.size() * buffer_bytes_ == handed_out_bytes_;
+}
+
 bool BufferRing::has_free() const {
   return !free_.empty() || handed_out_bytes_ + buffer_bytes_ <= memory_->capacity();
 }

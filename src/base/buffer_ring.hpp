@@ -61,6 +61,8 @@ class BufferRing {
   /// Waits for a free buffer.
   [[nodiscard]] Lease acquire();
   [[nodiscard]] std::optional<Lease> try_acquire();
+  /// Whether no buffer is leased.
+  [[nodiscard]] bool is_idle();
 
  private:
   friend class Lease;

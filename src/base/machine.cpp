@@ -105,6 +105,12 @@ u64 mappable_memory() {
   return mappable;
 }
 
+bool machine_has_gpu() {
+  // The second is how WSL offers one.
+  return ::access("/dev/nvidiactl", F_OK) == 0 ||
+         ::access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+}
+
 u64 spare_descriptors(u64 wanted) {
   const long limit = ::sysconf(_SC_OPEN_MAX);
   u64 spare = 0;

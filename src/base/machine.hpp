@@ -16,6 +16,9 @@ namespace gpusort {
 /// The most that a sort may plan to map: the machine's memory, within `ulimit -v` and `-d`.
 [[nodiscard]] u64 mappable_memory();
 
+/// Whether an NVIDIA driver is loaded. It starts nothing.
+[[nodiscard]] bool machine_has_gpu();
+
 /// How many more files this process may open, up to `wanted`.
 [[nodiscard]] u64 spare_descriptors(u64 wanted);
 

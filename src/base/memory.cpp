@@ -8,17 +8,27 @@
 #include "gpusort/text.hpp"
 
 namespace gpusort {
-namespace {
-
-constexpr u64 kHugePageBytes = 2 * kMiB;
-
-}  // namespace
 
 void MemoryMeter::add(u64 bytes) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  while (used_ + bytes > target_ && give_back_) {
+    const u64 excess = used_ + bytes - target_;
+    lock.unlock();
+    const bool gave_some = give_back_(excess);
+    lock.lock();
+    if (!gave_some) break;
+  }
   expect(used_ + bytes <= limit_, "the plan stays within the memory budget");
   used_ += bytes;
   peak_ = std::max(peak_, used_);
+}
+
+bool MemoryMeter::try_add(u64 bytes) {
+  const std::lock_guard lock(mutex_);
+  if (used_ + bytes > target_) return false;
+  used_ += bytes;
+  peak_ = std::max(peak_, used_);
+  return true;
 }
 
 void MemoryMeter::remove(u64 bytes) {
@@ -26,9 +36,15 @@ void MemoryMeter::remove(u64 bytes) {
   used_ -= bytes;
 }
 
-void MemoryMeter::set_limit(u64 bytes) {
+void MemoryMeter::set_limits(u64 target, u64 limit) {
   const std::lock_guard lock(mutex_);
-  limit_ = bytes;
+  target_ = target;
+  limit_ = limit;
+}
+
+void MemoryMeter::on_shortage(std::function<bool(u64)> give_back) {
+  const std::lock_guard lock(mutex_);
+  give_back_ = std::move(give_back);
 }
 
 u64 MemoryMeter::peak() const {
@@ -52,17 +68,19 @@ HostRegion::HostRegion(MemoryMeter& meter, u64 capacity)
     throw Error(ErrorCode::kOutOfMemory,
                 "cannot allocate " + format_size(capacity) + " of memory; lower -S");
   }
-  const auto address = reinterpret_cast<std::uintptr_t>(mapping_);
-  set_data(static_cast<u8*>(mapping_) + (round_up(address, kHugePageBytes) - address));
+  set_data(align_up(static_cast<u8*>(mapping_), kHugePageBytes));
 }
 
 HostRegion::~HostRegion() { ::munmap(mapping_, mapped_bytes_); }
 
-u64 HostRegion::extend(u64 /*committed*/, u64 wanted) {
-  if (wanted < kHugePageBytes) return wanted;
-  if (!huge_) ::madvise(data(), round_down(capacity(), kHugePageBytes), MADV_HUGEPAGE);
-  huge_ = true;
-  return std::min(round_up(wanted, kHugePageBytes), capacity());
+u64 HostRegion::extend(u64 committed, u64 wanted) {
+  // Rounding up lets a region that grows in small steps have huge pages, and wastes an eighth at
+  // most.
+  const u64 end =
+      wanted < 8 * kHugePageBytes ? wanted : std::min(round_up(wanted, kHugePageBytes), capacity());
+  const u64 huge_end = round_down(end, kHugePageBytes);
+  if (huge_end > committed) ::madvise(data(), huge_end, MADV_HUGEPAGE);
+  return end;
 }
 
 }  // namespace gpusort

@@ -1,6 +1,7 @@
 // Large blocks of memory, and the count of them that holds a sort to its budget.
 #pragma once
 
+#include <functional>
 #include <mutex>
 
 #include "base/types.hpp"
@@ -12,12 +13,22 @@ class MemoryMeter {
  public:
   /// Throws if the count would pass the limit, which a correct plan never lets happen.
   void add(u64 bytes);
+  /// For memory that the sort can do without: adds it only if the count stays within the target.
+  [[nodiscard]] bool try_add(u64 bytes);
   void remove(u64 bytes);
-  void set_limit(u64 bytes);
+
+  /// `target` is at most `limit`, and leaves room for memory that no meter counts.
+  void set_limits(u64 target, u64 limit);
+  /// `add` calls this, on any thread, with the bytes by which the count would pass the target.
+  /// It returns whether it has given any back.
+  void on_shortage(std::function<bool(u64)> give_back);
+
   [[nodiscard]] u64 peak() const;
 
  private:
   mutable std::mutex mutex_;
+  std::function<bool(u64)> give_back_;
+  u64 target_ = kUnlimited;
   u64 limit_ = kUnlimited;
   u64 used_ = 0;
   u64 peak_ = 0;
@@ -62,7 +73,6 @@ class HostRegion : public Region {
 
   void* mapping_ = nullptr;
   u64 mapped_bytes_ = 0;
-  bool huge_ = false;
 };
 
 }  // namespace gpusort

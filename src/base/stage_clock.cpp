@@ -6,7 +6,8 @@
 namespace gpusort {
 namespace {
 
-constexpr std::array kStageNames = {"read", "upload", "kernels", "download", "checksum", "write"};
+constexpr std::array kStageNames = {"read",     "upload", "kernels", "download",
+                                    "checksum", "codec",  "write"};
 
 constexpr unsigned bit(Stage stage) { return 1U << static_cast<unsigned>(stage); }
 
@@ -15,7 +16,20 @@ constexpr unsigned bit(Stage stage) { return 1U << static_cast<unsigned>(stage);
 void StageClock::change(Stage stage, int operations) {
   const std::lock_guard lock(mutex_);
   advance();
-  in_flight_[static_cast<unsigned>(stage)] += operations;
+  const auto index = static_cast<unsigned>(stage);
+  in_flight_[index] += operations;
+  std::optional<std::uint64_t>& range = traced_ranges_[index];
+  if (range && in_flight_[index] == 0) {
+    tracer_.end(*range);
+    range.reset();
+  } else if (!range && in_flight_[index] > 0 && tracer_.begin != nullptr) {
+    range = tracer_.begin(kStageNames[index]);
+  }
+}
+
+void StageClock::set_tracer(const StageTracer& tracer) {
+  const std::lock_guard lock(mutex_);
+  tracer_ = tracer;
 }
 
 void StageClock::advance() {

@@ -2,15 +2,23 @@
 
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "gpusort/stats.hpp"
 
 namespace gpusort {
 
-enum class Stage { kRead, kUpload, kKernels, kDownload, kChecksum, kWrite };
+enum class Stage { kRead, kUpload, kKernels, kDownload, kChecksum, kCodec, kWrite };
+
+/// Shows the times that stages are busy to a profiler. `begin` returns what `end` takes.
+struct StageTracer {
+  std::uint64_t (*begin)(const char* stage) = nullptr;
+  void (*end)(std::uint64_t range) = nullptr;
+};
 
 /// Measures when each stage of the pipeline has work in flight. Thread-safe.
 class StageClock {
@@ -28,6 +36,8 @@ class StageClock {
     return Busy(this, Stop{stage});
   }
 
+  void set_tracer(const StageTracer& tracer);
+
   /// Ends the phase that began with the clock or at the last call, and names it.
   void end_phase(const char* name);
 
@@ -36,7 +46,7 @@ class StageClock {
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr unsigned kStages = 6;
+  static constexpr unsigned kStages = 7;
 
   /// The seconds spent with each set of stages busy, indexed by a bit for each stage.
   using SecondsBySet = std::array<double, 1U << kStages>;
@@ -47,6 +57,8 @@ class StageClock {
 
   mutable std::mutex mutex_;
   std::array<int, kStages> in_flight_{};
+  StageTracer tracer_;
+  std::array<std::optional<std::uint64_t>, kStages> traced_ranges_;
   Clock::time_point last_change_ = Clock::now();
   SecondsBySet current_{};
   std::vector<std::pair<const char*, SecondsBySet>> phases_;

@@ -28,6 +28,7 @@ inline constexpr u64 kUnlimited = ~u64{0};
 
 /// The alignment of buffers, offsets and lengths in direct I/O.
 inline constexpr u64 kPageBytes = 4 * kKiB;
+inline constexpr u64 kHugePageBytes = 2 * kMiB;
 
 template <class T>
 GPUSORT_HD constexpr T min_of(T a, T b) {
@@ -48,6 +49,11 @@ GPUSORT_HD constexpr int compare_values(T a, T b) {
 GPUSORT_HD constexpr u64 ceil_div(u64 a, u64 b) { return a / b + (a % b != 0 ? 1 : 0); }
 GPUSORT_HD constexpr u64 round_up(u64 a, u64 unit) { return ceil_div(a, unit) * unit; }
 GPUSORT_HD constexpr u64 round_down(u64 a, u64 unit) { return a - a % unit; }
+
+inline u8* align_up(u8* pointer, u64 unit) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  return pointer + (round_up(address, unit) - address);
+}
 
 /// Returns the first index in [low, high) for which `before` is false, or `high`.
 /// `before` must be true up to some index and false from there on.

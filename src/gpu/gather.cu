@@ -24,15 +24,14 @@ struct GatherVector {
 }  // namespace
 
 void GpuExecutor::gather(const SortedTable& sorted, u64 offset, MutableBytes target) const {
-  gpu_.gather_lanes.run([&](const Stream& stream, unsigned lane) {
-    u8* buffer = gpu_.lane_buffers + lane * gpu_.piece_bytes;
-    auto busy = gpu_.clock.busy(Stage::kKernels);
-    launch_for_each(stream, ceil_div(target.size(), sizeof(uint4)),
-                    GatherVector{sorted, offset, target.size(), reinterpret_cast<uint4*>(buffer)});
-    stream.finish();
-    busy = gpu_.clock.busy(Stage::kDownload);
-    stream.copy(target.data(), buffer, target.size());
-  });
+  const Turns<Lane>::Turn lane = gpu_.gather_lanes.take();
+  auto busy = gpu_.clock.busy(Stage::kKernels);
+  launch_for_each(
+      lane->stream, ceil_div(target.size(), sizeof(uint4)),
+      GatherVector{sorted, offset, target.size(), reinterpret_cast<uint4*>(lane->buffer)});
+  lane->stream.finish();
+  busy = gpu_.clock.busy(Stage::kDownload);
+  lane->stream.copy(target.data(), lane->buffer, target.size());
 }
 
 }  // namespace gpusort

@@ -15,6 +15,12 @@ constexpr unsigned kUploadLanes = 3;
 /// Exists only to find out whether this build has code for the GPU.
 __global__ void probe_kernel() {}
 
+std::vector<Lane> make_gather_lanes(u8* buffers, u64 piece_bytes) {
+  std::vector<Lane> lanes(kGpuLanes);
+  for (u64 i = 0; i < lanes.size(); ++i) lanes[i].buffer = buffers + i * piece_bytes;
+  return lanes;
+}
+
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const Plan& plan, ThreadPool& pool, MemoryMeter& host_memory, MemoryMeter& gpu_memory,
@@ -22,7 +28,9 @@ class GpuBackend final : public Backend {
       : host_memory_(host_memory),
         gpu_memory_(gpu_memory),
         lane_buffers_(make_device_region(gpu_memory, plan.lane_bytes())),
-        resources_{kernels_, gather_lanes_, lane_buffers_->data(), plan.piece_bytes, pool, clock} {
+        gather_lanes_(make_gather_lanes(lane_buffers_->data(), plan.piece_bytes)),
+        resources_{kernels_, gather_lanes_, pool, clock} {
+    clock.set_tracer(nvtx_tracer());
     lane_buffers_->commit(plan.lane_bytes());
   }
 
@@ -40,10 +48,9 @@ class GpuBackend final : public Backend {
   void upload(u8* target, Bytes source) override { copy(target, source.data(), source.size()); }
 
   void copy(u8* target, const u8* source, u64 bytes) override {
-    upload_lanes_.run([&](const Stream& stream, unsigned /*lane*/) {
-      const auto busy = resources_.clock.busy(Stage::kUpload);
-      stream.copy(target, source, bytes);
-    });
+    const Turns<Lane>::Turn lane = upload_lanes_.take();
+    const auto busy = resources_.clock.busy(Stage::kUpload);
+    lane->stream.copy(target, source, bytes);
   }
 
   std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load,
@@ -56,9 +63,9 @@ class GpuBackend final : public Backend {
   MemoryMeter& host_memory_;
   MemoryMeter& gpu_memory_;
   Stream kernels_;
-  Lanes upload_lanes_{kUploadLanes};
-  Lanes gather_lanes_{kGpuLanes};
+  Turns<Lane> upload_lanes_{std::vector<Lane>(kUploadLanes)};
   std::unique_ptr<Region> lane_buffers_;
+  Turns<Lane> gather_lanes_;
   GpuResources resources_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "backend/executor.hpp"
 #include "base/stage_clock.hpp"
+#include "base/turns.hpp"
 #include "gpu/runtime.hpp"
 
 namespace gpusort {
@@ -28,9 +29,7 @@ void launch_for_each(const Stream& stream, u64 count, const Body& body) {
 /// What all batches on one GPU share.
 struct GpuResources {
   Stream& kernels;
-  Lanes& gather_lanes;
-  u8* lane_buffers;  ///< One of `piece_bytes` for each lane.
-  u64 piece_bytes;
+  Turns<Lane>& gather_lanes;  ///< Each with a buffer for a piece.
   ThreadPool& host_threads;
   StageClock& clock;
 };

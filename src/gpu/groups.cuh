@@ -37,9 +37,9 @@ struct GroupList {
     members = static_cast<u32>(both);
   }
 
-  __device__ void append(u32 rank, u32 size, u32 depth) const {
+  __device__ void append(u32 rank, u32 size, u32 depth, u32 difference = kNoDifference) const {
     const u64 before = atomic_add(totals, u64{1} << 32 | size);
-    groups[before >> 32] = {rank, size, depth, static_cast<u32>(before), kNoDifference};
+    groups[before >> 32] = {rank, size, depth, static_cast<u32>(before), difference};
   }
 
   __device__ u32 group_of(u32 member) const {
@@ -51,13 +51,18 @@ struct GroupList {
 /// How one round's words are made: the group's number on top, then bytes of the key.
 struct WordLayout {
   u32 group_bits;  ///< A multiple of 8.
+  u32 bits = 64;   ///< Or 32, where that tells most members apart. It spares a third of each pass.
 
-  [[nodiscard]] GPUSORT_HD u32 key_bytes() const { return 8 - group_bits / 8; }
+  [[nodiscard]] GPUSORT_HD u32 key_bytes() const { return (bits - group_bits) / 8; }
+
   [[nodiscard]] GPUSORT_HD u64 word(u32 group, u64 key_word) const {
-    return group_bits == 0 ? key_word : u64{group} << (64 - group_bits) | key_word >> group_bits;
+    const u64 wide =
+        group_bits == 0 ? key_word : u64{group} << (64 - group_bits) | key_word >> group_bits;
+    return wide >> (64 - bits);
   }
+
   [[nodiscard]] GPUSORT_HD u32 group(u64 word) const {
-    return group_bits == 0 ? 0 : static_cast<u32>(word >> (64 - group_bits));
+    return group_bits == 0 ? 0 : static_cast<u32>(word >> (bits - group_bits));
   }
 };
 
@@ -65,9 +70,14 @@ struct WordLayout {
 struct SortedPairs {
   GroupList list;
   WordLayout layout;
-  const u64* words;
+  const void* words;
   const u32* records;
   u32 low_bit;  ///< A multiple of 8. At 0 the words are spent.
+
+  __device__ u64 word(u64 member) const {
+    return layout.bits == 32 ? static_cast<const u32*>(words)[member]
+                             : static_cast<const u64*>(words)[member];
+  }
 };
 
 /// The largest group that a network sorts, in shared memory.
@@ -81,8 +91,8 @@ inline constexpr u32 kMaxLongGroups = 2048;
 void skip_shared_prefixes(GpuExecutor& executor, const KeyTable& keys, const u32* order,
                           GroupList pending, GroupList spare, GroupList& ready);
 
-/// Writes the pairs' records to `order`, with networks sorting those that still tie. Groups that
-/// are too large for that are put in `large`.
+/// Writes the pairs' records to `order`, unless they are there already, with networks sorting those
+/// that still tie. Groups that are too large for that are put in `large`.
 void finish_ties(GpuExecutor& executor, const KeyTable& keys, const SortedPairs& pairs, u32* order,
                  GroupList& large);
 

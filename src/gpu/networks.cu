@@ -35,7 +35,7 @@ struct TieSorter {
 
   __device__ TieSorter(const KeyTable& all_keys, const SortedPairs& all_pairs, u32 first_member)
       : keys(all_keys), pairs(all_pairs), first(first_member) {
-    const Group& group = pairs.list.groups[pairs.layout.group(pairs.words[first])];
+    const Group& group = pairs.list.groups[pairs.layout.group(pairs.word(first))];
     rank = group.rank + first - group.first_member;
     depth = group.depth + pairs.layout.key_bytes();
   }
@@ -46,7 +46,7 @@ struct TieSorter {
   /// Where the words are spent, it takes the next ones from the keys.
   __device__ Pair load(u32 i) const {
     const u32 record = pairs.records[first + i];
-    return {pairs.low_bit == 0 ? keys[record].word(depth) : pairs.words[first + i], record};
+    return {pairs.low_bit == 0 ? keys[record].word(depth) : pairs.word(first + i), record};
   }
 
   __device__ PairOrder order() const { return {keys, pairs.low_bit == 0 ? depth + 8 : depth}; }
@@ -64,8 +64,8 @@ struct FindTies {
 
   __device__ void operator()(u64 i) const {
     const auto first = static_cast<u32>(i);
-    const u64 prefix = pairs.words[first] >> pairs.low_bit;
-    const auto ties = [&](u32 member) { return pairs.words[member] >> pairs.low_bit == prefix; };
+    const u64 prefix = pairs.word(first) >> pairs.low_bit;
+    const auto ties = [&](u32 member) { return pairs.word(member) >> pairs.low_bit == prefix; };
     const u32 members = pairs.list.members;
     if ((first > 0 && ties(first - 1)) || first + 1 == members || !ties(first + 1)) return;
     const TieSorter sorter(keys, pairs, first);
@@ -150,9 +150,9 @@ void launch_networks(GpuExecutor& executor, const KeyTable& keys, const SortedPa
 void finish_ties(GpuExecutor& executor, const KeyTable& keys, const SortedPairs& pairs, u32* order,
                  GroupList& large) {
   const u32 members = pairs.list.members;
-  executor.for_each(members, [=] __device__(u64 member) {
+  executor.for_each(pairs.records == order ? 0 : members, [=] __device__(u64 member) {
     const Group& group =
-        pairs.list.groups[pairs.list.count == 1 ? 0 : pairs.layout.group(pairs.words[member])];
+        pairs.list.groups[pairs.list.count == 1 ? 0 : pairs.layout.group(pairs.word(member))];
     order[group.rank + member - group.first_member] = pairs.records[member];
   });
 

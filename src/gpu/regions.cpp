@@ -106,8 +106,7 @@ class WriteCombinedRegion final : public Region {
     // CUDA does not promise page alignment.
     check(cudaHostAlloc(&allocation_, capacity + kPageBytes,
                         cudaHostAllocWriteCombined | cudaHostAllocPortable));
-    const auto address = reinterpret_cast<std::uintptr_t>(allocation_);
-    set_data(static_cast<u8*>(allocation_) + (round_up(address, kPageBytes) - address));
+    set_data(align_up(static_cast<u8*>(allocation_), kPageBytes));
   }
   ~WriteCombinedRegion() override { cudaFreeHost(allocation_); }
 

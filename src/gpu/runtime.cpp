@@ -1,6 +1,7 @@
 #include "gpu/runtime.hpp"
 
-#include <numeric>
+#include <nvtx3/nvToolsExt.h>
+
 #include <string>
 
 #include "gpusort/error.hpp"
@@ -27,21 +28,9 @@ void Stream::copy(void* target, const void* source, u64 bytes) const {
   finish();
 }
 
-Lanes::Lanes(unsigned count) : streams_(count), free_(count) {
-  std::iota(free_.begin(), free_.end(), 0);
-}
-
-Lanes::Turn::Turn(Lanes& all) : lanes(all) {
-  std::unique_lock lock(lanes.mutex_);
-  lanes.freed_.wait(lock, [&] { return !lanes.free_.empty(); });
-  lane = lanes.free_.back();
-  lanes.free_.pop_back();
-}
-
-Lanes::Turn::~Turn() {
-  const std::lock_guard lock(lanes.mutex_);
-  lanes.free_.push_back(lane);
-  lanes.freed_.notify_one();
+StageTracer nvtx_tracer() {
+  return {[](const char* stage) -> u64 { return nvtxRangeStartA(stage); },
+          [](u64 range) { nvtxRangeEnd(range); }};
 }
 
 }  // namespace gpusort

@@ -3,11 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include <condition_variable>
 #include <memory>
-#include <mutex>
-#include <vector>
 
+#include "base/stage_clock.hpp"
 #include "base/types.hpp"
 
 namespace gpusort {
@@ -32,31 +30,14 @@ class Stream {
   std::unique_ptr<CUstream_st, Destroy> stream_;
 };
 
-/// A few streams that threads take turns on, so that their copies and kernels overlap while only so
-/// many threads spin on the GPU. Thread-safe.
-class Lanes {
- public:
-  explicit Lanes(unsigned count);
-
-  /// Waits for a free lane, and calls `work(stream, lane)`.
-  template <class Work>
-  void run(const Work& work) {
-    const Turn turn(*this);
-    work(streams_[turn.lane], turn.lane);
-  }
-
- private:
-  struct Turn {
-    explicit Turn(Lanes& all);
-    ~Turn();
-    Lanes& lanes;
-    unsigned lane = 0;
-  };
-
-  std::vector<Stream> streams_;
-  std::mutex mutex_;
-  std::condition_variable freed_;
-  std::vector<unsigned> free_;
+/// A stream that threads take turns on, so that their copies and kernels overlap while only so many
+/// of them spin on the GPU.
+struct Lane {
+  Stream stream;
+  u8* buffer = nullptr;  ///< In GPU memory, if its work needs one.
 };
+
+/// Shows stages as NVTX ranges.
+[[nodiscard]] StageTracer nvtx_tracer();
 
 }  // namespace gpusort

@@ -4,6 +4,7 @@
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
+#include "backend/pair.hpp"
 #include "gpu/groups.cuh"
 #include "keys/hash.hpp"
 
@@ -16,36 +17,58 @@ constexpr u32 kMaxRounds = 32;
 /// The words that are looked at to choose how many bits to sort on.
 constexpr u32 kSamples = 2048;
 
+/// The members that one thread loads, so that few threads meet at the word of used bits.
+constexpr u32 kLoadsPerThread = 8;
+
+/// One round's members, before they are sorted.
+struct Members {
+  KeyTable keys;
+  GroupList list;
+  WordLayout layout;
+  const u32* order;
+
+  __device__ Pair operator[](u32 member) const {
+    const u32 number = list.group_of(member);
+    const Group& group = list.groups[number];
+    const u32 record = order[group.rank + member - group.first_member];
+    return {layout.word(number, keys[record].word(group.depth)), record};
+  }
+};
+
 /// Makes each member's pair, and ORs all words into `used_bits`.
+template <class Word>
 __global__ void __launch_bounds__(kBlockThreads)
-    load_pairs(const KeyTable keys, const GroupList list, const WordLayout layout, const u32* order,
-               u64* words, u32* records, u64* used_bits) {
-  if (thread_index() >= list.members) return;
-  const auto member = static_cast<u32>(thread_index());
-  const u32 number = list.group_of(member);
-  const Group& group = list.groups[number];
-  const u32 record = order[group.rank + member - group.first_member];
-  const u64 word = layout.word(number, keys[record].word(group.depth));
-  words[member] = word;
-  records[member] = record;
-  if ((word & ~*static_cast<volatile u64*>(used_bits)) != 0) {
-    atomicOr(reinterpret_cast<unsigned long long*>(used_bits), word);
+    load_pairs(const __grid_constant__ Members members, Word* words, u32* records, u64* used_bits) {
+  u64 used = 0;
+  u64 member = u64{blockIdx.x} * kLoadsPerThread * kBlockThreads + threadIdx.x;
+  for (u32 i = 0; i < kLoadsPerThread && member < members.list.members;
+       ++i, member += kBlockThreads) {
+    const Pair pair = members[static_cast<u32>(member)];
+    words[member] = static_cast<Word>(pair.word);
+    if (records != members.order) records[member] = pair.record;
+    used |= pair.word;
+  }
+  if ((used & ~*static_cast<volatile u64*>(used_bits)) != 0) {
+    atomicOr(reinterpret_cast<unsigned long long*>(used_bits), used);
   }
 }
 
 /// Returns the highest multiple of 8 such that the bits from there up leave only small groups:
 /// enough bits to number all members, and enough to tell all sampled words apart.
-u32 choose_low_bit(GpuExecutor& executor, const u64* words, u32 count, u32 high_bit) {
+u32 choose_low_bit(GpuExecutor& executor, const Members& members) {
+  const u32 count = members.list.members;
   if (count < 4 * kSamples) return 0;
   const Arena::Scope scope(executor.workspace());
   u64* sampled = executor.workspace().take<u64>(kSamples);
   const u32 stride = count / kSamples;
-  executor.for_each(
-      kSamples, [=] __device__(u64 i) { sampled[i] = words[i * stride + scramble(i) % stride]; });
+  executor.for_each(kSamples, [=] __device__(u64 i) {
+    sampled[i] = members[static_cast<u32>(i * stride + scramble(i) % stride)].word;
+  });
   std::vector<u64> samples(kSamples);
   executor.copy_out(samples.data(), sampled, kSamples * sizeof(u64));
   std::sort(samples.begin(), samples.end());
 
+  const u32 high_bit = bit_width(samples.back());
   u32 low_bit = high_bit - std::min(high_bit, bit_width(count) + 2);
   for (u32 i = 1; i < kSamples; ++i) {
     low_bit = std::min(low_bit, bit_width((samples[i] ^ samples[i - 1]) >> 1));
@@ -53,38 +76,48 @@ u32 choose_low_bit(GpuExecutor& executor, const u64* words, u32 count, u32 high_
   return low_bit / 8 * 8;
 }
 
-/// Sorts all groups of `ready` by their next word, in one radix call. Those that remain go to
-/// `large`.
-void sort_round(GpuExecutor& executor, const KeyTable& keys, const GroupList& ready, u32* order,
-                GroupList& large) {
+/// Sorts by the bits from `low_bit` up, and then finishes the ties. With `in_place`, the members
+/// are all of `order`, which then serves as one of the radix sort's buffers.
+template <class Word>
+void sort_words(GpuExecutor& executor, const Members& members, u32 low_bit, bool in_place,
+                u32* order, GroupList& large) {
   Arena& workspace = executor.workspace();
   const Arena::Scope scope(workspace);
-  const u32 count = ready.members;
-  cub::DoubleBuffer<u64> words(workspace.take<u64>(count), workspace.take<u64>(count));
-  cub::DoubleBuffer<u32> records(workspace.take<u32>(count), workspace.take<u32>(count));
-
-  const WordLayout layout{static_cast<u32>(round_up(bit_width(ready.count - 1), 8))};
+  const u32 count = members.list.members;
+  cub::DoubleBuffer<Word> words(workspace.take<Word>(count), workspace.take<Word>(count));
+  cub::DoubleBuffer<u32> records(in_place ? order : workspace.take<u32>(count),
+                                 workspace.take<u32>(count));
   const u64 zero = 0;
   u64* used_bits = stash(executor, &zero, 1);
-  load_pairs<<<static_cast<unsigned>(ceil_div(count, kBlockThreads)), kBlockThreads, 0,
-               executor.stream()>>>(keys, ready, layout, order, words.Current(), records.Current(),
-                                    used_bits);
+  const auto blocks = static_cast<unsigned>(ceil_div(count, kLoadsPerThread * kBlockThreads));
+  load_pairs<<<blocks, kBlockThreads, 0, executor.stream()>>>(members, words.Current(),
+                                                              records.Current(), used_bits);
   check(cudaGetLastError());
 
   // Bits that are zero in every word, such as those past short keys, need no pass.
   const u64 used = fetch(executor, used_bits);
-  u32 low_bit = 0;
+  if (used == 0 || low_bit <= trailing_zeros(used)) low_bit = 0;
   if (used != 0) {
-    low_bit = choose_low_bit(executor, words.Current(), count, bit_width(used));
     executor.run_cub([&](void* memory, std::size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(memory, bytes, words, records, count,
                                              std::max(low_bit, trailing_zeros(used)),
                                              bit_width(used), executor.stream());
     });
-    if (low_bit <= trailing_zeros(used)) low_bit = 0;
   }
-  finish_ties(executor, keys, {ready, layout, words.Current(), records.Current(), low_bit}, order,
+  finish_ties(executor, members.keys,
+              {members.list, members.layout, words.Current(), records.Current(), low_bit}, order,
               large);
+}
+
+/// Sorts all groups of `ready` by their next word, in one radix call. Those that remain go to
+/// `large`.
+void sort_round(GpuExecutor& executor, const KeyTable& keys, const GroupList& ready, bool in_place,
+                u32* order, GroupList& large) {
+  Members members{keys, ready, {static_cast<u32>(round_up(bit_width(ready.count - 1), 8))}, order};
+  const u32 low_bit = choose_low_bit(executor, members);
+  if (low_bit < 32) return sort_words<u64>(executor, members, low_bit, in_place, order, large);
+  members.layout.bits = 32;
+  sort_words<u32>(executor, members, low_bit - 32, in_place, order, large);
 }
 
 }  // namespace
@@ -107,7 +140,7 @@ void GpuExecutor::sort(const KeyTable& keys, u32* order, u32 count) {
     if (round == kMaxRounds) {
       return compare_and_sort(*this, keys, ready, workspace_.take<u64>(ready.members), order);
     }
-    sort_round(*this, keys, ready, order, pending);
+    sort_round(*this, keys, ready, /*in_place=*/round == 0, order, pending);
   }
 }
 

@@ -44,6 +44,11 @@ std::optional<u64> Input::remaining() const {
   return status_.st_size - start_ - consumed_;
 }
 
+bool Input::is_slow_to_read() {
+  if (!is_file_) return !stream_ended_;
+  return !file().in_memory() && !file().mostly_cached();
+}
+
 File& Input::file() {
   if (!file_) {
     file_ = path_ == "-" ? File::duplicate(STDIN_FILENO, name_) : File::open(path_, O_RDONLY);

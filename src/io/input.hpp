@@ -24,6 +24,8 @@ class Input {
   [[nodiscard]] bool is_same_file(const struct stat& other) const;
   /// The bytes that are left, if this is a file or `peek` has met its end.
   [[nodiscard]] std::optional<u64> remaining() const;
+  /// Whether it comes from a stream or a disk, and not from memory.
+  [[nodiscard]] bool is_slow_to_read();
   /// The bytes that were skipped or read.
   [[nodiscard]] u64 consumed() const { return consumed_; }
 

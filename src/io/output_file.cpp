@@ -143,8 +143,7 @@ void OutputFile::copy_in(bool sync) {
   File target = File::open(target_, O_WRONLY);
   target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
   std::vector<u8> memory(kMiB + kPageBytes);
-  const auto address = reinterpret_cast<std::uintptr_t>(memory.data());
-  const MutableBytes buffer(memory.data() + (round_up(address, kPageBytes) - address), kMiB);
+  const MutableBytes buffer(align_up(memory.data(), kPageBytes), kMiB);
   for (u64 offset = 0; offset < size; offset += buffer.size()) {
     const u64 bytes = std::min<u64>(buffer.size(), size - offset);
     file_.read_at(offset, buffer, bytes);

@@ -35,8 +35,16 @@ class Sink {
 /// Writes a new, empty file through `io`, past the page cache if it turns out to be large.
 [[nodiscard]] std::unique_ptr<Sink> make_direct_sink(File& file, Io& io);
 
+/// How many threads may ask for huge pages, perhaps none, and for how much at a time: a power of
+/// two, from one huge page up.
+struct HugePageBudget {
+  unsigned threads = 0;
+  u64 step_bytes = 0;
+};
+
 /// Fills a new, empty file on a tmpfs through a mapping. There `pwrite` holds the file's lock, and
 /// so is no faster on many threads than on one.
-[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, StageClock& clock);
+[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, StageClock& clock,
+                                                     const HugePageBudget& budget);
 
 }  // namespace gpusort

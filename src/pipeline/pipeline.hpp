@@ -3,7 +3,7 @@
 //   push ─▶ upload ring ─▶ load ─▶ batch: find records, encode keys, sort
 //                                     │ the only batch ──────────────────────────┐
 //                                     ▼                                          ▼
-//                          runs on disk ─ cut ─▶ window: merge ───────────────▶ pull
+//       runs in memory, then on disk ─ cut ─▶ window: merge ───────────────▶ pull
 #pragma once
 
 #include <memory>

@@ -14,7 +14,7 @@ std::vector<Block> blocks_between(const std::vector<BlockStart>& starts, u64 max
     const u64 bytes = starts[i + 1].offset - starts[i].offset;
     blocks[i].volume = {bytes, starts[i + 1].rank - starts[i].rank, starts[i].key_bytes};
     for (u64 done = 0; done < bytes; done += max_extent) {
-      blocks[i].extents.push_back({.place = {.size = std::min(max_extent, bytes - done)}});
+      blocks[i].extents.push_back({.raw_size = std::min(max_extent, bytes - done)});
     }
   }
   return blocks;
@@ -24,13 +24,20 @@ std::vector<Block> blocks_between(const std::vector<BlockStart>& starts, u64 max
 void store_piece(Session& session, const Batch& batch, u64 offset,
                  const std::vector<Extent*>& extents, Lease piece) {
   batch.gather(offset, piece.data());
-  auto busy = session.clock.busy(Stage::kChecksum);
+  const double seconds_per_byte = session.spill.seconds_per_byte();
   Bytes rest = piece.data();
+  u64 size = 0;
   for (Extent* extent : extents) {
-    extent->checksum = checksum(rest.first(extent->place.size));
-    rest = rest.subspan(extent->place.size);
+    u8* stored = piece.buffer().data() + size;
+    extent->place.size =
+        session.codec.store(rest.first(extent->raw_size), stored, seconds_per_byte);
+    const auto busy = session.clock.busy(Stage::kChecksum);
+    extent->checksum = checksum({stored, extent->place.size});
+    rest = rest.subspan(extent->raw_size);
+    size += extent->place.size;
   }
-  busy.reset();
+  piece.set_data(0, size);
+
   const Place written = session.spill.write(std::move(piece));
   u64 next = written.offset;
   for (Extent* extent : extents) {
@@ -43,11 +50,9 @@ void store_piece(Session& session, const Batch& batch, u64 offset,
 }  // namespace
 
 void RunWriter::append(Batch& batch) {
-  session_.spill.reserve(batch.bytes());
   for (u64 offset = 0; offset < batch.bytes();) {
     const std::vector<BlockStart> starts = batch.block_starts(offset, session_.plan.block_bytes);
-    std::vector<Block> blocks =
-        blocks_between(starts, SpillStore::max_read(session_.plan.piece_bytes));
+    std::vector<Block> blocks = blocks_between(starts, session_.plan.extent_bytes);
     store(batch, offset, blocks);
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       const BlockStart& start = starts[i];
@@ -75,9 +80,9 @@ void RunWriter::store(const Batch& batch, u64 offset, std::vector<Block>& blocks
   };
   for (Block& block : blocks) {
     for (Extent& extent : block.extents) {
-      if (bytes + extent.place.size > session_.plan.piece_bytes) send_piece();
+      if (bytes + extent.raw_size > session_.plan.piece_bytes) send_piece();
       extents.push_back(&extent);
-      bytes += extent.place.size;
+      bytes += extent.raw_size;
     }
   }
   send_piece();

@@ -15,7 +15,8 @@ class RunWriter {
   [[nodiscard]] const Run& run() const { return index_.run(); }
 
  private:
-  /// Gathers, checksums and writes `blocks`, which start at `offset`, and fills in their extents.
+  /// Gathers, compresses, checksums and writes `blocks`, which start at `offset`, and fills in
+  /// their extents.
   void store(const Batch& batch, u64 offset, std::vector<Block>& blocks);
 
   Session& session_;

@@ -20,7 +20,7 @@ u8* BackendMemory::load(unsigned index, u64 bytes) {
 }
 
 Session::Session(const BatchRules& batch_rules, Backend& chosen_backend, ThreadPool& threads,
-                 Io& engines, const std::vector<std::string>& temp_dirs,
+                 Io& engines, MemoryMeter& host_memory, const std::vector<std::string>& temp_dirs,
                  Options::ProgressCallback on_progress)
     : rules(batch_rules),
       plan(rules.plan),
@@ -30,7 +30,8 @@ Session::Session(const BatchRules& batch_rules, Backend& chosen_backend, ThreadP
       progress(std::move(on_progress)),
       memory(backend),
       outgoing(make_ring(Backend::Staging::kReadable)),
-      spill(temp_dirs, engines, plan.batch_bytes >= kMinDirectBytes),
+      codec(plan, backend, clock),
+      spill(plan, temp_dirs, engines, host_memory, pool),
       index(temp_dirs.front(), std::min(plan.index_bytes / 8, kMiB)) {}
 
 std::unique_ptr<BufferRing> Session::make_ring(Backend::Staging use) const {

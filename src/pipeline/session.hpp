@@ -7,6 +7,7 @@
 #include "backend/backend.hpp"
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
+#include "pipeline/extent_codec.hpp"
 #include "run/frame_log.hpp"
 #include "run/spill_store.hpp"
 
@@ -34,7 +35,8 @@ class BackendMemory {
 /// What the stages of one sort share. The references must outlive it.
 struct Session {
   Session(const BatchRules& batch_rules, Backend& chosen_backend, ThreadPool& threads, Io& engines,
-          const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress);
+          MemoryMeter& host_memory, const std::vector<std::string>& temp_dirs,
+          Options::ProgressCallback on_progress);
 
   [[nodiscard]] std::unique_ptr<BufferRing> make_ring(Backend::Staging use) const;
 
@@ -47,6 +49,7 @@ struct Session {
 
   BackendMemory memory;
   const std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
+  ExtentCodec codec;
   SpillStore spill;
   FrameLog index;
   std::atomic<u64> dropped_hash = 0;  ///< The sum of Batch::dropped_hash so far.

@@ -21,11 +21,16 @@ u64 smaller_budget(const Budget& budget) {
   return std::min(budget.host_bytes, budget.gpu_bytes.value_or(kUnlimited));
 }
 
+/// The part of the budget that huge pages of a mapped output take while threads work on them.
+u64 mapped_bytes(const Budget& budget) {
+  const HugePagePlan pages = plan_huge_pages(budget);
+  if (pages.threads == 0) return 0;
+  const u64 bytes = budget.threads * kHugePageBytes + pages.threads * pages.step_bytes;
+  return bytes - std::min(bytes, kMappedAllowanceBytes);
+}
+
 u64 host_overhead(const Plan& plan) {
-  // A thread that fills a mapped output holds the pages of up to one piece.
-  return plan.budget.held_bytes + 2 * plan.ring_bytes + plan.index_bytes +
-         plan.budget.threads * kThreadBytes +
-         std::min(plan.budget.threads * plan.piece_bytes, plan.ring_bytes);
+  return plan.unmetered_bytes() + 2 * plan.ring_bytes + plan.codecs * plan.extent_bytes;
 }
 
 /// Sets aside all memory but the backend's.
@@ -41,34 +46,59 @@ void plan_staging(Plan& plan, const Workload& workload) {
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers, kMaxBuffers,
                                                  ring_limit / plan.piece_bytes});
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
+  plan.extent_bytes = std::min(plan.piece_bytes - kPageBytes, kMaxExtentBytes);
+  plan.codecs = static_cast<unsigned>(
+      std::clamp<u64>(budget.host_bytes / kCodecShare / (plan.extent_bytes + kZstdContextBytes), 1,
+                      budget.threads));
   plan.backend_bytes = budget.gpu_bytes ? *budget.gpu_bytes - plan.lane_bytes() - kGpuRoundingBytes
                                         : budget.host_bytes - host_overhead(plan);
 }
 
-/// The workspace for `bytes` of input, with room to spare where the sample may mislead: for more
-/// records than it suggests, and for the keys of one long record.
-u64 expected_workspace(const Plan& plan, const Workload& workload, u64 bytes) {
+/// The workspace for `bytes` of input, with room to spare where the sample may mislead.
+u64 expected_workspace(const Workload& workload, u64 bytes) {
+  const Footprint& footprint = workload.footprint;
   const Volume expected =
-      workload.sample.scaled_to(plan.footprint.records_vary ? bytes + bytes / 16 : bytes);
-  if (expected.records > kMaxBatchRecords) return kUnlimited / 2;
-  if (!plan.footprint.keys_vary) return plan.footprint.workspace(expected);
-  const u64 long_keys = std::min(2 * plan.max_record_bytes, plan.backend_bytes / 4);
-  return std::max(plan.footprint.workspace(expected),
-                  plan.footprint.workspace({expected.bytes, 1, long_keys}));
+      workload.sample.scaled_to(footprint.records_vary ? bytes + bytes / 16 : bytes);
+  return expected.records > kMaxBatchRecords ? kUnlimited / 2 : footprint.workspace(expected);
+}
+
+/// The same with room for the keys of one long record, whatever the sample's keys are.
+u64 needed_workspace(const Plan& plan, const Workload& workload, u64 bytes) {
+  const u64 long_keys =
+      plan.footprint.keys_vary ? std::min(2 * plan.max_record_bytes, plan.backend_bytes / 4) : 0;
+  return std::max(expected_workspace(workload, bytes),
+                  plan.footprint.workspace({bytes, 1, long_keys}));
 }
 
 bool plan_one_batch(Plan& plan, const Workload& workload) {
   const u64 bytes = workload.input_bytes.value_or(0);
   const u64 load_bytes = bytes + kReadSlack;
   if (!workload.size_is_certain || bytes > plan.budget.run_size ||
-      load_bytes + expected_workspace(plan, workload, bytes) > plan.backend_bytes) {
+      load_bytes + needed_workspace(plan, workload, bytes) > plan.backend_bytes) {
     return false;
   }
   plan.batch_bytes = bytes;
   plan.areas = {1, load_bytes,
                 plan.footprint.records_vary ? plan.backend_bytes - load_bytes
-                                            : expected_workspace(plan, workload, bytes)};
+                                            : needed_workspace(plan, workload, bytes)};
   return true;
+}
+
+/// A GPU leaves the host's memory to the runs. The CPU shares it with them.
+void plan_tiers(Plan& plan, const Workload& workload) {
+  const Budget& budget = plan.budget;
+  const u64 spare = budget.host_bytes - host_overhead(plan);
+  const u64 input_bytes = workload.input_bytes.value_or(0);
+  const bool is_large = input_bytes / kMaxTieredBudgets > budget.host_bytes;
+  const bool shares =
+      !plan.on_gpu() && !plan.expects_one_batch() && !workload.has_limit && !is_large;
+  const u64 kept = shares ? std::min(spare - spare / kCpuBatchShare, budget.run_memory) : 0;
+  plan.working_bytes = plan.backend_bytes - kept;
+  // Where batches may turn out small, runs can have whatever those leave.
+  const bool has_rest = plan.on_gpu() || plan.expects_one_batch() || workload.has_limit ||
+                        budget.run_size < plan.working_bytes / 4;
+  plan.tier_bytes = has_rest ? std::min(spare, budget.run_memory) : kept;
+  plan.expects_disk = input_bytes > plan.tier_bytes;
 }
 
 void plan_batches(Plan& plan, const Workload& workload) {
@@ -76,7 +106,8 @@ void plan_batches(Plan& plan, const Workload& workload) {
   const u64 longest = plan.footprint.records_vary ? plan.max_record_bytes : unit;
   const auto load_for = [&](u64 bytes) { return std::max(bytes, longest) + kReadSlack; };
   const u64 too_large = partition_point<u64>(1, plan.backend_bytes, [&](u64 bytes) {
-    return 2 * load_for(bytes) + expected_workspace(plan, workload, bytes) <= plan.backend_bytes;
+    return 2 * load_for(bytes) + needed_workspace(plan, workload, bytes) <= plan.backend_bytes &&
+           2 * bytes + expected_workspace(workload, bytes) <= plan.working_bytes;
   });
   plan.batch_bytes =
       std::max(unit, round_down(std::min(too_large - 1, plan.budget.run_size), unit));
@@ -105,10 +136,30 @@ std::string budget_and_remedy(const Budget& budget, u64 needed) {
 
 }  // namespace
 
-u64 Plan::host_bytes() const { return host_overhead(*this) + (on_gpu() ? 0 : areas.total()); }
+u64 Plan::unmetered_bytes() const {
+  // The first codec's tables are left to the allowance, for the sake of the smallest budgets.
+  return budget.held_bytes + index_bytes + budget.threads * kThreadBytes +
+         (codecs - 1) * kZstdContextBytes +
+         std::max(mapped_bytes(budget), std::min(budget.threads * piece_bytes, ring_bytes));
+}
+
+u64 Plan::host_bytes() const {
+  const u64 for_batches = on_gpu() ? 0 : areas.total();
+  const u64 for_runs = expects_one_batch() ? 0 : tier_bytes;
+  return std::min(host_overhead(*this) + for_batches + for_runs,
+                  std::max(budget.host_bytes, host_overhead(*this) + for_batches));
+}
 
 u64 Plan::gpu_bytes() const {
   return on_gpu() ? areas.total() + lane_bytes() + kGpuRoundingBytes : 0;
+}
+
+HugePagePlan plan_huge_pages(const Budget& budget) {
+  const u64 room = budget.host_bytes / kMappedShare + kMappedAllowanceBytes;
+  const u64 spare = room - std::min(room, budget.threads * kHugePageBytes);  // After the writers.
+  const u64 step =
+      std::clamp(std::bit_floor(spare / budget.threads), kHugePageBytes, kHugePageStepBytes);
+  return {static_cast<unsigned>(std::min<u64>(spare / step, budget.threads)), step};
 }
 
 unsigned usable_threads(u64 host_bytes, unsigned wanted) {
@@ -124,7 +175,9 @@ Plan make_plan(const Budget& budget, const Workload& workload) {
     if (longest > plan.max_record_bytes) throw_record_too_long(budget, std::nullopt, longest);
   }
   plan_staging(plan, workload);
-  if (!plan_one_batch(plan, workload)) plan_batches(plan, workload);
+  const bool is_one_batch = plan_one_batch(plan, workload);
+  plan_tiers(plan, workload);
+  if (!is_one_batch) plan_batches(plan, workload);
   plan_blocks(plan, workload);
   return plan;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "gpusort/options.hpp"
 #include "plan/footprint.hpp"
 
 namespace gpusort {
@@ -22,6 +23,8 @@ struct Budget {
   std::optional<u64> gpu_bytes;  ///< Set for the GPU backend.
   unsigned threads = 1;
   u64 run_size = kUnlimited;
+  u64 run_memory = kUnlimited;
+  SpillCompression compression = SpillCompression::kAuto;
 };
 
 struct Workload {
@@ -29,6 +32,7 @@ struct Workload {
   bool size_is_certain = false;  ///< Whether `input_bytes` is a bound, not just a hint.
   Volume sample;                 ///< Typical records, at least one.
   Footprint footprint;
+  bool has_limit = false;  ///< Then batches should be large, as they hold the result so far.
 };
 
 /// How a backend's memory is divided. One load is filled while the other is sorted and gathered.
@@ -47,7 +51,14 @@ struct Plan {
   u64 piece_bytes = 0;  ///< One buffer of a ring.
   u64 ring_bytes = 0;   ///< Each of the two rings: one into the backend, one out of it.
   u64 index_bytes = 0;  ///< Host memory for index cursors and lists of blocks.
+  u64 extent_bytes = 0;
+  unsigned codecs = 1;
+
   u64 backend_bytes = 0;
+  /// Of those, what the backend is expected to use. If it needs more, runs move out to make room.
+  u64 working_bytes = 0;
+  u64 tier_bytes = 0;  ///< Host memory for runs.
+  bool expects_disk = false;
 
   Areas areas;          ///< While runs are formed.
   u64 batch_bytes = 0;  ///< A batch takes more only to hold one record.
@@ -57,10 +68,19 @@ struct Plan {
   [[nodiscard]] bool on_gpu() const { return budget.gpu_bytes.has_value(); }
   [[nodiscard]] bool expects_one_batch() const { return areas.loads == 1; }
   [[nodiscard]] u64 lane_bytes() const { return round_up(kGpuLanes * piece_bytes, kGpuPageBytes); }
+  /// Host memory that lies in no Region.
+  [[nodiscard]] u64 unmetered_bytes() const;
   /// The most that the sort can take of each memory.
   [[nodiscard]] u64 host_bytes() const;
   [[nodiscard]] u64 gpu_bytes() const;
 };
+
+/// How an output on a tmpfs gets huge pages: by how many threads, perhaps none, and in what steps.
+struct HugePagePlan {
+  unsigned threads = 0;
+  u64 step_bytes = 0;
+};
+[[nodiscard]] HugePagePlan plan_huge_pages(const Budget& budget);
 
 /// How many of the `wanted` threads a budget of `host_bytes` has room for.
 [[nodiscard]] unsigned usable_threads(u64 host_bytes, unsigned wanted);

@@ -27,6 +27,14 @@ inline constexpr u64 kHeaderShare = 16;
 /// So may the buffers of inputs that are only merged. Below the second size, reads get slow.
 inline constexpr u64 kStreamReadShare = 4;
 inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
+/// So may the pages of a mapped output, the codecs, and what is read while CUDA starts.
+inline constexpr u64 kMappedShare = 16;
+inline constexpr u64 kCodecShare = 48;
+inline constexpr u64 kHeadStartShare = 2;
+/// Of the 16 MiB that RSS may exceed the budget by, the program leaves this much for those pages.
+inline constexpr u64 kMappedAllowanceBytes = 6 * kMiB;
+/// Each request for huge pages interrupts every processor, so it should cover this much.
+inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
 /// So large an index budget holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
 /// A record may take one part in this many of the smaller budget.
@@ -51,6 +59,36 @@ inline constexpr u64 kBestEdgeShare = 128;
 /// Beyond that, a larger window only delays the first write.
 inline constexpr u64 kGpuWindowBytes = 256 * kMiB;
 inline constexpr u64 kCpuWindowBytesPerThread = 8 * kMiB;
+
+/// On the CPU, batches and runs share one budget. Batches take one part in this many of it, to
+/// leave the rest to runs, unless the input is so many budgets large that those would be no great
+/// saving.
+inline constexpr u64 kCpuBatchShare = 4;
+inline constexpr u64 kMaxTieredBudgets = 8;
+
+/// Below this level zstd skips entropy coding, and text of digits does not shrink.
+inline constexpr int kSpillZstdLevel = 1;
+/// The most that is compressed as one, and the memory that zstd takes for it at that level.
+inline constexpr u64 kMaxExtentBytes = 512 * kKiB;
+inline constexpr u64 kZstdContextBytes = 768 * kKiB;
+/// While compressing does not pay, one block in this many is tried, in case the data has changed.
+inline constexpr u64 kBlocksPerProbe = 256;
+/// The weight that older blocks keep in the measured rates each time that one is added.
+inline constexpr double kRateMemory = 0.75;
+/// What compressing and then decompressing costs, as a multiple of compressing.
+inline constexpr double kRoundTripCost = 1.4;
+/// Bytes a second that storage is taken to write before it is measured, on a tmpfs for each thread,
+/// and how many bytes of measurement that guess weighs as much as.
+inline constexpr double kAssumedDiskRate = 2e9;
+inline constexpr double kAssumedMemoryRate = 2e9;
+inline constexpr double kAssumedBytes = 64e6;
+
+/// So many tmpfs files are enough for all threads to write at once.
+inline constexpr u64 kMaxFilesInMemory = 16;
+/// Reserving waits for the writes in flight, so it goes far ahead of them.
+inline constexpr u64 kMaxReserveBytes = 256 * kMiB;
+/// Space is given back once one part in this many of all that is stored is unused.
+inline constexpr u64 kDiscardShare = 16;
 
 /// What a CUDA context costs to create and destroy, against what one host thread takes to sort.
 inline constexpr double kGpuStartSeconds = 0.4;

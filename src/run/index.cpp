@@ -41,8 +41,8 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   for (const u64 number : {block.volume.records, block.volume.key_bytes, block.extents.size()}) {
     put_number(entry, number);
   }
-  for (const auto& [place, sum, padding] : block.extents) {
-    for (const u64 number : {u64{place.file}, place.offset, place.size, sum, padding}) {
+  for (const auto& [place, raw_size, sum, padding] : block.extents) {
+    for (const u64 number : {u64{place.file}, place.offset, place.size, raw_size, sum, padding}) {
       put_number(entry, number);
     }
   }
@@ -52,11 +52,15 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   log_.append(entry);
   previous_head_.assign(key_head.begin(), key_head.end());
 
-  for (u32 depth = kKeyHeadBytes; depth < key_size; depth += kKeyFrameBytes) {
-    entry.resize(std::min(kKeyFrameBytes, key_size - depth));
+  constexpr u32 kReadBytes = 16 * kKeyFrameBytes;  // Each read waits for the backend.
+  for (u32 depth = kKeyHeadBytes; depth < key_size; depth += kReadBytes) {
+    entry.resize(std::min(kReadBytes, key_size - depth));
     read_key(depth, entry);
-    log_.append(entry);
+    for (u64 at = 0; at < entry.size(); at += kKeyFrameBytes) {
+      log_.append(Bytes(entry).subspan(at, std::min<u64>(kKeyFrameBytes, entry.size() - at)));
+    }
   }
+
   ++run_.blocks;
   run_.total += block.volume;
   run_.largest_block = run_.largest_block.max(block.volume);
@@ -80,8 +84,9 @@ void IndexCursor::read_entry() {
   for (Extent& extent : block_.extents) {
     extent = {{static_cast<u32>(take_number(entry)), take_number(entry), take_number(entry)},
               take_number(entry),
+              take_number(entry),
               take_number(entry)};
-    block_.volume.bytes += extent.place.size;
+    block_.volume.bytes += extent.raw_size;
   }
   key_size_ = static_cast<u32>(take_number(entry));
   key_head_.resize(take_number(entry));

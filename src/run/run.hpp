@@ -4,18 +4,22 @@
 #include <vector>
 
 #include "plan/volume.hpp"
-#include "run/spill_store.hpp"
+#include "run/place.hpp"
 
 namespace gpusort {
 
 /// What is written, read and checked as one. It fits in a buffer.
 struct Extent {
   Place place;
-  u64 checksum = 0;
-  u64 padding = 0;  ///< The unused bytes after it, if it ends an aligned write.
+  u64 raw_size = 0;  ///< If this is more than the place's size, that holds a zstd frame.
+  u64 checksum = 0;  ///< Of the bytes as they are stored.
+  u64 padding = 0;   ///< The unused bytes after it, if it ends an aligned write.
+
+  [[nodiscard]] bool is_compressed() const { return raw_size != place.size; }
 };
 
-/// Whole records. A block is one extent, unless a long record makes it larger than a buffer.
+/// Whole records. A block is one extent, unless a long record makes it larger than the plan allows
+/// those.
 struct Block {
   Volume volume;
   std::vector<Extent> extents;

@@ -81,6 +81,7 @@ TEST_P(Files, ADamagedRunIsAnErrorAndTheOldOutputStays) {
                                .set_backend(GetParam())
                                .add_temp_dir(scratch.path("runs"))
                                .set_run_size(256 * kKiB)
+                               .set_run_memory(0)
                                .on_progress(damage_runs);
   const Error error =
       error_of([&] { sorted(Random(3).bytes(2 * kMiB), Layout::fixed(64), settings); });

@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 RUN = Path(__file__).resolve().parents[2] / "bench" / "run"
 
@@ -30,16 +31,36 @@ class RunTest(unittest.TestCase):
         self.assertEqual(list(rows), ["records", "zipf", "disk", "u64-large"])
         records, zipf, disk, large = rows.values()
         self.assertEqual([run["stats"]["records_out"] for run in records["runs"]], [20_000] * 2)
-        self.assertAlmostEqual(zipf["target_seconds"], 1.5 * records["seconds"])
-        self.assertAlmostEqual(disk["target_seconds"], 1.25 * 2 * disk["floor"]["seconds"])
+        self.assertAlmostEqual(
+            zipf["target_seconds"]["1.5 times records"], 1.5 * records["seconds"]
+        )
+        self.assertAlmostEqual(
+            disk["target_seconds"]["1.05 times the floor"], 1.05 * 2 * disk["floor"]["seconds"]
+        )
         self.assertEqual(
             (large["result"], large["floor"], len(large["runs"])), ("correct", None, 1)
         )
 
+    def test_text_rows_run_beside_gnu_sort_and_make_a_chart(self) -> None:
+        status, rows = self.bench("pipe", "pairs", "cpu-bed", "cpu-words")
+        self.assertEqual(status, 0)
+        self.assertEqual(list(rows["pipe"]["peer_seconds"]), ["cat-twice"])
+        self.assertAlmostEqual(
+            rows["cpu-words"]["target_seconds"]["3 times the speed of gnu-sort"],
+            rows["cpu-words"]["peer_seconds"]["gnu-sort"] / 3,
+        )
+        chart = subprocess.check_output(
+            [sys.executable, RUN.with_name("chart"), "/dev/stdin"],
+            input=json.dumps({"rows": list(rows.values())}).encode(),
+        )
+        labels = [shape.text for shape in ElementTree.fromstring(chart)]
+        self.assertEqual(labels.count("GNU sort"), 2)
+
     def test_a_wrong_output_fails(self) -> None:
-        status, rows = self.bench("u64-large", "--extra", "-r")
-        self.assertEqual(status, 1)
-        self.assertIn("out of order", rows["u64-large"]["error"])
+        for row, flag in (("u64-large", "-r"), ("pairs", "-k3,3"), ("cpu-words", "-r")):
+            status, rows = self.bench(row, "--extra", flag)
+            self.assertEqual(status, 1, row)
+            self.assertIn("out of order", rows[row]["error"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
 #include "plan/merge_plan.hpp"
+#include "plan/tuning.hpp"
+#include "run/run.hpp"
 #include "support/support.hpp"
 
 namespace gpusort::test {
@@ -54,6 +56,27 @@ TEST(Plan, AHundredTerabytesMergeInOnePassOnALargeGpu) {
   const Workload workload = records_of(100, 0, 100 * kTerabyte);
   const Plan plan = make_plan({.host_bytes = 64 * kGiB, .gpu_bytes = 70 * kGiB}, workload);
   EXPECT_EQ(forecast_merge(plan, workload.sample, 100 * kTerabyte).passes, 1);
+}
+
+TEST(Plan, TheIndexAndTheBuffersOfTerabytesStayWithinTheBudget) {
+  for (const u64 terabytes : {1, 10, 100}) {
+    for (const Budget& budget :
+         {Budget{.host_bytes = 8 * kGiB, .gpu_bytes = 16 * kGiB, .threads = 16},
+          Budget{.host_bytes = 64 * kGiB, .gpu_bytes = 70 * kGiB, .threads = 16},
+          Budget{.host_bytes = 64 * kGiB, .threads = 64}}) {
+      const Workload workload = records_of(100, 0, terabytes * kTerabyte);
+      const Plan plan = make_plan(budget, workload);
+      const MergeForecast merge = forecast_merge(plan, workload.sample, terabytes * kTerabyte);
+      EXPECT_LE(plan.host_bytes(), budget.host_bytes);
+      EXPECT_LE(plan.gpu_bytes(), budget.gpu_bytes.value_or(0));
+      EXPECT_LE(2 * merge.window_bytes, plan.backend_bytes);
+      // What stays in memory of the index: a cursor for each run, and the blocks of two windows.
+      const u64 listed_blocks = 2 * (merge.window_bytes / plan.block_bytes);
+      EXPECT_LE(merge.runs * (sizeof(gpusort::Run) + tuning::kCursorBytes) +
+                    listed_blocks * tuning::kListedBlockBytes,
+                plan.index_bytes);
+    }
+  }
 }
 
 TEST(Plan, ATinyBudgetTakesMorePasses) {

@@ -21,7 +21,7 @@ gpusort::Run index_run(FrameLog& log, Random& random, const std::vector<Record>&
   for (u64 position = 0; position < records.size();) {
     const u64 count = std::min<u64>(1 + random.below(8), records.size() - position);
     const Bytes key = bytes_of(std::get<0>(records[position]));
-    writer.add({{count, count, 0}, {{{std::get<1>(records[position]), position, count}}}},
+    writer.add({{count, count, 0}, {{{std::get<1>(records[position]), position, count}, count}}},
                static_cast<u32>(key.size()), key.first(std::min<u64>(key.size(), kKeyHeadBytes)),
                [&](u32 depth, MutableBytes target) {
                  std::ranges::copy(key.subspan(depth, target.size()), target.begin());

@@ -99,7 +99,11 @@ void BackendTest::SetUp() {
 }
 
 Options BackendTest::options() const {
-  return Options().set_backend(GetParam()).set_sync(false).add_temp_dir(scratch.folder());
+  return Options()
+      .set_backend(GetParam())
+      .set_sync(false)
+      .set_run_memory(0)
+      .add_temp_dir(scratch.folder());
 }
 
 std::string BackendTest::sorted(const std::string& input, const Layout& layout,

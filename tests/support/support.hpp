@@ -82,6 +82,7 @@ class BackendTest : public ::testing::TestWithParam<BackendChoice> {
  protected:
   void SetUp() override;
 
+  /// They send all runs to disk, which small inputs would otherwise never reach.
   [[nodiscard]] Options options() const;
   /// Sorts through files, and keeps the statistics in `stats`.
   std::string sorted(const std::string& input, const Layout& layout, const Options& options);

@@ -133,6 +133,8 @@ class GnuSort : public BackendTest {
                         GetParam() == BackendChoice::kGpu ? "--backend=gpu" : "--backend=cpu",
                         random.pick({"--parallel=1", "--parallel=3"})};
     if (random.one_in(4)) return tuning;
+    tuning.emplace_back(random.pick({"--run-memory=0", "--run-memory=0", "--run-memory=8M"}));
+    if (random.one_in(4)) tuning.emplace_back("--spill-compression=zstd");
     const u64 size = max_lines <= 12 && random.one_in(3) ? 1 : max_lines * (2 + random.below(30));
     return tuning + Arguments{"--run-size=" + std::to_string(size + random.below(size)) + 'b'};
   }

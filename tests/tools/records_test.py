@@ -75,7 +75,12 @@ class Sorting(ProgramTest):
             resource.setrlimit(resource.RLIMIT_NOFILE, (16, 16))
 
         output = self.sort(
-            "--type=u8", "--run-size=4b", *map(str, range(50)), preexec_fn=few_descriptors
+            "--type=u8",
+            "--run-size=4b",
+            "--run-memory=0",
+            "-T/dev/shm",
+            *map(str, range(50)),
+            preexec_fn=few_descriptors,
         )
         self.assertEqual(output, bytes(range(1, 51)))
 
@@ -145,8 +150,8 @@ class Failures(ProgramTest):
         for backend in backends():
             for extra in (
                 [],
-                ["--run-size=1M", "-T."],
-                ["--run-size=100K", "--io=threads"],
+                ["--run-size=1M", "--run-memory=0", "-T."],
+                ["--run-size=100K", "--run-memory=0", "--io=threads"],
                 ["-u"],
             ):
                 flags = (*BENCHMARK, "--backend", backend, *extra)
@@ -154,14 +159,32 @@ class Failures(ProgramTest):
         self.refused(*BENCHMARK, "in", "-o", "/dev/full", naming="No space left")
 
     def test_a_missing_temporary_folder(self):
-        self.refused(*BENCHMARK, "in", "-o", "out", "--run-size=1M", "-T", "missing", naming="-T")
+        self.refused(
+            *BENCHMARK,
+            "in",
+            "-o",
+            "out",
+            "--run-size=1M",
+            "--run-memory=0",
+            "-Tmissing",
+            naming="-T",
+        )
 
     def test_the_gpu_is_not_replaced_when_asked_for(self):
         hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
         self.refused(*BENCHMARK, "in", "-o", "out", "--backend=gpu", env=hidden, naming="GPU")
 
     def test_a_kill_leaves_nothing(self):
-        command = [SORTER, *BENCHMARK, "-S16M", "--run-size=100K", "-T.", "-o", "out"]
+        command = [
+            SORTER,
+            *BENCHMARK,
+            "-S16M",
+            "--run-size=100K",
+            "--run-memory=0",
+            "-T.",
+            "-o",
+            "out",
+        ]
         with subprocess.Popen(command, cwd=self.folder, stdin=subprocess.PIPE) as sorter:
             sorter.stdin.write(RECORDS * 2)
             sorter.stdin.flush()
@@ -170,7 +193,9 @@ class Failures(ProgramTest):
 
 class Reports(ProgramTest):
     def test_stats(self):
-        self.sort(*BENCHMARK, "--run-size=1M", "--verify", "--stats=stats", data=RECORDS)
+        self.sort(
+            *BENCHMARK, "--run-size=1M", "--run-memory=0", "--verify", "--stats=stats", data=RECORDS
+        )
         stats = json.loads(self.read("stats"))
         expected = {
             "records_in": 30_000,

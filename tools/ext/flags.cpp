@@ -164,6 +164,15 @@ constexpr Flag kResources[] = {
                                        : v == "none" ? SpillCompression::kNone
                                                      : SpillCompression::kAuto);
      }},
+    {"run-memory", 0, "SIZE", "Cap the host memory that holds runs. With 0, all go to disk.",
+     [](Command& c, Value v) { c.options.set_run_memory(parse_size(v, 1024)); }},
+    {"staging", 0, "auto|write-combined|plain",
+     "The pinned memory that input goes through to a GPU.",
+     [](Command& c, Value v) {
+       c.options.set_staging(v == "plain"  ? StagingChoice::kPlain
+                             : v == "auto" ? StagingChoice::kAuto
+                                           : StagingChoice::kWriteCombined);
+     }},
     {"run-size", 0, "SIZE", "Cap reads, batches and windows, down to one record (1b), for tests.",
      [](Command& c, Value v) { c.options.set_run_size(parse_size(v, 1024)); }},
     {"input-size", 0, "SIZE", "The size of a pipe or, with --dry-run, of an input to plan for.",

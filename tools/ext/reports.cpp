@@ -92,6 +92,7 @@ std::string describe(const Forecast& forecast) {
   if (forecast.runs > 0) {
     add("window:",
         format_size(forecast.window_bytes) + ", in blocks of " + format_size(forecast.block_bytes));
+    add("runs in memory:", format_size(forecast.run_memory_bytes));
   }
   add("temporary space:",
       if_known(forecast.temp_bytes == 0 ? "none" : format_size(forecast.temp_bytes) + folders));

@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+pkg_check_modules(vqsort REQUIRED IMPORTED_TARGET libhwy-contrib)
+
+add_executable(gpusort-micro main.cpp host_peers.cpp ${PROJECT_SOURCE_DIR}/tools/gen/distribution.cpp)
+target_include_directories(gpusort-micro PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(gpusort-micro PRIVATE gpusort::gpusort benchmark::benchmark PkgConfig::vqsort)
+gpusort_warnings(gpusort-micro)
+if(GPUSORT_HAS_CUDA)
+  target_sources(gpusort-micro PRIVATE cub_peers.cu)
+  target_compile_options(gpusort-micro PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_compile_definitions(gpusort-micro PRIVATE GPUSORT_HAS_CUB)
+  target_link_libraries(gpusort-micro PRIVATE CUDA::cudart_static)
+endif()

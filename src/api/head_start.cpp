@@ -1,0 +1,40 @@
+#include "api/head_start.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "gpu/gpu_backend.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+
+using namespace tuning;
+
+void HeadStart::read_while_gpu_starts(const Budget& budget) {
+  const u64 buffers = std::min(budget.host_bytes / kHeadStartShare, kGiB) / kGpuPieceBytes;
+  if (buffers <= kMaxBuffers) return;
+  early_ring_ = std::make_unique<BufferRing>(
+      std::make_unique<HostRegion>(meter_, buffers * kGpuPieceBytes), kGpuPieceBytes);
+
+  const std::future<u64> started = std::async(std::launch::async, start_gpu);
+  // The reader has no more than a full ring's worth of reads in flight, so it never waits here.
+  while (early_.size() + kMaxBuffers < buffers &&
+         started.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    std::optional<Lease> piece = reader_.next(*early_ring_);
+    if (!piece) break;
+    early_.push_back(std::move(*piece));
+  }
+  held_bytes_ = (early_.size() + kMaxBuffers) * kGpuPieceBytes;
+}
+
+std::optional<Lease> HeadStart::next(BufferRing& ring) {
+  if (early_.empty()) {
+    if (early_ring_ && early_ring_->is_idle()) early_ring_.reset();
+    return reader_.next(ring);
+  }
+  Lease piece = std::move(early_.front());
+  early_.pop_front();
+  return piece;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,27 @@
+#include "codec/block_codec.hpp"
+
+#include <zstd.h>
+
+#include <new>
+
+namespace gpusort {
+
+void BlockCodec::Free::operator()(ZSTD_CCtx* context) const { ZSTD_freeCCtx(context); }
+void BlockCodec::Free::operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(context); }
+
+std::optional<u64> BlockCodec::compress(Bytes source, MutableBytes target, int level) {
+  if (!compressor_) compressor_.reset(ZSTD_createCCtx());
+  if (!compressor_) throw std::bad_alloc();
+  const std::size_t size = ZSTD_compressCCtx(compressor_.get(), target.data(), target.size(),
+                                             source.data(), source.size(), level);
+  return ZSTD_isError(size) != 0 ? std::nullopt : std::optional<u64>(size);
+}
+
+bool BlockCodec::decompress(Bytes frame, MutableBytes target) {
+  if (!decompressor_) decompressor_.reset(ZSTD_createDCtx());
+  if (!decompressor_) throw std::bad_alloc();
+  return ZSTD_decompressDCtx(decompressor_.get(), target.data(), target.size(), frame.data(),
+                             frame.size()) == target.size();
+}
+
+}  // namespace gpusort

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/types.hpp"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+namespace gpusort {
+
+/// Compresses and decompresses whole zstd frames. It keeps its tables between calls, and makes
+/// each only when it is first needed. One thread at a time.
+class BlockCodec {
+ public:
+  /// Returns the frame's size, or nothing if it does not fit in `target`.
+  [[nodiscard]] std::optional<u64> compress(Bytes source, MutableBytes target, int level);
+  /// Returns whether `frame` is sound and fills `target` exactly.
+  [[nodiscard]] bool decompress(Bytes frame, MutableBytes target);
+
+ private:
+  struct Free {
+    void operator()(ZSTD_CCtx_s* context) const;
+    void operator()(ZSTD_DCtx_s* context) const;
+  };
+
+  std::unique_ptr<ZSTD_CCtx_s, Free> compressor_;
+  std::unique_ptr<ZSTD_DCtx_s, Free> decompressor_;
+};
+
+}  // namespace gpusort

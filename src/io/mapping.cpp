@@ -1,0 +1,69 @@
+#include "io/mapping.hpp"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+
+#include "base/intrinsics.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1. Older headers lack it.
+
+/// Copies to a page-aligned target that nothing will read soon. Stores that bypass the cache spare
+/// reading the target first, and so halve the time.
+void copy_past_cache(u8* target, Bytes source) {
+  u64 done = 0;
+#ifdef __SSE2__
+  for (; done + sizeof(__m128i) <= source.size(); done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source.data() + done)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(target + done, source.data() + done, source.size() - done);
+}
+
+}  // namespace
+
+// A huge page must lie alike in the file and in memory, so this maps within a larger area.
+Mapping::Mapping(const File& file, u64 offset, u64 size)
+    : file_(file),
+      offset_(offset),
+      area_bytes_(size + kHugePageBytes),
+      area_(::mmap(nullptr, area_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+  if (area_ == MAP_FAILED) return;
+  u8* aligned = align_up(static_cast<u8*>(area_), kHugePageBytes);
+  if (::mmap(aligned, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.descriptor(),
+             static_cast<off_t>(offset)) != MAP_FAILED) {
+    data_ = aligned;
+  }
+}
+
+Mapping::~Mapping() {
+  if (area_ != MAP_FAILED) ::munmap(area_, area_bytes_);
+}
+
+bool Mapping::try_huge_pages(u64 begin, u64 end) const {
+  begin = round_up(begin, kHugePageBytes);
+  end = round_down(end, kHugePageBytes);
+  if (data_ == nullptr || begin >= end) return true;
+  // The kernel collapses only a range that has a page already.
+  for (u64 page = begin; page < end; page += kHugePageBytes) file_.allocate(page, 1);
+  u8* pages = data_ + (begin - offset_);
+  const bool may_work = ::madvise(pages, end - begin, kCollapse) == 0 || errno == EAGAIN;
+  ::madvise(pages, end - begin, MADV_DONTNEED);
+  return may_work;
+}
+
+bool Mapping::try_write(u64 offset, Bytes bytes) const {
+  if (data_ == nullptr) return false;
+  u8* target = data_ + (offset - offset_);
+  if (::madvise(target, bytes.size(), MADV_POPULATE_WRITE) != 0) return false;
+  copy_past_cache(target, bytes);
+  ::madvise(target, bytes.size(), MADV_DONTNEED);  // The file keeps them.
+  return true;
+}
+
+}  // namespace gpusort

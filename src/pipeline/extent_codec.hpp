@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/backend.hpp"
+#include "base/stage_clock.hpp"
+#include "base/turns.hpp"
+#include "codec/block_codec.hpp"
+#include "run/compression_governor.hpp"
+
+namespace gpusort {
+
+/// Compresses the extents of runs where that pays, and brings them back. Thread-safe, with as many
+/// threads at work at once as the plan has codecs.
+class ExtentCodec {
+ public:
+  ExtentCodec(const Plan& plan, Backend& backend, StageClock& clock);
+
+  /// Puts the stored form of `raw` at `target`, which may overlap it, and returns its size. It is
+  /// compressed if that is smaller than the raw size. See CompressionGovernor for the rate.
+  [[nodiscard]] u64 store(Bytes raw, u8* target, double storage_seconds_per_byte);
+
+  /// Decompresses `stored` to `raw_size` bytes at `target`, in the backend's memory. Returns false
+  /// if it is damaged.
+  [[nodiscard]] bool upload(Bytes stored, u8* target, u64 raw_size);
+
+ private:
+  struct Worker {
+    BlockCodec codec;
+    std::unique_ptr<Region> scratch;
+  };
+
+  /// Its scratch buffer is made when it is first taken, since pinning is slow.
+  [[nodiscard]] Turns<Worker>::Turn take_worker();
+
+  const u64 extent_bytes_;
+  Backend& backend_;
+  StageClock& clock_;
+  CompressionGovernor governor_;
+  Turns<Worker> workers_;
+};
+
+}  // namespace gpusort

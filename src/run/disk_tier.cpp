@@ -1,0 +1,125 @@
+#include "run/disk_tier.hpp"
+
+#include <algorithm>
+
+#include "base/machine.hpp"
+#include "gpusort/error.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+
+using namespace tuning;
+
+DiskTier::DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads)
+    : folders_(std::move(folders)),
+      io_(io),
+      direct_(direct),
+      threads_(threads),
+      all_in_memory_(std::ranges::all_of(folders_, is_in_memory)),
+      discarders_(threads) {}
+
+void DiskTier::create_files() {
+  // A tmpfs file takes one write at a time, and one thread cannot keep up with memory.
+  const u64 spare = spare_descriptors(4 * kMaxFilesInMemory * folders_.size());
+  const u64 each = all_in_memory_ ? std::clamp<u64>(spare / 4 / folders_.size(), 1, threads_) : 1;
+  std::vector<Part> parts;
+  for (u64 i = 0; i < each * folders_.size(); ++i) {
+    parts.push_back({File::create_temporary(folders_[i % folders_.size()])});
+    if (direct_) parts.back().file.try_direct();
+  }
+  parts_ = std::move(parts);
+}
+
+/// ext4 takes direct writes that extend a file one at a time.
+void DiskTier::reserve(Part& part) {
+  if (part.file.alignment() == 1 || part.end <= part.reserved) return;
+  const u64 begin = part.reserved;
+  part.reserved = part.end + round_up(std::min(part.end / 8, kMaxReserveBytes), kPageBytes);
+  try {
+    part.file.allocate(begin, part.reserved - begin);
+  } catch (const Error& failure) {
+    // This may be more than the runs need. If it is not, their writes will say so.
+    if (failure.code() != ErrorCode::kNoSpace) throw;
+  }
+}
+
+Place DiskTier::write(Lease piece) {
+  writes_.check();
+  std::unique_lock lock(mutex_);
+  if (parts_.empty()) create_files();
+  const auto part = std::ranges::min_element(parts_, {}, &Part::end);
+  const MutableBytes padded = piece.buffer().first(round_up(piece.size(), part->file.alignment()));
+  const Place place{static_cast<u32>(part - parts_.begin()), part->end, padded.size()};
+  part->end += padded.size();
+  reserve(*part);
+  stored_bytes_ += padded.size();
+  most_stored_bytes_ = std::max(most_stored_bytes_, stored_bytes_);
+  lock.unlock();
+
+  std::ranges::fill(padded.subspan(piece.size()), 0);
+  bytes_written_ += padded.size();
+  time_write(1, 0);
+  io_.write(part->file, place.offset, padded,
+            writes_.after([this, place, held = std::move(piece)] { time_write(-1, place.size); }));
+  return place;
+}
+
+void DiskTier::flush() {
+  writes_.wait();
+  const std::lock_guard lock(mutex_);
+  for (Part& part : parts_) {
+    if (std::exchange(part.reserved, part.end) > part.end) part.file.truncate(part.end);
+  }
+}
+
+void DiskTier::time_write(int change, u64 bytes) {
+  const std::lock_guard lock(timing_);
+  const Clock::time_point now = Clock::now();
+  if (writes_in_flight_ > 0)
+    busy_seconds_ += std::chrono::duration<double>(now - last_change_).count();
+  last_change_ = now;
+  writes_in_flight_ += change;
+  timed_bytes_ += bytes;
+}
+
+double DiskTier::seconds_per_byte() const {
+  const std::lock_guard lock(timing_);
+  const double assumed_rate = all_in_memory_ ? kAssumedMemoryRate * threads_ : kAssumedDiskRate;
+  return (busy_seconds_ + kAssumedBytes / assumed_rate) /
+         (static_cast<double>(timed_bytes_) + kAssumedBytes);
+}
+
+void DiskTier::read(const Place& place, MutableBytes buffer, Completion done) {
+  const File& file = file_of(place);
+  const u64 skew = skew_of(place);
+  const MutableBytes target = buffer.first(round_up(skew + place.size, file.alignment()));
+  bytes_read_ += target.size();
+  io_.read(file, place.offset - skew, target, skew + place.size, std::move(done));
+}
+
+void DiskTier::discard(std::span<const Place> places) {
+  const std::lock_guard lock(mutex_);
+  for (const Place& place : places) {
+    if (place.file == Place::kInMemory) continue;
+    std::map<u64, u64>& unused = parts_[place.file].unused;
+    u64 end = place.offset + place.size;
+    if (const auto next = unused.extract(end)) end = next.mapped();
+    const auto added = unused.emplace(place.offset, end).first;
+    if (added != unused.begin() && std::prev(added)->second == place.offset) {
+      std::prev(added)->second = end;
+      unused.erase(added);
+    }
+    unused_bytes_ += place.size;
+  }
+  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare)) return;
+
+  discards_.wait();  // So that the space in use falls no further behind than two shares.
+  for (Part& part : parts_) {
+    discards_.run(discarders_, [&file = part.file, unused = std::exchange(part.unused, {})] {
+      for (const auto& [begin, end] : unused) file.discard(begin, end - begin);
+    });
+  }
+  stored_bytes_ -= std::exchange(unused_bytes_, 0);
+}
+
+}  // namespace gpusort

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/buffer_ring.hpp"
+#include "io/engine.hpp"
+#include "run/place.hpp"
+
+namespace gpusort {
+
+/// The unnamed temporary files that all runs share, striped over some folders. They are created by
+/// the first write. Thread-safe.
+class DiskTier {
+ public:
+  /// `direct` says whether writes will be large enough to gain by O_DIRECT.
+  DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads);
+
+  /// Starts to write `piece`, whose data starts its buffer, and returns where it will lie, padded.
+  [[nodiscard]] Place write(Lease piece);
+  /// Waits for all writes so far, after which they can be read.
+  void flush();
+  /// What a write costs: as measured or, before the first, as expected of these folders.
+  [[nodiscard]] double seconds_per_byte() const;
+
+  /// Where in its buffer a read puts `place`, since reads are aligned.
+  [[nodiscard]] u64 skew_of(const Place& place) const {
+    return place.offset % file_of(place).alignment();
+  }
+  void read(const Place& place, MutableBytes buffer, Completion done);
+
+  /// Gives the space of `places` back to the file system, in the background. Each hole that is
+  /// punched stalls a file's reads, so places are joined until they are a share of all that is
+  /// stored. From one thread at a time.
+  void discard(std::span<const Place> places);
+
+  [[nodiscard]] const File& file_of(const Place& place) const { return parts_[place.file].file; }
+  [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
+  [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Part {
+    File file;
+    u64 end = 0;
+    u64 reserved = 0;
+    std::map<u64, u64> unused;  ///< The ends of ranges to discard, by their starts.
+  };
+
+  void create_files();
+  static void reserve(Part& part);
+  /// Counts a write as started, or as ended with `bytes`.
+  void time_write(int change, u64 bytes);
+
+  const std::vector<std::string> folders_;
+  Io& io_;
+  const bool direct_;
+  const unsigned threads_;
+  const bool all_in_memory_;
+
+  std::mutex mutex_;
+  std::vector<Part> parts_;
+  u64 unused_bytes_ = 0;
+  u64 stored_bytes_ = 0;
+  u64 most_stored_bytes_ = 0;
+  std::atomic<u64> bytes_written_ = 0;
+  std::atomic<u64> bytes_read_ = 0;
+
+  mutable std::mutex timing_;
+  int writes_in_flight_ = 0;
+  Clock::time_point last_change_;
+  double busy_seconds_ = 0;
+  u64 timed_bytes_ = 0;
+
+  ThreadPool discarders_;
+  TaskGroup discards_;
+  TaskGroup writes_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+
+#include "base/memory.hpp"
+#include "io/file.hpp"
+
+namespace gpusort {
+
+/// The part of a spill store that lies in host memory. It takes only what the meter has to spare,
+/// and moves its newest bytes to a file if another part of the sort needs their room after all.
+/// Thread-safe.
+class MemoryTier {
+ public:
+  MemoryTier(MemoryMeter& meter, u64 capacity, std::string folder);
+  MemoryTier(const MemoryTier&) = delete;
+  MemoryTier& operator=(const MemoryTier&) = delete;
+  ~MemoryTier();
+
+  /// Copies `bytes` in and returns their offset, or nothing if there is no room.
+  [[nodiscard]] std::optional<u64> try_append(Bytes bytes);
+  void read(u64 offset, MutableBytes target);
+
+  /// Whether it has turned anything away.
+  [[nodiscard]] bool is_full() const { return is_full_; }
+  /// What went to the file, and what came back from it.
+  [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
+  [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
+
+ private:
+  [[nodiscard]] std::optional<u64> allocate(u64 bytes);
+  /// Frees at least `bytes`, or all that it has. Returns false if it has nothing.
+  bool evict(u64 bytes);
+
+  MemoryMeter& meter_;
+  const std::string folder_;
+  u64 capacity_;
+  MemoryMeter addresses_;  // The region counts here, and its pages in `meter_` as they fill.
+  std::unique_ptr<HostRegion> region_;
+  std::optional<File> file_;  // Holds the bytes from `resident_` on, at the same offsets.
+  std::shared_mutex copying_;
+  std::mutex allocating_;
+  u64 end_ = 0;
+  u64 resident_ = 0;
+  std::atomic<bool> is_full_ = false;
+  std::atomic<u64> bytes_written_ = 0;
+  std::atomic<u64> bytes_read_ = 0;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// Some bytes in a SpillStore.
+struct Place {
+  /// The `file` of bytes that are in host memory.
+  static constexpr u32 kInMemory = ~u32{0};
+
+  u32 file = 0;
+  u64 offset = 0;
+  u64 size = 0;
+
+  /// Grows by `next` if that follows directly and the result stays within `max_size`.
+  bool try_extend(const Place& next, u64 max_size = kUnlimited) {
+    if (next.file != file || next.offset != offset + size || size + next.size > max_size) {
+      return false;
+    }
+    size += next.size;
+    return true;
+  }
+};
+
+}  // namespace gpusort

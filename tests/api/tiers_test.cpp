@@ -1,0 +1,113 @@
+// Where runs go, and in what form.
+#include <algorithm>
+
+#include "run/compression_governor.hpp"
+#include "run/memory_tier.hpp"
+#include "support/oracle.hpp"
+#include "support/support.hpp"
+
+namespace gpusort::test {
+namespace {
+
+class Tiers : public BackendTest {
+ protected:
+  [[nodiscard]] Options within(u64 mebibytes) const {
+    return options()
+        .set_memory(mebibytes * kMiB)
+        .set_gpu_memory(16 * kMiB)
+        .set_run_memory(kUnlimited)
+        .set_verify(true);
+  }
+
+  void sort_records(const std::string& records, const Options& settings) {
+    EXPECT_EQ(sorted(records, Layout::sort_benchmark(), settings).size(), records.size());
+    EXPECT_LE(stats.peak_host_bytes, settings.memory().value_or(0));
+  }
+};
+
+TEST_P(Tiers, RunsStayInMemoryWhileTheBudgetLasts) {
+  const std::string records = Random(1).bytes(100 * 503'000);  // One and a half times 32 MiB.
+  sort_records(records, within(32));
+  EXPECT_GT(stats.spill_bytes_written, 0);
+  EXPECT_LT(stats.spill_bytes_written, records.size() / 3 * 2);
+
+  sort_records(records, within(96).set_run_size(4 * kMiB));
+  EXPECT_GT(stats.runs, 10);
+  EXPECT_EQ(stats.spill_bytes_written + stats.spill_bytes_read, 0);
+}
+
+TEST_P(Tiers, LongLinesThatComeLatePushRunsOutOfMemory) {
+  Random random(2);
+  std::vector<std::string> lines(150'000);
+  for (std::string& line : lines) line = random.text(99, "abcdefgh");
+  for (int i = 0; i < 6; ++i) lines.push_back(random.text(2 * kMiB - 1, "abcdefgh"));
+  const std::string input = join(lines, "\n");
+  std::ranges::sort(lines);
+  EXPECT_TRUE(same_bytes(sorted(input, Layout::lines(), within(16)), join(lines, "\n")));
+  EXPECT_LE(stats.peak_host_bytes, 16 * kMiB);
+}
+
+TEST_P(Tiers, CompressionShrinksWhatItCanAndNeverGrowsTheRest) {
+  Random random(3);
+  const std::string noise = random.bytes(100 * 100'000);
+  const std::string text = random.text(noise.size(), "01");
+  const Options to_disk = within(16).set_run_memory(0);
+  sort_records(noise, Options(to_disk).set_spill_compression(SpillCompression::kNone));
+  const u64 raw_bytes = stats.spill_bytes_written;
+  sort_records(noise, Options(to_disk).set_spill_compression(SpillCompression::kZstd));
+  EXPECT_EQ(stats.spill_bytes_written, raw_bytes);
+  sort_records(text, Options(to_disk).set_spill_compression(SpillCompression::kZstd));
+  EXPECT_LT(stats.spill_bytes_written, raw_bytes / 3);
+  sort_records(text + noise, Options(to_disk).set_spill_compression(SpillCompression::kZstd));
+  EXPECT_LT(stats.spill_bytes_written, raw_bytes * 3 / 2);
+}
+
+GPUSORT_ON_BOTH_BACKENDS(Tiers);
+
+TEST(MemoryTier, GivesItsMemoryBackAndStillHasEveryByte) {
+  const Scratch scratch;
+  MemoryMeter meter;
+  meter.set_limits(8 * kMiB, 8 * kMiB);
+  MemoryTier tier(meter, 16 * kMiB, scratch.folder());
+  const std::string piece = Random(4).bytes(1'500'000);
+  const Bytes bytes(reinterpret_cast<const u8*>(piece.data()), piece.size());
+  u64 pieces = 0;
+  while (tier.try_append(bytes)) ++pieces;
+  ASSERT_EQ(pieces, 5);
+  EXPECT_EQ(tier.bytes_written(), 0);
+
+  for (const u64 needed : {3 * kMiB, 5 * kMiB}) {
+    meter.add(needed);
+    EXPECT_FALSE(tier.try_append(bytes.first(1)));
+    for (u64 i = 0; i < pieces; ++i) {
+      std::vector<u8> found(bytes.size());
+      tier.read(i * bytes.size(), found);
+      EXPECT_TRUE(std::ranges::equal(found, bytes));
+    }
+  }
+  EXPECT_EQ(tier.bytes_written(), pieces * bytes.size());
+  EXPECT_EQ(meter.peak(), 8 * kMiB);
+}
+
+/// The share of blocks that get compressed, at 400 MB/s on each thread.
+double share_compressed(double ratio, double storage_rate, unsigned threads) {
+  CompressionGovernor governor(SpillCompression::kAuto, threads);
+  int count = 0;
+  for (int block = 0; block < 1000; ++block) {
+    if (!governor.should_compress(1 / storage_rate)) continue;
+    governor.observe(400'000, static_cast<u64>(400'000 * ratio), 1e-3);
+    ++count;
+  }
+  return count / 1000.0;
+}
+
+TEST(CompressionGovernor, CompressesOnlyWhileThatIsFaster) {
+  EXPECT_EQ(share_compressed(0.4, 2e9, 16), 1);
+  EXPECT_EQ(share_compressed(0.4, 1e8, 1), 1);
+  EXPECT_LT(share_compressed(1.0, 1e8, 16), 0.005);
+  EXPECT_LT(share_compressed(0.4, 20e9, 16), 0.005);
+  EXPECT_LT(share_compressed(0.4, 2e9, 2), 0.005);
+}
+
+}  // namespace
+}  // namespace gpusort::test
