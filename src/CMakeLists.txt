@@ -14,8 +14,12 @@ gpusort_warnings(gpusort)
 target_include_directories(gpusort PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(gpusort INTERFACE cxx_std_20)
 target_link_libraries(gpusort PRIVATE
-  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd PkgConfig::hwy)
+  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd)
+target_include_directories(gpusort SYSTEM PRIVATE ${hwy_INCLUDE_DIRS})  # Its headers are enough.
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(gpusort PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
+endif()
 if(GPUSORT_HAS_CUDA)
   # Never add --expt-relaxed-constexpr: with it, a kernel that calls the host's standard library
   # compiles without a warning to code that does nothing.

@@ -4,7 +4,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpusort-tests ${sources})
 target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
-target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main PkgConfig::hwy)
+target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main)
 # The tests are many and the library does their work, so compile time matters more than speed.
 target_compile_options(gpusort-tests PRIVATE -O1)
 gpusort_warnings(gpusort-tests)

@@ -48,6 +48,9 @@ template <class E>
 u32 drop_duplicates(E& executor, const KeyTable& keys, u32* order, u32 count, u64* counts_before) {
   const Arena::Scope scope(executor.workspace());
   const u64* kept_before = running_sums(executor, count, [=] GPUSORT_HD(u64 rank) -> u64 {
+    if (rank % kPrefetchRecords == 0) {
+      keys.prefetch_keys(order + rank, min_of(kPrefetchRecords, count - static_cast<u32>(rank)), 0);
+    }
     return rank == 0 || compare_keys(keys[order[rank - 1]], keys[order[rank]]) != 0 ? 1 : 0;
   });
   const auto kept = static_cast<u32>(fetch(executor, kept_before + count));

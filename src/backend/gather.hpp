@@ -13,6 +13,10 @@ SortedTable place_records(E& executor, SortedTable sorted) {
   sorted.sources = sources;
   sorted.targets = running_sums(executor, sorted.count, [=] GPUSORT_HD(u64 i) -> u64 {
     const auto rank = static_cast<u32>(i);
+#ifndef __CUDA_ARCH__
+    prefetch(sorted.records.starts +
+             sorted.order[min_of(rank + kPrefetchRecords, sorted.count - 1)]);
+#endif
     const ByteView line = sorted.records.content(sorted.order[rank]);
     sources[rank] = line.data - sorted.records.data;
     return line.size + 1 +

@@ -6,6 +6,9 @@
 
 namespace gpusort {
 
+/// How many records a host thread prefetches at a time.
+inline constexpr u32 kPrefetchRecords = 64;
+
 /// Records by their number.
 struct RecordTable {
   RecordFormat format;
@@ -58,6 +61,27 @@ struct KeyTable {
   GPUSORT_HD KeyView operator[](u32 record) const {
     if (spec.slice.size == 0) return {encoded_part(record), {}};
     return spec.key(encoded_part(record), records.content(record));
+  }
+
+  /// On the host, starts to fetch the keys of the records that `numbers` lists, at `depth`. Each
+  /// takes two misses of the cache: its place in the tables, then its bytes. They are asked for
+  /// together, so that the misses overlap.
+  GPUSORT_HD void prefetch_keys([[maybe_unused]] const u32* numbers, [[maybe_unused]] u32 count,
+                                [[maybe_unused]] u32 depth) const {
+#ifndef __CUDA_ARCH__
+    for (u32 i = 0; i < count; ++i) {
+      if (records.starts != nullptr) prefetch(records.starts + numbers[i]);
+      if (encoded_starts != nullptr) prefetch(encoded_starts + numbers[i]);
+    }
+    for (u32 i = 0; i < count; ++i) {
+      const ByteView part = encoded_part(numbers[i]);
+      const u8* bytes = depth < part.size ? part.data + depth
+                                          : records.data + records.start(numbers[i]) +
+                                                spec.slice.offset + (depth - part.size);
+      prefetch(bytes);
+      prefetch(bytes + 32);
+    }
+#endif
   }
 
   /// Whether keys that agree before `depth` are known to be equal.

@@ -95,6 +95,7 @@ GPUSORT_HD inline u64 match_bytes(const u8* bytes, u64 size, u8 value) {
 GPUSORT_HD inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(address);
+  asm volatile("");  // Or GCC drops a loop or a function that does nothing else.
 #endif
 }
 

@@ -76,13 +76,14 @@ unsigned available_threads(const std::string& root) {
 }
 
 u64 available_memory(const std::string& root) {
+  constexpr u64 kNoLimit = u64{1} << 62;  // Version 1 states a number above this for none.
   u64 available =
       read_field(root + "/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kKiB) * kKiB;
   for (const std::string& folder : cgroup_folders(root, "memory")) {
     const auto apply_limit = [&](const char* limit_file, const char* usage_file,
                                  const std::string& prefix) {
       const std::optional<u64> limit = read_number(folder + limit_file);
-      if (!limit) return;
+      if (!limit || *limit >= kNoLimit) return;
       const u64 usage = read_number(folder + usage_file).value_or(0);
       const u64 cache = read_field(folder + "memory.stat", prefix + "inactive_file").value_or(0) +
                         read_field(folder + "memory.stat", prefix + "active_file").value_or(0);

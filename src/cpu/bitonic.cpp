@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-// Highway includes this file again for each instruction set.
+// Highway includes this file again for each instruction set but these.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/bitonic.cpp"
 #include <hwy/foreach_target.h>
@@ -89,9 +91,28 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace gpusort {
 
-HWY_EXPORT(sort_vectors);
+// Highway's own dispatch needs its shared library, which takes 4 ms to load as it times a clock.
+std::vector<VectorNetwork> vector_networks() {
+  std::vector<VectorNetwork> networks = {&HWY_STATIC_DISPATCH(sort_vectors)};
+#if HWY_TARGETS & HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+      __builtin_cpu_supports("fma")) {
+    networks.push_back(&N_AVX2::sort_vectors);
+  }
+#endif
+#if HWY_TARGETS & HWY_AVX3
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw")) {
+    networks.push_back(&N_AVX3::sort_vectors);
+  }
+#endif
+  return networks;
+}
 
-void bitonic_sort(u64* elements, u32 size) { HWY_DYNAMIC_DISPATCH(sort_vectors)(elements, size); }
+void bitonic_sort(u64* elements, u32 size) {
+  static const VectorNetwork widest = vector_networks().back();
+  widest(elements, size);
+}
 
 }  // namespace gpusort
 #endif

@@ -80,7 +80,9 @@ class HybridSort {
       Pair* pairs = pairs_[part.side];
       u32 found = kNoDifference;
       for (u32 i = part.begin; i < part.end; ++i) {
-        if (part.round > 0) prefetch_key(i, part.end, part.depth);
+        if (part.round > 0 && (i - part.begin) % kPrefetchRecords == 0) {
+          keys.prefetch_keys(order_ + i, std::min(kPrefetchRecords, part.end - i), part.depth);
+        }
         const KeyView key = keys[order_[i]];
         pairs[i] = {key.word(depth), order_[i]};
         if (limit > part.depth)
@@ -89,22 +91,6 @@ class HybridSort {
       atomic_min(&least, found);
     });
     return least;
-  }
-
-  /// Reaching a key takes two misses of the cache: its place in the tables, then its bytes.
-  void prefetch_key(u32 rank, u32 end, u32 depth) const {
-    constexpr u32 kAhead = 8;
-    if (rank + 2 * kAhead < end) {
-      const u32 record = order_[rank + 2 * kAhead];
-      if (keys_.records.starts != nullptr) prefetch(keys_.records.starts + record);
-      if (keys_.encoded_starts != nullptr) prefetch(keys_.encoded_starts + record);
-    }
-    if (rank + kAhead < end) {
-      const KeyView key = keys_[order_[rank + kAhead]];
-      prefetch(depth < key.encoded.size
-                   ? key.encoded.data + depth
-                   : key.slice.data + std::min(depth - key.encoded.size, key.slice.size));
-    }
   }
 
   /// Loads the words at the first depth where the group's keys differ, and returns that depth, or

@@ -49,7 +49,7 @@ TEST_P(Tiers, LongLinesThatComeLatePushRunsOutOfMemory) {
 
 TEST_P(Tiers, CompressionShrinksWhatItCanAndNeverGrowsTheRest) {
   Random random(3);
-  const std::string noise = random.bytes(100 * 100'000);
+  const std::string noise = random.bytes(100 * 200'000);
   const std::string text = random.text(noise.size(), "01");
   const Options to_disk = within(16).set_run_memory(0);
   sort_records(noise, Options(to_disk).set_spill_compression(SpillCompression::kNone));

@@ -1,8 +1,6 @@
 // By the zero-one principle, a network that sorts every input of zeros and ones sorts everything.
 #include "backend/networks.hpp"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <functional>
 
@@ -63,18 +61,15 @@ TEST(Networks, BitonicStepsAsTheGpuRunsThem) {
 }
 
 TEST(Networks, VectorBitonicOnEveryInstructionSet) {
-  const auto network = [](std::vector<u64>& elements) {
-    const auto size = static_cast<u32>(elements.size());
-    elements.resize(size + kMaxLanes);
-    bitonic_sort(elements.data(), size);
-    elements.resize(size);
-  };
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  for (const VectorNetwork sort : vector_networks()) {
+    const auto network = [sort](std::vector<u64>& elements) {
+      const auto size = static_cast<u32>(elements.size());
+      elements.resize(size + kMaxLanes);
+      sort(elements.data(), size);
+      elements.resize(size);
+    };
     expect_sorts(network, 17, 2048);
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(MergePath, AnySplitGivesTheWholeMerge) {

@@ -71,10 +71,13 @@ TEST(Plan, TheIndexAndTheBuffersOfTerabytesStayWithinTheBudget) {
       EXPECT_LE(plan.gpu_bytes(), budget.gpu_bytes.value_or(0));
       EXPECT_LE(2 * merge.window_bytes, plan.backend_bytes);
       // What stays in memory of the index: a cursor for each run, and the blocks of two windows.
-      const u64 listed_blocks = 2 * (merge.window_bytes / plan.block_bytes);
+      const u64 listed_blocks =
+          2 * (plan_merge(plan, {2, workload.sample, workload.sample, workload.sample}).max_blocks +
+               merge.runs);
       EXPECT_LE(merge.runs * (sizeof(gpusort::Run) + tuning::kCursorBytes) +
                     listed_blocks * tuning::kListedBlockBytes,
                 plan.index_bytes);
+      EXPECT_EQ(merge.passes, 1);
     }
   }
 }

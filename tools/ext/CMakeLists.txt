@@ -10,6 +10,9 @@ gpusort_warnings(gpusort_cli)
 add_executable(gpusort-ext main.cpp)
 target_link_libraries(gpusort-ext PRIVATE gpusort_cli)
 gpusort_warnings(gpusort-ext)
+if(GPUSORT_STATIC_RUNTIME AND NOT GPUSORT_SANITIZE)
+  target_link_options(gpusort-ext PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 # The program writes its own manual page and completions, from its table of flags.
 if(NOT CMAKE_CROSSCOMPILING)
