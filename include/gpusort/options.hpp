@@ -28,7 +28,8 @@ enum class SpillCompression {
   kNone,
 };
 
-/// The kind of pinned memory that input goes through on its way to a GPU.
+/// The kind of pinned memory that input goes through on its way to a GPU. `kAuto` is plain, which
+/// has measured faster.
 enum class StagingChoice { kAuto, kWriteCombined, kPlain };
 
 struct Progress {

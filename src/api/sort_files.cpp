@@ -37,7 +37,7 @@ class FileSort {
     // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
     // runs on the output's file system give their space back only as the output grows.
     if (!destination_.shares_space_with(temp_dirs_)) destination_.reserve();
-    if (wants_gpu(options_, budget_, workload_) && machine_has_gpu() && source_.is_slow_to_read()) {
+    if (wants_gpu(options_, budget_, workload_) && machine_has_gpu() && workload_.is_slow_to_read) {
       reader_.read_while_gpu_starts(budget_);
     }
     plan_ = choose_plan(options_, budget_, workload_, reader_.held_bytes());
@@ -52,7 +52,7 @@ class FileSort {
   }
 
   [[nodiscard]] Backend::Staging input_staging() const {
-    const bool is_plain = options_.verify() || options_.staging() == StagingChoice::kPlain;
+    const bool is_plain = options_.verify() || options_.staging() != StagingChoice::kWriteCombined;
     return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
   }
 

@@ -99,6 +99,7 @@ Workload Source::measure() {
     }
   }
   const std::optional<u64> bytes = record_bytes();
+  workload.is_slow_to_read = probed.is_slow_to_read();
   workload.size_is_certain = bytes.has_value();
   workload.input_bytes =
       bytes ? *bytes + inputs_.size() * schema_.format.trailer_size() : options_.input_size();
@@ -131,8 +132,6 @@ void Source::require_whole_records(const Input& input, u64 bytes) const {
                     ? "it looks binary, but " + fact + kFormatRemedy
                     : fact + "check --record-size, or skip a header with --header-bytes");
 }
-
-bool Source::is_slow_to_read() { return first_with_data().is_slow_to_read(); }
 
 std::unique_ptr<RecordReader> Source::open(std::size_t input, Io& io, u64 reads_ahead) {
   if (input >= headers_taken_)

@@ -50,8 +50,6 @@ class Source {
   [[nodiscard]] std::optional<u64> record_bytes() const;
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
   [[nodiscard]] Workload measure();
-  /// As Input::is_slow_to_read, for the first input.
-  [[nodiscard]] bool is_slow_to_read();
 
   [[nodiscard]] std::size_t inputs() const { return inputs_.size(); }
   /// Starts to read one input, with at most `reads_ahead` buffers. Each can be opened once.

@@ -31,6 +31,55 @@ u64* sum_counts(E& executor, const RecordTable& records, const u32* order, u32 c
                       [=] GPUSORT_HD(u64 rank) { return records.count_of(order[rank]); });
 }
 
+/// One thread compares so much of two keys, so that a few long ones still keep all threads busy.
+inline constexpr u32 kComparedBytes = 4096;
+
+/// For keys that tie with the one before in their size and first part: sets `is_first` for those
+/// that differ further on.
+template <class E>
+void compare_long_keys(E& executor, const KeyTable& keys, const u32* order, u32 count,
+                       u64* is_first) {
+  const Arena::Scope scope(executor.workspace());
+  const u64* parts_before = running_sums(executor, count, [=] GPUSORT_HD(u64 rank) -> u64 {
+    return is_first[rank] != 0 ? 0 : keys[order[rank]].size() / kComparedBytes;
+  });
+  const auto compare_part = [=] GPUSORT_HD(u64 part) {
+    const u32 rank =
+        partition_point<u32>(1, count, [&](u32 i) { return parts_before[i] <= part; }) - 1;
+    const auto from = static_cast<u32>(part - parts_before[rank] + 1) * kComparedBytes;
+    const u32 limit = from + kComparedBytes;
+    if (first_difference(keys[order[rank - 1]], keys[order[rank]], from, limit) < limit) {
+      atomic_set(is_first + rank, 1);
+    }
+  };
+  executor.for_each(fetch(executor, parts_before + count), compare_part, 16);
+}
+
+/// Returns, for each rank up to `count`, how many distinct keys come before it.
+template <class E>
+u64* count_distinct_keys(E& executor, const KeyTable& keys, const u32* order, u32 count) {
+  const u64 zero = 0;
+  u64* has_long_ties = stash(executor, &zero, 1);
+  u64* is_first = executor.workspace().template take<u64>(u64{count} + 1);
+  executor.for_each(count, [=] GPUSORT_HD(u64 i) {
+    const auto rank = static_cast<u32>(i);
+    if (rank % kPrefetchRecords == 0) {
+      keys.prefetch_keys(order + rank, min_of(kPrefetchRecords, count - rank), 0);
+    }
+    const KeyView key = keys[order[rank]];
+    const KeyView before = keys[order[rank - min_of(rank, 1U)]];
+    const bool ties = rank > 0 && key.size() == before.size() &&
+                      first_difference(before, key, 0, kComparedBytes) >= kComparedBytes;
+    is_first[rank] = ties ? 0 : 1;
+    if (ties && key.size() > kComparedBytes) atomic_set(has_long_ties, 1);
+  });
+  if (fetch(executor, has_long_ties) != 0)
+    compare_long_keys(executor, keys, order, count, is_first);
+  executor.copy_in(is_first + count, &zero, sizeof zero);
+  executor.exclusive_sum(is_first, u64{count} + 1);
+  return is_first;
+}
+
 /// Moves those of `count` values for which `kept_before` grows to the front.
 template <class E, class T>
 void keep_firsts(E& executor, T* values, u32 count, const u64* kept_before, u32 kept) {
@@ -47,12 +96,7 @@ void keep_firsts(E& executor, T* values, u32 count, const u64* kept_before, u32 
 template <class E>
 u32 drop_duplicates(E& executor, const KeyTable& keys, u32* order, u32 count, u64* counts_before) {
   const Arena::Scope scope(executor.workspace());
-  const u64* kept_before = running_sums(executor, count, [=] GPUSORT_HD(u64 rank) -> u64 {
-    if (rank % kPrefetchRecords == 0) {
-      keys.prefetch_keys(order + rank, min_of(kPrefetchRecords, count - static_cast<u32>(rank)), 0);
-    }
-    return rank == 0 || compare_keys(keys[order[rank - 1]], keys[order[rank]]) != 0 ? 1 : 0;
-  });
+  const u64* kept_before = count_distinct_keys(executor, keys, order, count);
   const auto kept = static_cast<u32>(fetch(executor, kept_before + count));
   if (kept == count) return count;
 

@@ -46,7 +46,7 @@ std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cu
     const u32* run = run_starts + i / 2;
     const u32 cut = i % 2 == 0 ? begin_cut : end_cut;
     const auto before_cut = [&](u32 record) {
-      return whole_keys ? compare_keys(keys[record], keys[cut]) < 0
+      return whole_keys ? record != cut && compare_keys(keys[record], keys[cut]) < 0
                         : record_before(keys, record, cut);
     };
     edges[i] = cut == kNoCut ? run[i % 2] : partition_point(run[0], run[1], before_cut);

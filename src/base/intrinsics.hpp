@@ -108,6 +108,15 @@ GPUSORT_HD inline u64 atomic_add(u64* target, u64 value) {
 #endif
 }
 
+/// For a flag that several threads may set.
+GPUSORT_HD inline void atomic_set(u64* target, u64 value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile u64*>(target) = value;
+#else
+  __atomic_store_n(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Lowers `*target` to `value`, and costs only a read when it is that low already.
 GPUSORT_HD inline void atomic_min(u32* target, u32 value) {
 #ifdef __CUDA_ARCH__

@@ -10,12 +10,21 @@ struct ZSTD_DCtx_s;
 
 namespace gpusort {
 
+/// A field that is 0 keeps the level's own value.
+struct ZstdSettings {
+  int level = 0;
+  int hash_bits = 0;
+  int min_match = 0;
+  bool checksum = false;
+};
+
 /// Compresses and decompresses whole zstd frames. It keeps its tables between calls, and makes
 /// each only when it is first needed. One thread at a time.
 class BlockCodec {
  public:
   /// Returns the frame's size, or nothing if it does not fit in `target`.
-  [[nodiscard]] std::optional<u64> compress(Bytes source, MutableBytes target, int level);
+  [[nodiscard]] std::optional<u64> compress(Bytes source, MutableBytes target,
+                                            const ZstdSettings& settings);
   /// Returns whether `frame` is sound and fills `target` exactly.
   [[nodiscard]] bool decompress(Bytes frame, MutableBytes target);
 

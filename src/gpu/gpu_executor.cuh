@@ -14,14 +14,15 @@ __device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + thr
 template <class Body>
 __global__ void __launch_bounds__(kBlockThreads)
     for_each_kernel(u64 count, const __grid_constant__ Body body) {
-  if (thread_index() < count) body(thread_index());
+  for (u64 i = thread_index(); i < count; i += u64{gridDim.x} * kBlockThreads) body(i);
 }
 
 /// Starts `body(i)` on a GPU thread for each i below `count`.
 template <class Body>
 void launch_for_each(const Stream& stream, u64 count, const Body& body) {
   if (count == 0) return;
-  const auto blocks = static_cast<unsigned>(ceil_div(count, kBlockThreads));
+  constexpr u64 kMaxBlocks = 1 << 16;  // Starting more would take longer than a short body does.
+  const auto blocks = static_cast<unsigned>(min_of(ceil_div(count, kBlockThreads), kMaxBlocks));
   for_each_kernel<<<blocks, kBlockThreads, 0, stream.get()>>>(count, body);
   check(cudaGetLastError());
 }

@@ -52,8 +52,8 @@ struct TieSorter {
   __device__ PairOrder order() const { return {keys, pairs.low_bit == 0 ? depth + 8 : depth}; }
 };
 
-/// Finds the ties. The thread of a tie's first member sorts it in registers, or lists it.
-struct FindTies {
+/// Sorts a tie in registers, or lists it for a larger network or another round.
+struct TieDispatcher {
   KeyTable keys;
   SortedPairs pairs;
   u32* order;
@@ -62,12 +62,19 @@ struct FindTies {
   GroupList large;
   u64* long_groups;
 
-  __device__ void operator()(u64 i) const {
-    const auto first = static_cast<u32>(i);
+  __device__ bool starts_tie(u32 member) const {
+    const u32 last = pairs.list.members - 1;
+    const auto prefix = [&](u32 of) { return pairs.word(min_of(of, last)) >> pairs.low_bit; };
+    const u64 before = prefix(member - 1);
+    const u64 own = prefix(member);
+    const u64 after = prefix(member + 1);
+    return member < last && own == after && (member == 0 || own != before);
+  }
+
+  __device__ void dispatch(u32 first) const {
     const u64 prefix = pairs.word(first) >> pairs.low_bit;
     const auto ties = [&](u32 member) { return pairs.word(member) >> pairs.low_bit == prefix; };
     const u32 members = pairs.list.members;
-    if ((first > 0 && ties(first - 1)) || first + 1 == members || !ties(first + 1)) return;
     const TieSorter sorter(keys, pairs, first);
     if (keys.ends_by(sorter.sorted_depth())) return;
 
@@ -105,6 +112,32 @@ struct FindTies {
     }
   }
 };
+
+/// The members that one thread block searches for ties.
+constexpr u32 kSearchedMembers = 4096;
+
+/// Lists the ties first. Most members start none, and a warp would wait for the one that does.
+__global__ void __launch_bounds__(kBlockThreads)
+    find_ties(const __grid_constant__ TieDispatcher dispatcher) {
+  __shared__ u32 firsts[kSearchedMembers / 2];
+  __shared__ u32 count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+
+  // All loads come before any atomic, so that they are in flight together.
+  const u32 base = blockIdx.x * kSearchedMembers + threadIdx.x;
+  u32 found = 0;
+#pragma unroll
+  for (u32 i = 0; i < kSearchedMembers / kBlockThreads; ++i) {
+    found |= u32{dispatcher.starts_tie(base + i * kBlockThreads)} << i;
+  }
+  for (; found != 0; found &= found - 1) {
+    firsts[atomicAdd(&count, 1)] = base + trailing_zeros(found) * kBlockThreads;
+  }
+  __syncthreads();
+
+  for (u32 i = threadIdx.x; i < count; i += kBlockThreads) dispatcher.dispatch(firsts[i]);
+}
 
 /// Each thread block sorts one tie by the bitonic network, in shared memory.
 template <u32 kThreads, u32 kCapacity>
@@ -163,8 +196,10 @@ void finish_ties(GpuExecutor& executor, const KeyTable& keys, const SortedPairs&
   const TieList for_warps{workspace.take<Tie>(members / (kTinyGroup + 1)), counts};
   const TieList for_blocks{workspace.take<Tie>(members / (kWarpGroup + 1)), counts + 1};
   large.clear(executor);
-  executor.for_each(members,
-                    FindTies{keys, pairs, order, for_warps, for_blocks, large, counts + 2});
+  const auto blocks = static_cast<unsigned>(ceil_div(members, kSearchedMembers));
+  find_ties<<<blocks, kBlockThreads, 0, executor.stream()>>>(
+      {keys, pairs, order, for_warps, for_blocks, large, counts + 2});
+  check(cudaGetLastError());
   launch_networks<32, kWarpGroup>(executor, keys, pairs, for_warps, order);
   launch_networks<kBlockThreads, kMaxNetworkGroup>(executor, keys, pairs, for_blocks, order);
   large.refresh(executor);

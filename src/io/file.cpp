@@ -74,6 +74,11 @@ struct stat File::status() const {
   return status;
 }
 
+u64 File::free_bytes() const {
+  struct statfs system{};
+  return ::fstatfs(descriptor_, &system) == 0 ? system.f_bavail * system.f_bsize : 0;
+}
+
 void File::try_direct() {
   if (in_memory_) return;
 #ifdef STATX_DIOALIGN

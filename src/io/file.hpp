@@ -34,6 +34,9 @@ class File {
   /// Whether it lies on a tmpfs or the like, where no device stands behind it.
   [[nodiscard]] bool in_memory() const { return in_memory_; }
 
+  /// The space that its file system has left for an ordinary user.
+  [[nodiscard]] u64 free_bytes() const;
+
   /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
   /// and lengths must be multiples of `alignment()`.
   void try_direct();

@@ -29,7 +29,15 @@ struct KeyWriter {
   template <class Convert>
   GPUSORT_HD void put_each(ByteView bytes, Convert convert) {
     const KeyWriter out = *this;  // A copy, which the stores cannot change.
-    for (u32 i = 0; i < bytes.size; ++i) out.next[i] = convert(bytes[i]) ^ out.flip;
+    u32 i = 0;
+#ifdef __CUDA_ARCH__
+    for (; bytes.size - i >= 8; i += 8) {  // A thread waits for each load, but for no store.
+      const u64 word = load_little_endian(bytes.data + i);
+      for (u32 j = 0; j < 8; ++j)
+        out.next[i + j] = convert(static_cast<u8>(word >> 8 * j)) ^ out.flip;
+    }
+#endif
+    for (; i < bytes.size; ++i) out.next[i] = convert(bytes[i]) ^ out.flip;
     next += bytes.size;
   }
 };

@@ -8,6 +8,9 @@
 namespace gpusort {
 namespace {
 
+constexpr ZstdSettings kSettings{tuning::kSpillZstdLevel, tuning::kSpillZstdHashBits,
+                                 tuning::kSpillZstdMinMatch};
+
 /// Unlike the wall clock, this does not count the time that other threads had the processor.
 double thread_seconds() {
   timespec now{};
@@ -33,21 +36,16 @@ Turns<ExtentCodec::Worker>::Turn ExtentCodec::take_worker() {
   return worker;
 }
 
-u64 ExtentCodec::store(Bytes raw, u8* target, double storage_seconds_per_byte) {
-  if (governor_.should_compress(storage_seconds_per_byte)) {
-    const Turns<Worker>::Turn worker = take_worker();
-    const auto busy = clock_.busy(Stage::kCodec);
-    const double start = thread_seconds();
-    const std::optional<u64> size = worker->codec.compress(
-        raw, {worker->scratch->data(), raw.size() - 1}, tuning::kSpillZstdLevel);
-    governor_.observe(raw.size(), size.value_or(raw.size()), thread_seconds() - start);
-    if (size) {
-      std::memcpy(target, worker->scratch->data(), *size);
-      return *size;
-    }
-  }
-  if (target != raw.data()) std::memmove(target, raw.data(), raw.size());
-  return raw.size();
+u64 ExtentCodec::shrink(MutableBytes extent, double storage_seconds_per_byte) {
+  if (!governor_.should_compress(storage_seconds_per_byte)) return extent.size();
+  const Turns<Worker>::Turn worker = take_worker();
+  const auto busy = clock_.busy(Stage::kCodec);
+  const double start = thread_seconds();
+  const std::optional<u64> size =
+      worker->codec.compress(extent, {worker->scratch->data(), extent.size() - 1}, kSettings);
+  governor_.observe(extent.size(), size.value_or(extent.size()), thread_seconds() - start);
+  if (size) std::memcpy(extent.data(), worker->scratch->data(), *size);
+  return size.value_or(extent.size());
 }
 
 bool ExtentCodec::upload(Bytes stored, u8* target, u64 raw_size) {

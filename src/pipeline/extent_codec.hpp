@@ -16,9 +16,9 @@ class ExtentCodec {
  public:
   ExtentCodec(const Plan& plan, Backend& backend, StageClock& clock);
 
-  /// Puts the stored form of `raw` at `target`, which may overlap it, and returns its size. It is
-  /// compressed if that is smaller than the raw size. See CompressionGovernor for the rate.
-  [[nodiscard]] u64 store(Bytes raw, u8* target, double storage_seconds_per_byte);
+  /// Compresses `extent` in place if that pays and makes it smaller, and returns its size. See
+  /// CompressionGovernor for the rate.
+  [[nodiscard]] u64 shrink(MutableBytes extent, double storage_seconds_per_byte);
 
   /// Decompresses `stored` to `raw_size` bytes at `target`, in the backend's memory. Returns false
   /// if it is damaged.

@@ -7,6 +7,7 @@ namespace gpusort {
 
 Pipeline::Pipeline(Session& session, Backend::Staging staging)
     : session_(session),
+      staging_(staging),
       incoming_(session.make_ring(staging)),
       former_(std::make_unique<RunFormer>(session)) {}
 
@@ -22,8 +23,10 @@ void Pipeline::finish() {
     return;
   }
 
-  incoming_.reset();  // Blocks are checked on the host, so they need a ring that it can read.
-  incoming_ = session_.make_ring(Backend::Staging::kReadable);
+  if (staging_ != Backend::Staging::kReadable) {  // Blocks are checked on the host.
+    incoming_.reset();
+    incoming_ = session_.make_ring(Backend::Staging::kReadable);
+  }
   for (passes_ = 1; !can_merge(session_.plan, runs_.size(), load_of(runs_).edges); ++passes_) {
     merge_pass();
   }

@@ -42,6 +42,7 @@ class Pipeline {
   [[nodiscard]] Run merge_into_run(std::span<const Run> runs, Progress& progress);
 
   Session& session_;
+  const Backend::Staging staging_;
   std::unique_ptr<BufferRing> incoming_;
   std::unique_ptr<RunFormer> former_;
   std::vector<Run> runs_;

@@ -13,6 +13,7 @@ MergeLoad load_of(std::span<const Run> runs) {
 RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs)
     : session_(session),
       ring_(ring),
+      total_bytes_(load_of(runs).total.bytes),
       plan_(plan_merge(session.plan, load_of(runs))),
       cursor_(session.index, runs, session.rules.schema.slice.descending),
       wanted_(session.rules.schema.limit) {
@@ -27,6 +28,7 @@ void RunMerger::start_loading() {
     window_ = cursor_.next(plan_.window, plan_.max_blocks);
     if (!window_) return;
     load_window(session_, ring_, *window_, session_.memory.load(load_, window_->volume.bytes));
+    session_.spill.discard(window_->finished, total_bytes_);
   });
 }
 

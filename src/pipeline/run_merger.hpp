@@ -28,6 +28,7 @@ class RunMerger {
 
   Session& session_;
   BufferRing& ring_;
+  u64 total_bytes_;
   MergePlan plan_;
   WindowCursor cursor_;
   u64 wanted_;  // The records that the limit still allows.

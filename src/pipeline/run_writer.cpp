@@ -1,6 +1,7 @@
 #include "pipeline/run_writer.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "run/checksum.hpp"
 
@@ -20,23 +21,35 @@ std::vector<Block> blocks_between(const std::vector<BlockStart>& starts, u64 max
   return blocks;
 }
 
+/// Compresses and checksums the extents of `piece` where they lie, then closes the gaps.
+void pack(Session& session, const std::vector<Extent*>& extents, Lease& piece) {
+  std::vector<u8*> starts = {piece.data().data()};
+  for (const Extent* extent : extents) starts.push_back(starts.back() + extent->raw_size);
+
+  // Sharing a piece among threads frees its buffer sooner, which matters where buffers are few.
+  const double seconds_per_byte = session.spill.seconds_per_byte();
+  const u64 grain = ceil_div(extents.size() * kMiB, std::max<u64>(piece.size(), 1));
+  session.pool.for_ranges(extents.size(), grain, [&](u64 begin, u64 end) {
+    for (u64 i = begin; i < end; ++i) {
+      Extent& extent = *extents[i];
+      extent.place.size = session.codec.shrink({starts[i], extent.raw_size}, seconds_per_byte);
+      const auto busy = session.clock.busy(Stage::kChecksum);
+      extent.checksum = checksum({starts[i], extent.place.size});
+    }
+  });
+
+  u8* next = starts.front();
+  for (std::size_t i = 0; i < extents.size(); next += extents[i++]->place.size) {
+    if (next != starts[i]) std::memmove(next, starts[i], extents[i]->place.size);
+  }
+  piece.set_data(0, next - starts.front());
+}
+
 /// Sends the bytes of `extents`, which follow one another from `offset`, on their way as one piece.
 void store_piece(Session& session, const Batch& batch, u64 offset,
                  const std::vector<Extent*>& extents, Lease piece) {
   batch.gather(offset, piece.data());
-  const double seconds_per_byte = session.spill.seconds_per_byte();
-  Bytes rest = piece.data();
-  u64 size = 0;
-  for (Extent* extent : extents) {
-    u8* stored = piece.buffer().data() + size;
-    extent->place.size =
-        session.codec.store(rest.first(extent->raw_size), stored, seconds_per_byte);
-    const auto busy = session.clock.busy(Stage::kChecksum);
-    extent->checksum = checksum({stored, extent->place.size});
-    rest = rest.subspan(extent->raw_size);
-    size += extent->place.size;
-  }
-  piece.set_data(0, size);
+  pack(session, extents, piece);
 
   const Place written = session.spill.write(std::move(piece));
   u64 next = written.offset;

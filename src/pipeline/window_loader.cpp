@@ -62,7 +62,6 @@ void load_window(Session& session, BufferRing& ring, const Window& window, u8* t
                        [&session, &read](Bytes bytes) { check_and_upload(session, read, bytes); });
   }
   tasks.wait();
-  session.spill.discard(window.finished);
 }
 
 }  // namespace gpusort

@@ -16,9 +16,9 @@ Areas areas_for(const Plan& plan, const Volume& window, unsigned loads) {
   return {loads, window.bytes + kReadSlack, plan.footprint.workspace(window)};
 }
 
-bool fits(const Plan& plan, const Volume& window, u64 memory) {
+bool fits(const Plan& plan, const Volume& window, unsigned loads, u64 memory) {
   return window.bytes <= plan.budget.run_size && window.records <= kMaxBatchRecords &&
-         areas_for(plan, window, 2).total() <= memory;
+         areas_for(plan, window, loads).total() <= memory;
 }
 
 /// Half of the index budget is for cursors, and half for the blocks of two windows.
@@ -29,7 +29,7 @@ u64 max_listed_blocks(const Plan& plan) { return plan.index_bytes / 4 / kListedB
 bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
   return runs <= 2 || (runs * kCursorBytes <= plan.index_bytes / 2 &&
                        runs * kMaxEdgeShare <= max_listed_blocks(plan) &&
-                       fits(plan, edges * kMaxEdgeShare, plan.backend_bytes));
+                       fits(plan, edges * kMaxEdgeShare, 2, plan.backend_bytes));
 }
 
 MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
@@ -38,16 +38,16 @@ MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
       load.total.bytes,
       std::max(load.edges.bytes * kBestEdgeShare,
                plan.on_gpu() ? kGpuWindowBytes : kCpuWindowBytesPerThread * plan.budget.threads));
-  // A window pushes runs out of memory only as far as it must to be worth its edges.
+  // A window pushes runs out of memory only as far as it needs to be worth its edges.
+  const u64 needed = std::min(wanted, load.edges.bytes * (kMaxEdgeShare - 1));
+  // Very long records leave little or no room to load one window while another is merged.
+  const Volume modest = least + load.total.scaled_to(needed / 4);
+  const unsigned loads = areas_for(plan, modest, 2).total() <= plan.backend_bytes ? 2 : 1;
   const u64 too_large = partition_point<u64>(1, wanted + 1, [&](u64 bytes) {
-    const bool is_needed = bytes <= load.edges.bytes * (kMaxEdgeShare - 1);
-    return fits(plan, least + load.total.scaled_to(bytes),
-                is_needed ? plan.backend_bytes : plan.working_bytes);
+    return fits(plan, least + load.total.scaled_to(bytes), loads,
+                bytes <= needed ? plan.backend_bytes : plan.working_bytes);
   });
   const Volume window = least + load.total.scaled_to(too_large - 1);
-
-  // Very long records leave no room to load one window while another is merged.
-  const unsigned loads = areas_for(plan, window, 2).total() <= plan.backend_bytes ? 2 : 1;
   const Areas areas = areas_for(plan, window, loads);
   if (areas.total() > plan.backend_bytes) {
     throw Error(ErrorCode::kOutOfMemory,

@@ -37,13 +37,15 @@ u64 host_overhead(const Plan& plan) {
 void plan_staging(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
   const u64 ring_limit = budget.host_bytes / kRingShare;
+  const u64 gpu_piece = workload.is_slow_to_read ? kGpuDiskPieceBytes : kGpuPieceBytes;
   const u64 piece_limit = std::min(
-      {plan.on_gpu() ? kGpuPieceBytes : kCpuPieceBytes, ring_limit / kMinBuffers,
+      {plan.on_gpu() ? gpu_piece : kCpuPieceBytes, ring_limit / kMinBuffers,
        budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
        workload.size_is_certain ? workload.input_bytes.value_or(0) / kMinBuffers : kUnlimited,
        budget.run_size});
   plan.piece_bytes = std::bit_floor(std::max(piece_limit, kMinPieceBytes));
-  plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers, kMaxBuffers,
+  plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
+                                                 kMaxBuffers * kGpuPieceBytes / gpu_piece,
                                                  ring_limit / plan.piece_bytes});
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
   plan.extent_bytes = std::min(plan.piece_bytes - kPageBytes, kMaxExtentBytes);

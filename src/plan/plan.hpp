@@ -32,7 +32,8 @@ struct Workload {
   bool size_is_certain = false;  ///< Whether `input_bytes` is a bound, not just a hint.
   Volume sample;                 ///< Typical records, at least one.
   Footprint footprint;
-  bool has_limit = false;  ///< Then batches should be large, as they hold the result so far.
+  bool is_slow_to_read = false;  ///< Whether it comes from a disk or a stream.
+  bool has_limit = false;        ///< Then batches should be large, as they hold the result so far.
 };
 
 /// How a backend's memory is divided. One load is filled while the other is sorted and gathered.

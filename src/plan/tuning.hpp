@@ -7,6 +7,8 @@ namespace gpusort::tuning {
 
 /// PCIe reaches its full rate in copies of this size.
 inline constexpr u64 kGpuPieceBytes = 4 * kMiB;
+/// A disk gains a few percent more by requests of this size.
+inline constexpr u64 kGpuDiskPieceBytes = 8 * kMiB;
 /// A piece is written from the cache that it was gathered in.
 inline constexpr u64 kCpuPieceBytes = kMiB;
 inline constexpr u64 kMinPieceBytes = 32 * kKiB;
@@ -68,6 +70,10 @@ inline constexpr u64 kMaxTieredBudgets = 8;
 
 /// Below this level zstd skips entropy coding, and text of digits does not shrink.
 inline constexpr int kSpillZstdLevel = 1;
+/// Sorted records match their neighbours, so a table of 256 long matches is both faster and better
+/// than the level's own: on BED rows, 1.8 times the speed and 18% fewer bytes.
+inline constexpr int kSpillZstdHashBits = 8;
+inline constexpr int kSpillZstdMinMatch = 7;
 /// The most that is compressed as one, and the memory that zstd takes for it at that level.
 inline constexpr u64 kMaxExtentBytes = 512 * kKiB;
 inline constexpr u64 kZstdContextBytes = 768 * kKiB;
@@ -89,6 +95,9 @@ inline constexpr u64 kMaxFilesInMemory = 16;
 inline constexpr u64 kMaxReserveBytes = 256 * kMiB;
 /// Space is given back once one part in this many of all that is stored is unused.
 inline constexpr u64 kDiscardShare = 16;
+/// Each hole drains a disk's queue, which cost a fifth of the time of a sort of 8 GB. So runs below
+/// this size keep their space to the end, as long as the disk has room for the result twice over.
+inline constexpr u64 kMinDiscardedBytes = 64 * kGiB;
 
 /// What a CUDA context costs to create and destroy, against what one host thread takes to sort.
 inline constexpr double kGpuStartSeconds = 0.4;

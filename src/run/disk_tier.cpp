@@ -97,7 +97,16 @@ void DiskTier::read(const Place& place, MutableBytes buffer, Completion done) {
   io_.read(file, place.offset - skew, target, skew + place.size, std::move(done));
 }
 
-void DiskTier::discard(std::span<const Place> places) {
+bool DiskTier::has_room_for(u64 to_write) const {
+  return stored_bytes_ < kMinDiscardedBytes && std::ranges::all_of(
+                                                   parts_,
+                                                   [&](const Part& part) {
+                                                     return !part.file.in_memory() &&
+                                                            part.file.free_bytes() >= 2 * to_write;
+                                                   });
+}
+
+void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   const std::lock_guard lock(mutex_);
   for (const Place& place : places) {
     if (place.file == Place::kInMemory) continue;
@@ -111,7 +120,8 @@ void DiskTier::discard(std::span<const Place> places) {
     }
     unused_bytes_ += place.size;
   }
-  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare)) return;
+  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) || has_room_for(to_write))
+    return;
 
   discards_.wait();  // So that the space in use falls no further behind than two shares.
   for (Part& part : parts_) {

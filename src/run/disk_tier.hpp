@@ -34,8 +34,8 @@ class DiskTier {
 
   /// Gives the space of `places` back to the file system, in the background. Each hole that is
   /// punched stalls a file's reads, so places are joined until they are a share of all that is
-  /// stored. From one thread at a time.
-  void discard(std::span<const Place> places);
+  /// stored, and kept while there is ample room for `to_write` bytes. From one thread at a time.
+  void discard(std::span<const Place> places, u64 to_write);
 
   [[nodiscard]] const File& file_of(const Place& place) const { return parts_[place.file].file; }
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
@@ -52,6 +52,7 @@ class DiskTier {
   };
 
   void create_files();
+  [[nodiscard]] bool has_room_for(u64 to_write) const;
   static void reserve(Part& part);
   /// Counts a write as started, or as ended with `bytes`.
   void time_write(int change, u64 bytes);

@@ -53,8 +53,8 @@ class SpillStore {
     }));
   }
 
-  /// Says that `places` will not be read again. From one thread at a time.
-  void discard(std::span<const Place> places) { disk_.discard(places); }
+  /// As DiskTier::discard.
+  void discard(std::span<const Place> places, u64 to_write) { disk_.discard(places, to_write); }
 
   [[nodiscard]] std::string name(const Place& place) const {
     return place.file == Place::kInMemory ? "a run in memory" : disk_.file_of(place).name();

@@ -63,6 +63,7 @@ class FixedRecords : public BackendTest {
     const std::string input = draw_records(random, order, count);
     options.set_threads(random.pick({1U, 2U, 5U})).set_verify(random.one_in(3));
     options.set_io(random.pick({IoChoice::kAuto, IoChoice::kThreads, uring_if_allowed()}));
+    options.set_staging(random.pick({StagingChoice::kAuto, StagingChoice::kWriteCombined}));
     options.set_run_memory(random.pick<u64>({0, 2 * kMiB, kUnlimited}));
     options.set_spill_compression(
         random.pick({SpillCompression::kAuto, SpillCompression::kZstd, SpillCompression::kNone}));

@@ -117,6 +117,19 @@ TEST_P(KeyedLines, KeysOfMegabytes) {
   expect_order("2g", {"x 0." + digits, "x 1", "x " + digits});
 }
 
+TEST_P(KeyedLines, LongKeysAreDuplicatesOnlyIfEveryByteTies) {
+  std::vector<std::string> lines;
+  for (const u64 size : {4095, 4096, 4097, 8192, 8193, 50'000}) {
+    lines.emplace_back(size, 'a');
+    for (const u64 place : {size - 1, size - 2, size / 2})
+      lines.emplace_back(size, 'a')[place] = 'b';
+  }
+  const std::string input = join(lines, "\n") + join(lines, "\n");
+  std::ranges::sort(lines);
+  EXPECT_TRUE(same_bytes(sorted(input, Layout::lines().unique(), options()), join(lines, "\n")));
+  EXPECT_TRUE(same_bytes(sorted(input, lines_by("1").unique(), options()), join(lines, "\n")));
+}
+
 TEST_P(KeyedLines, AHeadWithShortKeysLeavesRoomForLongOnes) {
   Random random(3);
   std::vector<std::string> lines(4000, "k," + std::string(2000, 'm'));

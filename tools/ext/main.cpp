@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <new>
 
 #include "parser.hpp"
@@ -14,6 +15,8 @@ constexpr int kFailure = 2;
 
 void prepare_process() {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then gives an error, not a core dump.
+  // Each hardware queue that CUDA sets up takes 10 ms, and two keep a sort's copies going.
+  ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", /*replace=*/0);
   // A file that took the number of a closed standard stream would get what is meant for that.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) {
