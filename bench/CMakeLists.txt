@@ -8,6 +8,12 @@ add_executable(gpusort-floor floor/main.cpp floor/methods.cpp floor/timing.cpp f
 target_link_libraries(gpusort-floor PRIVATE gpusort_bench_common PkgConfig::uring)
 gpusort_warnings(gpusort-floor)
 
-add_executable(gpusort-check check/layout.cpp check/main.cpp check/scan.cpp)
+add_executable(gpusort-check
+  check/csv_order.cpp
+  check/field_keys.cpp
+  check/layout.cpp
+  check/main.cpp
+  check/scan.cpp
+  check/source.cpp)
 target_link_libraries(gpusort-check PRIVATE gpusort_bench_common PkgConfig::xxhash)
 gpusort_warnings(gpusort-check)

@@ -8,11 +8,13 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <sstream>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "check/csv_order.hpp"
+#include "check/field_keys.hpp"
+#include "check/quoting.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort::bench {
@@ -25,18 +27,13 @@ struct LineRules {
 
 /// Lines by some of their tab-separated fields.
 struct FieldRules {
-  struct Key {
-    std::size_t field;
-    bool numeric;
-  };
-
-  std::vector<Key> keys;
+  std::vector<FieldKey> keys;
   bool ties_by_bytes;
 
   static std::size_t size() { return 0; }
 
   [[nodiscard]] bool less(std::string_view left, std::string_view right) const {
-    for (const Key& key : keys) {
+    for (const FieldKey& key : keys) {
       const std::string_view a = field_of(left, key.field);
       const std::string_view b = field_of(right, key.field);
       if (a != b) return key.numeric && a.size() != b.size() ? a.size() < b.size() : a < b;
@@ -48,6 +45,16 @@ struct FieldRules {
     std::size_t begin = 0;
     for (; field > 1 && begin < line.size(); ++begin) field -= line[begin] == '\t' ? 1 : 0;
     return line.substr(begin, line.find('\t', begin) - begin);
+  }
+};
+
+struct CsvRules {
+  std::vector<FieldKey> keys;
+
+  static std::size_t size() { return 0; }
+
+  [[nodiscard]] bool less(std::string_view left, std::string_view right) const {
+    return csv_less(left, right, keys);
   }
 };
 
@@ -116,6 +123,8 @@ class RuledLayout final : public Layout {
 
   [[nodiscard]] std::size_t record_size() const override { return rules_.size(); }
 
+  [[nodiscard]] bool is_csv() const override { return std::is_same_v<Rules, CsvRules>; }
+
   [[nodiscard]] bool less(std::string_view left, std::string_view right) const override {
     return rules_.less(left, right);
   }
@@ -142,6 +151,7 @@ class RuledLayout final : public Layout {
 
  private:
   [[nodiscard]] std::string_view front_of(std::string_view records) const {
+    if (is_csv()) return records.substr(0, first_row_end(records, false));
     const std::size_t size = rules_.size() == 0 ? records.find('\n') : rules_.size();
     return {records.begin(), records.begin() + size};
   }
@@ -161,17 +171,11 @@ std::unique_ptr<Layout> lines_layout() { return layout_of(LineRules{}); }
 std::unique_ptr<Layout> counted_lines_layout() { return layout_of(CountedRules{}); }
 
 std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_bytes) {
-  FieldRules rules{{}, ties_by_bytes};
-  std::istringstream list(keys);
-  for (std::string key; std::getline(list, key, ',');) {
-    std::size_t field = 0;
-    const std::string_view rest(std::from_chars(key.data(), key.data() + key.size(), field).ptr);
-    if (field == 0 || !(rest.empty() || rest == "n")) {
-      throw std::invalid_argument("'" + printable(key) + "' is not a key; see --help");
-    }
-    rules.keys.push_back({field, rest == "n"});
-  }
-  return layout_of(std::move(rules));
+  return layout_of(FieldRules{parse_field_keys(keys), ties_by_bytes});
+}
+
+std::unique_ptr<Layout> csv_layout(const std::string& keys) {
+  return layout_of(CsvRules{parse_field_keys(keys)});
 }
 
 std::unique_ptr<Layout> records_layout(std::size_t record_size, std::size_t key_offset,

@@ -17,6 +17,7 @@ struct Summary {
   std::optional<std::uint64_t> first_disorder;  ///< A record, from 0, below the one before it.
   std::string first;
   std::string last;
+  std::optional<std::string> header;  ///< The first row of a CSV file, which is not a record.
 };
 
 /// Any thread may use a layout.
@@ -26,6 +27,9 @@ class Layout {
 
   /// The bytes in each record, or 0 for lines.
   [[nodiscard]] virtual std::size_t record_size() const = 0;
+
+  /// Whether the first line is a header, and a newline between quotes ends no record.
+  [[nodiscard]] virtual bool is_csv() const = 0;
 
   [[nodiscard]] virtual bool less(std::string_view left, std::string_view right) const = 0;
 
@@ -43,6 +47,9 @@ class Layout {
 /// Lines ordered by `keys` such as "1,2n": tab-separated fields, as bytes or as whole numbers
 /// without sign or leading zeros.
 [[nodiscard]] std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_bytes);
+
+/// CSV rows under a header, ordered by `keys` such as "2,3n" as `csv_less` orders them.
+[[nodiscard]] std::unique_ptr<Layout> csv_layout(const std::string& keys);
 
 /// Records ordered by `key_size` bytes from `key_offset`, which must lie within a record.
 [[nodiscard]] std::unique_ptr<Layout> records_layout(std::size_t record_size,

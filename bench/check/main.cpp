@@ -7,6 +7,7 @@
 #include "check/layout.hpp"
 #include "check/scan.hpp"
 #include "common/arguments.hpp"
+#include "gpusort/text.hpp"
 
 namespace gpusort::bench {
 namespace {
@@ -16,11 +17,14 @@ constexpr std::uint64_t kMaxRecordSize = 16 << 20;
 constexpr std::string_view kHelp = R"(Usage: gpusort-check [OPTION]... [FILE]
 Print, as JSON, the number of records in FILE or standard input, a hash of them that does not
 depend on their order, and the first record, counted from 0, that is out of order. A sort is right
-if its output is in order and has the count and the hash of its input.
+if its output is in order and has the count, the hash and any header of its input.
 
 Records are lines in byte order, unless an option says otherwise.
   --keys LIST       lines by tab-separated fields, such as 1,2n where field 2 is a whole number
   --ties any        lines whose keys tie may come in any order, not only in that of their bytes
+  --csv LIST        CSV rows under a header by their unquoted cells, such as 2,3n where cell 3 is
+                    a decimal like -12.50; empty cells come last
+  --ties LIST       CSV rows whose keys tie must be in the order of these cells (default: any)
   --lines counted   distinct lines, each with its count in front as from uniq -c
   --record-size N   records of N bytes, ordered by the bytes of their key
   --key-offset N    where the key starts (default: 0)
@@ -29,10 +33,15 @@ Records are lines in byte order, unless an option says otherwise.
   --parallel N      threads (default: one for each usable CPU)
 
 gpusort-gen puts each record's number after its 10-byte key, so --key-size 15 also checks that
-equal keys kept their order.
+equal keys kept their order. So does --ties 1n for its CSV, if that has --distribution sorted.
 
 Exit status: 0 if the records are in order, 1 if not, 2 for an error.
 )";
+
+std::string csv_keys(const Arguments& arguments) {
+  const bool orders_ties = arguments.has("--ties") && arguments.text("--ties") != "any";
+  return arguments.text("--csv") + (orders_ties ? "," + arguments.text("--ties") : "");
+}
 
 std::unique_ptr<Layout> choose_layout(const Arguments& arguments) {
   if (!arguments.has("--record-size")) {
@@ -43,6 +52,7 @@ std::unique_ptr<Layout> choose_layout(const Arguments& arguments) {
       return arguments.has(flag) && arguments.text(flag) == value;
     };
     if (is("--lines", "counted")) return counted_lines_layout();
+    if (arguments.has("--csv")) return csv_layout(csv_keys(arguments));
     if (arguments.has("--keys"))
       return fields_layout(arguments.text("--keys"), !is("--ties", "any"));
     return arguments.has("--type") ? array_layout(arguments.text("--type")) : lines_layout();
@@ -60,8 +70,9 @@ void print(const Summary& summary) {
   std::cout << R"({"records": )" << summary.records;
   std::cout << R"(, "hash": ")" << std::hex << std::setfill('0') << std::setw(16) << summary.hash;
   std::cout << R"(", "in_order": )" << (disorder ? "false" : "true");
-  std::cout << R"(, "first_disorder": )" << (disorder ? std::to_string(*disorder) : "null")
-            << "}\n";
+  std::cout << R"(, "first_disorder": )" << (disorder ? std::to_string(*disorder) : "null");
+  if (summary.header) std::cout << R"(, "header": )" << json_string(*summary.header);
+  std::cout << "}\n";
 }
 
 int run(const Arguments& arguments) {
@@ -85,7 +96,7 @@ int main(int argc, char** argv) {
     return gpusort::bench::run({argc,
                                 argv,
                                 {"--record-size", "--key-offset", "--key-size", "--type", "--keys",
-                                 "--ties", "--lines", "--parallel"}});
+                                 "--csv", "--ties", "--lines", "--parallel"}});
   } catch (const std::exception& error) {
     std::cerr << "gpusort-check: " << error.what() << '\n';
     return 2;

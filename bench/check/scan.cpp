@@ -1,84 +1,43 @@
 #include "check/scan.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <span>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "check/quoting.hpp"
+#include "check/source.hpp"
 #include "common/system.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort::bench {
 namespace {
 
-/// Small enough to be hashed while it is still in the core's cache.
-constexpr int kChunkBytes = 512 << 10;
-
-struct Chunk {
-  std::uint64_t number;
-  std::string_view bytes;
-};
-
-/// Hands out the input's chunks to any thread. Files are read side by side, and pipes in turn.
-class Source {
- public:
-  explicit Source(const std::string& path)
-      : name_(path == "-" ? "standard input" : path),
-        file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY), name_),
-        start_(lseek(file_.get(), 0, SEEK_CUR)) {
-    if (is_stream()) fcntl(file_.get(), F_SETPIPE_SZ, 2 * kChunkBytes);
-  }
-
-  [[nodiscard]] const std::string& name() const { return name_; }
-
-  /// Fills `buffer`, unless the input ends first. All calls must pass buffers of one size.
-  Chunk next(std::span<char> buffer) {
-    std::unique_lock lock(mutex_);
-    const std::uint64_t number = next_number_++;
-    if (!is_stream()) lock.unlock();
-    std::size_t size = 0;
-    while (size < buffer.size()) {
-      const std::span rest = buffer.subspan(size);
-      const auto offset = static_cast<off_t>(start_ + number * buffer.size() + size);
-      const ssize_t got = is_stream() ? read(file_.get(), rest.data(), rest.size())
-                                      : pread(file_.get(), rest.data(), rest.size(), offset);
-      if (got < 0) fail(name_);
-      if (got == 0) break;
-      size += got;
-    }
-    return {number, {buffer.data(), size}};
-  }
-
- private:
-  [[nodiscard]] bool is_stream() const { return start_ < 0; }
-
-  std::string name_;
-  Descriptor file_;
-  off_t start_;
-  std::mutex mutex_;
-  std::uint64_t next_number_ = 0;
-};
-
 /// A chunk's whole records, and the loose bytes at its edges.
 struct Piece {
-  std::string head;  ///< Up to and with the first newline, if the records are lines.
+  std::string head;  ///< Up to and with the first record's newline, if records have one.
   Summary body;
   std::string tail;  ///< The start of a record that does not end in this chunk.
 };
 
-Piece digest(std::string_view chunk, const Layout& layout) {
-  const std::size_t size = layout.record_size();
-  // Without a newline, both searches wrap round to 0, and the whole chunk is the tail.
-  const std::size_t begin = size == 0 ? chunk.find('\n') + 1 : 0;
-  const std::size_t end = size == 0 ? chunk.rfind('\n') + 1 : chunk.size() / size * size;
-  return {std::string(chunk.substr(0, begin)), layout.summarise(chunk.substr(begin, end - begin)),
-          std::string(chunk.substr(end))};
+/// Returns where the chunk's head ends, and where its tail begins.
+std::pair<std::size_t, std::size_t> edges_of(const Chunk& chunk, const Layout& layout) {
+  const std::string_view bytes = chunk.bytes;
+  if (const std::size_t size = layout.record_size()) return {0, bytes.size() / size * size};
+  // If no record ends here, both searches wrap round to 0, and the whole chunk is the tail.
+  if (!layout.is_csv()) return {bytes.find('\n') + 1, bytes.rfind('\n') + 1};
+  return {first_row_end(bytes, chunk.starts_quoted) + 1,
+          last_row_end(bytes, chunk.ends_quoted) + 1};
+}
+
+Piece digest(const Chunk& chunk, const Layout& layout) {
+  const auto [begin, end] = edges_of(chunk, layout);
+  return {std::string(chunk.bytes.substr(0, begin)),
+          layout.summarise(chunk.bytes.substr(begin, end - begin)),
+          std::string(chunk.bytes.substr(end))};
 }
 
 /// Joins pieces in the order of the input, in whichever order threads bring them.
@@ -101,15 +60,27 @@ class Joiner {
       throw std::runtime_error(printable(name) + ": " + std::to_string(unfinished_.size()) +
                                " bytes are left over after the last whole record");
     }
-    append(layout_.summarise(unfinished_ + '\n'));
+    if (layout_.is_csv() && has_odd_quotes(unfinished_)) {
+      throw std::runtime_error(printable(name) + ": a quote is never closed");
+    }
+    complete_record("\n");
     return total_;
   }
 
  private:
   void join(Piece piece) {
-    if (!piece.head.empty()) append(layout_.summarise(std::exchange(unfinished_, {}) + piece.head));
+    if (!piece.head.empty()) complete_record(piece.head);
     append(std::move(piece.body));
     unfinished_ += piece.tail;
+  }
+
+  void complete_record(const std::string& rest) {
+    std::string record = std::exchange(unfinished_, {}) + rest;
+    if (layout_.is_csv() && !total_.header) {
+      total_.header = std::move(record);
+    } else {
+      append(layout_.summarise(record));
+    }
   }
 
   void append(Summary next) {
@@ -140,12 +111,12 @@ class Joiner {
 Summary scan(const std::string& path, const Layout& layout, unsigned threads) {
   const std::size_t unit = std::max<std::size_t>(layout.record_size(), 1);
   const std::size_t chunk_size = std::max<std::size_t>(kChunkBytes / unit, 1) * unit;
-  Source source(path);
+  Source source(path, layout.is_csv());
   Joiner joiner(layout);
   on_threads(threads, [&](unsigned /*thread*/) {
     std::vector<char> buffer(chunk_size);
     for (Chunk chunk = source.next(buffer); !chunk.bytes.empty(); chunk = source.next(buffer)) {
-      joiner.add(chunk.number, digest(chunk.bytes, layout));
+      joiner.add(chunk.number, digest(chunk, layout));
     }
   });
   return joiner.finish(source.name());

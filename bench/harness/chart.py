@@ -13,7 +13,7 @@ LABELS = 120
 BAR = 18
 LONGEST = 500
 
-NAMES = {"gnu-sort": "GNU sort", "duckdb": "DuckDB"}
+NAMES = {"gnu-sort": "GNU sort", "duckdb": "DuckDB", "zstd": "zstd -d, zstd"}
 OURS, FLOOR, PEER = "#2f9e44", "#adb5bd", "#868e96"
 
 

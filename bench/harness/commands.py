@@ -12,6 +12,9 @@ from harness.model import MIB, Peer, Row
 
 Command = list[str]
 
+TAB_DIALECT = "delim = '\t', header = false, quote = '', escape = ''"
+CSV_DIALECT = "delim = ',', header = true, quote = '\"', escape = '\"'"
+
 
 @dataclass(frozen=True)
 class Files:
@@ -19,10 +22,23 @@ class Files:
     output: Path
     temporary: Path
 
+    @property
+    def decompressed(self) -> Path:
+        """Where a compressed row keeps the plain copy that its check or its peer makes."""
+        return self.output.with_name("decompressed")
+
 
 def is_installed(peer: Peer) -> bool:
-    program = {Peer.GNU: "sort", Peer.DUCKDB: "duckdb", Peer.CAT: "cat"}[peer]
+    program = {Peer.GNU: "sort", Peer.DUCKDB: "duckdb", Peer.CAT: "cat", Peer.ZSTD: "zstd"}[peer]
     return shutil.which(program) is not None
+
+
+def compress_command(source: Path, output: Path) -> Command:
+    return ["zstd", "-q", "-3", "-T0", str(source), "-o", str(output)]
+
+
+def decompress_command(source: Path, output: Path) -> Command:
+    return ["zstd", "-q", "-d", str(source), "-o", str(output)]
 
 
 def sorter_flags(row: Row) -> Command:
@@ -49,6 +65,10 @@ def peer_command(peer: Peer, row: Row, files: Files) -> Command:
         case Peer.CAT:
             once = _pipeline(["cat", str(files.source)], ["cat"], into=Path(os.devnull))
             return [*once[:-1], f"{once[-1]} && {once[-1]}"]
+        case Peer.ZSTD:
+            first = decompress_command(files.source, files.decompressed)
+            second = compress_command(files.decompressed, files.output)
+            return ["bash", "-c", f"{shlex.join(first)} && {shlex.join(second)}"]
         case Peer.GNU:
             command = ["sort", f"--parallel={threads}", f"-S{mebibytes}M", f"-T{files.temporary}"]
             command += [*row.input.layout.sort, str(files.source)]
@@ -64,7 +84,7 @@ def _duckdb_sort(row: Row, files: Files) -> str:
     table = row.input.layout.table
     assert table
     columns = ", ".join(f"{name}: '{kind}'" for name, kind in table.columns)
-    dialect = "delim = '\t', header = false, quote = '', escape = ''"
+    dialect = CSV_DIALECT if table.csv else TAB_DIALECT
     source = (
         f"read_csv({_sql(files.source)}, {dialect}, auto_detect = false, columns = {{{columns}}})"
     )

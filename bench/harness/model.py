@@ -26,6 +26,11 @@ class Peer(enum.StrEnum):
     GNU = "gnu-sort"
     DUCKDB = "duckdb"
     CAT = "cat-twice"
+    ZSTD = "zstd"  # Decompresses the input into a file, then compresses that.
+
+    @property
+    def sorts(self) -> bool:
+        return self in (Peer.GNU, Peer.DUCKDB)
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Table:
 
     columns: tuple[tuple[str, str], ...]
     order: str
+    csv: bool = False  # Whether it has commas, quotes and a header, and not just tabs.
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,7 @@ class Input:
     size: int
     storage: Storage = Storage.TMPFS
     distribution: str = "uniform"
+    compressed: bool = False  # By zstd, as the output must be too. `size` is that before.
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,15 @@ class FasterThan:
     spare: float = 0
 
 
-Target = Seconds | TimesFloor | TimesRow | FasterThan
+@dataclass(frozen=True)
+class TimesPeer:
+    """A target for a row's time, as a multiple of a peer's."""
+
+    factor: float
+    peer: Peer
+
+
+Target = Seconds | TimesFloor | TimesRow | FasterThan | TimesPeer
 
 
 @dataclass(frozen=True)
@@ -133,13 +148,16 @@ class Row:
 
     @property
     def peers(self) -> list[Peer]:
-        named = {target.peer for target in self.targets if isinstance(target, FasterThan)}
+        named = {
+            target.peer for target in self.targets if isinstance(target, FasterThan | TimesPeer)
+        }
         return sorted(named | set(self.beside))
 
     def space(self, storage: Storage) -> float:
         """The most bytes that it has on a storage at once. Runs shrink as the output grows."""
         written = (self.output is storage) + (self.spill is storage)
-        return self.input.size * ((self.input.storage is storage) + min(written, 1.25))
+        read = (self.input.storage is storage) * (1 + self.input.compressed)
+        return self.input.size * (read + min(written, 1.25))
 
     def scaled(self, scale: float) -> Self:
         """Returns this row with its size, its caps and its targets in seconds multiplied."""
@@ -164,13 +182,14 @@ class Result:
     """What is known of a row. An error leaves the later fields unfilled."""
 
     row: Row
-    input_bytes: int = 0
+    input_bytes: int = 0  # Before any compression.
     floor: Json | None = None  # As gpusort-floor printed it.
     runs: list[Run] = field(default_factory=list)
     peer_seconds: dict[Peer, float] = field(default_factory=dict)
     target_seconds: dict[str, float] = field(default_factory=dict)  # By each one's description.
     misses: list[str] = field(default_factory=list)
     error: str | None = None  # A program failed, or the output is wrong.
+    skipped: str | None = None  # Why it was not measured.
 
     @property
     def seconds(self) -> float | None:
@@ -195,6 +214,8 @@ class Result:
     def verdict(self) -> str:
         if self.error:
             return "FAILED"
+        if self.skipped:
+            return "skipped"
         if self.misses:
             return "missed"
         return "met" if self.target_seconds else "correct"

@@ -12,7 +12,7 @@ def line(result: Result) -> str:
     cells = _cells(result)
     name, verdict = cells.pop("row"), cells.pop("result")
     figures = "".join(f", {heading} {cell}" for heading, cell in cells.items() if cell != "-")
-    notes = [*_floor_notes(result), *result.misses, *filter(None, [result.error])]
+    notes = [*_floor_notes(result), *result.misses, *filter(None, [result.error, result.skipped])]
     return "\n    ".join([f"{name}: {verdict}{figures}", *notes])
 
 
@@ -33,6 +33,7 @@ def as_json(result: Result) -> Json:
         "name": result.row.name,
         "result": result.verdict,
         "error": result.error,
+        "skipped": result.skipped,
         "misses": result.misses,
         "input_bytes": result.input_bytes,
         "seconds": result.seconds,

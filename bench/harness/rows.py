@@ -17,6 +17,7 @@ from harness.model import (
     Table,
     Target,
     TimesFloor,
+    TimesPeer,
     TimesRow,
 )
 from harness.targets import caps_held, memory_as_in, spills_at_most, stat_is
@@ -49,9 +50,25 @@ PAIRS = Layout(
     sort=("-k2,2", "-k4,4", "-k3,3n", "-k5,5n"),
     check=("--keys", "2,4,3n,5n"),
 )
+CSV = Layout(
+    ("--format", "csv"),
+    sort=("--by", "name:text", "--by", "amount:number"),
+    check=("--csv", "2,3n", "--ties", "1n"),
+    # As text, the cells keep their spelling, and DuckDB is a little faster than with types.
+    table=Table(
+        tuple((name, "VARCHAR") for name in ("id", "name", "amount", "date", "note")),
+        "name, amount::DECIMAL(6, 2)",
+        csv=True,
+    ),
+)
 
-GNU, DUCKDB = Peer.GNU, Peer.DUCKDB
+GNU, DUCKDB, ZSTD = Peer.GNU, Peer.DUCKDB, Peer.ZSTD
 SMALL_CAPS = Caps(host=1500 * MIB, gpu=1500 * MIB)
+
+
+def _csv(size: int, compressed: bool = False) -> Input:
+    """Only the ids are sorted. The keys are random, and the ids show if ties kept their order."""
+    return Input(CSV, size, distribution="sorted", compressed=compressed)
 
 
 def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
@@ -99,6 +116,8 @@ ROWS = (
         "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), floor_passes=0
     ),
     Row("bed-4", Input(BED, 4 * GB), (FasterThan(12, DUCKDB),), beside=(GNU,)),
+    Row("csv", _csv(10 * GB), (TimesFloor(1.3),)),
+    Row("csv-zst", _csv(4 * GB, compressed=True), (TimesPeer(1.2, ZSTD),), floor_passes=0),
     Row(
         "small",
         Input(LINES, 1000),
@@ -134,6 +153,8 @@ ROWS = (
     _on_two_cores("cpu-bed", Input(BED, GB // 5), FasterThan(8, GNU), FasterThan(3, DUCKDB)),
     _on_two_cores("cpu-urls", Input(URLS, GB // 5), FasterThan(3, GNU)),
     _on_two_cores("cpu-words", Input(WORDS, GB // 5, distribution="zipf"), FasterThan(3, GNU)),
+    _on_two_cores("cpu-csv", _csv(GB // 5), FasterThan(2, DUCKDB)),
+    _on_two_cores("cpu-csv-zst", _csv(GB // 5, compressed=True), TimesPeer(1.2, ZSTD)),
     _within_100m("cpu-1x", GB // 2),
     replace(
         _within_100m("cpu-10x", 5 * GB, TimesRow(1.2, "cpu-1x")),

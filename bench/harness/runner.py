@@ -8,9 +8,17 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.commands import Files, is_installed, peer_command, sorter_command
+from harness.commands import (
+    Command,
+    Files,
+    compress_command,
+    decompress_command,
+    is_installed,
+    peer_command,
+    sorter_command,
+)
 from harness.model import Input, Json, Peer, Result, Row, Run, Storage
-from harness.process import BenchError, execute, on_cores
+from harness.process import BenchError, Finished, execute, on_cores
 from harness.targets import judge
 from harness.workspace import Workspace, drop_from_cache, remove
 
@@ -32,6 +40,7 @@ class Settings:
 @dataclass(frozen=True)
 class InputFile:
     path: Path
+    size: int  # Before any compression.
     summary: Json  # As gpusort-check printed it.
 
 
@@ -51,35 +60,43 @@ class Runner:
         for position, row in enumerate(rows):
             result = results[row.name] = Result(row)
             try:
-                with on_cores(row.cores):
-                    self._fill(result)
+                self._fill(result)
                 judge(result, results)
             except (BenchError, OSError, json.JSONDecodeError) as error:
                 result.error = str(error)
             yield result
-            for unused in self._inputs.keys() - {later.input for later in rows[position + 1 :]}:
-                remove(self._inputs.pop(unused).path)
+            self._keep_inputs_of(rows[position + 1 :])
+
+    def _keep_inputs_of(self, rows: Sequence[Row]) -> None:
+        """Removes the others. A compressed input needs the plain one that it is made from."""
+        wanted = {row.input for row in rows}
+        wanted |= {replace(spec, compressed=False) for spec in wanted}
+        for unused in self._inputs.keys() - wanted:
+            remove(self._inputs.pop(unused).path)
 
     def _fill(self, result: Result) -> None:
         row = result.row
-        source = self._input(row.input).path
-        result.input_bytes = source.stat().st_size
+        if row.input.compressed and not is_installed(Peer.ZSTD):
+            result.skipped = "the zstd program is not installed"
+            return
+        source = self._input(row.input)
+        result.input_bytes = source.size
         if row.floor_passes:
-            result.floor = self._floor(row, source)
-        output = self._workspace.folder(row.output) / "output"
-        files = Files(source, output, self._workspace.folder(row.spill or row.output))
+            result.floor = self._floor(row, source.path)
+        output = self._workspace.folder(row.output) / f"output{source.path.suffix}"
+        files = Files(source.path, output, self._workspace.folder(row.spill or row.output))
         try:
             result.runs = self._time_sorter(row, files)
             for peer in row.peers:
                 if peer in self._settings.peers and is_installed(peer):
                     result.peer_seconds[peer] = self._time_peer(peer, row, files)
         finally:
-            remove(output)
+            _clear(files)
 
     def _time_sorter(self, row: Row, files: Files) -> list[Run]:
         """The first run is checked. A piped row's needs a file for that, and so is not counted."""
         runs = [self._sort(row, files)]
-        self._check(row, files.output)
+        self._check(row, files)
         if row.piped:
             remove(files.output)
             files, runs = replace(files, output=Path(os.devnull)), []
@@ -101,25 +118,29 @@ class Runner:
         stats.unlink(missing_ok=True)
         program = [self._program("gpusort-ext"), "--stats", str(stats), *self._settings.extra]
         program += ["--backend", self._settings.backend] if self._settings.backend else []
-        _prepare(row, files)
-        finished = execute(sorter_command([*program, *flags], row, files))
+        finished = _time(sorter_command([*program, *flags], row, files), row, files)
         return Run(finished.seconds, finished.peak_rss, json.loads(stats.read_bytes()))
 
     def _time_peer(self, peer: Peer, row: Row, files: Files) -> float:
         times: list[float] = []
         while len(times) < (row.repeat or self._settings.repeat):
-            _prepare(row, files)
-            times.append(execute(peer_command(peer, row, files)).seconds)
-            if len(times) == 1 and peer is not Peer.CAT:
-                self._check(row, files.output, any_ties=peer is Peer.DUCKDB, by=f"{peer}'s ")
+            times.append(_time(peer_command(peer, row, files), row, files).seconds)
+            if len(times) == 1 and peer.sorts:
+                self._check(row, files, any_ties=peer is Peer.DUCKDB, by=f"{peer}'s ")
             if times[0] > SLOW_PEER_SECONDS:
                 break
         return statistics.median(times)
 
-    def _check(self, row: Row, output: Path, any_ties: bool = False, by: str = "") -> None:
+    def _check(self, row: Row, files: Files, any_ties: bool = False, by: str = "") -> None:
+        output = files.output
+        if row.input.compressed:
+            output = files.decompressed
+            execute(decompress_command(files.output, output))
         flags = ["--lines", "counted"] if row.input.layout.counted else []
         flags += ["--ties", "any"] if any_ties else []
         source, found = self._input(row.input).summary, self._summarise(row.input, output, *flags)
+        if found.get("header") != source.get("header"):
+            raise BenchError(f"{by}wrong output: it does not start with the input's header")
         if found["records"] != source["records"]:
             raise BenchError(
                 f"{by}wrong output: {found['records']} records, not {source['records']}"
@@ -131,11 +152,20 @@ class Runner:
 
     def _input(self, spec: Input) -> InputFile:
         if spec not in self._inputs:
-            path = self._workspace.folder(spec.storage) / f"input-{next(self._file_numbers)}"
-            flags = ["--size", str(spec.size), "--distribution", spec.distribution]
-            execute([self._program("gpusort-gen"), *spec.layout.generate, *flags, "-o", path])
-            self._inputs[spec] = InputFile(path, self._summarise(spec, path))
+            self._inputs[spec] = self._compress(spec) if spec.compressed else self._generate(spec)
         return self._inputs[spec]
+
+    def _generate(self, spec: Input) -> InputFile:
+        path = self._workspace.folder(spec.storage) / f"input-{next(self._file_numbers)}"
+        flags = ["--size", str(spec.size), "--distribution", spec.distribution]
+        execute([self._program("gpusort-gen"), *spec.layout.generate, *flags, "-o", path])
+        return InputFile(path, path.stat().st_size, self._summarise(spec, path))
+
+    def _compress(self, spec: Input) -> InputFile:
+        plain = self._input(replace(spec, compressed=False))
+        path = plain.path.with_suffix(".zst")
+        execute(compress_command(plain.path, path))
+        return replace(plain, path=path)
 
     def _summarise(self, spec: Input, path: Path, *flags: str) -> Json:
         command = [self._program("gpusort-check"), *spec.layout.check, *flags, str(path)]
@@ -156,9 +186,16 @@ class Runner:
         return str(self._settings.build_dir / name)
 
 
-def _prepare(row: Row, files: Files) -> None:
-    """Leaves the next run nothing to gain from the last, and nothing to clear away."""
-    if files.output.is_file():
-        remove(files.output)
+def _time(command: Command, row: Row, files: Files) -> Finished:
+    """Runs it on the row's cores, with nothing to gain from the last run or to clear away."""
+    _clear(files)
     if row.input.storage is Storage.DISK:
         drop_from_cache(files.source)
+    with on_cores(row.cores):
+        return execute(command)
+
+
+def _clear(files: Files) -> None:
+    for path in (files.output, files.decompressed):
+        if path.is_file():
+            remove(path)

@@ -12,6 +12,7 @@ from harness.model import (
     Seconds,
     Target,
     TimesFloor,
+    TimesPeer,
     TimesRow,
 )
 
@@ -90,6 +91,9 @@ def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, floa
         case TimesRow(factor, row):
             rate = earlier[row].gb_per_second
             return f"{factor} times {row}", rate and factor * result.input_bytes / rate / 1e9
+        case TimesPeer(factor, peer):
+            other = result.peer_seconds.get(peer)
+            return f"{factor} times the time of {peer}", other and factor * other
         case FasterThan(factor, peer, spare):
             other = result.peer_seconds.get(peer)
             description = (

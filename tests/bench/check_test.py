@@ -1,5 +1,6 @@
 """Tests that gpusort-check, found in the folder GPUSORT_BUILD_DIR, catches wrong outputs."""
 
+import csv
 import json
 import math
 import os
@@ -8,6 +9,9 @@ import struct
 import subprocess
 import tempfile
 import unittest
+from bisect import bisect
+from decimal import Decimal
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +114,87 @@ class OrderTest(unittest.TestCase):
                 done = subprocess.run([CHECK, *flags.split()], input=b"x" * 9, capture_output=True)
                 self.assertEqual((done.returncode, done.stdout), (2, b""))
                 self.assertRegex(done.stderr, rb"\Agpusort-check: .+\n\Z")
+
+
+class CsvTest(unittest.TestCase):
+    """The rows fill over two chunks, and most of their newlines are quoted."""
+
+    FLAGS = "--csv 2,3n --ties 1n"
+    HEADER = b'id,"the\nname",amount,note\n'
+
+    def setUp(self) -> None:
+        rng = random.Random(2)
+        names = ["a", '"a"', '"a,b"', '"a""b"', '"a""""b"', "a!", "a#", '"a\nb"', "ab", "\u00e9"]
+        rows = [
+            f"{number},{rng.choice(names)},{rng.randint(-1200, 1200) / 10},"
+            + '"'
+            + '0,z,""0""\n' * rng.randrange(20)
+            + '"\n'
+            for number in range(11_000)
+        ]
+
+        def key(row: str) -> tuple[bytes, Decimal]:
+            _, name, amount, _ = next(csv.reader([row]))
+            return name.encode(), Decimal(amount)
+
+        self.source = self.summary([row.encode() for row in rows])
+        self.rows = [row.encode() for row in sorted(rows, key=key)]
+
+    def summary(self, rows: list[bytes], flags: str = FLAGS) -> Any:
+        return check(flags, self.HEADER + b"".join(rows))
+
+    def test_a_right_output_is_accepted(self) -> None:
+        self.assertEqual((self.source["records"], self.source["in_order"]), (11_000, False))
+        self.assertEqual(self.source["header"], self.HEADER.decode())
+        self.assertEqual(
+            self.summary(self.rows), self.source | {"in_order": True, "first_disorder": None}
+        )
+
+    def test_disorder_is_found_at_the_edges_of_chunks(self) -> None:
+        edge = bisect(list(accumulate(map(len, self.rows))), CHUNK_BYTES - len(self.HEADER))
+        for at in (1, edge - 1, edge, edge + 1, len(self.rows) - 1):
+            with self.subTest(at=at):
+                self.assertEqual(self.summary(swapped(self.rows, at))["first_disorder"], at)
+
+    def test_a_lost_row_is_missed(self) -> None:
+        lost = self.summary(self.rows[:7] + self.rows[8:])
+        self.assertEqual(lost["records"], self.source["records"] - 1)
+        self.assertNotEqual(lost["hash"], self.source["hash"])
+
+    def test_rows_torn_at_a_quoted_newline_change_only_the_hash(self) -> None:
+        whole = self.summary([b'1,a,1,"ring\ntwice"\n', b'2,b,1,"knock\nonce"\n'])
+        torn = self.summary([b'1,a,1,"ring\nonce"\n', b'2,b,1,"knock\ntwice"\n'])
+        self.assertEqual([key for key in whole if whole[key] != torn[key]], ["hash"])
+
+    def test_the_header_must_stay_on_top(self) -> None:
+        sunk = check("--csv 2", self.rows[0] + self.HEADER + b"".join(self.rows[1:]))
+        self.assertNotEqual(sunk["header"], self.source["header"])
+
+    def test_ties_must_keep_their_order_unless_any_will_do(self) -> None:
+        rows = [b"10,a,1.0,\n", b'9,"a",1,\n']
+        self.assertFalse(self.summary(rows)["in_order"])
+        self.assertTrue(self.summary(rows, self.FLAGS + " --ties any")["in_order"])
+
+    def test_numbers_order_by_exact_value_and_empty_cells_last(self) -> None:
+        huge = "9" * 30
+        rising = ["-10", "-9.5", "-.05", "0", "0.09", '"0.1"', "+2", "010", huge, huge + ".1", ""]
+        for low, high in pairwise(rising):
+            with self.subTest(low=low, high=high):
+                self.assertTrue(check("--csv 1n", f"x\n{low}\n{high}\n".encode())["in_order"])
+                self.assertFalse(check("--csv 1n", f"x\n{high}\n{low}\n".encode())["in_order"])
+        self.assertTrue(check("--csv 1n", b"x\r\n0\r\n-0.00\r\n0.\r\n00")["in_order"])
+
+    def test_a_quoted_cell_may_be_longer_than_a_chunk(self) -> None:
+        low, high = (b'1,"' + b"x\n" * 2 * CHUNK_BYTES + end for end in (b'a",1\n', b'b",1\n'))
+        good, bad = self.summary([low, high]), self.summary([high, low])
+        self.assertEqual((good["records"], good["in_order"]), (2, True))
+        self.assertEqual(bad, good | {"in_order": False, "first_disorder": 1})
+
+    def test_errors(self) -> None:
+        for data, cause in ((b'x\n1\n"2\n', b"never closed"), (b"x\n1\ntwo\n", b"'two' is not")):
+            done = subprocess.run([CHECK, "--csv", "1n"], input=data, capture_output=True)
+            self.assertEqual((done.returncode, done.stdout), (2, b""))
+            self.assertIn(cause, done.stderr)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest import mock
 from xml.etree import ElementTree
 
 RUN = Path(__file__).resolve().parents[2] / "bench" / "run"
@@ -55,6 +57,26 @@ class RunTest(unittest.TestCase):
         )
         labels = [shape.text for shape in ElementTree.fromstring(chart)]
         self.assertEqual(labels.count("GNU sort"), 2)
+
+    def test_csv_rows_are_measured_and_checked(self) -> None:
+        status, rows = self.bench("csv", "cpu-csv")
+        self.assertEqual(status, 0)
+        self.assertEqual(list(rows["csv"]["target_seconds"]), ["1.3 times the floor"])
+
+    @unittest.skipUnless(shutil.which("zstd"), "the zstd program is not installed")
+    def test_compressed_rows_run_beside_zstd(self) -> None:
+        status, rows = self.bench("csv-zst")
+        self.assertEqual(status, 0)
+        row = rows["csv-zst"]
+        self.assertAlmostEqual(row["input_bytes"], 800_000, delta=128)
+        self.assertAlmostEqual(
+            row["target_seconds"]["1.2 times the time of zstd"], 1.2 * row["peer_seconds"]["zstd"]
+        )
+
+    def test_compressed_rows_are_skipped_without_zstd(self) -> None:
+        with mock.patch.dict(os.environ, PATH=""):
+            status, rows = self.bench("cpu-csv-zst")
+        self.assertEqual((status, rows["cpu-csv-zst"]["result"]), (0, "skipped"))
 
     def test_a_wrong_output_fails(self) -> None:
         for row, flag in (("u64-large", "-r"), ("pairs", "-k3,3"), ("cpu-words", "-r")):

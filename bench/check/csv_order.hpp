@@ -1,0 +1,17 @@
+// The order of comma-separated rows.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "check/field_keys.hpp"
+
+namespace gpusort::bench {
+
+/// Compares two rows, without their newlines, by the unquoted cells that `keys` name: as bytes, or
+/// by the exact value of decimals such as "-12.50". Empty and missing cells come last.
+/// Throws std::runtime_error if it must compare a numeric key's cell that is no such decimal.
+[[nodiscard]] bool csv_less(std::string_view left, std::string_view right,
+                            std::span<const FieldKey> keys);
+
+}  // namespace gpusort::bench
