@@ -6,7 +6,7 @@ build=$root/build
 
 # shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
-  liburing-dev libxxhash-dev libzstd-dev)
+  liburing-dev libxxhash-dev libzstd-dev zlib1g-dev libdeflate-dev)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

@@ -14,7 +14,8 @@ gpusort_warnings(gpusort)
 target_include_directories(gpusort PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_compile_features(gpusort INTERFACE cxx_std_20)
 target_link_libraries(gpusort PRIVATE
-  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd)
+  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd
+  PkgConfig::zlib PkgConfig::deflate)
 target_include_directories(gpusort SYSTEM PRIVATE ${hwy_INCLUDE_DIRS})  # Its headers are enough.
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -5,10 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "gpusort/column.hpp"
 #include "gpusort/key.hpp"
 #include "gpusort/line_key.hpp"
 
 namespace gpusort {
+
+enum class Compression { kAuto, kNone, kZstd, kGzip };
 
 /// What the records are, and which of them come out in what order. Equal keys keep their input
 /// order, so a layout and an input determine the output's every byte.
@@ -16,10 +19,11 @@ namespace gpusort {
 /// Each modifier returns a changed copy. A layout that makes no sense is refused when it is used.
 class Layout {
  public:
-  enum class Format { kAuto, kFixed, kLines };
+  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy };
 
-  /// Decided by the input's first 64 KiB: `sort_benchmark()` if they look binary, else `lines()`.
-  /// A modifier that only makes sense for lines makes it lines.
+  /// The first that fits: `npy()` if the input is such a file; `csv()` if there is a Column;
+  /// `lines()` if a modifier only makes sense for those; `sort_benchmark()` if the first 64 KiB
+  /// look binary; `lines()`.
   static Layout automatic() { return {Format::kAuto, 0}; }
   /// Records of 1 byte to 16 MiB. Without `by`, the whole record is the key.
   static Layout fixed(std::uint64_t record_size) { return {Format::kFixed, record_size}; }
@@ -32,14 +36,24 @@ class Layout {
     return Layout(Format::kLines, 0).with(&Layout::terminator_, terminator);
   }
 
+  /// Rows of CSV or TSV, which keep their bytes. The delimiter, the header and the spelling of
+  /// numbers and dates are found in the first 1 MiB. Without `by`, all columns are the key.
+  static Layout csv() { return {Format::kCsv, 0}; }
+  /// The values or rows of a NumPy `.npy` file. Without `by`, all columns or fields are the key.
+  static Layout npy() { return {Format::kNpy, 0}; }
+
+  /// Adds a key of CSV or of a NumPy array.
+  [[nodiscard]] Layout by(const Column& column) const { return adding(&Layout::columns_, column); }
   /// Adds a key of fixed-size records, which breaks the ties of those before it.
   [[nodiscard]] Layout by(const Key& key) const { return adding(&Layout::keys_, key); }
 
   /// Adds a key of lines. Lines whose keys all tie are ordered by their bytes, unless the layout is
   /// `stable`, `unique` or `count`.
   [[nodiscard]] Layout by(const LineKey& key) const { return adding(&Layout::line_keys_, key); }
-  /// Ends fields at `byte`. By default a field is some blanks and then other bytes.
+  /// Ends fields or cells at `byte`. By default a line's field is some blanks and then other bytes.
   [[nodiscard]] Layout separator(char byte) const { return with(&Layout::separator_, byte); }
+  /// Says that the numbers of CSV have a decimal '.' or ','.
+  [[nodiscard]] Layout decimal_mark(char mark) const { return with(&Layout::decimal_mark_, mark); }
   /// Keeps lines whose keys tie in input order, as other records always are.
   [[nodiscard]] Layout stable(bool on = true) const { return with(&Layout::stable_, on); }
   /// Makes the shuffle of `LineKey::Order::kRandom` repeatable. By default each sort draws a seed.
@@ -60,7 +74,8 @@ class Layout {
   [[nodiscard]] Layout header_bytes(std::uint64_t bytes) const {
     return with(&Layout::header_bytes_, bytes);
   }
-  /// The same for the first so many lines.
+  /// The same for the first so many lines. In CSV the last of them has the names, and with 0 the
+  /// first row is data.
   [[nodiscard]] Layout header_lines(std::uint64_t lines) const {
     return with(&Layout::header_lines_, lines);
   }
@@ -68,6 +83,21 @@ class Layout {
   [[nodiscard]] Layout header_prefix(const std::string& text) const {
     return adding(&Layout::header_prefixes_, text);
   }
+
+  /// For files. By default their content tells.
+  [[nodiscard]] Layout input_compression(Compression format) const {
+    return with(&Layout::input_compression_, format);
+  }
+  /// For files. By default a name that ends in ".zst" or ".gz" tells. gzip is written as BGZF.
+  [[nodiscard]] Layout output_compression(Compression format) const {
+    return with(&Layout::output_compression_, format);
+  }
+  /// From 1 to 19 for zstd, where the default is 3, and to 12 for gzip, where it is 6.
+  [[nodiscard]] Layout compression_level(int level) const {
+    return with(&Layout::compression_level_, level);
+  }
+  /// Guesses nothing from a file's content or name: no format, no compression and no UTF-16.
+  [[nodiscard]] Layout verbatim(bool on = true) const { return with(&Layout::verbatim_, on); }
 
  private:
   friend class LayoutCompiler;
@@ -94,6 +124,8 @@ class Layout {
   std::optional<char> separator_;
   std::vector<Key> keys_;
   std::vector<LineKey> line_keys_;
+  std::vector<Column> columns_;
+  std::optional<char> decimal_mark_;
   std::optional<std::uint64_t> random_seed_;
   bool stable_ = false;
   bool reverse_ = false;
@@ -101,8 +133,12 @@ class Layout {
   bool count_ = false;
   std::optional<std::uint64_t> limit_;
   std::uint64_t header_bytes_ = 0;
-  std::uint64_t header_lines_ = 0;
+  std::optional<std::uint64_t> header_lines_;
   std::vector<std::string> header_prefixes_;
+  Compression input_compression_ = Compression::kAuto;
+  Compression output_compression_ = Compression::kAuto;
+  int compression_level_ = 0;
+  bool verbatim_ = false;
 };
 
 }  // namespace gpusort

@@ -51,6 +51,21 @@ bool locale_collates_otherwise() {
 
 }  // namespace
 
+bool is_named_csv(std::string name) {
+  for (char& byte : name) byte = static_cast<char>(to_upper(static_cast<u8>(byte)));
+  return name.ends_with(".CSV") || name.ends_with(".CSV.GZ") || name.ends_with(".CSV.ZST");
+}
+
+bool has_quoted_newline(Bytes head) {
+  bool found = false;
+  for (const u8 delimiter : as_bytes(",;\t|")) {
+    for_each_record({.is_csv = true, .delimiter = delimiter}, head, [&](ByteView row) {
+      found = found || std::memchr(row.data, '\n', row.size) != nullptr;
+    });
+  }
+  return found;
+}
+
 std::vector<std::string> advise(const Schema& schema, Bytes head) {
   std::vector<std::string> advice;
   if (const std::optional<std::string> number = find_exponent(schema, head)) {

@@ -8,6 +8,11 @@
 
 namespace gpusort {
 
+/// Whether a file's name ends in .csv, perhaps before the suffix of a compression.
+[[nodiscard]] bool is_named_csv(std::string name);
+/// Whether `head`, read as CSV with any usual delimiter, has a cell with a newline.
+[[nodiscard]] bool has_quoted_newline(Bytes head);
+
 /// Returns a line for each trap that a sort of lines which start with `head` seems to fall into.
 [[nodiscard]] std::vector<std::string> advise(const Schema& schema, Bytes head);
 

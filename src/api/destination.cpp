@@ -5,16 +5,24 @@
 namespace gpusort {
 namespace {
 
-std::unique_ptr<Sink> make_sink(OutputFile& output, const Budget& budget, Io& io) {
-  if (output.is_stream()) return make_stream_sink(output.file(), io.clock());
-  if (output.file().in_memory() && io.choice() != IoChoice::kUring) {
-    const HugePagePlan pages = plan_huge_pages(budget);
-    return make_mapped_sink(output.file(), io.clock(), {pages.threads, pages.step_bytes});
-  }
-  return make_direct_sink(output.file(), io);
+EncoderPlan plan_for(Compression format, int level, const Budget& budget) {
+  return plan_encoder(budget, [&](u64 frame_bytes) {
+    return Compressor::worker_bytes(format, level, frame_bytes);
+  });
 }
 
 }  // namespace
+
+Budget budget_beside_files(Budget budget, const Source& source, const std::string& path,
+                           const Options& options) {
+  const Compression format = source.layout().output_compression(path);
+  if (format != Compression::kNone)
+    budget.lend(plan_for(format, source.layout().compression_level(), budget).total_bytes);
+  budget.lend(source.inputs().decoder_bytes());
+  if (source.preamble().stated_records()) budget.lend(Spool::kMemoryBytes);
+  if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
+  return budget;
+}
 
 Destination::Destination(const std::string& path, const std::string& temp_dir, const Source& source,
                          const Options& options, const Budget& budget, Io& io)
@@ -22,10 +30,41 @@ Destination::Destination(const std::string& path, const std::string& temp_dir, c
       sync_(options.sync()),
       clock_(io.clock()),
       file_(path, temp_dir),
-      sink_(make_sink(file_, budget, io)) {
+      sink_(make_sink(path, budget, io)) {
+  if (source.preamble().stated_records() && source.schema().duplicates != Duplicates::kKeep &&
+      (file_.is_stream() || encoder_ != nullptr)) {
+    auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);
+    spool_ = spool.get();
+    sink_ = std::move(spool);
+  }
   if (!options.verify()) return;
-  verifier_ = std::make_unique<Verifier>(source.schema(), source.header().bytes.size());
+  verifier_ = std::make_unique<Verifier>(
+      source.schema(), source.header_bytes() + (source.utf16() ? kUtf8Mark.size() : 0));
   sink_ = verifier_->watch(std::move(sink_));
+}
+
+std::unique_ptr<Sink> Destination::make_sink(const std::string& path, const Budget& budget,
+                                             Io& io) {
+  std::unique_ptr<Compressor> compressor;
+  if (const Compression format = source_.layout().output_compression(path);
+      format != Compression::kNone) {
+    const int level = source_.layout().compression_level();
+    Compressor::check_level(format, level);
+    const EncoderPlan plan = plan_for(format, level, budget);
+    compressor = std::make_unique<Compressor>(format, level, plan.frame_bytes, plan.workers);
+  }
+  if (compressor || source_.utf16()) {
+    auto encoder = std::make_unique<EncodingSink>(file_.file(), clock_, source_.utf16(),
+                                                  std::move(compressor));
+    encoder_ = encoder.get();
+    return encoder;
+  }
+  if (file_.is_stream()) return make_stream_sink(file_.file(), clock_);
+  if (file_.file().in_memory() && io.choice() != IoChoice::kUring) {
+    const HugePagePlan pages = plan_huge_pages(budget);
+    return make_mapped_sink(file_.file(), clock_, {pages.threads, pages.step_bytes});
+  }
+  return make_direct_sink(file_.file(), io);
 }
 
 bool Destination::shares_space_with(const std::vector<std::string>& folders) {
@@ -38,11 +77,29 @@ bool Destination::shares_space_with(const std::vector<std::string>& folders) {
 
 void Destination::reserve() {
   if (!source_.schema().keeps_all_records()) return;
-  sink_->reserve(source_.header().bytes.size() + source_.record_bytes().value_or(0));
+  sink_->reserve(source_.header_bytes() + source_.record_bytes().value_or(0));
 }
 
-void Destination::commit(u64 dropped_hash) {
+std::vector<u8> Destination::header() const {
+  const Preamble& preamble = source_.preamble();
+  std::vector<u8> bytes =
+      preamble.header(std::min(preamble.stated_records().value_or(0), source_.schema().limit));
+  if (source_.utf16()) bytes.insert(bytes.begin(), kUtf8Mark.begin(), kUtf8Mark.end());
+  return bytes;
+}
+
+void Destination::commit(Stats& stats, u64 dropped_hash) {
   if (verifier_) verifier_->conclude(dropped_hash);
+  if (source_.preamble().stated_records() && source_.schema().duplicates != Duplicates::kKeep) {
+    const std::vector<u8> true_header = source_.preamble().header(stats.records_out);
+    if (spool_ != nullptr) {
+      spool_->release(true_header);
+    } else {
+      file_.file().end_direct();
+      file_.file().write_at(0, true_header);
+    }
+  }
+  if (encoder_ != nullptr) stats.bytes_out = encoder_->stored_bytes();
   const auto busy = clock_.busy(Stage::kWrite);
   file_.commit(sync_);
 }

@@ -4,12 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "api/encoding_sink.hpp"
 #include "api/source.hpp"
+#include "api/spool.hpp"
 #include "api/verifier.hpp"
 #include "io/output_file.hpp"
-#include "io/sink.hpp"
 
 namespace gpusort {
+
+/// Returns what is left of `budget` beside the decoders of `source`, and all that a Destination at
+/// `path` needs.
+[[nodiscard]] Budget budget_beside_files(Budget budget, const Source& source,
+                                         const std::string& path, const Options& options);
 
 /// The output of a sort or a merge: its file, the sink that suits it, and `--verify`.
 /// It must be destroyed before the ring whose pieces it takes.
@@ -27,15 +33,25 @@ class Destination {
   [[nodiscard]] bool shares_space_with(const std::vector<std::string>& folders);
   /// Starts to reserve the whole output, if its size is known by now.
   void reserve();
-  /// Once the sink has finished: verifies the result and makes it the output. See Verifier.
-  void commit(u64 dropped_hash);
+
+  /// What the sink must get first. All inputs must have been entered.
+  [[nodiscard]] std::vector<u8> header() const;
+
+  /// Once the sink has finished: verifies the result and makes it the output. It takes the counts
+  /// of what came out from `stats`, and corrects the bytes to those stored. See Verifier.
+  void commit(Stats& stats, u64 dropped_hash);
 
  private:
+  [[nodiscard]] std::unique_ptr<Sink> make_sink(const std::string& path, const Budget& budget,
+                                                Io& io);
+
   const Source& source_;
   const bool sync_;
   StageClock& clock_;
   OutputFile file_;
   std::unique_ptr<Verifier> verifier_;
+  EncodingSink* encoder_ = nullptr;  // These two are links of the sink's chain, if it has them.
+  Spool* spool_ = nullptr;
   std::unique_ptr<Sink> sink_;
 };
 

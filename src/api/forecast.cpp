@@ -1,3 +1,4 @@
+#include "api/destination.hpp"
 #include "api/resources.hpp"
 #include "api/source.hpp"
 #include "gpusort/files.hpp"
@@ -9,7 +10,8 @@ namespace gpusort {
 Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
                         const Layout& layout, const Options& options) {
   Budget budget = host_budget(options);
-  Source source(inputs, output, layout, options, budget.host_bytes);
+  Source source(inputs, output, layout, options, budget);
+  budget = budget_beside_files(budget, source, output, options);
   Workload workload = source.measure();
   budget.held_bytes = source.held_bytes();
   if (options.input_size()) {
@@ -18,10 +20,10 @@ Forecast forecast_files(const std::vector<std::string>& inputs, const std::strin
   }
   const Plan plan = choose_plan(options, budget, workload);
 
-  Forecast forecast{.format = source.describe(),
+  Forecast forecast{.format = source.layout().describe(),
                     .backend = plan.on_gpu() ? "gpu" : "cpu",
                     .threads = budget.threads,
-                    .host_bytes = plan.host_bytes(),
+                    .host_bytes = plan.host_bytes() + budget.lent_bytes,
                     .gpu_bytes = plan.gpu_bytes(),
                     .batch_bytes = plan.batch_bytes,
                     .block_bytes = plan.block_bytes,

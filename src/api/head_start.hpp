@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "api/source.hpp"
+#include "api/source_reader.hpp"
 #include "plan/plan.hpp"
 
 namespace gpusort {
@@ -12,7 +12,8 @@ namespace gpusort {
 class HeadStart {
  public:
   /// The references must outlive it.
-  HeadStart(Source& source, Io& io, MemoryMeter& meter) : meter_(meter), reader_(source, io) {}
+  HeadStart(Source& source, Io& io, u64 read_bytes, MemoryMeter& meter)
+      : meter_(meter), reader_(source, io, read_bytes) {}
 
   /// Starts CUDA on another thread, and meanwhile reads into plain memory, within its share of
   /// `budget`. A failure to start is left for the next attempt to report.
@@ -22,6 +23,7 @@ class HeadStart {
 
   /// As SourceReader::next. The pieces that were read ahead come first.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
+  [[nodiscard]] const std::vector<Origin>& origins() const { return reader_.origins(); }
 
  private:
   MemoryMeter& meter_;

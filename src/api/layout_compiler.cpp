@@ -1,17 +1,31 @@
 #include "api/layout_compiler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <random>
 #include <utility>
 
 #include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
 #include "keys/ascii.hpp"
 
 namespace gpusort {
 namespace {
 
+using Format = Layout::Format;
+
 [[noreturn]] void refuse(const std::string& message) {
   throw Error(ErrorCode::kInvalidArgument, message);
+}
+
+BinaryField::Type type_of(const Key& key) {
+  switch (key.kind()) {
+    case Key::Kind::kUnsigned: return BinaryField::Type::kUnsigned;
+    case Key::Kind::kSigned: return BinaryField::Type::kSigned;
+    case Key::Kind::kFloat: return BinaryField::Type::kFloat;
+    case Key::Kind::kBytes: break;
+  }
+  return BinaryField::Type::kBytes;
 }
 
 /// Counts from 0 what `position` counts from 1.
@@ -38,7 +52,7 @@ TextField field_of(const LineKey& key) {
 }  // namespace
 
 LayoutCompiler::LayoutCompiler(Layout layout) : layout_(std::move(layout)) {
-  if (is_automatic() && is_for_lines()) settle(/*binary=*/false);
+  if (!is_automatic()) check_modifiers();
   const bool shuffles = std::ranges::any_of(
       layout_.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
   if (shuffles && !layout_.random_seed_) {
@@ -49,26 +63,80 @@ LayoutCompiler::LayoutCompiler(Layout layout) : layout_(std::move(layout)) {
 
 bool LayoutCompiler::is_for_lines() const {
   return !layout_.line_keys_.empty() || layout_.separator_ || layout_.count_ ||
-         layout_.header_lines_ > 0 || !layout_.header_prefixes_.empty();
+         layout_.header_lines_ || !layout_.header_prefixes_.empty();
+}
+
+void LayoutCompiler::check_modifiers() const {
+  const bool is_csv = format() == Format::kCsv;
+  const std::string records = std::array{"", "fixed-size records", "lines", "CSV",
+                                         "a NumPy array"}[static_cast<int>(format())];
+  const auto forbid = [&](bool is_given, const char* what) {
+    if (is_given)
+      refuse(what + (" cannot be used with " + records) +
+             (is_guessed_ ? "; --format says what the input is" : ""));
+  };
+  forbid(!layout_.keys_.empty() && format() != Format::kFixed, "a key at a byte offset");
+  forbid(!layout_.columns_.empty() && !is_csv && format() != Format::kNpy, "a column");
+  forbid(layout_.decimal_mark_ && !is_csv, "--decimal");
+  forbid(layout_.header_bytes_ > 0 && format() == Format::kNpy, "--header-bytes");
+  if (format() == Format::kLines) return;
+  forbid(!layout_.line_keys_.empty(), "a flag for the fields of lines, such as -k or -n,");
+  forbid(layout_.count_, "--count");
+  forbid(is_for_lines() && !is_csv, "a separator or a header of lines");
 }
 
 HeaderRule LayoutCompiler::header_rule() const {
   for (const std::string& prefix : layout_.header_prefixes_) {
     if (prefix.empty()) refuse("a header's prefix cannot be empty, since every line starts so");
   }
-  return {layout_.header_bytes_, layout_.header_lines_, layout_.header_prefixes_,
-          layout_.terminator_};
+  return {layout_.header_bytes_, format() == Format::kCsv ? 0 : layout_.header_lines_.value_or(0),
+          layout_.header_prefixes_, layout_.terminator_};
 }
 
-void LayoutCompiler::settle(bool binary) {
-  const Layout found = binary ? Layout::sort_benchmark() : Layout::lines();
-  layout_.format_ = found.format_;
-  layout_.record_size_ = found.record_size_;
-  if (layout_.keys_.empty()) layout_.keys_ = found.keys_;
+CsvRequest LayoutCompiler::csv_request() const {
+  if (layout_.decimal_mark_.value_or('.') != '.' && layout_.decimal_mark_ != ',') {
+    refuse("a decimal mark is a point or a comma");
+  }
+  return {layout_.columns_, layout_.separator_, layout_.decimal_mark_, layout_.header_lines_};
+}
+
+Compression LayoutCompiler::input_compression() const {
+  return layout_.input_compression_ == Compression::kAuto && is_verbatim()
+             ? Compression::kNone
+             : layout_.input_compression_;
+}
+
+Compression LayoutCompiler::output_compression(std::string_view path) const {
+  if (layout_.output_compression_ != Compression::kAuto) return layout_.output_compression_;
+  if (is_verbatim()) return Compression::kNone;
+  return path.ends_with(".zst")  ? Compression::kZstd
+         : path.ends_with(".gz") ? Compression::kGzip
+                                 : Compression::kNone;
+}
+
+void LayoutCompiler::settle_by_modifiers() {
+  if (!layout_.columns_.empty() || layout_.decimal_mark_) return settle(Format::kCsv);
+  if (is_for_lines() || is_verbatim()) settle(Format::kLines);
+}
+
+void LayoutCompiler::settle(Format format) {
+  layout_.format_ = format;
+  is_guessed_ = true;
+  if (format == Format::kFixed) {
+    const Layout found = Layout::sort_benchmark();
+    layout_.record_size_ = found.record_size_;
+    if (layout_.keys_.empty()) layout_.keys_ = found.keys_;
+  }
+  check_modifiers();
 }
 
 Schema LayoutCompiler::compile() const {
-  Schema schema = layout_.format_ == Layout::Format::kFixed ? compile_fixed() : compile_lines();
+  return complete(format() == Format::kFixed ? compile_fixed() : compile_lines());
+}
+
+Schema LayoutCompiler::complete(Schema schema) const {
+  for (KeyPart& part : schema.parts) part.descending = part.descending != layout_.reverse_;
+  schema.slice.descending = schema.slice.size > 0 && schema.slice.descending != layout_.reverse_;
   if (schema.parts.size() > kMaxKeys) {
     refuse("a layout may have " + std::to_string(kMaxKeys) + " keys at most");
   }
@@ -80,34 +148,25 @@ Schema LayoutCompiler::compile() const {
 }
 
 Schema LayoutCompiler::compile_fixed() const {
-  if (is_for_lines()) refuse("fields, counts and header lines do not go with fixed-size records");
   const u64 size = layout_.record_size_;
   if (size == 0 || size > kMaxFixedRecordBytes) {
     refuse("a record size of " + std::to_string(size) + " is not from 1 byte to 16 MiB");
   }
   Schema schema{.format = {.fixed_size = static_cast<u32>(size)}};
-  u64 key_bytes = 0;
   for (const Key& key : layout_.keys_.empty() ? std::vector{Key::bytes(0, size)} : layout_.keys_) {
     if (key.size() == 0 || key.size() > size || key.offset() > size - key.size()) {
       refuse("the key " + key.to_string() + " does not fit in a record of " + std::to_string(size) +
              " bytes; check --by and --record-size");
     }
-    key_bytes += key.size();
-    schema.parts.push_back({.descending = key.is_descending() != layout_.reverse_,
-                            .binary = {key.kind(), static_cast<u32>(key.offset()),
+    schema.parts.push_back({.descending = key.is_descending(),
+                            .binary = {type_of(key), static_cast<u32>(key.offset()),
                                        static_cast<u32>(key.size()), key.is_big_endian()}});
   }
-  if (key_bytes > kGiB) refuse("the keys of one record may take 1 GiB at most");
-
-  if (const KeyPart last = schema.parts.back(); last.binary.type == Key::Kind::kBytes) {
-    schema.slice = {last.binary.offset, last.binary.size, last.descending};
-    schema.parts.pop_back();
-  }
+  settle_binary_key(schema);
   return schema;
 }
 
 Schema LayoutCompiler::compile_lines() const {
-  if (!layout_.keys_.empty()) refuse("keys at byte offsets need --record-size");
   const auto terminator = static_cast<u8>(layout_.terminator_);
   if (layout_.count_ && (terminator == ' ' || is_digit(terminator))) {
     refuse("lines that end in a space or a digit cannot have a count in front");
@@ -117,21 +176,24 @@ Schema LayoutCompiler::compile_lines() const {
       .syntax = {layout_.random_seed_.value_or(0), terminator,
                  static_cast<u8>(layout_.separator_.value_or(0)), layout_.separator_.has_value()}};
   for (const LineKey& key : layout_.line_keys_) {
-    schema.parts.push_back(
-        {.descending = key.descending != layout_.reverse_, .text = field_of(key)});
+    schema.parts.push_back({.descending = key.descending, .text = field_of(key)});
   }
   if (schema.parts.empty() || !(layout_.stable_ || layout_.unique_ || layout_.count_)) {
-    schema.slice = {0, KeySlice::kToEnd, layout_.reverse_};
+    schema.slice = {0, KeySlice::kToEnd};
   }
   return schema;
 }
 
 std::string LayoutCompiler::describe() const {
-  std::string text = layout_.format_ == Layout::Format::kFixed
+  std::string text = format() == Format::kFixed
                          ? std::to_string(layout_.record_size_) + "-byte records"
-                         : "lines";
+                     : format() == Format::kLines ? "lines"
+                     : format() == Format::kCsv   ? "CSV"
+                                                  : "a NumPy array";
   const char* joint = " by ";
   for (const Key& key : layout_.keys_) text += std::exchange(joint, ", ") + key.to_string();
+  for (const Column& column : layout_.columns_)
+    text += std::exchange(joint, ", ") + printable(column.to_string());
   for (const LineKey& key : layout_.line_keys_) {
     // Reversing the layout turns its keys too, which a user who wrote -r does not expect to read.
     LineKey shown = key;

@@ -2,28 +2,43 @@
 
 #include <string>
 
+#include "format/csv_dialect.hpp"
 #include "format/header.hpp"
 #include "format/schema.hpp"
 #include "gpusort/layout.hpp"
 
 namespace gpusort {
 
-inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
-inline constexpr u64 kMaxKeys = 1024;
-
 /// Reads a Layout for the rest of the library.
 class LayoutCompiler {
  public:
   explicit LayoutCompiler(Layout layout);
 
-  [[nodiscard]] bool is_automatic() const { return layout_.format_ == Layout::Format::kAuto; }
-  /// Settles an automatic layout as Sort Benchmark records or as lines.
-  void settle(bool binary);
+  [[nodiscard]] Layout::Format format() const { return layout_.format_; }
+  [[nodiscard]] bool is_automatic() const { return format() == Layout::Format::kAuto; }
+  [[nodiscard]] bool is_verbatim() const { return layout_.verbatim_; }
+
+  /// Settles an automatic layout if its modifiers say what it is for.
+  void settle_by_modifiers();
+  /// Settles an automatic layout. Records of a fixed size are the Sort Benchmark's.
+  void settle(Layout::Format format);
 
   [[nodiscard]] HeaderRule header_rule() const;
+  [[nodiscard]] CsvRequest csv_request() const;
+  [[nodiscard]] const std::vector<Column>& columns() const { return layout_.columns_; }
 
-  /// Throws if the layout makes no sense.
+  /// `kAuto` leaves it to each input's content.
+  [[nodiscard]] Compression input_compression() const;
+  /// Never `kAuto`.
+  [[nodiscard]] Compression output_compression(std::string_view path) const;
+  [[nodiscard]] int compression_level() const { return layout_.compression_level_; }
+
+  /// Throws for a modifier that does not go with the settled format.
+  void check_modifiers() const;
+  /// For fixed-size records and lines. Throws if the layout makes no sense.
   [[nodiscard]] Schema compile() const;
+  /// For the other formats, whose records and keys come from a header.
+  [[nodiscard]] Schema complete(Schema schema) const;
   /// Such as "100-byte records by 0:bytes10".
   [[nodiscard]] std::string describe() const;
 
@@ -33,6 +48,7 @@ class LayoutCompiler {
   [[nodiscard]] Schema compile_lines() const;
 
   Layout layout_;
+  bool is_guessed_ = false;
 };
 
 }  // namespace gpusort

@@ -2,6 +2,7 @@
 
 #include "api/destination.hpp"
 #include "api/resources.hpp"
+#include "api/source_reader.hpp"
 #include "base/machine.hpp"
 #include "gpusort/files.hpp"
 #include "pipeline/merged_output.hpp"
@@ -32,6 +33,7 @@ class InputStream final : public PieceStream {
     count_(piece_.size());
     return piece_.data();
   }
+  [[nodiscard]] Origin origin() const override { return reader_->origin(); }
 
  private:
   std::unique_ptr<RecordReader> reader_;
@@ -49,6 +51,7 @@ class SpilledStream final : public PieceStream {
     frame_ = log_.read(rest_.begin, kReadSlack);
     return Bytes(frame_).first(frame_.size() - kReadSlack);
   }
+  [[nodiscard]] Origin origin() const override { return {"a temporary file"}; }
 
  private:
   const FrameLog& log_;
@@ -59,9 +62,11 @@ class SpilledStream final : public PieceStream {
 StreamPlan plan_for(const Source& source, const Budget& budget) {
   // Left for the output, the spill file, io_uring and publishing the output.
   constexpr u64 kOtherDescriptors = 6;
-  const u64 spare = spare_descriptors(source.inputs() + kOtherDescriptors);
-  return plan_streams(budget.host_bytes - source.held_bytes(), source.inputs(),
-                      spare - std::min(spare, kOtherDescriptors));
+  const Inputs& inputs = source.inputs();
+  const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
+  const u64 descriptors = spare - std::min(spare, kOtherDescriptors) + inputs.open_count();
+  return plan_streams(budget.host_bytes - source.held_bytes(), inputs.size(),
+                      std::min(descriptors, inputs.max_at_once()), source.record_bytes());
 }
 
 /// One call of `merge_files`.
@@ -72,17 +77,18 @@ class FileMerge {
       : options_(options),
         budget_(host_budget(options)),
         temp_dir_(temp_folders(options, output_folder(output)).front()),
-        source_(inputs, output, layout, options, budget_.host_bytes),
-        plan_(plan_for(source_, budget_)),
+        source_(inputs, output, layout, options, budget_, Opening::kAtOnce),
+        plan_(plan_for(source_, budget_beside_files(budget_, source_, output, options))),
         incoming_(std::make_unique<HostRegion>(memory_, plan_.read_ring_bytes()), plan_.read_bytes),
         outgoing_(std::make_unique<HostRegion>(memory_, plan_.write_ring_bytes()),
                   plan_.write_bytes),
         io_(options.io(), budget_.threads, clock_),
         spill_(temp_dir_, plan_.write_bytes),
-        destination_(output, temp_dir_, source_, options, Budget{.host_bytes = budget_.host_bytes},
-                     io_),
+        destination_(output, temp_dir_, source_, options, budget_, io_),
+        pool_(source_.layout().output_compression(output) == Compression::kNone ? 1
+                                                                                : budget_.threads),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
-    for (std::size_t i = 0; i < source_.inputs(); ++i) parts_.push_back({.input = i});
+    for (std::size_t i = 0; i < source_.inputs().size(); ++i) parts_.push_back({.input = i});
   }
 
   Stats run() {
@@ -93,7 +99,7 @@ class FileMerge {
     clock_.end_phase("output");
 
     stats_.io = io_.name();
-    stats_.bytes_in = source_.bytes_read();
+    stats_.bytes_in = source_.inputs().stored_consumed();
     stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
     stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
     clock_.report(stats_);
@@ -125,16 +131,17 @@ class FileMerge {
       frames.append({merger.record().data, merger.record().size + trailer});
     }
     frames.flush();
+    for (const Part& part : parts) spill_.discard(part.begin, part.end);
     ++stats_.runs;
     return {.begin = begin, .end = spill_.end()};
   }
 
   void write_output() {
     destination_.reserve();
-    OutputWriter writer(destination_.sink(), outgoing_, pool_, [](u64) {});
-    writer.append(source_.header().bytes);
-    PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
     StreamMerger merger(source_.schema(), open(parts_), plan_.record_bytes);
+    OutputWriter writer(destination_.sink(), outgoing_, pool_, [](u64) {});
+    writer.append(destination_.header());
+    PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
     const MergeTotals totals = drain(merger, source_.schema(), pieces, options_.verify());
     pieces.flush();
     stats_.bytes_out = writer.finish();
@@ -143,10 +150,12 @@ class FileMerge {
     if (Verifier* verifier = destination_.verifier()) {
       verifier->see_input(totals.records_in, totals.input_hash);
     }
-    destination_.commit(totals.dropped_hash);
+    destination_.commit(stats_, totals.dropped_hash);
   }
 
   std::vector<std::unique_ptr<PieceStream>> open(std::span<const Part> parts) {
+    const ReadLimits limits{
+        .ahead = StreamPlan::kReadsAhead, .fills_pieces = false, .bytes = budget_.run_size};
     std::vector<std::unique_ptr<PieceStream>> streams;
     for (const Part& part : parts) {
       if (!part.input) {
@@ -154,7 +163,8 @@ class FileMerge {
         continue;
       }
       streams.push_back(std::make_unique<InputStream>(
-          source_.open(*part.input, io_, StreamPlan::kReadsAhead), incoming_, [this](u64 bytes) {
+          std::make_unique<RecordReader>(source_, *part.input, io_, limits), incoming_,
+          [this](u64 bytes) {
             progress_.bytes += bytes;
             options_.progress_callback()(progress_);
           }));
@@ -172,9 +182,9 @@ class FileMerge {
   BufferRing incoming_;
   BufferRing outgoing_;
   Io io_;
-  ThreadPool pool_{1};
   FrameLog spill_;
   Destination destination_;
+  ThreadPool pool_;
   std::vector<Part> parts_;
   Progress progress_;
   Stats stats_{.backend = "cpu"};
@@ -190,18 +200,19 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
 Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std::string& output,
                               const Layout& layout, const Options& options) {
   const Budget budget = host_budget(options);
-  const Source source(inputs, output, layout, options, budget.host_bytes);
-  const StreamPlan plan = plan_for(source, budget);
+  const Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
+  const StreamPlan plan = plan_for(source, budget_beside_files(budget, source, output, options));
+  const u64 passes = plan.passes(source.inputs().size());
   const std::optional<u64> bytes =
       options.input_size() ? options.input_size() : source.record_bytes();
-  return {.format = source.describe(),
+  return {.format = source.layout().describe(),
           .backend = "cpu",
           .threads = 1,
           .host_bytes = budget.host_bytes,
           .temp_dirs = temp_folders(options, output_folder(output)),
           .input_bytes = bytes,
-          .merge_passes = plan.passes(source.inputs()),
-          .temp_bytes = bytes.value_or(0) * (plan.passes(source.inputs()) - 1)};
+          .merge_passes = passes,
+          .temp_bytes = bytes.value_or(0) * std::min<u64>(passes - 1, 2)};
 }
 
 }  // namespace gpusort

@@ -18,16 +18,19 @@ class FileSort {
       : options_(options),
         budget_(host_budget(options)),
         temp_dirs_(temp_folders(options, output_folder(output))),
-        source_(inputs, output, layout, options, budget_.host_bytes),
+        source_(inputs, output, layout, options, budget_),
         io_(options.io(), budget_.threads, clock_),
         destination_(output, temp_dirs_.front(), source_, options, budget_, io_),
-        reader_(source_, io_, host_memory_) {}
+        reader_(source_, io_, budget_.run_size, host_memory_) {
+    budget_ = budget_beside_files(budget_, source_, output, options);
+  }
 
   Stats run() {
     start();
     read_input();
     write_output();
-    return report();
+    clock_.report(stats_);
+    return stats_;
   }
 
  private:
@@ -47,17 +50,19 @@ class FileSort {
     session_ = std::make_unique<Session>(BatchRules{source_.schema(), plan_, options_.verify()},
                                          resources_->backend(), resources_->pool(), io_,
                                          host_memory_, temp_dirs_, options_.progress_callback());
-    pipeline_ = std::make_unique<Pipeline>(*session_, input_staging());
+    pipeline_ = std::make_unique<Pipeline>(*session_, input_staging(), reader_.origins());
     clock_.end_phase("start");
   }
 
   [[nodiscard]] Backend::Staging input_staging() const {
-    const bool is_plain = options_.verify() || options_.staging() != StagingChoice::kWriteCombined;
+    const bool is_plain = options_.verify() || source_.inputs().decoder_bytes() > 0 ||
+                          options_.staging() != StagingChoice::kWriteCombined;
     return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
   }
 
   void read_input() {
-    Progress progress{Progress::Phase::kReading, 0, workload_.input_bytes};
+    Progress progress{Progress::Phase::kReading, 0,
+                      workload_.size_is_certain ? workload_.input_bytes : options_.input_size()};
     while (std::optional<Lease> piece = reader_.next(pipeline_->ring())) {
       if (Verifier* verifier = destination_.verifier()) verifier->see_input(piece->data());
       progress.bytes += piece->size();
@@ -68,24 +73,20 @@ class FileSort {
   }
 
   void write_output() {
-    const Bytes header = source_.header().bytes;
+    const std::vector<u8> header = destination_.header();
     const u64 total = header.size() + pipeline_->result_bytes();
     OutputWriter writer(
         destination_.sink(), *session_->outgoing, resources_->pool(),
         [&](u64 bytes) { session_->progress({Progress::Phase::kWriting, bytes, total}); });
     writer.append(header);
     while (const Batch* batch = pipeline_->pull()) writer.append(*batch);
-    bytes_out_ = writer.finish();
-    destination_.commit(session_->dropped_hash);
+    stats_.bytes_out = writer.finish();
+    stats_.bytes_in = source_.inputs().stored_consumed();
+    stats_.io = io_.name();
+    resources_->report(stats_);
+    pipeline_->report(stats_);
+    destination_.commit(stats_, session_->dropped_hash);
     clock_.end_phase("output");
-  }
-
-  [[nodiscard]] Stats report() const {
-    Stats stats{.io = io_.name(), .bytes_in = source_.bytes_read(), .bytes_out = bytes_out_};
-    resources_->report(stats);
-    pipeline_->report(stats);
-    clock_.report(stats);
-    return stats;
   }
 
   const Options& options_;
@@ -103,7 +104,7 @@ class FileSort {
   // These come last, as they may hold leases of the rings.
   Destination destination_;
   HeadStart reader_;
-  u64 bytes_out_ = 0;
+  Stats stats_;
 };
 
 }  // namespace

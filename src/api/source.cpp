@@ -5,12 +5,15 @@
 #include "api/advice.hpp"
 #include "backend/backend.hpp"
 #include "format/detect.hpp"
+#include "format/npy_header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
 namespace {
+
+using Format = Layout::Format;
 
 /// A pipe that ends within this size is sorted as a file of that size would be.
 constexpr u64 kMaxPeekBytes = 32 * kMiB;
@@ -21,108 +24,133 @@ constexpr const char* kFormatRemedy =
   throw Error(ErrorCode::kBadInput, printable(input.name()) + ": " + message);
 }
 
+/// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
+LayoutCompiler checked(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.format() == Format::kFixed || compiler.format() == Format::kLines)
+    std::ignore = compiler.compile();
+  return compiler;
+}
+
 }  // namespace
 
 Source::Source(const std::vector<std::string>& paths, const std::string& output,
-               const Layout& layout, const Options& options, u64 host_budget)
+               const Layout& layout, const Options& options, const Budget& budget, Opening opening)
     : options_(options),
-      host_budget_(host_budget),
-      layout_(layout),
-      header_rule_(layout_.header_rule()) {
-  if (!layout_.is_automatic()) schema_ = layout_.compile();
-  bool has_standard_input = false;
-  for (const std::string& path : paths) {
-    // Standard input has nothing left for a second time.
-    if (path != "-" || !std::exchange(has_standard_input, true)) inputs_.emplace_back(path);
-  }
-  if (inputs_.empty()) throw Error(ErrorCode::kInvalidArgument, "there is no input to sort");
+      host_budget_(budget.host_bytes),
+      layout_(checked(layout)),
+      inputs_(paths, layout_.input_compression(), budget, opening),
+      entries_(inputs_.size()) {
+  // An empty file in front must not cost the others their header, unless that has a stated size.
+  const std::size_t first = layout_.header_rule().bytes > 0 ? 0 : first_with_data();
+  std::fill_n(entries_.begin(), first, Entry{});
+  settle_format(first);
+  preamble_ = make_preamble(layout_, host_budget_);
+  entries_[first] = preamble_->take_first(inputs_[first], first + 1 == inputs_.size());
+  if (layout_.is_automatic()) guess_from_records(output);
+  schema_ = preamble_->compile();
+  header_bytes_ = preamble_->header(0).size();
 
-  take_first_header();
-  if (layout_.is_automatic()) detect_format(output);
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    require_whole_records(inputs_[i], record_bytes(i).value_or(0));
+  for (std::size_t i = first; i < inputs_.size(); ++i) {
+    if (!entries_[i] && !inputs_.is_plain_file(i)) continue;
+    Input& input = enter(i);
+    if (const std::optional<u64> bytes = input.remaining()) check_size(i, *bytes);
+    if (i > first && input.is_file()) input.close();
   }
-
-  if (guessed_binary_) {
-    options.note_callback()(printable(first_with_data().name()) +
-                            " looks binary, so it is taken as " + describe() +
-                            "; --record-size or --type says otherwise");
-  }
-  if (options.advice_callback() && !schema_.format.is_fixed()) {
-    for (const std::string& line : advise(schema_, first_with_data().peek(kProbeBytes))) {
-      options.advice_callback()(line);
-    }
-  }
+  give_notes();
 }
 
-Input& Source::first_with_data() {
-  for (Input& input : inputs_) {
-    if (!input.peek(1).empty()) return input;
+std::size_t Source::first_with_data() {
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    Input& input = preamble_ ? enter(i) : inputs_[i];
+    if (!input.peek(1).empty()) return i;
     input.close();
   }
-  return inputs_.front();
+  return 0;
 }
 
-/// An empty file in front must not cost the others their header lines.
-void Source::take_first_header() {
-  const bool has_lines = header_rule_.lines > 0 || !header_rule_.prefixes.empty();
-  Input& input = has_lines && header_rule_.bytes == 0 ? first_with_data() : inputs_.front();
-  header_ = take_header(input, header_rule_, host_budget_);
-  headers_taken_ = &input - inputs_.data() + 1;
-}
-
-void Source::detect_format(const std::string& output) {
-  Input& probed = first_with_data();
-  guessed_binary_ = looks_binary(probed.peek(kProbeBytes));
-  layout_.settle(guessed_binary_);
-  schema_ = layout_.compile();
-  if (!guessed_binary_ || output == "-") return;
-
-  const std::optional<struct stat> target = status_of(output);
-  for (const Input& input : inputs_) {
-    if (target && input.is_same_file(*target)) {
-      refuse(input, std::string("it looks binary, and will not be overwritten on a guess; ") +
-                        kFormatRemedy);
-    }
+void Source::settle_format(std::size_t first) {
+  Input& input = inputs_[first];
+  const bool may_guess =
+      layout_.is_automatic() && !layout_.is_verbatim() && layout_.header_rule().bytes == 0;
+  if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
+    return layout_.settle(Format::kNpy);
+  if (layout_.is_automatic()) layout_.settle_by_modifiers();
+  utf16_ = decode_text(input);
+  if (utf16_ && layout_.is_automatic()) layout_.settle(Format::kLines);
+  if (may_guess && layout_.format() == Format::kCsv && looks_binary(input.peek(kProbeBytes))) {
+    refuse(input,
+           "it looks binary; --by needs --record-size for such records, or --csv if it is text");
   }
 }
 
-Workload Source::measure() {
-  Input& probed = first_with_data();
-  Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
-                    .footprint = footprint_of(schema_),
-                    .has_limit = schema_.limit != kUnlimited};
-  if (!options_.input_size()) {
-    const u64 limit = std::min(kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
-    for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
-      peeked_bytes_ = probed.peek(bytes).size();
-    }
+void Source::guess_from_records(const std::string& output) {
+  guessed_binary_ = looks_binary(inputs_[first_with_data()].peek(kProbeBytes));
+  layout_.settle(guessed_binary_ ? Format::kFixed : Format::kLines);
+  const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
+  if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
+    refuse(*input, std::string("it looks binary, and will not be overwritten on a guess; ") +
+                       kFormatRemedy);
   }
-  const std::optional<u64> bytes = record_bytes();
-  workload.is_slow_to_read = probed.is_slow_to_read();
-  workload.size_is_certain = bytes.has_value();
-  workload.input_bytes =
-      bytes ? *bytes + inputs_.size() * schema_.format.trailer_size() : options_.input_size();
-  return workload;
 }
 
-std::optional<u64> Source::record_bytes(std::size_t input) const {
-  const std::optional<u64> size = inputs_[input].remaining();
-  if (!size || input < headers_taken_) return size;
-  return *size - std::min(*size, header_rule_.bytes);
-}
-
-std::optional<u64> Source::record_bytes() const {
-  u64 total = 0;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    const std::optional<u64> size = record_bytes(i);
-    if (!size) return std::nullopt;
-    total += *size;
+std::optional<ByteOrder> Source::decode_text(Input& input) const {
+  const HeaderRule rule = layout_.header_rule();
+  const bool is_binary = layout_.format() == Format::kFixed || layout_.format() == Format::kNpy;
+  if (is_binary || layout_.is_verbatim() || rule.bytes > 0 || rule.terminator != '\n' ||
+      !has_utf16_mark(input.peek(2))) {
+    return std::nullopt;
   }
-  return total;
+  const Bytes head = input.peek(kProbeBytes);
+  const std::optional<ByteOrder> order = utf16_order(head, head.size() < kProbeBytes);
+  if (!order) return std::nullopt;
+  input.skip(2);
+  input.decode([&](std::unique_ptr<ByteStream> stored) {
+    return make_utf16_decoder(std::move(stored), *order, input.name());
+  });
+  return order;
 }
 
-void Source::require_whole_records(const Input& input, u64 bytes) const {
+void Source::give_notes() {
+  const bool is_lines = layout_.format() == Format::kLines;
+  if (!guessed_binary_ && !is_lines) return;
+  Input& input = inputs_[first_with_data()];
+  if (guessed_binary_) {
+    return options_.note_callback()(printable(input.name()) + " looks binary, so it is taken as " +
+                                    layout_.describe() +
+                                    "; --record-size or --type says otherwise");
+  }
+  if (!layout_.is_verbatim() && is_named_csv(input.name()) &&
+      has_quoted_newline(input.peek(kCsvSampleBytes))) {
+    options_.note_callback()(printable(input.name()) +
+                             " has a newline within quotes, and sorting it as lines "
+                             "tears such rows apart; give --by COLUMN to sort it as CSV");
+  }
+  if (!options_.advice_callback()) return;
+  for (const std::string& line : advise(schema_, input.peek(kProbeBytes)))
+    options_.advice_callback()(line);
+}
+
+Input& Source::enter(std::size_t index) {
+  Input& input = inputs_[index];
+  if (entries_[index]) return input;
+  if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
+    refuse(input,
+           "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
+           "--verbatim");
+  }
+  entries_[index] = preamble_->take_later(input);
+  return input;
+}
+
+void Source::check_size(std::size_t index, u64 bytes) {
+  const Input& input = inputs_[index];
+  if (const u64 stated = entries_[index].value_or(Entry{}).stated_bytes.value_or(bytes);
+      stated != bytes) {
+    refuse(input, "its header states " + std::to_string(stated) + " bytes of data, but " +
+                      std::to_string(bytes) + " follow; the file is " +
+                      (bytes < stated ? "cut short" : "damaged, or holds several arrays"));
+  }
   const u64 record_size = schema_.format.fixed_size;
   if (record_size == 0 || bytes % record_size == 0) return;
   const std::string fact = std::to_string(bytes) + " bytes is not a whole number of " +
@@ -133,46 +161,37 @@ void Source::require_whole_records(const Input& input, u64 bytes) const {
                     : fact + "check --record-size, or skip a header with --header-bytes");
 }
 
-std::unique_ptr<RecordReader> Source::open(std::size_t input, Io& io, u64 reads_ahead) {
-  if (input >= headers_taken_)
-    std::ignore = take_header(inputs_[input], header_rule_, host_budget_);
-  const u64 read_bytes = std::max<u64>(options_.run_size().value_or(kUnlimited), 1);
-  return std::make_unique<RecordReader>(*this, inputs_[input], io,
-                                        ReadLimits{reads_ahead, read_bytes});
+Workload Source::measure() {
+  Input& probed = inputs_[first_with_data()];
+  Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
+                    .footprint = footprint_of(schema_),
+                    .has_limit = schema_.limit != kUnlimited,
+                    .encodes_on_host = schema_.needs_host_encoder()};
+  const std::optional<u64> hint =
+      options_.input_size() ? options_.input_size() : inputs_.guessed_bytes();
+  const u64 limit = std::min(kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
+  if (!options_.input_size() && hint.value_or(0) <= limit) {
+    for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
+      peeked_bytes_ = probed.peek(bytes).size();
+    }
+  }
+  const std::optional<u64> bytes = record_bytes();
+  workload.is_slow_to_read = probed.is_slow_to_read();
+  workload.size_is_certain = bytes.has_value();
+  workload.input_bytes = bytes  ? *bytes + inputs_.size() * preamble_->line_end().size()
+                         : hint ? std::optional(std::max(*hint, peeked_bytes_))
+                                : std::nullopt;
+  return workload;
 }
 
-u64 Source::bytes_read() const {
+std::optional<u64> Source::record_bytes() const {
   u64 total = 0;
-  for (const Input& input : inputs_) total += input.consumed();
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const std::optional<u64> size = entries_[i] ? inputs_.remaining(i) : std::nullopt;
+    if (!size) return std::nullopt;
+    total += *size;
+  }
   return total;
-}
-
-RecordReader::RecordReader(const Source& source, Input& input, Io& io, const ReadLimits& limits)
-    : source_(source), input_(input), reader_(input, io, limits), start_(input.consumed()) {}
-
-std::optional<Lease> RecordReader::next(BufferRing& ring) {
-  if (ended_) return std::nullopt;
-  const RecordFormat& format = source_.schema().format;
-  if (std::optional<Lease> piece = reader_.next(ring)) {
-    line_is_open_ = !format.is_fixed() && piece->data().back() != format.terminator;
-    return piece;
-  }
-  ended_ = true;
-  source_.require_whole_records(input_, input_.consumed() - start_);
-  if (!line_is_open_) return std::nullopt;
-  Lease piece = ring.acquire();
-  piece.set_data(0, 1);
-  piece.data()[0] = format.terminator;
-  return piece;
-}
-
-std::optional<Lease> SourceReader::next(BufferRing& ring) {
-  while (reader_ || opened_ < source_.inputs()) {
-    if (!reader_) reader_ = source_.open(opened_++, io_, tuning::kMaxBuffers);
-    if (std::optional<Lease> piece = reader_->next(ring)) return piece;
-    reader_.reset();
-  }
-  return std::nullopt;
 }
 
 }  // namespace gpusort

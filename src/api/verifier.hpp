@@ -12,7 +12,16 @@ class Verifier {
  public:
   /// The output's first `header_bytes` are no records.
   Verifier(const Schema& schema, u64 header_bytes)
-      : schema_(schema), input_(schema.format), output_(schema), header_bytes_(header_bytes) {}
+      : schema_(schema),
+        input_(schema.format),
+        output_(schema, {"the output"}, kMaxRecordBytes),
+        header_bytes_(header_bytes) {}
+
+  /// What it needs of `host_bytes` for two records and their keys, as long as a sort can merge.
+  [[nodiscard]] static u64 memory_bytes(const Schema& schema, u64 host_bytes) {
+    return std::min(host_bytes / 8 * 3,
+                    4 * (schema.format.is_fixed() ? schema.format.fixed_size : kMaxRecordBytes));
+  }
 
   void see_input(Bytes piece);
   /// For a caller that has counted the input's records and summed `hash_record` over them itself.

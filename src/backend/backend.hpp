@@ -34,7 +34,14 @@ class Batch {
   [[nodiscard]] virtual u32 records_in() const = 0;
   [[nodiscard]] virtual u64 bytes_in() const = 0;
 
-  /// Both drop duplicates, and records past the limit, as the schema says.
+  /// The first of them that has a value of the wrong type, if any has.
+  [[nodiscard]] virtual std::optional<u32> bad_record() const = 0;
+  /// Where the record of that number starts in the load. After the last, that is `bytes_in`.
+  [[nodiscard]] virtual u64 start_of(u32 record) = 0;
+  /// Copies from the load.
+  virtual void read_load(u64 offset, MutableBytes target) = 0;
+
+  /// Both drop blank rows, duplicates, and records past the limit, as the schema says.
   virtual void sort() = 0;
   /// For a batch of the blocks of a window: merges what lies between the cuts, and keeps at most
   /// `limit` records.
@@ -42,7 +49,8 @@ class Batch {
 
   [[nodiscard]] virtual u32 records() const = 0;
   [[nodiscard]] virtual u64 bytes() const = 0;
-  /// The sum of `hash_record` over the records that were dropped, if BatchRules asks for it.
+  [[nodiscard]] virtual u32 blank_rows() const = 0;
+  /// The sum of `hash_record` over the other records that were dropped, if BatchRules asks for it.
   [[nodiscard]] virtual u64 dropped_hash() const = 0;
 
   /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.

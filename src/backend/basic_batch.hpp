@@ -32,10 +32,23 @@ class BasicBatch final : public Batch {
   [[nodiscard]] u32 records_in() const override { return keys_.records.count; }
   [[nodiscard]] u64 bytes_in() const override { return bytes_in_; }
 
+  [[nodiscard]] std::optional<u32> bad_record() const override {
+    return keys_.first_bad < records_in() ? std::optional(keys_.first_bad) : std::nullopt;
+  }
+
+  [[nodiscard]] u64 start_of(u32 record) override {
+    return fetch_start(executor_, keys_.records, record);
+  }
+
+  void read_load(u64 offset, MutableBytes target) override {
+    executor_.copy_out(target.data(), keys_.records.data + offset, target.size());
+  }
+
   void sort() override {
     const auto busy = clock_.busy(Stage::kKernels);
     executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
-    conclude(records_in(), rules_.schema.limit);
+    if (rules_.schema.format.is_csv) blank_rows_ = count_blank_rows(executor_, keys_, order_);
+    conclude(records_in() - blank_rows_, rules_.schema.limit);
   }
 
   void merge(const Cuts& cuts, u64 limit) override {
@@ -54,6 +67,7 @@ class BasicBatch final : public Batch {
 
   [[nodiscard]] u32 records() const override { return sorted_.count; }
   [[nodiscard]] u64 bytes() const override { return bytes_; }
+  [[nodiscard]] u32 blank_rows() const override { return blank_rows_; }
   [[nodiscard]] u64 dropped_hash() const override { return dropped_hash_; }
 
   void gather(u64 offset, MutableBytes target) const override {
@@ -121,6 +135,7 @@ class BasicBatch final : public Batch {
   u32* order_ = nullptr;
   SortedTable sorted_;
   u64 bytes_ = 0;
+  u32 blank_rows_ = 0;
   u64 dropped_hash_ = 0;
 };
 

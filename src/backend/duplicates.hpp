@@ -1,10 +1,20 @@
-// Dropping records: those whose key equals the one before, and those past a limit.
+// Dropping records: blank rows, those whose key equals the one before, and those past a limit.
 #pragma once
 
 #include "backend/executor.hpp"
+#include "keys/csv_encoder.hpp"
 #include "keys/hash.hpp"
 
 namespace gpusort {
+
+/// Blank rows of CSV come last in `order`, which has all records.
+template <class E>
+u32 count_blank_rows(E& executor, const KeyTable& keys, const u32* order) {
+  const u32 count = keys.records.count;
+  return count - search(executor, 0, count, [=] GPUSORT_HD(u32 rank) {
+           return keys.encoded_part(order[rank])[0] != kBlankRow;
+         });
+}
 
 /// Sums the hashes of the first `count` records of `order`.
 template <class E>

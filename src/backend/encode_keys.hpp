@@ -10,16 +10,19 @@ namespace gpusort {
 
 /// Fills in where each key starts, and keeps only the records whose keys leave the workspace
 /// enough to sort them. Throws if not even the first one's does.
-template <class E>
+template <class Encoder, class E>
 void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& keys) {
   const KeyTable all = keys;
   const u32 count = all.records.count;
+  u32* first_bad = stash(executor, &count, 1);
   const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 i) {
     const ByteView record = all.records.content(static_cast<u32>(i));
-    const u64 size = LineEncoder::encode(all.spec, record, KeyMeasure{}).size;
-    return size + record.size <= kMaxKeyBytes ? size : kEndlessKeyBytes;
+    const KeyMeasure key = Encoder::encode(all.spec, record, KeyMeasure{});
+    if (key.has_bad_value) atomic_min(first_bad, static_cast<u32>(i));
+    return key.size + record.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
   });
   keys.encoded_starts = starts;
+  keys.first_bad = fetch(executor, first_bad);
 
   // The tables have been made for all records, however many are kept.
   const u64 room = executor.workspace().capacity() -
@@ -52,14 +55,20 @@ KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
 
   keys.spec.parts = stash(executor, schema.parts.data(), schema.parts.size());
   const bool sizes_vary = keys.spec.encoded_size == KeySpec::kVaries;
-  if (sizes_vary) measure_keys(executor, rules.plan, load, keys);
+  if (schema.format.is_csv) {
+    measure_keys<CsvEncoder>(executor, rules.plan, load, keys);
+  } else if (sizes_vary) {
+    measure_keys<LineEncoder>(executor, rules.plan, load, keys);
+  }
   const u32 count = keys.records.count;
   u8* encoded = executor.workspace().template take<u8>(
       sizes_vary ? fetch(executor, keys.encoded_starts + count) : keys.encoded_start(count));
   keys.encoded = encoded;
 
-  if (schema.needs_host_encoder()) {
+  if (schema.needs_host_encoder() && !E::kIsHost) {
     write_keys_on_host(executor, rules, load, keys, encoded);
+  } else if (schema.format.is_csv) {
+    write_keys<CsvEncoder>(executor, keys, encoded);
   } else if (sizes_vary) {
     write_keys<LineEncoder>(executor, keys, encoded);
   } else {

@@ -17,6 +17,7 @@ struct Tiles;
 template <class E>
 concept Executor = requires(E executor, u64* values, u32* order, const KeyTable& keys,
                             const Tiles& tiles, void* memory, u32 size) {
+  { E::kIsHost } -> std::convertible_to<bool>;
   /// The bytes that one thread scans for record ends, a multiple of 64 and at least 512.
   { E::kScanBytes } -> std::convertible_to<u64>;
   /// The most records in a tile, and the most runs that are merged rather than sorted again.

@@ -5,25 +5,42 @@
 
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
+#include "backend/scan_quoting.hpp"
 
 namespace gpusort {
 
-/// Counts terminators in chunks, sums the counts, then has each chunk write its records' starts.
+/// Finds the ends of records in the chunks of a load.
+struct EndFinder {
+  QuoteScanner scanner;
+  u64 size;
+  const QuotingMap* quoting;  ///< Of all before each chunk. Null unless it is CSV.
+
+  /// Calls `visit(at, ends)` for each 64 bytes of a chunk, with a bit for each last byte of a
+  /// record.
+  template <class Visit>
+  GPUSORT_HD void scan(u64 chunk, u64 chunk_bytes, const Visit& visit) const {
+    Quoting state = quoting != nullptr ? quoting[chunk](Quoting::kOutside) : Quoting::kOutside;
+    for (u64 at = chunk * chunk_bytes; at < min_of(size, (chunk + 1) * chunk_bytes); at += 64) {
+      const u64 ends = match_bytes(scanner.data + at, size - at, scanner.format.terminator);
+      visit(at, quoting != nullptr ? ends & ~scanner.quoted_bytes(at, size, state) : ends);
+    }
+  }
+};
+
+/// Counts ends in chunks, sums the counts, then has each chunk write its records' starts.
 template <class E>
 RecordTable find_terminated_records(E& executor, const RecordFormat& format, const Load& load,
                                     u64 max_records) {
   constexpr u64 kChunk = E::kScanBytes;
   constexpr u64 kGrain = 16;
-  const u8* data = load.data;
-  const u64 size = load.size;
-  const u8 terminator = format.terminator;
-  const u64 chunks = ceil_div(size, kChunk);
+  const u64 chunks = ceil_div(load.size, kChunk);
+  const QuoteScanner scanner{format, load.data};
+  const EndFinder finder{scanner, load.size,
+                         format.is_csv ? scan_quoting(executor, scanner, load.size) : nullptr};
 
   const auto count_in_chunk = [=] GPUSORT_HD(u64 chunk) {
     u64 count = 0;
-    for (u64 at = chunk * kChunk; at < min_of(size, (chunk + 1) * kChunk); at += 64) {
-      count += count_ones(match_bytes(data + at, size - at, terminator));
-    }
+    finder.scan(chunk, kChunk, [&](u64 /*at*/, u64 ends) { count += count_ones(ends); });
     return count;
   };
   const u64* ends_before = running_sums(executor, chunks, count_in_chunk, kGrain);
@@ -33,16 +50,14 @@ RecordTable find_terminated_records(E& executor, const RecordFormat& format, con
   const auto locate_in_chunk = [=] GPUSORT_HD(u64 chunk) {
     if (chunk == 0) starts[0] = 0;
     u64 found = ends_before[chunk];
-    const u64 wanted = min_of(ends_before[chunk + 1], count);
-    for (u64 at = chunk * kChunk; found < wanted; at += 64) {
-      u64 ends = match_bytes(data + at, size - at, terminator);
-      for (; ends != 0 && found < wanted; ends &= ends - 1) {
+    if (found >= min_of(ends_before[chunk + 1], count)) return;
+    finder.scan(chunk, kChunk, [&](u64 at, u64 ends) {
+      for (; ends != 0 && found < count; ends &= ends - 1)
         starts[++found] = at + trailing_zeros(ends) + 1;
-      }
-    }
+    });
   };
   executor.for_each(chunks, locate_in_chunk, kGrain);
-  return {format, data, starts, static_cast<u32>(count), load.counted_bytes};
+  return {format, load.data, starts, static_cast<u32>(count), load.counted_bytes};
 }
 
 /// Where record number `record` starts, read from the host.

@@ -48,6 +48,7 @@ struct KeyTable {
   KeySpec spec;
   const u8* encoded = nullptr;
   const u64* encoded_starts = nullptr;  ///< Null unless their sizes vary.
+  u32 first_bad = ~u32{0};  ///< If it is a record's number: that has a value of the wrong type.
 
   [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
     return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;

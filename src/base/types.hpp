@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 /// Marks a function that both backends run. It may call only others so marked.
 #ifdef __CUDACC__
@@ -49,6 +50,26 @@ GPUSORT_HD constexpr int compare_values(T a, T b) {
 GPUSORT_HD constexpr u64 ceil_div(u64 a, u64 b) { return a / b + (a % b != 0 ? 1 : 0); }
 GPUSORT_HD constexpr u64 round_up(u64 a, u64 unit) { return ceil_div(a, unit) * unit; }
 GPUSORT_HD constexpr u64 round_down(u64 a, u64 unit) { return a - a % unit; }
+
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline Bytes as_bytes(std::string_view text) {
+  return {reinterpret_cast<const u8*>(text.data()), text.size()};
+}
+
+/// Reads up to 8 bytes as a number, the first as the lowest.
+inline u64 little_endian(Bytes bytes) {
+  u64 value = 0;
+  for (u64 i = 0; i < bytes.size(); ++i) value |= u64{bytes[i]} << 8 * i;
+  return value;
+}
+
+/// Fills up to 8 bytes with the lowest of `value`, in the same order.
+inline void put_little_endian(MutableBytes target, u64 value) {
+  for (u64 i = 0; i < target.size(); ++i) target[i] = static_cast<u8>(value >> 8 * i);
+}
 
 inline u8* align_up(u8* pointer, u64 unit) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <string>
 #include <string_view>
+
+#include "base/types.hpp"
 
 namespace gpusort {
 
@@ -22,6 +26,19 @@ namespace gpusort {
     if ((byte(i) & 0xC0) != 0x80) return 0;
   }
   return length;
+}
+
+/// Writes the one to four bytes of a character, and returns their end.
+inline u8* put_utf8(u32 point, u8* out) {
+  u32 more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  *out++ = static_cast<u8>(more == 0 ? point : 0xFF80U >> more | point >> 6 * more);
+  while (more-- > 0) *out++ = static_cast<u8>(0x80 | (point >> 6 * more & 0x3F));
+  return out;
+}
+
+inline void append_utf8(std::string& text, u32 point) {
+  std::array<u8, 4> bytes{};
+  text += as_text({bytes.data(), put_utf8(point, bytes.data())});
 }
 
 }  // namespace gpusort

@@ -23,9 +23,8 @@ bool has_invalid_utf8(std::string_view text) {
 }  // namespace
 
 bool looks_binary(Bytes head) {
-  const std::string_view text(reinterpret_cast<const char*>(head.data()), head.size());
-  if (text.size() < 64 || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    return false;
+  const std::string_view text = as_text(head);
+  if (text.size() < 64) return false;
   const u64 controls = std::ranges::count_if(
       head, [](u8 byte) { return (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7F; });
   return controls * 20 > head.size() &&

@@ -12,7 +12,7 @@ namespace gpusort {
 inline constexpr u64 kProbeBytes = 64 * kKiB;
 
 /// Whether `head` has 64 bytes or more, over 5% control bytes other than white space, and a NUL or
-/// invalid UTF-8. Text with a UTF-16 byte-order mark does not count.
+/// invalid UTF-8.
 [[nodiscard]] bool looks_binary(Bytes head);
 
 /// Calls `visit` with the content of each whole record in `head`.

@@ -47,11 +47,7 @@ class HeaderReader {
 
  private:
   void require_room(u64 more) const {
-    if (more <= host_budget_ / tuning::kHeaderShare - header.bytes.size()) return;
-    throw Error(ErrorCode::kOutOfMemory,
-                printable(input_.name()) +
-                    ": a header may take a sixteenth of the memory budget, which is " +
-                    format_size(host_budget_) + "; check the header's option, or raise -S");
+    require_header_room(input_, std::max(more, header.bytes.size() + more), host_budget_);
   }
 
   void take(Bytes bytes) {
@@ -65,6 +61,14 @@ class HeaderReader {
 };
 
 }  // namespace
+
+void require_header_room(const Input& input, u64 bytes, u64 host_budget) {
+  const u64 limit = host_budget / tuning::kHeaderShare;
+  if (bytes <= limit) return;
+  throw Error(ErrorCode::kOutOfMemory,
+              printable(input.name()) + ": the header is over " + format_size(limit) +
+                  ", a sixteenth of the memory budget; check the header's option, or raise -S");
+}
 
 Header take_header(Input& input, const HeaderRule& rule, u64 host_budget) {
   HeaderReader reader(input, host_budget);

@@ -21,6 +21,14 @@ struct Header {
   u64 lines = 0;
 };
 
+/// The part of `line_end` that a line lacks which ends in the byte `last`.
+[[nodiscard]] inline std::string_view missing_line_end(u8 last, std::string_view line_end) {
+  return line_end.substr(line_end.find(static_cast<char>(last)) + 1);
+}
+
+/// Throws if a header of `bytes` takes more than its share of `host_budget`.
+void require_header_room(const Input& input, u64 bytes, u64 host_budget);
+
 /// Takes the header off the front of `input`. Throws if the input ends within `rule.bytes`, or if
 /// the header takes more than its share of `host_budget`.
 [[nodiscard]] Header take_header(Input& input, const HeaderRule& rule, u64 host_budget);

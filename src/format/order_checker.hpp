@@ -5,6 +5,7 @@
 
 #include "format/counts.hpp"
 #include "format/record_splitter.hpp"
+#include "format/row_errors.hpp"
 #include "keys/host_key.hpp"
 
 namespace gpusort {
@@ -13,8 +14,11 @@ namespace gpusort {
 /// equal keys are out of order too, and where it counts them, each line has its count in front.
 class OrderChecker {
  public:
-  explicit OrderChecker(const Schema& schema)
-      : splitter_(schema.format),
+  /// `schema` must outlive it. `origin` is for messages.
+  OrderChecker(const Schema& schema, Origin origin, u64 max_record_bytes)
+      : schema_(schema),
+        origin_(std::move(origin)),
+        splitter_(schema.format, max_record_bytes),
         spec_(schema.key_spec()),
         trailer_size_(schema.format.trailer_size()),
         counted_(schema.duplicates == Duplicates::kCount),
@@ -26,7 +30,9 @@ class OrderChecker {
   [[nodiscard]] std::optional<ByteView> feed(Bytes piece, Visit visit) {
     splitter_.feed(piece);
     while (const std::optional<ByteView> record = splitter_.next([&] { previous_.detach(); })) {
-      current_.assign(spec_, counted_ ? without_count(*record) : *record);
+      if (!current_.assign(spec_, counted_ ? without_count(*record) : *record)) {
+        throw_bad_value(schema_, *record, row_place(origin_.input, row()));
+      }
       if (records_ > 0 && compare_keys(current_.view(), previous_.view()) < lowest_allowed_) {
         return record;
       }
@@ -38,11 +44,20 @@ class OrderChecker {
     return std::nullopt;
   }
 
+  /// Throws if the stream has ended within quotes.
+  void finish() const {
+    if (splitter_.is_within_record()) throw_unclosed_quote(row_place(origin_.input, row() + 1));
+  }
+
+  /// The number of the last record that it saw, from 1, with a header's and blank rows counted.
+  [[nodiscard]] u64 row() const { return origin_.rows_before + splitter_.count(); }
   /// The records that were in order, and their bytes.
   [[nodiscard]] u64 records() const { return records_; }
   [[nodiscard]] u64 bytes() const { return bytes_; }
 
  private:
+  const Schema& schema_;
+  Origin origin_;
   RecordSplitter splitter_;
   KeySpec spec_;
   u32 trailer_size_;

@@ -1,20 +1,35 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "keys/key_spec.hpp"
 
 namespace gpusort {
 
-/// Where records begin and end: every `fixed_size` bytes or, if that is 0, after each terminator.
+inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
+
+/// Where records begin and end: every `fixed_size` bytes or, if that is 0, after each terminator
+/// that is not within the quotes of CSV.
 struct RecordFormat {
   u32 fixed_size = 0;
   u8 terminator = '\n';
+  bool is_csv = false;
+  u8 delimiter = 0;  ///< The terminator, if the rows have one cell.
+  bool skips_spaces = false;
 
   [[nodiscard]] GPUSORT_HD bool is_fixed() const { return fixed_size != 0; }
   /// The bytes at a record's end that are no part of its content.
   [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() ? 0 : 1; }
+
+  /// For the cells of CSV.
+  [[nodiscard]] TextSyntax syntax() const {
+    return {.terminator = terminator,
+            .separator = delimiter,
+            .is_csv = is_csv,
+            .skips_spaces = skips_spaces};
+  }
 };
 
 enum class Duplicates { kKeep, kDrop, kCount };
@@ -26,12 +41,13 @@ struct Schema {
   KeySlice slice;
   TextSyntax syntax;
   Duplicates duplicates = Duplicates::kKeep;
-  u64 limit = kUnlimited;  ///< The most records in the result.
+  u64 limit = kUnlimited;                 ///< The most records in the result.
+  std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
 
   /// Points into this schema.
   [[nodiscard]] KeySpec key_spec() const {
     u32 encoded_size = 0;
-    for (const KeyPart& part : parts) encoded_size += part.binary.size;
+    for (const KeyPart& part : parts) encoded_size += static_cast<u32>(part.binary.encoded_size());
     if (!format.is_fixed() && !parts.empty()) encoded_size = KeySpec::kVaries;
     return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice, syntax};
   }
@@ -46,5 +62,9 @@ struct Schema {
     });
   }
 };
+
+/// For records of a fixed size: compares a last key of plain bytes in place. Throws if the keys are
+/// too long.
+void settle_binary_key(Schema& schema);
 
 }  // namespace gpusort

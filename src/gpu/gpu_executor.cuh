@@ -38,6 +38,7 @@ struct GpuResources {
 /// An Executor on one CUDA stream.
 class GpuExecutor {
  public:
+  static constexpr bool kIsHost = false;
   static constexpr u64 kScanBytes = 512;
   static constexpr u32 kTileRecords = 2048;  // Several tiles fit in one multiprocessor's memory.
   static constexpr u32 kMaxMergeRuns = 64;

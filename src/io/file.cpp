@@ -93,6 +93,13 @@ void File::try_direct() {
   direct_ = ::fcntl(descriptor_, F_SETFL, ::fcntl(descriptor_, F_GETFL) | O_DIRECT) == 0;
 }
 
+void File::end_direct() {
+  if (std::exchange(direct_, false) &&
+      ::fcntl(descriptor_, F_SETFL, ::fcntl(descriptor_, F_GETFL) & ~O_DIRECT) != 0) {
+    fail(errno, "write");
+  }
+}
+
 bool File::mostly_cached() const {
   constexpr u64 kSamples = 16;
   const u64 size = status().st_size;
@@ -127,13 +134,10 @@ u64 File::moved(ssize_t result, short direction) const {
 }
 
 u64 File::read(MutableBytes buffer) const {
-  u64 done = 0;
-  while (done < buffer.size()) {
-    const ssize_t count = ::read(descriptor_, buffer.data() + done, buffer.size() - done);
-    if (count == 0) break;
-    done += moved(count, POLLIN);
+  while (true) {
+    const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+    if (count == 0 || moved(count, POLLIN) > 0) return count;
   }
-  return done;
 }
 
 void File::write(Bytes bytes) const {

@@ -40,13 +40,14 @@ class File {
   /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
   /// and lengths must be multiples of `alignment()`.
   void try_direct();
+  void end_direct();
   [[nodiscard]] u64 alignment() const { return direct_ ? kPageBytes : 1; }
   /// Whether most of the file is in the page cache, judged by samples.
   [[nodiscard]] bool mostly_cached() const;
   /// Gives a pipe the largest buffer allowed. Does nothing to other files.
   void enlarge_pipe() const;
 
-  /// Reads from the current position until `buffer` is full or the file ends. Returns the count.
+  /// Waits for some bytes from the current position, and returns their count: 0 only at the end.
   [[nodiscard]] u64 read(MutableBytes buffer) const;
   void write(Bytes bytes) const;
 

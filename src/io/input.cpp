@@ -18,6 +18,44 @@ bool has_true_size(const struct stat& status) {
   return S_ISREG(status.st_mode) && (status.st_blocks > 0 || status.st_size > ::getpagesize());
 }
 
+/// Throws unless a file that was read to its end still has `size` bytes.
+void finish_file(const File& file, off_t size) {
+  if (file.status().st_size != size) {
+    throw Error(ErrorCode::kIo,
+                printable(file.name()) + ": the file changed its size while it was read");
+  }
+  ::lseek(file.descriptor(), 0, SEEK_END);  // Leaves a shared offset where plain reads would have.
+}
+
+class FileRange final : public ByteStream {
+ public:
+  FileRange(const File& file, u64 begin, u64 end) : file_(file), next_(begin), end_(end) {}
+
+  u64 read(MutableBytes target) override {
+    target = target.first(std::min<u64>(target.size(), end_ - next_));
+    if (target.empty()) finish_file(file_, static_cast<off_t>(end_));
+    file_.read_at(next_, target, target.size());
+    next_ += target.size();
+    return target.size();
+  }
+
+ private:
+  const File& file_;
+  u64 next_;
+  const u64 end_;
+};
+
+class PipeStream final : public ByteStream {
+ public:
+  /// With no file it is empty.
+  explicit PipeStream(const File* file) : file_(file) {}
+
+  u64 read(MutableBytes target) override { return file_ != nullptr ? file_->read(target) : 0; }
+
+ private:
+  const File* file_;
+};
+
 }  // namespace
 
 Input::Input(std::string path)
@@ -39,60 +77,66 @@ bool Input::is_same_file(const struct stat& other) const {
 }
 
 std::optional<u64> Input::remaining() const {
-  if (stream_ended_) return peeked_.size() - peeked_begin_;
-  if (!is_file_) return std::nullopt;
-  return status_.st_size - start_ - consumed_;
+  if (is_file_) return status_.st_size - start_ - consumed();
+  if (ahead_ && ahead_->has_met_end()) return ahead_->held();
+  return has_ended_ ? std::optional<u64>(0) : std::nullopt;
 }
 
 bool Input::is_slow_to_read() {
-  if (!is_file_) return !stream_ended_;
-  return !file().in_memory() && !file().mostly_cached();
+  if (!is_file_) return !remaining();
+  open();
+  return !file_->in_memory() && !file_->mostly_cached();
 }
 
-File& Input::file() {
-  if (!file_) {
-    file_ = path_ == "-" ? File::duplicate(STDIN_FILENO, name_) : File::open(path_, O_RDONLY);
-    if (!is_file_) file_->enlarge_pipe();
+void Input::open() {
+  if (file_ || has_ended_) return;
+  file_ = std::make_unique<File>(path_ == "-" ? File::duplicate(STDIN_FILENO, name_)
+                                              : File::open(path_, O_RDONLY));
+  if (!is_file_) file_->enlarge_pipe();
+}
+
+Lookahead& Input::ahead() {
+  if (ahead_) return *ahead_;
+  open();
+  std::unique_ptr<ByteStream> source = std::make_unique<PipeStream>(file_.get());
+  if (is_file_) source = std::make_unique<FileRange>(*file_, start_ + passed_, status_.st_size);
+  ahead_ = std::make_unique<Lookahead>(std::move(source));
+  return *ahead_;
+}
+
+void Input::decode(
+    const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap) {
+  const Lookahead& rest = ahead();
+  if (!std::exchange(is_decoded_, true)) {
+    stored_ = &rest;
+    stored_passed_ = passed_;
   }
-  return *file_;
+  ahead_ = std::make_unique<Lookahead>(wrap(std::move(ahead_)));
+  is_file_ = false;
+  passed_ = 0;
 }
 
-Bytes Input::peek(u64 bytes) {
-  bytes = std::min(bytes, remaining().value_or(kUnlimited));
-  const u64 held = peeked_.size() - peeked_begin_;
-  if (held < bytes && !stream_ended_) {
-    peeked_.erase(peeked_.begin(), peeked_.end() - static_cast<std::ptrdiff_t>(held));
-    peeked_begin_ = 0;
-    peeked_.resize(bytes);
-    const MutableBytes missing = MutableBytes(peeked_).subspan(held);
-    if (is_file_) {
-      file().read_at(start_ + consumed_ + held, missing, missing.size());
-    } else {
-      const auto count = file().read(missing);
-      stream_ended_ = count < missing.size();
-      peeked_.resize(held + count);
-    }
-  }
-  return Bytes(peeked_).subspan(peeked_begin_, std::min(bytes, peeked_.size() - peeked_begin_));
-}
-
-void Input::skip(u64 bytes) {
-  peeked_begin_ += bytes;
-  consumed_ += bytes;
+void Input::drop_lookahead() {
+  passed_ = consumed();
+  ahead_.reset();
 }
 
 void Input::close() {
+  stored_passed_ = stored_consumed();
+  stored_ = nullptr;
+  drop_lookahead();
   file_.reset();
-  peeked_ = std::vector<u8>();
-  peeked_begin_ = 0;
+  has_ended_ = !is_file_;
 }
 
 InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
-    : input_(input), io_(io), limits_(limits), next_offset_(input.start_ + input.consumed_) {
+    : input_(input), io_(io), limits_(limits), next_offset_(input.start_ + input.consumed()) {
+  input.open();
+  if (!input.is_file_) return;
+  input.drop_lookahead();
   // The flags of standard input are shared with other processes, so they stay as they are.
-  if (input.is_file_ && input.remaining() >= kMinDirectBytes && input.path_ != "-" &&
-      !input.file().mostly_cached()) {
-    input.file().try_direct();
+  if (input.remaining() >= kMinDirectBytes && input.path_ != "-" && !input.file_->mostly_cached()) {
+    input.file_->try_direct();
   }
 }
 
@@ -107,17 +151,12 @@ std::optional<Lease> InputReader::next(BufferRing& ring) {
 
 std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
   Lease lease = ring.acquire();
-  const auto busy = io_.clock().busy(Stage::kRead);
-  const u64 peeked = input_.peeked_.size() - input_.peeked_begin_;
+  const auto busy = io_.clock().busy(input_.is_decoded_ ? Stage::kCodec : Stage::kRead);
   const MutableBytes room = lease.buffer().first(std::min(ring.buffer_bytes(), limits_.bytes));
-  u64 size = std::min<u64>(peeked, room.size());
-  std::ranges::copy(input_.peek(size), room.data());
-  input_.skip(size);
-  if (!input_.stream_ended_) {
-    const u64 count = input_.file().read(room.subspan(size));
-    input_.consumed_ += count;
+  u64 size = 0;
+  while (const u64 count = input_.ahead().read(room.subspan(size))) {
     size += count;
-    input_.stream_ended_ = size < room.size();
+    if (size == room.size() || !limits_.fills_pieces) break;
   }
   if (size == 0) return std::nullopt;
   lease.set_data(0, size);
@@ -132,23 +171,18 @@ std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
     start_read(std::move(*lease));
   }
   if (reads_.empty()) {
-    if (input_.file().status().st_size != input_.status_.st_size) {
-      throw Error(ErrorCode::kIo,
-                  printable(input_.name_) + ": the file changed its size while it was read");
-    }
-    // Leaves a shared offset where plain reads would have.
-    ::lseek(input_.file().descriptor(), 0, SEEK_END);
+    finish_file(*input_.file_, input_.status_.st_size);
     return std::nullopt;
   }
   Read read = std::move(reads_.front());
   reads_.pop_front();
   read.done.get();
-  input_.consumed_ += read.lease.size();
+  input_.passed_ += read.lease.size();
   return std::move(read.lease);
 }
 
 void InputReader::start_read(Lease lease) {
-  const File& file = input_.file();
+  const File& file = *input_.file_;
   const u64 begin = round_down(next_offset_, file.alignment());
   const u64 size = round_up(std::min<u64>(lease.buffer().size(), limits_.bytes), file.alignment());
   const u64 end = std::min<u64>(begin + size, input_.status_.st_size);

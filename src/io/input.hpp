@@ -1,12 +1,15 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <future>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/buffer_ring.hpp"
+#include "base/byte_stream.hpp"
 #include "io/engine.hpp"
 #include "io/file.hpp"
 
@@ -26,37 +29,54 @@ class Input {
   [[nodiscard]] std::optional<u64> remaining() const;
   /// Whether it comes from a stream or a disk, and not from memory.
   [[nodiscard]] bool is_slow_to_read();
-  /// The bytes that were skipped or read.
-  [[nodiscard]] u64 consumed() const { return consumed_; }
+  /// The bytes that were skipped or read, since `decode` if that was called.
+  [[nodiscard]] u64 consumed() const { return passed_ + (ahead_ ? ahead_->consumed() : 0); }
+  /// The same in bytes of the file itself.
+  [[nodiscard]] u64 stored_consumed() const {
+    return !is_decoded_ ? consumed()
+                        : stored_passed_ + (stored_ != nullptr ? stored_->consumed() : 0);
+  }
+  /// Whether it can be closed and then read on, as a file that is not decoded can.
+  [[nodiscard]] bool is_file() const { return is_file_; }
+  [[nodiscard]] bool is_open() const { return file_ != nullptr; }
 
+  /// Happens by itself at the first look. A FIFO waits here for its writer.
+  void open();
   /// Returns the next `bytes`, or fewer at the end, and leaves them to be read. The view lasts
   /// until the next call.
-  [[nodiscard]] Bytes peek(u64 bytes);
+  [[nodiscard]] Bytes peek(u64 bytes) { return ahead().peek(bytes); }
   /// Drops `bytes` of what was peeked at.
-  void skip(u64 bytes);
-  /// Frees the descriptor of an input that will not be read again.
+  void skip(u64 bytes) { ahead().skip(bytes); }
+  /// From now on it is the stream that `wrap` makes of the rest.
+  void decode(const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap);
+  /// Frees the descriptor and what was peeked at. Unless it is a file, that is its end.
   void close();
 
  private:
   friend class InputReader;
 
-  File& file();
+  Lookahead& ahead();
+  /// Forgets what was peeked at in a file.
+  void drop_lookahead();
 
   std::string path_;
   std::string name_;
   struct stat status_{};
   bool is_file_ = false;
-  u64 start_ = 0;  // An inherited descriptor may stand anywhere.
-  u64 consumed_ = 0;
-  std::optional<File> file_;
-  std::vector<u8> peeked_;
-  u64 peeked_begin_ = 0;
-  bool stream_ended_ = false;
+  bool is_decoded_ = false;
+  bool has_ended_ = false;  // Whether it is a stream that was closed.
+  u64 start_ = 0;           // An inherited descriptor may stand anywhere.
+  u64 passed_ = 0;          // What was consumed other than through `ahead_`.
+  u64 stored_passed_ = 0;
+  std::unique_ptr<File> file_;
+  std::unique_ptr<Lookahead> ahead_;
+  const Lookahead* stored_ = nullptr;  // Under the decoders.
 };
 
 struct ReadLimits {
-  u64 ahead = kUnlimited;  ///< The most reads in flight.
-  u64 bytes = kUnlimited;  ///< The most in one read, so that tests can make pieces end anywhere.
+  u64 ahead = kUnlimited;    ///< The most reads in flight.
+  bool fills_pieces = true;  ///< Otherwise a stream gives what has come so far.
+  u64 bytes = kUnlimited;    ///< The most in one read, so that tests can make pieces end anywhere.
 };
 
 /// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. It only

@@ -5,8 +5,8 @@
 
 namespace gpusort {
 
-GPUSORT_HD inline u64 read_number(ByteView record, const BinaryField& field) {
-  const u64 word = load_little_endian(record.data + field.offset);
+GPUSORT_HD inline u64 read_number(const u8* value, const BinaryField& field) {
+  const u64 word = load_little_endian(value);
   const u32 unused = 64 - 8 * field.size;
   return (field.big_endian ? swap_bytes(word) : word << unused) >> unused;
 }
@@ -19,9 +19,34 @@ GPUSORT_HD inline u64 rank_of_signed(u64 bits, u32 size) { return bits ^ sign_bi
 GPUSORT_HD inline u64 rank_of_float(u64 bits, u32 size) {
   const u64 sign = sign_bit(size);
   const u64 magnitude = bits & (sign - 1);
-  const u64 infinity = size == 4 ? 0x7F800000 : 0x7FF0000000000000;
+  const u64 infinity = size == 2 ? 0x7C00 : size == 4 ? 0x7F800000 : 0x7FF0000000000000;
   if (magnitude > infinity) return sign | (sign - 1);
   return (bits & sign) != 0 ? sign - magnitude : sign + magnitude;
+}
+
+/// As NumPy orders them: first by which parts are NaN, then by the real part, then the imaginary.
+template <class Output>
+GPUSORT_HD void encode_complex(const u8* value, const BinaryField& field, Output& out) {
+  const u64 real = rank_of_float(read_number(value, field), field.size);
+  const u64 imaginary = rank_of_float(read_number(value + field.size, field), field.size);
+  const u64 nan = sign_bit(field.size) | (sign_bit(field.size) - 1);
+  out.put(static_cast<u8>((real == nan ? 2 : 0) + (imaginary == nan ? 1 : 0)));
+  out.put(real, field.size);
+  out.put(imaginary, field.size);
+}
+
+template <class Output>
+GPUSORT_HD void encode_binary(const u8* value, const BinaryField& field, Output& out) {
+  using Type = BinaryField::Type;
+  const u32 size = field.size;
+  switch (field.type) {
+    case Type::kUnsigned: return out.put(read_number(value, field), size);
+    case Type::kSigned: return out.put(rank_of_signed(read_number(value, field), size), size);
+    case Type::kTime: return out.put(rank_of_signed(read_number(value, field), size) - 1, size);
+    case Type::kFloat: return out.put(rank_of_float(read_number(value, field), size), size);
+    case Type::kComplex: return encode_complex(value, field, out);
+    case Type::kBytes: return out.put_each({value, size}, [](u8 byte) { return byte; });
+  }
 }
 
 }  // namespace gpusort

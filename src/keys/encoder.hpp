@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keys/binary.hpp"
+#include "keys/csv_encoder.hpp"
 #include "keys/decimal.hpp"
 #include "keys/fields.hpp"
 #include "keys/general_number.hpp"
@@ -11,20 +12,6 @@
 #include "keys/version.hpp"
 
 namespace gpusort {
-
-template <class Output>
-GPUSORT_HD void encode_binary_field(const BinaryField& field, ByteView record, Output& out) {
-  switch (field.type) {
-    case BinaryField::Type::kUnsigned: return out.put(read_number(record, field), field.size);
-    case BinaryField::Type::kSigned:
-      return out.put(rank_of_signed(read_number(record, field), field.size), field.size);
-    case BinaryField::Type::kFloat:
-      return out.put(rank_of_float(read_number(record, field), field.size), field.size);
-    case BinaryField::Type::kBytes:
-      out.put_each(record.slice(field.offset, field.offset + field.size),
-                   [](u8 byte) { return byte; });
-  }
-}
 
 template <class Output>
 GPUSORT_HD void encode_text_field(const TextField& field, ByteView text, const TextSyntax& syntax,
@@ -50,7 +37,10 @@ struct BinaryEncoder {
   GPUSORT_HD static Output encode(const KeySpec& spec, ByteView record, Output out) {
     for (u32 i = 0; i < spec.part_count; ++i) {
       out.flip = spec.parts[i].descending ? 0xFF : 0;
-      encode_binary_field(spec.parts[i].binary, record, out);
+      const BinaryField& field = spec.parts[i].binary;
+      for (u32 j = 0; j < field.count; ++j) {
+        encode_binary(record.data + field.offset + j * field.stride(), field, out);
+      }
     }
     return out;
   }
@@ -72,6 +62,7 @@ struct LineEncoder {
 /// Encodes one key on the host, with the encoder that `spec` calls for.
 template <class Output>
 Output encode_key(const KeySpec& spec, ByteView record, Output out) {
+  if (spec.syntax.is_csv) return CsvEncoder::encode(spec, record, out);
   return spec.encoded_size == KeySpec::kVaries ? LineEncoder::encode(spec, record, out)
                                                : BinaryEncoder::encode(spec, record, out);
 }

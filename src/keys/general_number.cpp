@@ -1,5 +1,6 @@
 #include "keys/general_number.hpp"
 
+#include <algorithm>
 #include <clocale>
 #include <cmath>
 #include <cstdlib>
@@ -14,13 +15,21 @@ enum Class : u8 { kText, kNan, kMinusInfinity, kNegative, kZero, kPositive, kInf
 std::optional<long double> read_number(ByteView text) {
   // The program that embeds us may have set a locale with a decimal comma.
   static const locale_t c_locale = ::newlocale(LC_ALL_MASK, "C", nullptr);
+  while (text.size > 0 && (text[0] == ' ' || (text[0] >= '\t' && text[0] <= '\r')))
+    text = text.slice(1, text.size);
+
+  // `strtold` needs a copy that ends in a NUL. That takes no more of a long line than it must.
+  constexpr u64 kLookahead = 16;  // More than it ever reads past a number and then gives up.
   thread_local std::string terminated;
-  terminated.assign(reinterpret_cast<const char*>(text.data), text.size);
-  char* end = nullptr;
-  const long double value = ::strtold_l(terminated.c_str(), &end, c_locale);
-  const bool found = end != terminated.c_str();
-  if (terminated.capacity() > kPageBytes) std::string().swap(terminated);
-  return found ? std::optional(value) : std::nullopt;
+  for (u64 size = 256;; size *= 4) {
+    terminated.assign(reinterpret_cast<const char*>(text.data), std::min<u64>(size, text.size));
+    char* end = nullptr;
+    const long double value = ::strtold_l(terminated.c_str(), &end, c_locale);
+    const u64 used = end - terminated.c_str();
+    if (terminated.capacity() > kPageBytes) std::string().swap(terminated);
+    if (size >= text.size || used + kLookahead < size)
+      return used > 0 ? std::optional(value) : std::nullopt;
+  }
 }
 
 Class class_of(const std::optional<long double>& number) {

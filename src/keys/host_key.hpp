@@ -11,15 +11,19 @@ namespace gpusort {
 class HostKey {
  public:
   /// Encodes the key of `record`. Its slice stays in the record until `detach`.
-  void assign(const KeySpec& spec, ByteView record) {
-    const u64 size = spec.encoded_size != KeySpec::kVaries
-                         ? spec.encoded_size
-                         : encode_key(spec, record, KeyMeasure{}).size;
+  /// Returns false if the record has a value that is not of its key's type.
+  bool assign(const KeySpec& spec, ByteView record) {
+    const KeyMeasure measure = spec.encoded_size != KeySpec::kVaries
+                                   ? KeyMeasure{spec.encoded_size}
+                                   : encode_key(spec, record, KeyMeasure{});
+    const u64 size = measure.size;
     if (size + record.size > kMaxKeyBytes) {
       throw Error(ErrorCode::kBadInput, "a record's keys are over 3 GiB long; use fewer keys");
     }
+    if (slice_.size() > kPageBytes) slice_ = std::vector<u8>();
     encode_key(spec, record, KeyWriter{room(encoded_, size)});
     view_ = spec.key({encoded_.data(), static_cast<u32>(size)}, record);
+    return !measure.has_bad_value;
   }
 
   /// Copies the slice, so that the key outlives its record.

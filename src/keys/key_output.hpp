@@ -12,6 +12,8 @@ struct KeyWriter {
 
   GPUSORT_HD void put(u8 byte) { *next++ = byte ^ flip; }
 
+  GPUSORT_HD void note_bad_value() {}
+
   /// Writes the low `size` bytes of `value`, the highest first.
   GPUSORT_HD void put(u64 value, u32 size) {
 #ifndef __CUDA_ARCH__
@@ -46,7 +48,9 @@ struct KeyWriter {
 struct KeyMeasure {
   u64 size = 0;
   u8 flip = 0;
+  bool has_bad_value = false;
 
+  GPUSORT_HD void note_bad_value() { has_bad_value = true; }
   GPUSORT_HD void put(u8 /*byte*/) { ++size; }
   GPUSORT_HD void put(u64 /*value*/, u32 bytes) { size += bytes; }
   template <class Convert>

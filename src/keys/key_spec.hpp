@@ -1,6 +1,7 @@
 // A description of an order, as plain data that can be copied to a GPU.
 #pragma once
 
+#include "gpusort/column.hpp"
 #include "gpusort/key.hpp"
 #include "gpusort/line_key.hpp"
 #include "keys/key_view.hpp"
@@ -9,12 +10,26 @@ namespace gpusort {
 
 /// A value at a fixed place in a record.
 struct BinaryField {
-  using Type = Key::Kind;
+  enum class Type : u8 {
+    kUnsigned,
+    kSigned,
+    kFloat,
+    kBytes,
+    kTime,     ///< As kSigned, but the lowest value stands for none and comes last.
+    kComplex,  ///< Two floats of `size`.
+  };
 
   Type type = Type::kBytes;
   u32 offset = 0;
   u32 size = 0;
   bool big_endian = false;
+  u32 count = 1;  ///< Of such values, one after the other.
+
+  /// In a record, and in a key.
+  [[nodiscard]] GPUSORT_HD u32 stride() const { return type == Type::kComplex ? 2 * size : size; }
+  [[nodiscard]] u64 encoded_size() const {
+    return u64{count} * (stride() + (type == Type::kComplex ? 1 : 0));
+  }
 };
 
 /// A place in a line: `offset` bytes into a field, both counted from 0.
@@ -38,12 +53,39 @@ struct TextField {
   bool fold_case = false;
 };
 
-/// What holds for all keys of a line.
+/// Which of two spellings a column has: a decimal point or comma, the day or the month first.
+enum class Reading : u8 {
+  kFirst,
+  kSecond,
+  kFirstIfBoth,  ///< Whichever a value fits.
+  kUnsettled,    ///< The same, but a value that fits both is a fault.
+};
+
+enum class CellFault : u8 { kNone, kNoNumber, kNoDate, kDecimalMark, kDateOrder };
+
+/// A cell of a CSV row, and how to read it.
+struct CellField {
+  u32 column = 0;
+  Column::Type type = Column::Type::kText;
+  bool has_dates = false;
+  bool is_rest = false;  ///< Whether it stands for the bytes of all cells from `column` on.
+  Reading decimal_mark = Reading::kFirst;
+  Reading date_order = Reading::kFirst;
+
+  [[nodiscard]] GPUSORT_HD bool is_text() const {
+    return type == Column::Type::kText || type == Column::Type::kNoCase ||
+           type == Column::Type::kNatural;
+  }
+};
+
+/// What holds for all keys of a line or a row.
 struct TextSyntax {
   u64 random_seed = 0;
   u8 terminator = '\n';
   u8 separator = 0;
   bool has_separator = false;
+  bool is_csv = false;
+  bool skips_spaces = false;  ///< At the start of a cell.
 };
 
 /// One of the keys that are encoded, one after the other, into a normalised key.
@@ -51,6 +93,7 @@ struct KeyPart {
   bool descending = false;
   BinaryField binary;  ///< For records of a fixed size.
   TextField text;      ///< For lines.
+  CellField cell;      ///< For CSV.
 };
 
 /// The part of a record that ends its key. It is compared in place, and so costs no copy.
@@ -61,6 +104,8 @@ struct KeySlice {
   u32 size = 0;
   bool descending = false;
 };
+
+inline constexpr u64 kMaxKeys = 1024;
 
 struct KeySpec {
   static constexpr u32 kVaries = ~u32{0};

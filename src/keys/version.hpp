@@ -20,12 +20,12 @@ GPUSORT_HD inline u8 version_rank(u8 byte) {
 }
 
 /// Writes the digits at the front of `text` as their count, then two to a byte.
-template <class Output>
-GPUSORT_HD void put_version_number(TextCursor& text, Output& out) {
+template <class Cursor, class Output>
+GPUSORT_HD void put_version_number(Cursor& text, Output& out) {
   constexpr u8 kLongCount = 0xFF;
   while (text.at('0')) text.advance();
   u32 count = 0;
-  for (TextCursor ahead = text; ahead.at_digit(); ahead.advance()) ++count;
+  for (Cursor ahead = text; ahead.at_digit(); ahead.advance()) ++count;
   out.put(static_cast<u8>(min_of<u32>(count, kLongCount)));
   if (count >= kLongCount) out.put(count, 4);
   for (u8 pair = 0; count > 0; text.advance()) {

@@ -5,11 +5,11 @@
 
 namespace gpusort {
 
-Pipeline::Pipeline(Session& session, Backend::Staging staging)
+Pipeline::Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins)
     : session_(session),
       staging_(staging),
       incoming_(session.make_ring(staging)),
-      former_(std::make_unique<RunFormer>(session)) {}
+      former_(std::make_unique<RunFormer>(session, origins)) {}
 
 void Pipeline::finish() {
   only_batch_ = former_->finish();

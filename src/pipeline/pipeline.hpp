@@ -16,8 +16,9 @@ namespace gpusort {
 /// One thread at a time. After a call has thrown, it can only be destroyed.
 class Pipeline {
  public:
-  /// `staging` says whether the caller reads the pieces that it pushes.
-  Pipeline(Session& session, Backend::Staging staging);
+  /// `staging` says whether the caller reads the pieces that it pushes. It keeps `origins` up to
+  /// date with them, for messages.
+  Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins);
 
   /// The buffers to push in, until `finish`.
   [[nodiscard]] BufferRing& ring() { return *incoming_; }

@@ -8,7 +8,8 @@
 
 namespace gpusort {
 
-RunFormer::RunFormer(Session& session) : session_(session), limit_(session.plan.batch_bytes) {
+RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
+    : session_(session), limit_(session.plan.batch_bytes), rows_(session.rules.schema, origins) {
   session_.memory.arrange(session_.plan.areas);
   // Growing a load step by step is for inputs of unknown size.
   if (session_.plan.expects_one_batch()) std::ignore = session_.memory.load(0, limit_);
@@ -17,18 +18,20 @@ RunFormer::RunFormer(Session& session) : session_(session), limit_(session.plan.
 void RunFormer::push(Lease piece) {
   uploads_.check();
   spill_.check();
-  while (piece.size() > limit_ - filled_ && long_record_bytes_ == 0) {
+  while (piece.size() > limit_ - filled_ && !long_record_) {
     const u64 room = limit_ - filled_;
     session_.backend.upload(session_.memory.load(load_, limit_) + filled_,
                             piece.data().first(room));
     piece.consume(room);
     filled_ = limit_;
+    pushed_bytes_ += room;
     switch_loads();
   }
-  if (long_record_bytes_ > 0) return measure_long_record(piece.data());
+  if (long_record_) return measure_long_record(piece.data());
 
   u8* target = session_.memory.load(load_, filled_ + piece.size()) + filled_;
   filled_ += piece.size();
+  pushed_bytes_ += piece.size();
   uploads_.run(session_.pool, [this, target, piece = std::move(piece)] {
     session_.backend.upload(target, piece.data());
   });
@@ -41,6 +44,7 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
                   session_.plan.batch_bytes, records_ + 1, counted_bytes_};
   std::unique_ptr<Batch> batch =
       session_.backend.open(session_.rules, load, session_.memory.workspace());
+  if (session_.rules.schema.format.is_csv) rows_.check(*batch, pushed_bytes_ - load.size, records_);
   records_ += batch->records_in();
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
@@ -51,7 +55,7 @@ void RunFormer::switch_loads() {
   expect(!plan.expects_one_batch(), "an input of certain size fits in its load");
   std::unique_ptr<Batch> batch = open_batch(0);
   if (batch->records_in() == 0) {  // The first record has not ended yet.
-    if (filled_ >= plan.max_record_bytes) long_record_bytes_ = filled_;
+    if (filled_ >= plan.max_record_bytes) start_long_record(*batch);
     limit_ = std::max(filled_, std::min(2 * filled_, plan.max_record_bytes));
     return;
   }
@@ -72,6 +76,7 @@ void RunFormer::switch_loads() {
 
 void RunFormer::sort(Batch& batch) {
   batch.sort();
+  blank_rows_ += batch.blank_rows();
   session_.dropped_hash += batch.dropped_hash();
 }
 
@@ -99,19 +104,34 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, bool is_sorted) {
   });
 }
 
-void RunFormer::measure_long_record(Bytes more) {
-  const auto end = std::ranges::find(more, session_.rules.schema.format.terminator);
-  long_record_bytes_ += end - more.begin();
-  if (end != more.end() || long_record_bytes_ > kMaxRecordBytes) {
-    throw_record_too_long(session_.plan.budget, records_ + 1, long_record_bytes_ + 1);
+void RunFormer::start_long_record(Batch& batch) {
+  long_record_ = std::make_unique<RecordMeter>(session_.rules.schema.format);
+  const Lease lease = session_.outgoing->acquire();
+  for (u64 offset = 0; offset < filled_; offset += lease.buffer().size()) {
+    const MutableBytes piece =
+        lease.buffer().first(std::min<u64>(lease.buffer().size(), filled_ - offset));
+    batch.read_load(offset, piece);
+    measure_long_record(piece);
   }
 }
 
+void RunFormer::measure_long_record(Bytes more) {
+  RecordMeter& meter = *long_record_;
+  if (!meter.feed(more) && meter.bytes() <= kMaxRecordBytes) return;
+  if (meter.is_within_quotes()) throw_unclosed_quote(rows_.place(records_));
+  throw_record_too_long(session_.plan.budget, records_ + 1, meter.bytes());
+}
+
 std::unique_ptr<Batch> RunFormer::finish() {
-  expect(long_record_bytes_ == 0, "the input ends with a whole record");
+  const auto require_whole_record = [&](bool is_whole) {
+    if (!is_whole && session_.rules.schema.format.is_csv)
+      throw_unclosed_quote(rows_.place(records_));
+    expect(is_whole, "the input ends with a whole record");
+  };
+  require_whole_record(!long_record_);
   for (u64 begin = 0; begin < filled_;) {
     std::unique_ptr<Batch> batch = open_batch(begin);
-    expect(batch->records_in() > 0, "the input ends with a whole record");
+    require_whole_record(batch->records_in() > 0);
     if (runs_.empty() && batch->bytes_in() == filled_) {
       sort(*batch);
       return batch;

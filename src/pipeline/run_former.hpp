@@ -1,9 +1,12 @@
 // The first phase: input ─▶ load ─▶ sorted batch ─▶ run.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
+#include "format/record_meter.hpp"
+#include "pipeline/row_guard.hpp"
 #include "pipeline/session.hpp"
 #include "run/run.hpp"
 
@@ -12,7 +15,8 @@ namespace gpusort {
 /// Fills one load while the batch in the other is sorted and written. One thread at a time.
 class RunFormer {
  public:
-  explicit RunFormer(Session& session);
+  /// See RowGuard for `origins`.
+  RunFormer(Session& session, const std::vector<Origin>& origins);
 
   /// Takes the next bytes of the input. Records may span pieces.
   void push(Lease piece);
@@ -22,7 +26,8 @@ class RunFormer {
   [[nodiscard]] std::unique_ptr<Batch> finish();
 
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
-  [[nodiscard]] u64 records() const { return records_; }
+  /// Blank rows are not counted.
+  [[nodiscard]] u64 records() const { return records_ - blank_rows_; }
 
  private:
   /// Returns a batch from the load's bytes at `begin`, once the last batch is out of the way.
@@ -34,6 +39,8 @@ class RunFormer {
   /// whose limit leaves little of each batch never spills.
   void reload(const Batch& batch);
   void spill(std::unique_ptr<Batch> batch, bool is_sorted);
+  /// Measures the record that fills the load, for an error that names its size.
+  void start_long_record(Batch& batch);
   void measure_long_record(Bytes more);
 
   Session& session_;
@@ -42,7 +49,10 @@ class RunFormer {
   u64 limit_;              // Where the load counts as full.
   u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
-  u64 long_record_bytes_ = 0;  // So far, of a record that is too long. Its error names its size.
+  u64 pushed_bytes_ = 0;  // Up to the end of the load.
+  std::atomic<u64> blank_rows_ = 0;
+  RowGuard rows_;
+  std::unique_ptr<RecordMeter> long_record_;
   std::vector<Run> runs_;
   ThreadPool spill_thread_{1};
   TaskGroup uploads_;

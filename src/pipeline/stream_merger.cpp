@@ -6,7 +6,8 @@ namespace gpusort {
 
 StreamMerger::StreamMerger(const Schema& schema, std::vector<std::unique_ptr<PieceStream>> streams,
                            u64 max_held_bytes)
-    : spec_(schema.key_spec()),
+    : schema_(schema),
+      spec_(schema.key_spec()),
       max_held_bytes_(max_held_bytes),
       heads_(open(schema.format, std::move(streams))),
       tree_(static_cast<u32>(heads_.size()), Before{heads_.data()}) {}
@@ -37,11 +38,16 @@ void StreamMerger::advance() {
 }
 
 void StreamMerger::read_record(Head& head) {
+  const auto place = [&](u64 row) {
+    const Origin origin = head.stream->origin();
+    return row_place(origin.input, origin.rows_before + row);
+  };
   std::optional<ByteView> record;
   while (!(record = head.splitter.next())) {
     count_memory(head);
     const Bytes piece = head.stream->next();
     if (piece.empty()) {
+      if (head.splitter.is_within_record()) throw_unclosed_quote(place(head.splitter.count() + 1));
       head.stream.reset();
       head.word = ~u64{0};
       return;
@@ -49,7 +55,8 @@ void StreamMerger::read_record(Head& head) {
     head.splitter.feed(piece);
   }
   head.record = *record;
-  head.key.assign(spec_, *record);
+  if (!head.key.assign(spec_, *record))
+    throw_bad_value(schema_, *record, place(head.splitter.count()));
   head.word = head.key.view().word(0);
   if (record->size > kPageBytes) count_memory(head);
 }

@@ -7,6 +7,7 @@
 
 #include "base/loser_tree.hpp"
 #include "format/record_splitter.hpp"
+#include "format/row_errors.hpp"
 #include "keys/host_key.hpp"
 
 namespace gpusort {
@@ -18,6 +19,7 @@ class PieceStream {
   /// Returns the next piece, which `kReadSlack` bytes follow, or an empty one at the end.
   /// It lasts until the next call.
   [[nodiscard]] virtual Bytes next() = 0;
+  [[nodiscard]] virtual Origin origin() const = 0;
 };
 
 /// A k-way merge on one host thread. Equal keys come in the order of their streams.
@@ -56,6 +58,7 @@ class StreamMerger {
   void read_record(Head& head);
   void count_memory(Head& head);
 
+  const Schema& schema_;
   KeySpec spec_;
   u64 max_held_bytes_;
   u64 held_bytes_ = 0;

@@ -30,7 +30,7 @@ struct Footprint {
 
   /// The share of `bytes` is for counting records in chunks, where they have to be found.
   [[nodiscard]] u64 workspace(const Volume& volume) const {
-    return kConstantBytes + (records_vary ? volume.bytes / 63 : 0) +
+    return kConstantBytes + (records_vary ? volume.bytes / 56 : 0) +
            volume.records * bytes_per_record() + volume.key_bytes;
   }
 };

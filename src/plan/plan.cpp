@@ -17,8 +17,15 @@ using namespace tuning;
 /// Each area is rounded up to whole pages of GPU memory.
 constexpr u64 kGpuRoundingBytes = 3 * kGpuPageBytes;
 
+/// The host's cap, for the size of records. A sort needs room for five of the longest, so it counts
+/// as less where over three eighths of it are lent.
+u64 host_cap(const Budget& budget) {
+  return std::min(budget.host_bytes + budget.lent_bytes,
+                  ceil_div(budget.host_bytes, 5) * kRecordShare);
+}
+
 u64 smaller_budget(const Budget& budget) {
-  return std::min(budget.host_bytes, budget.gpu_bytes.value_or(kUnlimited));
+  return std::min(host_cap(budget), budget.gpu_bytes.value_or(kUnlimited));
 }
 
 /// The part of the budget that huge pages of a mapped output take while threads work on them.
@@ -89,7 +96,9 @@ bool plan_one_batch(Plan& plan, const Workload& workload) {
 /// A GPU leaves the host's memory to the runs. The CPU shares it with them.
 void plan_tiers(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
-  const u64 spare = budget.host_bytes - host_overhead(plan);
+  // A long record and its key then pass through the host's memory.
+  const u64 for_keys = plan.on_gpu() && workload.encodes_on_host ? 3 * plan.max_record_bytes : 0;
+  const u64 spare = budget.host_bytes - host_overhead(plan) - for_keys;
   const u64 input_bytes = workload.input_bytes.value_or(0);
   const bool is_large = input_bytes / kMaxTieredBudgets > budget.host_bytes;
   const bool shares =
@@ -128,10 +137,12 @@ void plan_blocks(Plan& plan, const Workload& workload) {
 
 /// Returns the end of a message: "the 16 MiB memory budget; use -S 24M or more".
 std::string budget_and_remedy(const Budget& budget, u64 needed) {
-  const std::string size = std::to_string(ceil_div(needed, kMiB)) + "M";
-  std::string flags = budget.host_bytes < needed ? "-S " + size : "";
+  const auto size = [](u64 bytes) { return std::to_string(ceil_div(bytes, kMiB)) + "M"; };
+  // Of a larger cap, no larger a share would be lent.
+  const u64 cap = needed * ceil_div(budget.host_bytes + budget.lent_bytes, host_cap(budget));
+  std::string flags = host_cap(budget) < needed ? "-S " + size(cap) : "";
   if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
-    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size);
+    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size(needed));
   }
   return "the " + format_size(smaller_budget(budget)) + " memory budget; use " + flags + " or more";
 }

@@ -1,6 +1,7 @@
 // From budgets to sizes. These are pure functions.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "gpusort/options.hpp"
@@ -11,6 +12,8 @@ namespace gpusort {
 /// A smaller budget counts as this.
 inline constexpr u64 kMinBudget = 16 * kMiB;
 
+/// What a sort keeps of it, whatever else needs memory.
+inline constexpr u64 kMinSortBytes = 7 * kMiB;
 /// GPU memory is mapped in units of this size.
 inline constexpr u64 kGpuPageBytes = 2 * kMiB;
 
@@ -25,6 +28,14 @@ struct Budget {
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
+  u64 lent_bytes = 0;  ///< What the user's cap has beyond `host_bytes`.
+
+  /// Gives up memory to something that works beside the sort, such as a decoder.
+  void lend(u64 bytes) {
+    bytes = std::min(bytes, host_bytes - kMinSortBytes);
+    host_bytes -= bytes;
+    lent_bytes += bytes;
+  }
 };
 
 struct Workload {
@@ -34,6 +45,7 @@ struct Workload {
   Footprint footprint;
   bool is_slow_to_read = false;  ///< Whether it comes from a disk or a stream.
   bool has_limit = false;        ///< Then batches should be large, as they hold the result so far.
+  bool encodes_on_host = false;
 };
 
 /// How a backend's memory is divided. One load is filled while the other is sorted and gathered.

@@ -15,11 +15,13 @@ u64 StreamPlan::passes(u64 inputs) const {
   return count;
 }
 
-StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 descriptors) {
+StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 max_open, std::optional<u64> total_bytes) {
   const u64 for_reads = host_bytes / kStreamReadShare / StreamPlan::kReadsAhead;
   StreamPlan plan;
-  plan.fan_in = std::max<u64>(std::min({inputs, descriptors, for_reads / kMinStreamReadBytes}), 2);
-  plan.read_bytes = std::min(std::bit_floor(for_reads / plan.fan_in), kCpuPieceBytes);
+  plan.fan_in = std::max<u64>(std::min({inputs, max_open, for_reads / kMinStreamReadBytes}), 2);
+  const u64 usual_input = std::max(total_bytes.value_or(kUnlimited) / inputs, kMinStreamReadBytes);
+  plan.read_bytes =
+      std::bit_floor(std::min({for_reads / plan.fan_in, usual_input, kCpuPieceBytes}));
   plan.write_bytes =
       std::min(std::bit_floor(host_bytes / kRingShare / StreamPlan::kWriteBuffers), kCpuPieceBytes);
   plan.record_bytes = host_bytes - plan.read_ring_bytes() - 2 * plan.write_ring_bytes();

@@ -1,6 +1,8 @@
 // The sizes for merging inputs that are in order already. This is a pure function.
 #pragma once
 
+#include <optional>
+
 #include "base/types.hpp"
 
 namespace gpusort {
@@ -20,6 +22,8 @@ struct StreamPlan {
   [[nodiscard]] u64 passes(u64 inputs) const;
 };
 
-[[nodiscard]] StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 descriptors);
+/// At most `max_open` inputs can be open at once. `total_bytes` is of all of them.
+[[nodiscard]] StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 max_open,
+                                      std::optional<u64> total_bytes = {});
 
 }  // namespace gpusort

@@ -27,12 +27,21 @@ inline constexpr u64 kIndexShare = 32;
 /// So may a header, and what is read ahead of a pipe.
 inline constexpr u64 kHeaderShare = 16;
 /// So may the buffers of inputs that are only merged. Below the second size, reads get slow.
-inline constexpr u64 kStreamReadShare = 4;
+inline constexpr u64 kStreamReadShare = 3;
 inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
 /// So may the pages of a mapped output, the codecs, and what is read while CUDA starts.
 inline constexpr u64 kMappedShare = 16;
 inline constexpr u64 kCodecShare = 48;
 inline constexpr u64 kHeadStartShare = 2;
+/// So may the decoders of compressed inputs, unless a window needs more, and the output's encoders.
+inline constexpr u64 kDecoderShare = 8;
+inline constexpr u64 kMaxDecoderBytes = 4 * kGiB;
+inline constexpr u64 kEncoderShare = 10;
+/// A larger zstd frame would outgrow the usual level's window, and a smaller one compresses badly.
+inline constexpr u64 kMaxFrameBytes = 2 * kMiB;
+inline constexpr u64 kMinFrameBytes = 64 * kKiB;
+/// How much larger than its file a compressed input is taken to be, until that is known.
+inline constexpr u64 kAssumedCompressionRatio = 4;
 /// Of the 16 MiB that RSS may exceed the budget by, the program leaves this much for those pages.
 inline constexpr u64 kMappedAllowanceBytes = 6 * kMiB;
 /// Each request for huge pages interrupts every processor, so it should cover this much.

@@ -63,6 +63,11 @@ std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
   throw_damaged("temporary file in " + folder_, offset);
 }
 
+void FrameLog::discard(u64 begin, u64 end) const {
+  const std::lock_guard lock(mutex_);
+  if (file_ && begin < file_bytes_) file_->discard(begin, std::min(end, file_bytes_) - begin);
+}
+
 void FrameLog::copy(u64 offset, MutableBytes target) const {
   if (file_ && offset < file_bytes_) return file_->read_at(offset, target, target.size());
   std::copy_n(newest_.data() + (offset - file_bytes_), target.size(), target.data());

@@ -26,6 +26,9 @@ class FrameLog {
   /// Returns the payload of the frame at `offset` and then `padding` zeros, and moves `offset` to
   /// the next frame.
   [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding = 0) const;
+  /// Gives back the space of frames that will not be read again.
+  void discard(u64 begin, u64 end) const;
+
   [[nodiscard]] u64 file_bytes() const;
 
  private:

@@ -18,7 +18,6 @@ TEST(Detect, BinaryNeedsSizeControlsAndANulOrInvalidUtf8) {
   EXPECT_FALSE(binary(std::string(5, '\0') + letters + 'a'));
   EXPECT_FALSE(binary(std::string(6, '\x1b') + letters));  // A log with colours.
   EXPECT_FALSE(binary(std::string(30, '\t') + "caf\xe9\r\n" + letters));
-  EXPECT_FALSE(binary("\xFF\xFE" + std::string(100, '\0')));
 }
 
 }  // namespace

@@ -141,7 +141,9 @@ class GnuSort : public BackendTest {
 
   int run_ours(const Arguments& arguments) {
     try {
-      return cli::run(cli::parse_command(arguments));
+      cli::Command command = cli::parse_command(arguments);
+      command.verbatim = true;  // Random bytes may start as UTF-16 does.
+      return cli::run(command);
     } catch (const Error& error) {
       error_ = error.what();
       return error.code() == ErrorCode::kInvalidArgument ? 2 : -1;

@@ -21,24 +21,43 @@ Layout fixed_layout(const Command& command) {
   return layout;
 }
 
-Layout layout_of_format(const Command& command) {
-  const bool fixed = command.record_size || command.array_type || !command.by.empty() ||
-                     command.format == Command::Format::kFixed;
-  const bool lines = is_for_lines(command) || command.format == Command::Format::kLines;
-  if (fixed && lines) {
-    refuse(
-        "--record-size, --type and --by do not go with flags for lines, such as -k, -n or --count");
+Layout bare_layout(const Command& command) {
+  using Format = Command::Format;
+  if (command.record_size || command.array_type || command.format == Format::kFixed) {
+    if (is_for_lines(command) ||
+        (command.format != Format::kAuto && command.format != Format::kFixed)) {
+      refuse(
+          "--record-size and --type do not go with another --format, or with flags for lines, such "
+          "as -k, -n or --count");
+    }
+    return fixed_layout(command);
   }
-  if (fixed) return fixed_layout(command);
-  return lines || command.stands_in_for_sort ? line_layout(command) : Layout::automatic();
+  if (command.zero_terminated && command.format != Format::kAuto &&
+      command.format != Format::kLines) {
+    refuse("-z is for lines, and does not go with another --format");
+  }
+  Layout layout = command.zero_terminated            ? Layout::lines('\0')
+                  : command.format == Format::kLines ? Layout::lines()
+                  : command.format == Format::kCsv   ? Layout::csv()
+                  : command.format == Format::kNpy   ? Layout::npy()
+                                                     : Layout::automatic();
+  for (const std::string& column : command.by) layout = layout.by(Column::parse(column));
+  return with_line_flags(layout, command);
 }
 
 }  // namespace
 
 Layout Command::layout() const {
-  const Layout layout =
-      layout_of_format(*this).reverse(reverse).unique(unique).stable(stable).header_bytes(
-          header_bytes);
+  Layout layout = bare_layout(*this)
+                      .reverse(reverse)
+                      .unique(unique)
+                      .stable(stable)
+                      .header_bytes(header_bytes)
+                      .verbatim(verbatim)
+                      .input_compression(input_compression)
+                      .output_compression(output_compression)
+                      .compression_level(compression_level);
+  if (decimal_mark) layout = layout.decimal_mark(*decimal_mark);
   return limit ? layout.limit(*limit) : layout;
 }
 

@@ -12,7 +12,7 @@ namespace gpusort::cli {
 /// What a command line asks for.
 struct Command {
   enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kVersion, kGenerate };
-  enum class Format { kAuto, kFixed, kLines };
+  using Format = Layout::Format;
   enum class ShowProgress { kOnTerminal, kAlways, kNever };
 
   Action action = Action::kSort;
@@ -27,7 +27,10 @@ struct Command {
   Options options;
 
   Format format = Format::kAuto;
-  bool stands_in_for_sort = false;  ///< Then nothing is guessed about the input.
+  bool verbatim = false;
+  Compression input_compression = Compression::kAuto;
+  Compression output_compression = Compression::kAuto;
+  int compression_level = 0;
   bool reverse = false;
   bool unique = false;
   bool stable = false;
@@ -36,6 +39,7 @@ struct Command {
   std::optional<std::uint64_t> record_size;
   std::optional<Key> array_type;
   std::vector<std::string> by;
+  std::optional<char> decimal_mark;
   std::uint64_t header_bytes = 0;
 
   std::vector<std::string> keys;  ///< As -k spells them.

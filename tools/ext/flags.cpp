@@ -31,7 +31,18 @@ void add_key_letter(Command& command, Value /*none*/) {
   command.key_letters += kLetter;
 }
 
+Compression compression_named(Value name) {
+  return name == "zstd"   ? Compression::kZstd
+         : name == "gzip" ? Compression::kGzip
+         : name == "none" ? Compression::kNone
+                          : Compression::kAuto;
+}
+
 constexpr Flag kOrder[] = {
+    {"by", 0, "KEY",
+     "A key of CSV or NumPy, as COLUMN[:TYPE][:desc], or of fixed-size records, as "
+     "OFFSET:TYPE[:desc]. Repeat it for more.",
+     [](Command& c, Value v) { c.by.push_back(v); }},
     {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; },
      kGnu},
     {"unique", 'u', "", "Keep only the first record of each key. With -c, refuse equal keys.",
@@ -51,7 +62,8 @@ constexpr Flag kLines[] = {
        c.keys.push_back(v);
      },
      kGnu},
-    {"field-separator", 't', "SEP", "End fields at the byte SEP, not where blanks begin.",
+    {"field-separator", 't', "SEP",
+     "End fields at the byte SEP, not where blanks begin. In CSV, the delimiter.",
      [](Command& c, Value v) { set_once(c.separator, parse_separator(v), "separator"); }, kGnu},
     {"zero-terminated", 'z', "", "Lines end in NUL, not in a newline.",
      [](Command& c, Value) { c.zero_terminated = true; }, kGnu},
@@ -87,20 +99,42 @@ constexpr Flag kLineOrders[] = {
     {"ignore-nonprinting", 'i', "", "Consider only printable ASCII.", add_key_letter<'i'>, kGnu},
 };
 
-constexpr Flag kRecords[] = {
-    {"format", 0, "auto|fixed|lines",
+constexpr Flag kCsv[] = {
+    {"csv", 0, "", "Sort rows of CSV or TSV. Without --by, all columns are the key.",
+     [](Command& c, Value) { c.format = Command::Format::kCsv; }},
+    {"no-header", 0, "", "The first row is data. To say that it is row N, give --header N.",
+     [](Command& c, Value) { c.header_lines = 0; }},
+    {"decimal", 0, "point|comma|.|,", "The decimal mark. By default the first 1 MiB decides.",
+     [](Command& c, Value v) { c.decimal_mark = v == "comma" || v == "," ? ',' : '.'; }},
+};
+
+constexpr Flag kFormats[] = {
+    {"format", 0, "auto|fixed|lines|csv|npy",
      "What the records are. By default the other flags or the first 64 KiB decide.",
      [](Command& c, Value v) {
        c.format = v == "fixed"   ? Command::Format::kFixed
                   : v == "lines" ? Command::Format::kLines
+                  : v == "csv"   ? Command::Format::kCsv
+                  : v == "npy"   ? Command::Format::kNpy
                                  : Command::Format::kAuto;
      }},
+    {"input-compression", 0, "auto|zstd|gzip|none", "By default each input's content tells.",
+     [](Command& c, Value v) { c.input_compression = compression_named(v); }},
+    {"output-compression", 0, "auto|zstd|gzip|none",
+     "By default a name that ends in .zst or .gz tells. gzip is written as BGZF.",
+     [](Command& c, Value v) { c.output_compression = compression_named(v); }},
+    {"compression-level", 0, "N",
+     "Of the output: 1 to 19 for zstd, or to 12 for gzip. Default: 3, or 6.",
+     [](Command& c, Value v) {
+       c.compression_level = static_cast<int>(std::min<std::uint64_t>(parse_count(v, 1), 100));
+     }},
+    {"verbatim", 0, "", "Guess no format, compression or UTF-16, as under the name sort.",
+     [](Command& c, Value) { c.verbatim = true; }},
+};
+
+constexpr Flag kRecords[] = {
     {"record-size", 0, "N", "Bytes in a record, 1 to 16M. Without --by, all of it is the key.",
      [](Command& c, Value v) { c.record_size = parse_size(v); }},
-    {"by", 0, "OFFSET:TYPE[:desc]",
-     "A key. Repeat it for more. TYPE is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, "
-     "little-endian unless followed by 'be', or bytesN.",
-     [](Command& c, Value v) { c.by.push_back(v); }},
     {"type", 0, "TYPE", "A plain array: one value is one record.",
      [](Command& c, Value v) { c.array_type = Key::parse_type(v); }},
     {"header-bytes", 0, "N",
@@ -216,7 +250,9 @@ constexpr FlagGroup kGroups[] = {
     {"Order", kOrder},
     {"Lines", kLines},
     {"Orders of lines", kLineOrders},
+    {"CSV", kCsv},
     {"Fixed-size records", kRecords},
+    {"Formats and compression", kFormats},
     {"Input and output", kActions},
     {"Resources", kResources},
     {"Reports", kReports},

@@ -27,6 +27,9 @@ constexpr Example kExamples[] = {
     {"gpusort-ext -k1,1 -k2,2n --header-prefix '#' in.bed -o out.bed",
      "By a text and a number field, with the comments on top."},
     {"gpusort-ext --count words.txt | gpusort-ext -rn --limit 10", "The ten most common lines."},
+    {"gpusort-ext --by city --by price:number:desc in.csv.gz -o out.csv.zst",
+     "Rows of CSV by two columns, compressed at both ends."},
+    {"gpusort-ext -u ids.npy -o unique.npy", "The distinct values of a NumPy array."},
     {"gpusort-ext big.dat -o sorted.dat", "Binary data: 100-byte records with 10-byte keys."},
     {"gpusort-ext --record-size 24 --by 8:u32 --by 0:f64:desc in.bin -o out.bin",
      "Your own records, by two keys."},
@@ -38,6 +41,11 @@ constexpr std::string_view kNotes[] = {
     "KEYDEF is F[.C][OPTS][,F[.C][OPTS]]: the field and character where a key starts, and where it "
     "ends, counted from 1. It ends with the line by default. OPTS are letters from bdfghiMnRrV, "
     "and with any of them the key ignores the global ones. The old form +POS [-POS] works too.",
+    "A COLUMN of CSV is a header's name or a number from 1. Its TYPE is text, nocase, natural, "
+    "number, date, date-dmy or date-mdy; with none, numbers come by value and then text. In a "
+    "NumPy array it is a field's name or a number from 0.",
+    "The TYPE of a binary value is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, little-endian "
+    "unless followed by 'be', or bytesN.",
     "A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000).",
     "Exit status: 0; 1 for disorder found by -c or -C; 2 for an error.",
 };

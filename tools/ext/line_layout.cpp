@@ -27,10 +27,9 @@ bool is_for_lines(const Command& command) {
          !command.header_prefixes.empty();
 }
 
-Layout line_layout(const Command& command) {
-  Layout layout = Layout::lines(command.zero_terminated ? '\0' : '\n')
-                      .count(command.count)
-                      .header_lines(command.header_lines.value_or(0));
+Layout with_line_flags(Layout layout, const Command& command) {
+  layout = layout.count(command.count);
+  if (command.header_lines) layout = layout.header_lines(*command.header_lines);
   if (command.separator) layout = layout.separator(*command.separator);
   for (const std::string& prefix : command.header_prefixes) layout = layout.header_prefix(prefix);
 

@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
   try {
     prepare_process();
     Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
-    command.stands_in_for_sort = program_name() == "sort";
+    if (program_name() == "sort") command.verbatim = true;
     return run(command);
   } catch (const gpusort::Error& failure) {
     tell(failure.what());

@@ -1,0 +1,56 @@
+#include "api/encoding_sink.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+namespace gpusort {
+
+EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
+                           std::unique_ptr<Compressor> compressor)
+    : file_(file),
+      clock_(clock),
+      utf16_(utf16),
+      compressor_(std::move(compressor)),
+      in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
+
+void EncodingSink::write(u64 offset, Lease piece) {
+  if (!utf16_) {
+    std::vector<u8> bytes = encode(piece.data());
+    const std::lock_guard lock(mutex_);
+    encoded_[offset] = std::move(bytes);
+  }
+  in_order_->write(offset, std::move(piece));  // Holding the lease bounds what waits.
+}
+
+std::vector<u8> EncodingSink::encode(Bytes piece) {
+  const auto busy = clock_.busy(Stage::kCodec);
+  if (!utf16_) return compressor_->compress(piece);
+  std::vector<u8> text = utf16_->encode(piece);
+  return compressor_ ? compressor_->compress(text) : std::move(text);
+}
+
+void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
+  std::unique_lock lock(mutex_);
+  auto ready = encoded_.extract(offset);
+  lock.unlock();
+  std::vector<u8> bytes = ready ? std::move(ready.mapped()) : encode(piece.data());
+  if (offset == 0 && compressor_)
+    std::ranges::copy(compressor_->after_first(), std::back_inserter(bytes));
+  store(bytes);
+}
+
+void EncodingSink::finish(u64 bytes) {
+  in_order_->finish(bytes);
+  if (!compressor_) return;
+  if (bytes == 0) store(compressor_->compress({}));
+  store(as_bytes(compressor_->after_last()));
+}
+
+void EncodingSink::store(Bytes bytes) {
+  const auto busy = clock_.busy(Stage::kWrite);
+  file_.write(bytes);
+  stored_bytes_ += bytes.size();
+}
+
+}  // namespace gpusort

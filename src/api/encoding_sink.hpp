@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "codec/compressor.hpp"
+#include "codec/utf16.hpp"
+#include "io/sink.hpp"
+
+namespace gpusort {
+
+/// Writes an output in order, as UTF-16 or compressed or both. Each piece is compressed on the
+/// thread that brings it.
+class EncodingSink final : public Sink {
+ public:
+  EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
+               std::unique_ptr<Compressor> compressor);
+
+  void write(u64 offset, Lease piece) override;
+  void finish(u64 bytes) override;
+
+  /// What the file has taken, once it has finished.
+  [[nodiscard]] u64 stored_bytes() const { return stored_bytes_; }
+
+ private:
+  [[nodiscard]] std::vector<u8> encode(Bytes piece);
+  void write_in_turn(u64 offset, const Lease& piece);
+  void store(Bytes bytes);
+
+  const File& file_;
+  StageClock& clock_;
+  std::optional<Utf16Encoder> utf16_;  // It must see the pieces in order.
+  const std::unique_ptr<Compressor> compressor_;
+  std::mutex mutex_;
+  std::map<u64, std::vector<u8>> encoded_;  // By the offsets of their pieces.
+  u64 stored_bytes_ = 0;
+  const std::unique_ptr<Sink> in_order_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpusort/layout.hpp"
+#include "io/input.hpp"
+#include "plan/codec_plan.hpp"
+
+namespace gpusort {
+
+/// Whether inputs are read one after the other, as for a sort, or side by side, as for a merge.
+enum class Opening { kInTurn, kAtOnce };
+
+/// The inputs of one call, each decompressed if it needs that. One thread at a time.
+class Inputs {
+ public:
+  /// Throws if one is missing, or if the budget cannot hold the window that one starts with.
+  Inputs(const std::vector<std::string>& paths, Compression compression, const Budget& budget,
+         Opening opening);
+
+  [[nodiscard]] std::size_t size() const { return slots_.size(); }
+  /// Starts its decoder, if it has one.
+  [[nodiscard]] Input& operator[](std::size_t index);
+
+  /// Whether it can be looked at now and closed again.
+  [[nodiscard]] bool is_plain_file(std::size_t index) const;
+  /// As Input::remaining.
+  [[nodiscard]] std::optional<u64> remaining(std::size_t index) const;
+  /// A guess at the size of all of them, if all are files.
+  [[nodiscard]] std::optional<u64> guessed_bytes() const { return guessed_bytes_; }
+  [[nodiscard]] const Input* find_file(const struct stat& status) const;
+  [[nodiscard]] u64 stored_consumed() const;
+
+  /// The memory that decoders may take, and how many inputs they allow at once.
+  [[nodiscard]] u64 decoder_bytes() const {
+    return decoders_ ? decoders_->at_once * decoders_->bytes : 0;
+  }
+  [[nodiscard]] u64 max_at_once() const { return decoders_ ? decoders_->at_once : kUnlimited; }
+  /// The descriptors that it holds.
+  [[nodiscard]] u64 open_count() const;
+
+ private:
+  struct Slot {
+    Input input;
+    Compression pending;  ///< The decoder that it still needs, or `kAuto` if that is not known yet.
+  };
+
+  void open_streams();
+  /// Returns the memory that its decoder needs.
+  static u64 identify(Slot& slot);
+
+  std::vector<Slot> slots_;
+  std::optional<DecoderPlan> decoders_;
+  std::optional<u64> guessed_bytes_ = 0;
+};
+
+}  // namespace gpusort

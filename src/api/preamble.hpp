@@ -1,0 +1,41 @@
+// What each format has in front of an input's records.
+#pragma once
+
+#include <memory>
+
+#include "api/layout_compiler.hpp"
+#include "io/input.hpp"
+
+namespace gpusort {
+
+/// What was taken off one input.
+struct Entry {
+  u64 lines = 0;
+  std::optional<u64> stated_bytes;  ///< Of the records that follow, if a header gives it.
+};
+
+/// The first input settles the schema and gives the output its header. Later ones must agree.
+class Preamble {
+ public:
+  virtual ~Preamble() = default;
+
+  /// `is_only` says that no other input follows.
+  [[nodiscard]] virtual Entry take_first(Input& input, bool is_only) = 0;
+  [[nodiscard]] virtual Entry take_later(Input& input) = 0;
+
+  [[nodiscard]] virtual Schema compile() const = 0;
+  /// What a last record gets if it lacks its terminator.
+  [[nodiscard]] virtual std::string line_end() const { return {}; }
+
+  /// What goes on top of an output of `records`. Its size does not depend on them.
+  [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;
+  /// The records that the inputs so far have said they hold, if the header states such a number.
+  [[nodiscard]] virtual std::optional<u64> stated_records() const { return std::nullopt; }
+};
+
+/// For the format of `layout`, which must outlive it. An automatic one may be settled as fixed-size
+/// records or as lines after `take_first`.
+[[nodiscard]] std::unique_ptr<Preamble> make_preamble(const LayoutCompiler& layout,
+                                                      u64 host_budget);
+
+}  // namespace gpusort

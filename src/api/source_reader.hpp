@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "api/source.hpp"
+
+namespace gpusort {
+
+/// Reads the records of one input, which it enters. A last line gets its end.
+class RecordReader {
+ public:
+  RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits);
+
+  [[nodiscard]] Origin origin() const { return {input_.name(), source_.header_lines(index_)}; }
+  /// As InputReader::next. Throws if the input ends within a fixed-size record.
+  [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
+
+ private:
+  Source& source_;
+  const std::size_t index_;
+  Input& input_;
+  InputReader reader_;
+  const u64 start_;
+  std::optional<u8> last_byte_;
+  bool ended_ = false;
+};
+
+/// Reads all inputs of a source, one after the other.
+class SourceReader {
+ public:
+  /// No read takes more than `read_bytes`.
+  SourceReader(Source& source, Io& io, u64 read_bytes)
+      : source_(source), io_(io), read_bytes_(read_bytes) {}
+
+  /// As RecordReader::next.
+  [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
+  /// Of the inputs that it has come to.
+  [[nodiscard]] const std::vector<Origin>& origins() const { return origins_; }
+
+ private:
+  Source& source_;
+  Io& io_;
+  const u64 read_bytes_;
+  u64 offset_ = 0;
+  std::vector<Origin> origins_;
+  std::unique_ptr<RecordReader> reader_;
+};
+
+}  // namespace gpusort

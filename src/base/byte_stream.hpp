@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/types.hpp"
+
+namespace gpusort {
+
+/// Bytes that can only be read in order. One thread at a time.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+
+  /// Waits for some bytes, puts them at the front of `target`, which is not empty, and returns how
+  /// many that is: 0 only at the end.
+  [[nodiscard]] virtual u64 read(MutableBytes target) = 0;
+};
+
+/// A stream whose next bytes can be looked at first. A view lasts until the next look or read.
+class Lookahead final : public ByteStream {
+ public:
+  explicit Lookahead(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
+
+  /// Returns the next `bytes`, or fewer at the end.
+  [[nodiscard]] Bytes peek(u64 bytes);
+  /// Returns all that it holds, after one read if that is nothing. So it is empty only at the end.
+  [[nodiscard]] Bytes peek_some();
+  /// Drops `bytes` of what was peeked at.
+  void skip(u64 bytes);
+  [[nodiscard]] u64 read(MutableBytes target) override;
+
+  /// The bytes that were skipped or read.
+  [[nodiscard]] u64 consumed() const { return consumed_; }
+  [[nodiscard]] u64 held() const { return end_ - begin_; }
+  /// Whether nothing follows what it holds.
+  [[nodiscard]] bool has_met_end() const { return has_met_end_; }
+
+ private:
+  /// Reads once, after making room to hold `bytes`.
+  void fetch(u64 bytes);
+
+  std::unique_ptr<ByteStream> source_;
+  std::vector<u8> buffer_;
+  u64 begin_ = 0;
+  u64 end_ = 0;
+  u64 consumed_ = 0;
+  bool has_met_end_ = false;
+};
+
+}  // namespace gpusort

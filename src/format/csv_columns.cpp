@@ -1,0 +1,121 @@
+#include "format/csv_columns.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/utf8.hpp"
+#include "format/csv_spellings.hpp"
+#include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
+#include "keys/ascii.hpp"
+
+namespace gpusort {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Takes each byte that is not valid UTF-8 as Latin-1.
+std::string as_utf8(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    result += text.substr(0, length);
+    if (length == 0) append_utf8(result, static_cast<u8>(text.front()));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string loosely(const std::string& name) {
+  std::string text = as_utf8(name);
+  text.erase(text.find_last_not_of(" \t") + 1);
+  text.erase(0, text.find_first_not_of(" \t"));
+  for (char& byte : text) byte = static_cast<char>(to_upper(static_cast<u8>(byte)));
+  return text;
+}
+
+std::vector<u32> matches(const Names& names, const std::string& name, bool loose) {
+  const std::string wanted = loose ? loosely(name) : name;
+  std::vector<u32> found;
+  for (u32 i = 0; i < names.size(); ++i) {
+    if ((loose ? loosely(names[i]) : names[i]) == wanted) found.push_back(i);
+  }
+  return found;
+}
+
+[[noreturn]] void refuse_unknown(const Names& names, const Column& column, u32 width) {
+  constexpr std::size_t kMaxListed = 100;
+  std::string message = "there is no column '" + printable(column.name) + "'; ";
+  if (names.empty())
+    message += "without a header, give a number from 1 to " + std::to_string(width);
+  for (std::size_t i = 0; i < std::min(names.size(), kMaxListed); ++i) {
+    message +=
+        (i == 0 ? "the columns are '" : ", '") + printable(as_utf8(names[i].substr(0, 80))) + "'";
+  }
+  if (names.size() > kMaxListed) message += " and more";
+  if (column.name.find(':') != std::string::npos) {
+    message += ", and the types text, nocase, natural, number, date, date-dmy and date-mdy";
+  }
+  throw Error(ErrorCode::kInvalidArgument, message);
+}
+
+/// Returns the column's place from 0. A name that only looks as if it had a type loses that.
+u32 find_column(const Names& names, u32 width, Column& column) {
+  if (!matches(names, column.to_string(), false).empty()) column = {column.to_string()};
+  std::vector<u32> found = matches(names, column.name, false);
+  const u64 number = column_number(column).value_or(0);
+  if (found.empty() && number >= 1 && number <= width) return static_cast<u32>(number - 1);
+  if (found.empty()) found = matches(names, column.name, true);
+  if (found.empty()) refuse_unknown(names, column, width);
+  if (found.size() == 1) return found.front();
+  throw Error(ErrorCode::kInvalidArgument,
+              "columns " + std::to_string(found[0] + 1) + " and " + std::to_string(found[1] + 1) +
+                  " are both named '" + printable(column.name) + "'; give the number of one");
+}
+
+}  // namespace
+
+bool has_name(const Names& names, const Column& column) {
+  return !matches(names, column.name, true).empty() ||
+         !matches(names, column.to_string(), false).empty();
+}
+
+std::optional<u64> column_number(const Column& column) {
+  u64 number = 0;
+  const char* end = column.name.data() + column.name.size();
+  const auto [stop, failure] = std::from_chars(column.name.data(), end, number);
+  return failure == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+}
+
+Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, bool is_all) {
+  const Names names = dialect.names();
+  auto width = static_cast<u32>(std::max<std::size_t>(names.size(), 1));
+  for (const SampleRow& row : dialect.body()) width = std::max(width, row.width);
+  if (names.empty() && !dialect.body().empty()) {
+    width = std::max(width, static_cast<u32>(dialect.sample.values(dialect.body().front()).size()));
+  }
+
+  Schema schema{.format = dialect.sample.format(), .syntax = dialect.sample.format().syntax()};
+  Spellings spellings(dialect, request.decimal_mark, is_all);
+  const auto add = [&](u32 place, const Column& column) {
+    schema.parts.push_back(
+        {.descending = column.descending, .cell = spellings.settle(place, column.type)});
+    schema.column_names.push_back(place < names.size() && !names[place].empty()
+                                      ? "'" + printable(as_utf8(names[place])) + "'"
+                                      : std::to_string(place + 1));
+  };
+  if (request.columns.empty() || dialect.sample.rows().empty()) {
+    for (u32 place = 0; place < std::min<u64>(width, kMaxKeys - 1); ++place) add(place, {});
+    // The cells of longer rows count too, or -u would drop rows that differ in them.
+    schema.parts.push_back(
+        {.cell = {.column = static_cast<u32>(schema.parts.size()), .is_rest = true}});
+    return schema;
+  }
+  for (Column column : request.columns) {
+    const u32 place = find_column(names, width, column);
+    add(place, column);
+  }
+  return schema;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,54 @@
+// How a CSV file is written, and where its header is, judged by its start.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/csv_sample.hpp"
+#include "gpusort/column.hpp"
+
+namespace gpusort {
+
+/// What the user has said about a CSV file.
+struct CsvRequest {
+  std::vector<Column> columns;  ///< None means all.
+  std::optional<char> delimiter;
+  std::optional<char> decimal_mark;
+  /// The rows on top, of which the last has the names. By default they are looked for.
+  std::optional<u64> header_rows;
+  std::optional<RecordFormat> format;  ///< If another file has settled it.
+};
+
+/// What comes before a file's rows: a byte-order mark, and a line such as "sep=;".
+struct CsvPrologue {
+  u64 bytes = 0;
+  u64 lines = 0;
+  std::optional<char> delimiter;
+};
+[[nodiscard]] CsvPrologue read_prologue(Bytes text);
+
+struct CsvDialect {
+  CsvSample sample;
+  std::optional<std::size_t> header;  ///< Among the sample's rows.
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    return header ? sample.values(sample.rows()[*header]) : std::vector<std::string>{};
+  }
+
+  /// Whether the sample reaches past the header.
+  [[nodiscard]] bool has_header_rows(const CsvRequest& request) const {
+    return !sample.rows().empty() && sample.rows_seen() >= request.header_rows.value_or(0);
+  }
+  [[nodiscard]] std::span<const SampleRow> body() const {
+    return std::span(sample.rows()).subspan(header ? *header + 1 : 0);
+  }
+};
+
+/// `text` follows the prologue. Throws Error, without the file's name, where it is ambiguous.
+[[nodiscard]] CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request);
+
+/// Whether a row has too few cells to be a header or data, as a title has.
+[[nodiscard]] bool is_sparse(const SampleRow& row, u32 usual_width);
+
+}  // namespace gpusort

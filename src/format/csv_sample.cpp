@@ -1,0 +1,65 @@
+#include "format/csv_sample.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "format/record_splitter.hpp"
+
+namespace gpusort {
+
+std::string unquoted(ByteView cell) {
+  std::string value;
+  for (CellCursor rest(cell); !rest.at_end(); rest.advance())
+    value += static_cast<char>(rest.byte());
+  return value;
+}
+
+CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
+    : format_(format), size_(text.size()), text_(text.size() + 1 + kReadSlack) {
+  std::ranges::copy(text, text_.begin());
+  text_[size_] = format.terminator;
+  RecordSplitter splitter(format);
+  splitter.feed(Bytes(text_).first(size_ + (is_whole ? 1 : 0)));
+
+  // More rows than this settle nothing more, and short ones would take much memory.
+  constexpr std::size_t kMaxRows = 1 << 15;
+  std::map<u32, u32> rows_by_width;
+  for (std::optional<ByteView> content; rows_.size() < kMaxRows && (content = splitter.next());) {
+    SampleRow row{*content, static_cast<u32>(splitter.count())};
+    Cells cells(*content, format.syntax());
+    for (u32 column = 0; cells.seek(column); ++column) {
+      if (CellCursor(cells.at(column)).at_end()) continue;
+      row.width = column + 1;
+      ++row.filled;
+    }
+    rows_.push_back(row);
+    if (row.width > 0) ++rows_by_width[row.width];
+  }
+  rows_seen_ = splitter.count();
+  is_complete_ = is_whole && rows_.size() < kMaxRows && !splitter.is_within_record();
+
+  u32 most = 0;
+  for (const auto& [width, count] : rows_by_width) {
+    if (count >= most) usual_width_ = width;
+    most = std::max(most, count);
+  }
+}
+
+std::string CsvSample::line_end() const {
+  if (format_.terminator == '\r') return "\r";
+  const ByteView first = rows_.empty() ? ByteView{} : rows_.front().content;
+  return first.size > 0 && first[first.size - 1] == '\r' ? "\r\n" : "\n";
+}
+
+std::vector<std::string> CsvSample::values(const SampleRow& row) const {
+  std::vector<std::string> found;
+  Cells cells(row.content, format_.syntax());
+  for (u32 column = 0; cells.seek(column); ++column) found.push_back(unquoted(cells.at(column)));
+  return found;
+}
+
+u64 CsvSample::bytes_through(const SampleRow& row) const {
+  return std::min<u64>(row.content.data - text_.data() + row.content.size + 1, size_);
+}
+
+}  // namespace gpusort

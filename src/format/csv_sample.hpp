@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/schema.hpp"
+
+namespace gpusort {
+
+/// How much of a CSV file settles its dialect.
+inline constexpr u64 kCsvSampleBytes = kMiB;
+
+/// Returns the value of a cell.
+[[nodiscard]] std::string unquoted(ByteView cell);
+
+/// A row of a sample, without its terminator.
+struct SampleRow {
+  ByteView content;
+  u32 number = 0;  ///< From 1, with blank rows counted.
+  u32 width = 0;   ///< Its cells, up to the last that is not empty.
+  u32 filled = 0;  ///< Those of them that are not empty.
+};
+
+/// The whole rows at the start of a file, as one dialect sees them. Blank ones are left out.
+class CsvSample {
+ public:
+  /// `text` ends with the file if `is_whole`. It keeps a copy.
+  CsvSample(Bytes text, bool is_whole, const RecordFormat& format);
+  CsvSample(CsvSample&&) = default;
+  CsvSample& operator=(CsvSample&&) = default;
+
+  [[nodiscard]] const RecordFormat& format() const { return format_; }
+  [[nodiscard]] const std::vector<SampleRow>& rows() const { return rows_; }
+  /// With the blank ones.
+  [[nodiscard]] u64 rows_seen() const { return rows_seen_; }
+  /// Whether it has all rows of the file, and no quote is left open.
+  [[nodiscard]] bool is_complete() const { return is_complete_; }
+  /// How the first row ends.
+  [[nodiscard]] std::string line_end() const;
+  /// The most common width.
+  [[nodiscard]] u32 usual_width() const { return usual_width_; }
+  /// The values of all cells of `row`.
+  [[nodiscard]] std::vector<std::string> values(const SampleRow& row) const;
+  /// The bytes of `text` up to the end of `row`, with its terminator if it had one.
+  [[nodiscard]] u64 bytes_through(const SampleRow& row) const;
+
+ private:
+  RecordFormat format_;
+  u64 size_;
+  std::vector<u8> text_;
+  std::vector<SampleRow> rows_;
+  u64 rows_seen_ = 0;
+  bool is_complete_ = false;
+  u32 usual_width_ = 0;
+};
+
+}  // namespace gpusort

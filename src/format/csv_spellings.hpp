@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "format/csv_dialect.hpp"
+
+namespace gpusort {
+
+/// Settles from a sample how a column spells its numbers and dates. What it cannot settle it leaves
+/// to each value, so that one which could be read in two ways is an error.
+class Spellings {
+ public:
+  /// `is_all` says that the sample has all rows. Then a doubt that changes no order is no error.
+  Spellings(const CsvDialect& dialect, std::optional<char> decimal_mark, bool is_all)
+      : dialect_(dialect), decimal_mark_(decimal_mark), is_all_(is_all) {}
+
+  [[nodiscard]] CellField settle(u32 column, Column::Type type);
+
+ private:
+  /// How many values fit only the first of two spellings, and how many only the second.
+  struct Votes {
+    u64 first = 0;
+    u64 second = 0;
+
+    void add(bool fits_first, bool fits_second);
+    [[nodiscard]] std::optional<Reading> winner() const;
+  };
+
+  struct Evidence {
+    Votes marks;   ///< For a decimal point, or a comma.
+    Votes orders;  ///< For the day first, or the month.
+    u64 values = 0;
+    u64 dates = 0;
+
+    void add(ByteView cell);
+  };
+
+  [[nodiscard]] const Evidence& of_all_columns();
+  [[nodiscard]] bool order_depends_on(Reading CellField::* choice, const CellField& field) const;
+
+  const CsvDialect& dialect_;
+  std::optional<char> decimal_mark_;
+  bool is_all_;
+  std::optional<Evidence> all_columns_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,230 @@
+#include "format/npy_header.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/errors.hpp"
+#include "format/python_literal.hpp"
+#include "gpusort/text.hpp"
+
+namespace gpusort {
+namespace {
+
+using Field = NpyHeader::Field;
+using Kind = PythonLiteral::Kind;
+using Type = BinaryField::Type;
+
+constexpr u64 kVersionAt = kNpyMagic.size();
+constexpr u64 kSizeAt = kVersionAt + 2;
+constexpr u64 kAlignment = 64;
+
+[[noreturn]] void refuse(const std::string& message) { throw Error(ErrorCode::kBadInput, message); }
+
+void require(bool is_sound) {
+  if (!is_sound) refuse("the NumPy header is damaged");
+}
+
+u64 text_start(u8 version) { return kSizeAt + (version == 1 ? 2 : 4); }
+
+/// Multiplies sizes within a row, which keeps them small.
+u64 within_row(u64 a, u64 b) {
+  if (a > kMaxFixedRecordBytes || b > kMaxFixedRecordBytes || a * b > kMaxFixedRecordBytes) {
+    refuse("a row of the array is over the limit of 16 MiB");
+  }
+  return a * b;
+}
+
+/// A type such as "<f8", "|S10" or "<M8[ns]".
+struct Scalar {
+  char letter = 0;
+  u64 size = 0;  ///< In characters for "U".
+  bool big_endian = false;
+
+  explicit Scalar(std::string_view type) : big_endian(type.starts_with('>')) {
+    if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+    require(!type.empty());
+    letter = type.front();
+    if (letter == 'O')
+      refuse(
+          "an array of Python objects cannot be sorted; save it with a numeric or a string dtype");
+    require(std::from_chars(type.data() + 1, type.data() + type.size(), size).ec == std::errc{});
+  }
+
+  [[nodiscard]] u64 bytes() const { return within_row(size, letter == 'U' ? 4 : 1); }
+};
+
+/// Appends the fields of `dtype`, which starts at `offset`, and returns its size.
+u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const std::string& name,
+               u64 offset, u64 count) {
+  if (dtype.kind == Kind::kText) {
+    const Scalar scalar(dtype.text);
+    if (fields.size() >= 16 * kMaxKeys) refuse("the array has too many fields");
+    if (scalar.bytes() * count > 0) fields.push_back({name, dtype.text, offset, count});
+    return within_row(scalar.bytes(), count);
+  }
+  require(dtype.kind == Kind::kSequence);
+  u64 size = 0;
+  for (u64 i = 0; i < count && (i == 0 || size > 0); ++i) {
+    for (const PythonLiteral& field : dtype.items) {
+      require(field.kind == Kind::kSequence &&
+              (field.items.size() == 2 || field.items.size() == 3));
+      const PythonLiteral& label = field.items[0];  // A name, or a title and a name.
+      const std::string& own = label.items.empty() ? label.text : label.items.back().text;
+      u64 repeats = 1;
+      if (field.items.size() == 3) {
+        for (const PythonLiteral& length : field.items[2].items)
+          repeats = within_row(repeats, length.number);
+      }
+      const std::size_t known = fields.size();
+      size = within_row(
+          1, size + add_fields(fields, field.items[1], name.empty() ? own : name + '.' + own,
+                               offset + size, repeats));
+      if (own.empty()) fields.resize(known);  // Padding.
+    }
+  }
+  return size;
+}
+
+BinaryField key_of(const Field& field, u64 item_offset) {
+  const Scalar scalar(field.type);
+  BinaryField key{.offset = static_cast<u32>(item_offset + field.offset),
+                  .size = static_cast<u32>(scalar.size),
+                  .big_endian = scalar.big_endian,
+                  .count = static_cast<u32>(field.count)};
+  switch (scalar.letter) {
+    case 'S':
+    case 'V': return key;
+    case 'U': return {Type::kUnsigned, key.offset, 4, key.big_endian, key.count * key.size};
+    case 'b':
+    case 'u': key.type = Type::kUnsigned; break;
+    case 'i': key.type = Type::kSigned; break;
+    case 'f': key.type = Type::kFloat; break;
+    case 'm':
+    case 'M': key.type = Type::kTime; break;
+    case 'c': key = {Type::kComplex, key.offset, key.size / 2, key.big_endian, key.count}; break;
+    default: break;
+  }
+  if (key.type == Type::kBytes || key.size == 0 || key.size > 8) {
+    refuse("values of the dtype '" + printable(field.type) +
+           "' cannot be a key; convert them, or sort by another field");
+  }
+  return key;
+}
+
+}  // namespace
+
+u64 NpyHeader::size_of(Bytes lead) {
+  if (!as_text(lead).starts_with(kNpyMagic)) refuse("it is not a NumPy .npy file");
+  require(lead.size() >= kNpyLeadBytes);
+  const u8 version = lead[kVersionAt];
+  if (version < 1 || version > 3)
+    refuse("version " + std::to_string(version) + " of .npy is unknown; 1 to 3 can be sorted");
+  return text_start(version) + little_endian(lead.first(text_start(version)).subspan(kSizeAt));
+}
+
+NpyHeader::NpyHeader(Bytes header) : version_(header[kVersionAt]), size_(header.size()) {
+  const std::string_view text = as_text(header.subspan(text_start(version_)));
+  const PythonLiteral dictionary =
+      parse_python_literal(text, version_ == 3).value_or(PythonLiteral{});
+  const PythonLiteral* dtype = dictionary.find("descr");
+  const PythonLiteral* shape = dictionary.find("shape");
+  const PythonLiteral* fortran_order = dictionary.find("fortran_order");
+  require(dtype != nullptr && shape != nullptr && fortran_order != nullptr &&
+          shape->kind == Kind::kSequence);
+  for (const PythonLiteral& length : shape->items) require(length.kind == Kind::kNumber);
+
+  item_bytes_ = add_fields(fields_, *dtype, "", 0, 1);
+  const std::size_t dimensions = shape->items.size();
+  if (dimensions < 1 || dimensions > 2) {
+    refuse("the array has " + std::to_string(dimensions) + " dimensions; reshape it to 1 or 2");
+  }
+  if (dimensions == 2) {
+    if (fortran_order->kind != Kind::kFalse)
+      refuse("the array is in Fortran order; save numpy.ascontiguousarray of it");
+    columns_ = shape->items[1].number;
+  }
+  if (within_row(item_bytes_, columns_.value_or(1)) == 0) refuse("the array's rows hold no bytes");
+
+  const PythonLiteral& rows = shape->items[0];
+  rows_ = rows.number;
+  require(rows_ < kUnlimited / 2 / row_bytes());
+  before_rows_ = text.substr(0, rows.begin);
+  after_rows_ = text.substr(rows.end, dictionary.end - rows.end);
+}
+
+bool NpyHeader::has_rows_like(const NpyHeader& other) const {
+  return columns_ == other.columns_ && item_bytes_ == other.item_bytes_ && fields_ == other.fields_;
+}
+
+Schema NpyHeader::compile(const std::vector<Column>& columns) const {
+  Schema schema{.format = {.fixed_size = static_cast<u32>(row_bytes())}};
+  if (columns.empty()) add_items(schema, 0, columns_.value_or(1), false);
+  for (const Column& column : columns) add_key(schema, column);
+  settle_binary_key(schema);
+  return schema;
+}
+
+void NpyHeader::add_items(Schema& schema, u64 first, u64 count, bool descending) const {
+  if (fields_.size() == 1 && fields_[0].name.empty()) {
+    const Field all{.type = fields_[0].type, .count = count};
+    return schema.parts.push_back(
+        {.descending = descending, .binary = key_of(all, first * item_bytes_)});
+  }
+  for (u64 item = first; item < first + count && schema.parts.size() <= kMaxKeys; ++item) {
+    for (const Field& field : fields_) {
+      schema.parts.push_back(
+          {.descending = descending, .binary = key_of(field, item * item_bytes_)});
+    }
+  }
+}
+
+void NpyHeader::add_key(Schema& schema, const Column& column) const {
+  const std::string name =
+      Column{column.name, column.type}.to_string();  // The dtype gives the type.
+  const std::size_t known = schema.parts.size();
+  std::string choices;
+  for (const Field& field : fields_) {
+    if (columns_ || field.name.empty()) break;
+    if (field.name == name || field.name.starts_with(name + '.')) {
+      schema.parts.push_back({.descending = column.descending, .binary = key_of(field, 0)});
+    }
+    if (choices.size() < kKiB)
+      choices += (choices.empty() ? "the fields are '" : ", '") + printable(field.name) + "'";
+  }
+  if (schema.parts.size() > known) return;
+
+  const auto width = static_cast<std::int64_t>(columns_.value_or(1));
+  std::int64_t index = 0;
+  const auto [end, failure] = std::from_chars(name.data(), name.data() + name.size(), index);
+  if (!choices.empty() || failure != std::errc{} || end != name.data() + name.size() ||
+      index < -width || index >= width) {
+    throw Error(
+        ErrorCode::kInvalidArgument,
+        "there is no column '" + printable(name) + "'; " +
+            (choices.empty() ? "give a number from 0 to " + std::to_string(width - 1) : choices));
+  }
+  add_items(schema, index < 0 ? index + width : index, 1, column.descending);
+}
+
+void NpyHeader::make_room() {
+  const u64 text_bytes =
+      before_rows_.size() + std::to_string(kUnlimited).size() + after_rows_.size() + 1;
+  if (text_start(version_) + text_bytes <= size_) return;
+  if (version_ == 1 && text_bytes + kAlignment > 0xFFFF) version_ = 2;
+  size_ = round_up(text_start(version_) + text_bytes, kAlignment);
+}
+
+std::vector<u8> NpyHeader::with_rows(u64 rows) const {
+  const std::string text = before_rows_ + std::to_string(rows) + after_rows_;
+  const u64 start = text_start(version_);
+  expect(start + text.size() <= size_, "an .npy header has room for its rows");
+  std::vector<u8> header(size_, ' ');
+  header.back() = '\n';
+  std::ranges::copy(as_bytes(kNpyMagic), header.begin());
+  put_little_endian(MutableBytes(header).subspan(kVersionAt, 2), version_);
+  put_little_endian(MutableBytes(header).first(start).subspan(kSizeAt), size_ - start);
+  std::ranges::copy(as_bytes(text), header.data() + start);
+  return header;
+}
+
+}  // namespace gpusort

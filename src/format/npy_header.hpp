@@ -1,0 +1,62 @@
+// The header of a NumPy .npy file, versions 1 to 3.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/schema.hpp"
+#include "gpusort/column.hpp"
+
+namespace gpusort {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+/// So much of a file tells the size of its header.
+inline constexpr u64 kNpyLeadBytes = 12;
+
+/// Each function throws Error, without the file's name, for a file that it cannot sort.
+class NpyHeader {
+ public:
+  /// The size of the whole header, from its lead.
+  [[nodiscard]] static u64 size_of(Bytes lead);
+
+  explicit NpyHeader(Bytes header);
+
+  [[nodiscard]] u64 rows() const { return rows_; }
+  [[nodiscard]] u64 row_bytes() const { return item_bytes_ * columns_.value_or(1); }
+  /// Whether the two differ in nothing but their rows.
+  [[nodiscard]] bool has_rows_like(const NpyHeader& other) const;
+
+  /// Returns the schema that sorts by `columns`, or by all if there are none.
+  [[nodiscard]] Schema compile(const std::vector<Column>& columns) const;
+
+  /// Makes the header longer, if it has to be to state any number of rows.
+  void make_room();
+  /// The same header for another number of rows, for which it must have room.
+  [[nodiscard]] std::vector<u8> with_rows(u64 rows) const;
+
+  /// Values of one type that follow one another in an item.
+  struct Field {
+    std::string name;  ///< With dots, if it is nested.
+    std::string type;  ///< As NumPy spells it.
+    u64 offset = 0;
+    u64 count = 1;
+
+    bool operator==(const Field&) const = default;
+  };
+
+ private:
+  void add_key(Schema& schema, const Column& column) const;
+  void add_items(Schema& schema, u64 first, u64 count, bool descending) const;
+
+  u8 version_;
+  u64 size_;
+  std::string before_rows_;  // The dictionary's text, around its number of rows.
+  std::string after_rows_;
+  u64 rows_ = 0;
+  std::optional<u64> columns_;  // Of a 2-D array.
+  u64 item_bytes_ = 0;
+  std::vector<Field> fields_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+
+#include "format/quoting.hpp"
+
+namespace gpusort {
+
+/// Measures one record that is too long to hold, from its pieces.
+class RecordMeter {
+ public:
+  explicit RecordMeter(const RecordFormat& format) : format_(format) {}
+
+  /// Returns whether the record ends in `piece`.
+  bool feed(Bytes piece) {
+    const auto end = format_.is_csv
+                         ? std::ranges::find_if(piece, [&](u8 byte) { return ends_row(byte); })
+                         : std::ranges::find(piece, format_.terminator);
+    bytes_ += end - piece.begin();
+    return end != piece.end();
+  }
+
+  /// So far, with a terminator.
+  [[nodiscard]] u64 bytes() const { return bytes_ + 1; }
+  [[nodiscard]] bool is_within_quotes() const { return state_ == Quoting::kInside; }
+
+ private:
+  bool ends_row(u8 byte) {
+    if (byte == '"') {
+      state_ = state_ == Quoting::kInside                     ? Quoting::kClosed
+               : state_ == Quoting::kClosed || at_cell_start_ ? Quoting::kInside
+                                                              : Quoting::kOutside;
+    } else if (state_ == Quoting::kClosed) {
+      state_ = Quoting::kOutside;
+    }
+    at_cell_start_ =
+        byte == format_.delimiter || (at_cell_start_ && byte == ' ' && format_.skips_spaces);
+    return byte == format_.terminator && !is_within_quotes();
+  }
+
+  RecordFormat format_;
+  u64 bytes_ = 0;
+  Quoting state_ = Quoting::kOutside;
+  bool at_cell_start_ = true;
+};
+
+}  // namespace gpusort

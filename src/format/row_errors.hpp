@@ -1,0 +1,25 @@
+// What to tell a user about a row of CSV that cannot be sorted.
+#pragma once
+
+#include <string>
+
+#include "format/schema.hpp"
+
+namespace gpusort {
+
+/// Where some records come from.
+struct Origin {
+  std::string input;
+  u64 rows_before = 0;  ///< Those of its header.
+  u64 offset = 0;       ///< Of its first record, among the records of all inputs.
+};
+
+/// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.
+[[nodiscard]] std::string row_place(const std::string& input, u64 row);
+
+[[noreturn]] void throw_unclosed_quote(const std::string& place);
+
+/// For a row whose key has a bad value. It names the first such value and its column.
+[[noreturn]] void throw_bad_value(const Schema& schema, ByteView row, const std::string& place);
+
+}  // namespace gpusort

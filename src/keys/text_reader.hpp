@@ -1,0 +1,47 @@
+#pragma once
+
+#include "keys/ascii.hpp"
+
+namespace gpusort {
+
+/// A place in some text, for small parsers. A `take` that fails moves nothing.
+struct TextReader {
+  ByteView text;
+  u32 at = 0;
+
+  [[nodiscard]] GPUSORT_HD bool at_end() const { return at == text.size; }
+  /// 0 past the end.
+  [[nodiscard]] GPUSORT_HD u8 peek() const { return at < text.size ? text[at] : 0; }
+  [[nodiscard]] GPUSORT_HD u32 digits_ahead() const { return skip_digits(text, at) - at; }
+
+  GPUSORT_HD bool take(char byte) {
+    const bool found = !at_end() && text[at] == static_cast<u8>(byte);
+    at += found ? 1 : 0;
+    return found;
+  }
+
+  /// `word` is in capitals, and matches in any case.
+  GPUSORT_HD bool take_word(const char* word) {
+    u32 end = at;
+    for (; *word != 0; ++word, ++end) {
+      if (end == text.size || to_upper(text[end]) != static_cast<u8>(*word)) return false;
+    }
+    at = end;
+    return true;
+  }
+
+  /// Takes `count` digits, which must be there.
+  GPUSORT_HD u64 take_digits(u32 count) {
+    u64 value = 0;
+    for (; count > 0; --count) value = 10 * value + (text[at++] - '0');
+    return value;
+  }
+
+  GPUSORT_HD bool take_spaces() {
+    const u32 start = at;
+    at = skip_blanks(text, at);
+    return at > start;
+  }
+};
+
+}  // namespace gpusort
