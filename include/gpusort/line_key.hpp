@@ -40,7 +40,9 @@ struct LineKey {
   bool fold_case = false;
   bool descending = false;
 
-  /// Reads "F[.C][OPTS][,F[.C][OPTS]]" with OPTS from "bdfghiMnRrV", such as "2,2nr".
+  static constexpr std::string_view kLetters = "bdfghiMnRrV";
+
+  /// Reads "F[.C][OPTS][,F[.C][OPTS]]" with OPTS from `kLetters`, such as "2,2nr".
   /// Throws Error otherwise.
   static LineKey parse(std::string_view text);
   /// The text that `parse` reads.

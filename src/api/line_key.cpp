@@ -64,7 +64,7 @@ class KeyReader {
   LineKey::Position position(std::uint64_t least_character) {
     LineKey::Position found{.field = number(1)};
     if (take('.')) found.character = number(least_character);
-    const std::string_view letters = rest_.substr(0, rest_.find_first_not_of("bdfghiMnRrV"));
+    const std::string_view letters = rest_.substr(0, rest_.find_first_not_of(LineKey::kLetters));
     found.skip_blanks = letters.find('b') != std::string_view::npos;
     rest_.remove_prefix(letters.size());
     return found;

@@ -12,6 +12,9 @@
 
 namespace gpusort {
 
+/// After so many words of a key, a comparison sort takes over, so that no input is quadratic.
+inline constexpr u32 kMaxRounds = 32;
+
 /// The largest group that the odd-even network sorts in registers.
 inline constexpr u32 kTinyGroup = 8;
 

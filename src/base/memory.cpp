@@ -65,8 +65,8 @@ HostRegion::HostRegion(MemoryMeter& meter, u64 capacity)
   mapping_ = ::mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping_ == MAP_FAILED) {
-    throw Error(ErrorCode::kOutOfMemory,
-                "cannot allocate " + format_size(capacity) + " of memory; lower -S");
+    throw Error(ErrorCode::kOutOfMemory, "cannot allocate " + format_size(capacity) +
+                                             " of memory; lower -S, or raise ulimit -v");
   }
   set_data(align_up(static_cast<u8*>(mapping_), kHugePageBytes));
 }

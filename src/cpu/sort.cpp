@@ -11,8 +11,6 @@
 namespace gpusort {
 namespace {
 
-/// After so many words of a key, a comparison sort takes over, so that no input is quadratic.
-constexpr u32 kMaxRounds = 32;
 /// Above this size, a radix pass costs less than the network's further steps.
 constexpr u32 kNetworkGroup = 512;
 /// Neighbouring buckets go through the network together up to this size, to fill its vectors.

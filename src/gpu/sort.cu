@@ -4,15 +4,13 @@
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
+#include "backend/networks.hpp"
 #include "backend/pair.hpp"
 #include "gpu/groups.cuh"
 #include "keys/hash.hpp"
 
 namespace gpusort {
 namespace {
-
-/// After so many rounds a comparison sort takes over, so that no input is quadratic.
-constexpr u32 kMaxRounds = 32;
 
 /// The words that are looked at to choose how many bits to sort on.
 constexpr u32 kSamples = 2048;

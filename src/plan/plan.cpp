@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string>
 
 #include "base/intrinsics.hpp"
@@ -217,9 +218,11 @@ void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes) {
 bool gpu_pays_off(const Workload& workload, unsigned threads) {
   if (!workload.input_bytes) return true;
   const Volume input = workload.sample.scaled_to(*workload.input_bytes);
-  return static_cast<double>(input.records) * kCpuSecondsPerRecord +
+  const double per_record =
+      workload.footprint.keys_vary ? kCpuSecondsPerParsedRecord : kCpuSecondsPerRecord;
+  return static_cast<double>(input.records) * per_record +
              static_cast<double>(input.bytes) * kCpuSecondsPerByte >
-         kGpuStartSeconds * threads;
+         kGpuStartSeconds * std::pow(threads, kThreadScaling);
 }
 
 }  // namespace gpusort

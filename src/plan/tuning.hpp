@@ -109,8 +109,11 @@ inline constexpr u64 kDiscardShare = 16;
 inline constexpr u64 kMinDiscardedBytes = 64 * kGiB;
 
 /// What a CUDA context costs to create and destroy, against what one host thread takes to sort.
-inline constexpr double kGpuStartSeconds = 0.4;
-inline constexpr double kCpuSecondsPerRecord = 40e-9;
-inline constexpr double kCpuSecondsPerByte = 0.5e-9;
+inline constexpr double kGpuStartSeconds = 0.5;
+inline constexpr double kCpuSecondsPerRecord = 100e-9;
+inline constexpr double kCpuSecondsPerParsedRecord = 350e-9;
+inline constexpr double kCpuSecondsPerByte = 1.5e-9;
+/// Threads share the memory's bandwidth, so their speed grows with this power of their number.
+inline constexpr double kThreadScaling = 0.75;
 
 }  // namespace gpusort::tuning

@@ -52,6 +52,13 @@ TEST(Plan, AnInputThatFitsTheGpuIsOneBatchAndTakesNoMoreThanItNeeds) {
   EXPECT_LT(plan.gpu_bytes(), 13 * kGiB);
 }
 
+TEST(Plan, GigabytesOfShortRowsRepayStartingAGpuOnManyCores) {
+  Workload bed{4'000'000'000, true, {43, 1, 10}, {true, true}};
+  EXPECT_TRUE(gpu_pays_off(bed, 64));
+  bed.input_bytes = 10'000'000;
+  EXPECT_FALSE(gpu_pays_off(bed, 1));
+}
+
 TEST(Plan, AHundredTerabytesMergeInOnePassOnALargeGpu) {
   const Workload workload = records_of(100, 0, 100 * kTerabyte);
   const Plan plan = make_plan({.host_bytes = 64 * kGiB, .gpu_bytes = 70 * kGiB}, workload);

@@ -69,6 +69,23 @@ class Merging(ProgramTest):
         stats = self.merge_many(200, "-T.", preexec_fn=few_descriptors)
         self.assertGreater(stats["merge_passes"], 2)
 
+    def test_one_writer_feeds_several_fifos(self):
+        lines = b"".join(b"%09d\n" % i for i in range(400_000))
+        self.write("in", lines)
+        for name in ("a", "b"):
+            os.mkfifo(self.folder / name)
+        with subprocess.Popen("tee a b <in >/dev/null", shell=True, cwd=self.folder):
+            self.assertTrue(self.sort("-mu", "a", "b") == lines)
+
+    @unittest.skipIf(SANITIZED, "sanitizers take memory of their own")
+    def test_long_lines_stay_within_the_budget(self):
+        self.write("in", b"".join(b"%d" % (i * 7 % 12) + b"x" * 8_000_000 + b"\n" for i in range(12)))
+        timed = ("/usr/bin/time", "-f%M", "-orss", SORTER, "--backend=cpu", "-S64M")
+        for flags in (("-g", "in", "-oout"), ("--verify", "in", "-oout"), ("-c", "out")):
+            self.sort(*flags, program=timed)
+            self.assertLess(int(self.read("rss")), 80 * 1024, flags)
+        self.refused("-c", "-S16M", "out", naming="raise -S")
+
     def test_a_limit_ends_an_endless_merge(self):
         with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
             self.assertEqual(self.sort("-m", "--limit=2", stdin=endless.stdout), b"y\ny\n")

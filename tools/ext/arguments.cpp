@@ -34,7 +34,7 @@ struct OldPosition {
       text.remove_prefix(1);
       if (!take_number(position.character)) return std::nullopt;
     }
-    if (text.find_first_not_of("bdfghiMnRrV") != std::string_view::npos) return std::nullopt;
+    if (text.find_first_not_of(LineKey::kLetters) != std::string_view::npos) return std::nullopt;
     position.letters = text;
     return position;
   }

@@ -9,7 +9,7 @@ namespace {
 
 /// A key with any letter of its own inherits no global flag. -b goes to both its positions.
 LineKey key_of(const Command& command, std::string text) {
-  if (text.find_first_of("bdfghiMnRrV") != std::string::npos) {
+  if (text.find_first_of(LineKey::kLetters) != std::string::npos) {
     LineKey key = LineKey::parse(text);
     key.descending = key.descending != command.reverse;
     return key;

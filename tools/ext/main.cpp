@@ -1,4 +1,7 @@
 #include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,7 +16,20 @@ namespace {
 
 constexpr int kFailure = 2;
 
+/// By default each thread takes 72 MiB of addresses, for its stack and an arena of the allocator.
+void save_addresses() {
+  constexpr std::size_t kStackBytes = 1 << 20;
+  ::mallopt(M_ARENA_MAX, 1);
+  pthread_attr_t attributes{};
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, kStackBytes);
+  ::pthread_setattr_default_np(&attributes);
+  ::pthread_attr_destroy(&attributes);
+}
+
 void prepare_process() {
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    save_addresses();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then gives an error, not a core dump.
   // Each hardware queue that CUDA sets up takes 10 ms, and two keep a sort's copies going.
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", /*replace=*/0);
@@ -37,7 +53,7 @@ int main(int argc, char** argv) {
   } catch (const gpusort::Error& failure) {
     tell(failure.what());
   } catch (const std::bad_alloc&) {
-    tell("out of memory; lower -S");
+    tell("out of memory; lower -S, or raise ulimit -v");
   } catch (const std::exception& failure) {
     tell(gpusort::printable(failure.what()));
   }
