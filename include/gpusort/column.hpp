@@ -3,13 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "gpusort/export.h"
+
 namespace gpusort {
 
 /// A key of a CSV row or of a NumPy array.
 ///
 /// In CSV, empty cells come last in both directions. So do NA, N/A, NaN and null, unless the type
 /// is one of text. Any other value that is not of a stated type is an error.
-struct Column {
+struct GPUSORT_API Column {
   enum class Type {
     kAuto,     ///< Numbers by value, then text. A column of dates orders as `kDate`.
     kText,     ///< The bytes of the unquoted value.

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "gpusort/export.h"
+
 namespace gpusort {
 
 enum class ErrorCode {
@@ -17,7 +19,7 @@ enum class ErrorCode {
 };
 
 /// Every failure of the library. `what()` is one line: the file and place, the cause, the remedy.
-class Error : public std::runtime_error {
+class GPUSORT_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 

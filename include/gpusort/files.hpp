@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpusort/export.h"
 #include "gpusort/layout.hpp"
 #include "gpusort/options.hpp"
 #include "gpusort/stats.hpp"
@@ -15,25 +16,26 @@ namespace gpusort {
 
 /// Sorts `inputs` into `output`, which may be one of them. A regular file takes the result whole
 /// or not at all.
-Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
-                 const Layout& layout, const Options& options = {});
+GPUSORT_API Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
+                             const Layout& layout, const Options& options = {});
 
 /// Merges `inputs` that are each in order already, on the host and in one pass. Their order is not
 /// checked, and no record is lost if it is wrong. It spills only if they outnumber the descriptors
 /// or the buffers that the budget allows.
-Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
-                  const Layout& layout, const Options& options = {});
+GPUSORT_API Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
+                              const Layout& layout, const Options& options = {});
 
 /// Returns what `sort_files` would do, and writes nothing. `Options::set_input_size` stands in for
 /// the size of the inputs.
-[[nodiscard]] Forecast forecast_files(const std::vector<std::string>& inputs,
-                                      const std::string& output, const Layout& layout,
-                                      const Options& options = {});
+[[nodiscard]] GPUSORT_API Forecast forecast_files(const std::vector<std::string>& inputs,
+                                                  const std::string& output, const Layout& layout,
+                                                  const Options& options = {});
 
 /// The same for `merge_files`.
-[[nodiscard]] Forecast forecast_merge_files(const std::vector<std::string>& inputs,
-                                            const std::string& output, const Layout& layout,
-                                            const Options& options = {});
+[[nodiscard]] GPUSORT_API Forecast forecast_merge_files(const std::vector<std::string>& inputs,
+                                                        const std::string& output,
+                                                        const Layout& layout,
+                                                        const Options& options = {});
 
 /// The first record that is out of order.
 struct Disorder {
@@ -44,7 +46,8 @@ struct Disorder {
 
 /// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal keys are disorder too,
 /// and under `Layout::count` each line has its count in front. A limit ends the check early.
-[[nodiscard]] std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
-                                                 const Options& options = {});
+[[nodiscard]] GPUSORT_API std::optional<Disorder> check_file(const std::string& input,
+                                                             const Layout& layout,
+                                                             const Options& options = {});
 
 }  // namespace gpusort

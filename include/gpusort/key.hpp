@@ -4,13 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "gpusort/export.h"
+
 namespace gpusort {
 
 /// A key of a fixed-size record: a value at a byte offset, at any alignment.
 ///
 /// Numbers are little-endian unless `big_endian()` says otherwise. Floats order as NumPy's do:
 /// -inf, numbers with -0 equal to +0, inf, then all NaNs as equals.
-class Key {
+class GPUSORT_API Key {
  public:
   enum class Kind { kUnsigned, kSigned, kFloat, kBytes };
 

@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "gpusort/export.h"
+
 namespace gpusort {
 
 /// A key of a line: the text between two positions, and how it orders. The meanings are those of
 /// `LC_ALL=C sort -k`. By default it is the whole line, in byte order.
-struct LineKey {
+struct GPUSORT_API LineKey {
   enum class Order {
     kText,
     kNumeric,         ///< -n: decimal numbers of any length, without exponents.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "gpusort/export.h"
+
 namespace gpusort {
 
 /// The times of one stage: "read", "upload", "kernels", "download", "checksum", "codec" or "write".
@@ -44,7 +46,7 @@ struct Stats {
   std::string bottleneck;  ///< The stage that was busy longest.
 };
 
-[[nodiscard]] std::string to_json(const Stats& stats);
+[[nodiscard]] GPUSORT_API std::string to_json(const Stats& stats);
 
 /// What a sort would do. The counts are estimates where records vary in size.
 struct Forecast {
