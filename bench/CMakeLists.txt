@@ -17,3 +17,5 @@ add_executable(gpusort-check
   check/source.cpp)
 target_link_libraries(gpusort-check PRIVATE gpusort_bench_common PkgConfig::xxhash)
 gpusort_warnings(gpusort-check)
+
+add_subdirectory(embed)

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp)
 if(GPUSORT_HAS_CUDA)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
-  list(PREPEND sources ${kernels} gpu/regions.cpp gpu/runtime.cpp)
+  list(PREPEND sources ${kernels} gpu/driver.cpp gpu/regions.cpp gpu/runtime.cpp)
 else()
   list(APPEND sources gpu/no_gpu.cpp)
 endif()

@@ -28,10 +28,10 @@ struct MakePair {
 template <class Sort>
 double time_cub(Keys source, const Sort& sort) {
   MemoryMeter meter;
-  Arena memory(make_device_region(meter, 40 * source.size() + 64 * kMiB));
+  const Stream stream{Device(0)};
+  Arena memory(make_device_region(stream, meter, 40 * source.size() + 64 * kMiB));
   cub::DoubleBuffer keys(memory.take<u64>(source.size()), memory.take<u64>(source.size()));
   cub::DoubleBuffer values(memory.take<u32>(source.size()), memory.take<u32>(source.size()));
-  const Stream stream;
   std::size_t bytes = 0;
   check(sort(nullptr, bytes, keys, values, stream.get()));
   u8* scratch = memory.take<u8>(bytes);

@@ -16,6 +16,8 @@ enum class ErrorCode {
   kGpu,                  ///< A GPU was asked for and is missing, or it failed.
   kCorruption,           ///< A checksum or a verification failed.
   kInternal,             ///< A fault in this library.
+  kCancelled,            ///< Sorter::cancel was called.
+  kWrongOrder,           ///< A call came when the Sorter was not ready for it.
 };
 
 /// Every failure of the library. `what()` is one line: the file and place, the cause, the remedy.

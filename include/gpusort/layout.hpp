@@ -19,7 +19,7 @@ enum class Compression { kAuto, kNone, kZstd, kGzip };
 /// Each modifier returns a changed copy. A layout that makes no sense is refused when it is used.
 class Layout {
  public:
-  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy };
+  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue };
 
   /// The first that fits: `npy()` if the input is such a file; `csv()` if there is a Column;
   /// `lines()` if a modifier only makes sense for those; `sort_benchmark()` if the first 64 KiB
@@ -41,6 +41,11 @@ class Layout {
   static Layout csv() { return {Format::kCsv, 0}; }
   /// The values or rows of a NumPy `.npy` file. Without `by`, all columns or fields are the key.
   static Layout npy() { return {Format::kNpy, 0}; }
+
+  /// For a Sorter: the caller's own keys, in `memcmp` order with the shorter first, and values.
+  /// Both have any length. As bytes, a record is their two sizes in 4 little-endian bytes each,
+  /// then both.
+  static Layout key_value() { return {Format::kKeyValue, 0}; }
 
   /// Adds a key of CSV or of a NumPy array.
   [[nodiscard]] Layout by(const Column& column) const { return adding(&Layout::columns_, column); }

@@ -75,6 +75,12 @@ class Options {
     return *this;
   }
 
+  /// Adds a GPU to use, by its CUDA number. Default: the calling thread's current one, or else 0.
+  Options& add_device(int device) {
+    devices_.push_back(device);
+    return *this;
+  }
+
   /// Called often, on the thread that called the library. An exception from it ends the sort.
   Options& on_progress(ProgressCallback callback) { return set(progress_, std::move(callback)); }
   /// Called with a line that a user should see, such as a guess that was made about the input.
@@ -96,6 +102,7 @@ class Options {
   [[nodiscard]] bool sync() const { return sync_; }
   [[nodiscard]] bool verify() const { return verify_; }
   [[nodiscard]] const std::vector<std::string>& temp_dirs() const { return temp_dirs_; }
+  [[nodiscard]] const std::vector<int>& devices() const { return devices_; }
   [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
   [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
   [[nodiscard]] const NoteCallback& advice_callback() const { return advice_; }
@@ -120,6 +127,7 @@ class Options {
   bool sync_ = true;
   bool verify_ = false;
   std::vector<std::string> temp_dirs_;
+  std::vector<int> devices_;
   ProgressCallback progress_ = [](const Progress&) {};
   NoteCallback note_ = [](const std::string&) {};
   NoteCallback advice_;

@@ -1,8 +1,6 @@
 #include "api/encoding_sink.hpp"
 
-#include <algorithm>
 #include <functional>
-#include <iterator>
 
 namespace gpusort {
 
@@ -34,17 +32,14 @@ void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
   std::unique_lock lock(mutex_);
   auto ready = encoded_.extract(offset);
   lock.unlock();
-  std::vector<u8> bytes = ready ? std::move(ready.mapped()) : encode(piece.data());
-  if (offset == 0 && compressor_)
-    std::ranges::copy(compressor_->after_first(), std::back_inserter(bytes));
-  store(bytes);
+  store(ready ? std::move(ready.mapped()) : encode(piece.data()));
 }
 
 void EncodingSink::finish(u64 bytes) {
   in_order_->finish(bytes);
   if (!compressor_) return;
   if (bytes == 0) store(compressor_->compress({}));
-  store(as_bytes(compressor_->after_last()));
+  store(as_bytes(compressor_->end_marker()));
 }
 
 void EncodingSink::store(Bytes bytes) {

@@ -16,7 +16,8 @@ void HeadStart::read_while_gpu_starts(const Budget& budget) {
   early_ring_ = std::make_unique<BufferRing>(
       std::make_unique<HostRegion>(meter_, buffers * kGpuPieceBytes), kGpuPieceBytes);
 
-  const std::future<u64> started = std::async(std::launch::async, start_gpu);
+  const std::future<u64> started =
+      std::async(std::launch::async, start_gpu, budget.devices.front());
   // The reader has no more than a full ring's worth of reads in flight, so it never waits here.
   while (early_.size() + kMaxBuffers < buffers &&
          started.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {

@@ -5,7 +5,9 @@
 
 #include "base/machine.hpp"
 #include "codec/decoder.hpp"
+#include "codec/zstd_header.hpp"
 #include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
@@ -23,11 +25,14 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
 
   // A later stream may have no writer yet, so it is left alone, and may turn out compressed.
   u64 least_bytes = 0;
+  const Input* neediest = &slots_.front().input;
   bool has_data = false;
   for (Slot& slot : slots_) {
     const std::optional<u64> stored = slot.input.remaining();
     if (slot.input.is_file() || slot.input.is_open() || !has_data) {
-      if (compression != Compression::kNone) least_bytes = std::max(least_bytes, identify(slot));
+      const u64 needed = compression != Compression::kNone ? identify(slot) : 0;
+      if (needed > least_bytes) neediest = &slot.input;
+      least_bytes = std::max(least_bytes, needed);
       has_data = has_data || stored > 0U || !slot.input.peek(1).empty();
       if (slot.input.remaining() == 0U || slot.input.is_file()) slot.input.close();
     } else if (compression != Compression::kNone) {
@@ -37,8 +42,13 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
     guessed_bytes_ =
         guessed_bytes_ && stored ? std::optional(*guessed_bytes_ + *stored * ratio) : std::nullopt;
   }
-  if (least_bytes > 0)
+  if (least_bytes == 0) return;
+  try {
     decoders_ = plan_decoders(budget, least_bytes, opening == Opening::kAtOnce ? size() : 1);
+  } catch (const Error& failure) {
+    throw Error(failure.code(), printable(neediest->name()) + ": " + failure.what() +
+                                    ", or --input-compression none if it is not compressed");
+  }
 }
 
 /// One writer may feed several FIFOs, as `tee` does, and write to none until all are open.

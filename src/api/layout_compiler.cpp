@@ -68,8 +68,9 @@ bool LayoutCompiler::is_for_lines() const {
 
 void LayoutCompiler::check_modifiers() const {
   const bool is_csv = format() == Format::kCsv;
-  const std::string records = std::array{"", "fixed-size records", "lines", "CSV",
-                                         "a NumPy array"}[static_cast<int>(format())];
+  const std::string records =
+      std::array{"", "fixed-size records", "lines", "CSV", "a NumPy array", "keys and values"}
+          [static_cast<int>(format())];
   const auto forbid = [&](bool is_given, const char* what) {
     if (is_given)
       refuse(what + (" cannot be used with " + records) +
@@ -78,7 +79,8 @@ void LayoutCompiler::check_modifiers() const {
   forbid(!layout_.keys_.empty() && format() != Format::kFixed, "a key at a byte offset");
   forbid(!layout_.columns_.empty() && !is_csv && format() != Format::kNpy, "a column");
   forbid(layout_.decimal_mark_ && !is_csv, "--decimal");
-  forbid(layout_.header_bytes_ > 0 && format() == Format::kNpy, "--header-bytes");
+  forbid(layout_.header_bytes_ > 0 && (format() == Format::kNpy || format() == Format::kKeyValue),
+         "--header-bytes");
   if (format() == Format::kLines) return;
   forbid(!layout_.line_keys_.empty(), "a flag for the fields of lines, such as -k or -n,");
   forbid(layout_.count_, "--count");
@@ -131,6 +133,10 @@ void LayoutCompiler::settle(Format format) {
 }
 
 Schema LayoutCompiler::compile() const {
+  if (format() == Format::kKeyValue) {
+    return complete(
+        {.format = {.is_framed = true}, .slice = {kFrameHeaderBytes, KeySlice::kFrameKey}});
+  }
   return complete(format() == Format::kFixed ? compile_fixed() : compile_lines());
 }
 

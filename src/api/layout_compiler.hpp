@@ -35,7 +35,7 @@ class LayoutCompiler {
 
   /// Throws for a modifier that does not go with the settled format.
   void check_modifiers() const;
-  /// For fixed-size records and lines. Throws if the layout makes no sense.
+  /// For all but CSV and NumPy. Throws if the layout makes no sense.
   [[nodiscard]] Schema compile() const;
   /// For the other formats, whose records and keys come from a header.
   [[nodiscard]] Schema complete(Schema schema) const;

@@ -33,19 +33,18 @@ class PlainPreamble final : public Preamble {
 
   Entry take_first(Input& input, bool /*is_only*/) override {
     header_ = take_header(input, rule_, host_budget_);
-    return {header_.lines};
+    return entry(header_);
   }
-  Entry take_later(Input& input) override {
-    return {take_header(input, rule_, host_budget_).lines};
-  }
+  Entry take_later(Input& input) override { return entry(take_header(input, rule_, host_budget_)); }
 
   [[nodiscard]] Schema compile() const override { return layout_.compile(); }
-  [[nodiscard]] std::string line_end() const override {
-    return std::string(layout_.format() == Layout::Format::kLines ? 1 : 0, rule_.terminator);
-  }
   [[nodiscard]] std::vector<u8> header(u64 /*records*/) const override { return header_.bytes; }
 
  private:
+  [[nodiscard]] Entry entry(const Header& header) const {
+    return {header.lines, std::string(1, rule_.terminator)};
+  }
+
   const LayoutCompiler& layout_;
   const HeaderRule rule_;
   const u64 host_budget_;
@@ -61,35 +60,38 @@ class CsvPreamble final : public Preamble {
     CsvRequest request = request_;
     header_ = take_prologue(input, request);
     const CsvDialect dialect = sample(input, kCsvSampleBytes, request, header_.lines);
-    schema_ = naming(input, [&] {
-      return compile_columns(dialect, request, is_only && dialect.sample.is_complete());
-    });
+    settle_keys(input, dialect, is_only);
     names_ = dialect.names();
-    line_end_ = dialect.sample.line_end();
-    take_rows(input, dialect, header_);
-    return {header_.lines};
+    return take_rows(input, dialect, header_);
   }
 
   Entry take_later(Input& input) override {
     CsvRequest request = request_;
     request.format = schema_.format;
+    request.names = names_;
     Header own = take_prologue(input, request);
-    const CsvDialect dialect =
-        sample(input, kProbeBytes + 2 * header_.bytes.size(), request, own.lines);
+    const u64 bytes = has_seen_rows_ ? kProbeBytes + 2 * header_.bytes.size() : kCsvSampleBytes;
+    const CsvDialect dialect = sample(input, bytes, request, own.lines);
     if (!dialect.sample.rows().empty() && dialect.names() != names_) {
       refuse(input,
              "its header is not the first input's; inputs must have the same columns, delimiter "
              "and line ends");
     }
-    take_rows(input, dialect, own);
-    return {own.lines};
+    if (!has_seen_rows_ && !dialect.body().empty()) settle_keys(input, dialect, /*is_only=*/false);
+    return take_rows(input, dialect, own);
   }
 
   [[nodiscard]] Schema compile() const override { return layout_.complete(schema_); }
-  [[nodiscard]] std::string line_end() const override { return line_end_; }
   [[nodiscard]] std::vector<u8> header(u64 /*records*/) const override { return header_.bytes; }
 
  private:
+  void settle_keys(const Input& input, const CsvDialect& dialect, bool is_only) {
+    schema_ = naming(input, [&] {
+      return compile_columns(dialect, request_, is_only && dialect.sample.is_complete());
+    });
+    has_seen_rows_ = !dialect.body().empty();
+  }
+
   /// Takes all that comes before the rows.
   [[nodiscard]] Header take_prologue(Input& input, CsvRequest& request) const {
     HeaderRule rule = layout_.header_rule();
@@ -118,15 +120,17 @@ class CsvPreamble final : public Preamble {
     }
   }
 
-  void take_rows(Input& input, const CsvDialect& dialect, Header& header) const {
-    if (!dialect.header) return;
+  static Entry take_rows(Input& input, const CsvDialect& dialect, Header& header) {
+    const std::string line_end = dialect.sample.line_end();
+    if (!dialect.header) return {header.lines, line_end};
     const SampleRow& row = dialect.sample.rows()[*dialect.header];
     const Bytes bytes = input.peek(dialect.sample.bytes_through(row));
     header.bytes.insert(header.bytes.end(), bytes.begin(), bytes.end());
     header.lines += row.number;
-    const Bytes end = as_bytes(missing_line_end(bytes.back(), line_end_));
+    const Bytes end = as_bytes(missing_line_end(bytes.back(), line_end));
     header.bytes.insert(header.bytes.end(), end.begin(), end.end());
     input.skip(bytes.size());
+    return {header.lines, line_end};
   }
 
   const LayoutCompiler& layout_;
@@ -134,7 +138,7 @@ class CsvPreamble final : public Preamble {
   const u64 host_budget_;
   Schema schema_;
   std::vector<std::string> names_;
-  std::string line_end_;
+  bool has_seen_rows_ = false;
   Header header_;
 };
 

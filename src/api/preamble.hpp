@@ -11,6 +11,7 @@ namespace gpusort {
 /// What was taken off one input.
 struct Entry {
   u64 lines = 0;
+  std::string line_end;             ///< What its last record gets if that lacks a terminator.
   std::optional<u64> stated_bytes;  ///< Of the records that follow, if a header gives it.
 };
 
@@ -23,9 +24,8 @@ class Preamble {
   [[nodiscard]] virtual Entry take_first(Input& input, bool is_only) = 0;
   [[nodiscard]] virtual Entry take_later(Input& input) = 0;
 
+  /// Once an input with records has been taken from, if there is one.
   [[nodiscard]] virtual Schema compile() const = 0;
-  /// What a last record gets if it lacks its terminator.
-  [[nodiscard]] virtual std::string line_end() const { return {}; }
 
   /// What goes on top of an output of `records`. Its size does not depend on them.
   [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;

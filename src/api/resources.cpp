@@ -15,8 +15,9 @@ namespace gpusort {
 namespace {
 
 /// Returns the GPU's share of the budget. Throws if there is no GPU to use.
-u64 gpu_budget(const Options& options) {
-  const u64 usable = start_gpu() / 10 * 9;  // Not all that is reported can be had.
+u64 gpu_budget(const Options& options, const Budget& budget) {
+  const u64 usable =
+      start_gpu(budget.devices.front()) / 10 * 9;  // Not all that is reported can be had.
   if (usable < kMinBudget) {
     throw Error(ErrorCode::kGpu, "no usable GPU: its memory is full; use --backend cpu");
   }
@@ -32,6 +33,7 @@ Budget host_budget(const Options& options) {
   const u64 wanted = memory ? *memory : available_memory() / 2;
   const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
   return {.host_bytes = bytes,
+          .devices = options.devices().empty() ? std::vector{current_gpu()} : options.devices(),
           .threads = usable_threads(bytes, threads ? *threads : available_threads()),
           .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1),
           .run_memory = options.run_memory().value_or(kUnlimited),
@@ -59,10 +61,10 @@ bool wants_gpu(const Options& options, const Budget& budget, const Workload& wor
 
 Plan choose_plan(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   if (options.backend() == BackendChoice::kGpu) {
-    budget.gpu_bytes = gpu_budget(options);
+    budget.gpu_bytes = gpu_budget(options, budget);
   } else if (wants_gpu(options, budget, workload)) {
     try {
-      budget.gpu_bytes = gpu_budget(options);
+      budget.gpu_bytes = gpu_budget(options, budget);
     } catch (const Error& failure) {
       budget.held_bytes += read_ahead;
       if (machine_has_gpu()) {
@@ -75,11 +77,15 @@ Plan choose_plan(const Options& options, Budget budget, const Workload& workload
   return make_plan(budget, workload);
 }
 
-Resources::Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock)
-    : held_bytes_(plan.budget.held_bytes), host_memory_(host_memory), pool_(plan.budget.threads) {
+Resources::Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock,
+                     const std::atomic<bool>* cancelled)
+    : held_bytes_(plan.budget.held_bytes),
+      host_memory_(host_memory),
+      pool_(plan.budget.threads, cancelled) {
   host_memory_.set_limits(plan.budget.host_bytes - plan.unmetered_bytes(), plan.budget.host_bytes);
   gpu_memory_.set_limits(plan.budget.gpu_bytes.value_or(0), plan.budget.gpu_bytes.value_or(0));
-  backend_ = plan.on_gpu() ? make_gpu_backend(plan, pool_, host_memory_, gpu_memory_, clock)
+  backend_ = plan.on_gpu() ? make_gpu_backend(plan.budget.devices.front(), plan, pool_,
+                                              host_memory_, gpu_memory_, clock)
                            : make_cpu_backend(pool_, host_memory_, clock);
 }
 

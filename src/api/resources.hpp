@@ -31,7 +31,9 @@ namespace gpusort {
 /// The threads and the backend of one plan, which must outlive them, and the memory they have used.
 class Resources {
  public:
-  Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock);
+  /// See ThreadPool for `cancelled`.
+  Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clock,
+            const std::atomic<bool>* cancelled = nullptr);
 
   [[nodiscard]] ThreadPool& pool() { return pool_; }
   [[nodiscard]] Backend& backend() { return *backend_; }

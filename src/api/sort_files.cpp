@@ -66,7 +66,7 @@ class FileSort {
     while (std::optional<Lease> piece = reader_.next(pipeline_->ring())) {
       if (Verifier* verifier = destination_.verifier()) verifier->see_input(piece->data());
       progress.bytes += piece->size();
-      pipeline_->push(std::move(*piece));
+      pipeline_->input().push(std::move(*piece));
       session_->progress(progress);
     }
     pipeline_->finish();

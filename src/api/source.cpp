@@ -15,8 +15,6 @@ namespace {
 
 using Format = Layout::Format;
 
-/// A pipe that ends within this size is sorted as a file of that size would be.
-constexpr u64 kMaxPeekBytes = 32 * kMiB;
 constexpr const char* kFormatRemedy =
     "give --record-size or --type, or --format lines if it is text";
 
@@ -27,6 +25,8 @@ constexpr const char* kFormatRemedy =
 /// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
 LayoutCompiler checked(const Layout& layout) {
   LayoutCompiler compiler(layout);
+  if (compiler.format() == Format::kKeyValue)
+    throw Error(ErrorCode::kInvalidArgument, "keys and values are for a Sorter, not for files");
   if (compiler.format() == Format::kFixed || compiler.format() == Format::kLines)
     std::ignore = compiler.compile();
   return compiler;
@@ -48,6 +48,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   preamble_ = make_preamble(layout_, host_budget_);
   entries_[first] = preamble_->take_first(inputs_[first], first + 1 == inputs_.size());
   if (layout_.is_automatic()) guess_from_records(output);
+  if (layout_.format() == Format::kCsv) std::ignore = first_with_data();
   schema_ = preamble_->compile();
   header_bytes_ = preamble_->header(0).size();
 
@@ -85,7 +86,12 @@ void Source::settle_format(std::size_t first) {
 }
 
 void Source::guess_from_records(const std::string& output) {
-  guessed_binary_ = looks_binary(inputs_[first_with_data()].peek(kProbeBytes));
+  Input& probed = inputs_[first_with_data()];
+  guessed_binary_ = looks_binary(probed.peek(kProbeBytes));
+  if (const char* tool = guessed_binary_ ? foreign_compressor(probed.peek(kProbeBytes)) : nullptr) {
+    refuse(probed, std::string("only zstd and gzip are decoded; pipe it through ") + tool +
+                       " -dc, or give --record-size");
+  }
   layout_.settle(guessed_binary_ ? Format::kFixed : Format::kLines);
   const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
   if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
@@ -145,8 +151,7 @@ Input& Source::enter(std::size_t index) {
 
 void Source::check_size(std::size_t index, u64 bytes) {
   const Input& input = inputs_[index];
-  if (const u64 stated = entries_[index].value_or(Entry{}).stated_bytes.value_or(bytes);
-      stated != bytes) {
+  if (const u64 stated = entry(index).stated_bytes.value_or(bytes); stated != bytes) {
     refuse(input, "its header states " + std::to_string(stated) + " bytes of data, but " +
                       std::to_string(bytes) + " follow; the file is " +
                       (bytes < stated ? "cut short" : "damaged, or holds several arrays"));
@@ -169,7 +174,7 @@ Workload Source::measure() {
                     .encodes_on_host = schema_.needs_host_encoder()};
   const std::optional<u64> hint =
       options_.input_size() ? options_.input_size() : inputs_.guessed_bytes();
-  const u64 limit = std::min(kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
+  const u64 limit = std::min(tuning::kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
   if (!options_.input_size() && hint.value_or(0) <= limit) {
     for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
       peeked_bytes_ = probed.peek(bytes).size();
@@ -178,7 +183,7 @@ Workload Source::measure() {
   const std::optional<u64> bytes = record_bytes();
   workload.is_slow_to_read = probed.is_slow_to_read();
   workload.size_is_certain = bytes.has_value();
-  workload.input_bytes = bytes  ? *bytes + inputs_.size() * preamble_->line_end().size()
+  workload.input_bytes = bytes  ? *bytes + inputs_.size() * 2 * schema_.format.trailer_size()
                          : hint ? std::optional(std::max(*hint, peeked_bytes_))
                                 : std::nullopt;
   return workload;

@@ -39,9 +39,7 @@ class Source {
   /// Returns an input with all before its records taken off.
   [[nodiscard]] Input& enter(std::size_t index);
   /// Of an input that was entered.
-  [[nodiscard]] u64 header_lines(std::size_t index) const {
-    return entries_[index].value_or(Entry{}).lines;
-  }
+  [[nodiscard]] Entry entry(std::size_t index) const { return entries_[index].value_or(Entry{}); }
   /// Throws unless `bytes` can be all records of an input that was entered.
   void check_size(std::size_t index, u64 bytes);
 

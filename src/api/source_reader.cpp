@@ -21,8 +21,9 @@ std::optional<Lease> RecordReader::next(BufferRing& ring) {
   }
   ended_ = true;
   source_.check_size(index_, input_.consumed() - start_);
-  const std::string line_end = source_.preamble().line_end();
-  const Bytes missing = as_bytes(last_byte_ ? missing_line_end(*last_byte_, line_end) : "");
+  if (!last_byte_ || source_.schema().format.is_fixed()) return std::nullopt;
+  const std::string line_end = source_.entry(index_).line_end;
+  const Bytes missing = as_bytes(missing_line_end(*last_byte_, line_end));
   if (missing.empty()) return std::nullopt;
   Lease piece = ring.acquire();
   piece.set_data(0, missing.size());

@@ -13,7 +13,7 @@ class RecordReader {
  public:
   RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits);
 
-  [[nodiscard]] Origin origin() const { return {input_.name(), source_.header_lines(index_)}; }
+  [[nodiscard]] Origin origin() const { return {input_.name(), source_.entry(index_).lines}; }
   /// As InputReader::next. Throws if the input ends within a fixed-size record.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 

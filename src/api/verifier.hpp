@@ -19,8 +19,7 @@ class Verifier {
 
   /// What it needs of `host_bytes` for two records and their keys, as long as a sort can merge.
   [[nodiscard]] static u64 memory_bytes(const Schema& schema, u64 host_bytes) {
-    return std::min(host_bytes / 8 * 3,
-                    4 * (schema.format.is_fixed() ? schema.format.fixed_size : kMaxRecordBytes));
+    return std::min(host_bytes / 8 * 3, 4 * schema.format.longest_record());
   }
 
   void see_input(Bytes piece);
@@ -30,6 +29,8 @@ class Verifier {
     input_hash_ += hash;
   }
 
+  /// Takes the output's pieces in order.
+  void see_output(u64 offset, Bytes piece);
   /// Returns a sink that checks the order of all that passes through it to `target`.
   [[nodiscard]] std::unique_ptr<Sink> watch(std::unique_ptr<Sink> target);
 
@@ -38,8 +39,6 @@ class Verifier {
   void conclude(u64 dropped_hash) const;
 
  private:
-  void see_output(u64 offset, Bytes piece);
-
   const Schema& schema_;
   RecordSplitter input_;
   OrderChecker output_;

@@ -12,6 +12,12 @@
 
 namespace gpusort {
 
+/// The start of a record in a sorted batch.
+struct Position {
+  u64 offset = 0;
+  u32 rank = 0;
+};
+
 /// The start of a block in a sorted batch.
 struct BlockStart {
   u64 offset = 0;
@@ -56,6 +62,9 @@ class Batch {
   /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.
   virtual void gather(u64 offset, MutableBytes target) const = 0;
 
+  /// Finds the record that holds the result's byte `offset`, or the end if that lies past it.
+  [[nodiscard]] virtual Position position_at(u64 offset) = 0;
+
   /// Cuts the result from `offset`, where a record starts, into blocks of about `block_bytes`.
   /// Returns the starts of the next few. The last marks only where the one before it ends.
   [[nodiscard]] virtual std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) = 0;
@@ -77,7 +86,17 @@ struct Load {
   u64 max_bytes = kUnlimited;  ///< A batch takes more only to hold one record.
   u64 first_number = 1;        ///< Of the first record in the whole input, for messages.
   u64 counted_bytes = 0;       ///< Records that start before this come from a result with counts.
+  /// For frames, which can only be found one after the other: some places where one starts, in the
+  /// host's memory, ascending from 0 and `kAnchorSpacing` apart or more.
+  std::span<const u64> anchors;
 };
+
+inline constexpr u64 kAnchorSpacing = 4 * kKiB;
+
+/// Adds `offset` to the anchors of a load, unless it is too near the last.
+inline void add_anchor(std::vector<u64>& anchors, u64 offset) {
+  if (anchors.empty() || offset >= anchors.back() + kAnchorSpacing) anchors.push_back(offset);
+}
 
 /// Pointers into a backend's regions mean nothing on the host. All functions are thread-safe, and
 /// return when their work is done.
@@ -98,7 +117,7 @@ class Backend {
   [[nodiscard]] virtual std::unique_ptr<Region> make_region(u64 capacity) = 0;
 
   virtual void upload(u8* target, Bytes source) = 0;
-  /// Copies between two regions.
+  /// Copies between two regions, or from one to staging memory.
   virtual void copy(u8* target, const u8* source, u64 bytes) = 0;
 
   /// Takes as many whole records from the front of `load` as `workspace` can sort, perhaps none,

@@ -19,7 +19,7 @@ class BasicBatch final : public Batch {
  public:
   BasicBatch(E executor, StageClock& clock, const BatchRules& rules, const Load& load)
       : executor_(executor), clock_(clock), rules_(rules), scope_(executor_.workspace()) {
-    const auto busy = clock_.busy(Stage::kKernels);
+    const auto step = begin_step();
     const RecordTable records =
         find_records(executor_, rules.schema.format, load, max_records(load.size));
     refuse_long_records(executor_, records, load, rules.plan);
@@ -37,22 +37,24 @@ class BasicBatch final : public Batch {
   }
 
   [[nodiscard]] u64 start_of(u32 record) override {
+    const auto step = begin_step();
     return fetch_start(executor_, keys_.records, record);
   }
 
   void read_load(u64 offset, MutableBytes target) override {
+    const auto step = begin_step();
     executor_.copy_out(target.data(), keys_.records.data + offset, target.size());
   }
 
   void sort() override {
-    const auto busy = clock_.busy(Stage::kKernels);
+    const auto step = begin_step();
     executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
     if (rules_.schema.format.is_csv) blank_rows_ = count_blank_rows(executor_, keys_, order_);
     conclude(records_in() - blank_rows_, rules_.schema.limit);
   }
 
   void merge(const Cuts& cuts, u64 limit) override {
-    const auto busy = clock_.busy(Stage::kKernels);
+    const auto step = begin_step();
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
     const std::vector<Segment> segments = trim_runs(executor_, keys_, cuts, drops_duplicates());
     if (worth_merging(segments)) {
@@ -74,18 +76,30 @@ class BasicBatch final : public Batch {
     executor_.gather(sorted_, offset, target);
   }
 
+  [[nodiscard]] Position position_at(u64 offset) override {
+    if (offset >= bytes_) return {bytes_, sorted_.count};
+    const auto step = begin_step();
+    return find_position(executor_, sorted_, offset);
+  }
+
   [[nodiscard]] std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
-    const auto busy = clock_.busy(Stage::kKernels);
+    const auto step = begin_step();
     return find_block_starts(executor_, keys_, sorted_, bytes_, offset, block_bytes);
   }
 
   void read_key(u32 rank, u32 depth, MutableBytes target) override {
+    const auto step = begin_step();
     copy_key(executor_, keys_, order_ + rank, depth, target);
   }
 
  private:
   /// A merge compares keys on one thread each. Only the sort shares out the work on long ones.
   static constexpr u64 kLongRecordBytes = 16 * kKiB;
+
+  [[nodiscard]] auto begin_step() {
+    executor_.host_threads().check_cancelled();
+    return std::pair(executor_.activate(), clock_.busy(Stage::kKernels));
+  }
 
   [[nodiscard]] bool drops_duplicates() const {
     return rules_.schema.duplicates != Duplicates::kKeep;

@@ -9,6 +9,16 @@
 
 namespace gpusort {
 
+/// See Batch::position_at.
+template <class E>
+Position find_position(E& executor, const SortedTable& sorted, u64 offset) {
+  if (sorted.targets == nullptr)
+    return {sorted.target(sorted.rank_at(offset)), sorted.rank_at(offset)};
+  const u32 rank = search(executor, 0, sorted.count,
+                          [=] GPUSORT_HD(u32 i) { return sorted.targets[i + 1] <= offset; });
+  return {fetch(executor, sorted.targets + rank), rank};
+}
+
 /// See Batch::block_starts. A block starts with the first record at or after each multiple of its
 /// size; `bytes` is the size of the whole result.
 template <class E>

@@ -27,6 +27,8 @@ concept Executor = requires(E executor, u64* values, u32* order, const KeyTable&
   { executor.workspace() } -> std::same_as<Arena&>;
   /// For work that only the host can do. These threads may call `copy_in` and `copy_out`.
   { executor.host_threads() } -> std::same_as<ThreadPool&>;
+  /// What a thread holds while it makes the calls below.
+  executor.activate();
   // Also `for_each(count, body, grain)`, which calls `body(i)` for each i below `count` in any
   // order. Work on fewer than `grain` of them is not worth a host thread.
   executor.exclusive_sum(values, size);

@@ -27,6 +27,23 @@ struct EndFinder {
   }
 };
 
+/// Finds the ends of the whole frames that start between two anchors of a load.
+struct FrameWalker {
+  const u8* data;
+  u64 size;
+  const u64* anchors;
+  u64 count;
+
+  template <class Visit>
+  GPUSORT_HD void walk(u64 stretch, const Visit& visit) const {
+    const u64 end = stretch + 1 < count ? anchors[stretch + 1] : size;
+    for (u64 at = anchors[stretch]; at + kFrameHeaderBytes <= end;) {
+      at += frame_size(load_little_endian(data + at));
+      if (at <= size) visit(at);
+    }
+  }
+};
+
 /// Counts ends in chunks, sums the counts, then has each chunk write its records' starts.
 template <class E>
 RecordTable find_terminated_records(E& executor, const RecordFormat& format, const Load& load,
@@ -60,6 +77,34 @@ RecordTable find_terminated_records(E& executor, const RecordFormat& format, con
   return {format, load.data, starts, static_cast<u32>(count), load.counted_bytes};
 }
 
+/// As for terminated records, with the stretches between anchors for chunks.
+template <class E>
+RecordTable find_frames(E& executor, const RecordFormat& format, const Load& load,
+                        u64 max_records) {
+  constexpr u64 kGrain = 64;
+  const u64 stretches = load.anchors.size();
+  const FrameWalker walker{load.data, load.size, stash(executor, load.anchors.data(), stretches),
+                           stretches};
+  const auto count_in_stretch = [=] GPUSORT_HD(u64 stretch) {
+    u64 count = 0;
+    walker.walk(stretch, [&](u64 /*end*/) { ++count; });
+    return count;
+  };
+  const u64* ends_before = running_sums(executor, stretches, count_in_stretch, kGrain);
+  const u64 count = std::min(fetch(executor, ends_before + stretches), max_records);
+
+  u64* starts = executor.workspace().template take<u64>(count + 1);
+  const auto locate_in_stretch = [=] GPUSORT_HD(u64 stretch) {
+    if (stretch == 0) starts[0] = 0;
+    u64 found = ends_before[stretch];
+    walker.walk(stretch, [&](u64 end) {
+      if (found < count) starts[++found] = end;
+    });
+  };
+  executor.for_each(stretches, locate_in_stretch, kGrain);
+  return {format, load.data, starts, static_cast<u32>(count)};
+}
+
 /// Where record number `record` starts, read from the host.
 template <class E>
 u64 fetch_start(E& executor, const RecordTable& records, u32 record) {
@@ -75,7 +120,8 @@ void refuse_long_records(E& executor, const RecordTable& records, const Load& lo
   if (records.format.is_fixed() || load.size <= limit) return;
   u32* first_long = stash(executor, &records.count, 1);
   executor.for_each(records.count, [=] GPUSORT_HD(u64 i) {
-    if (records.content(u32(i)).size >= limit) atomic_min(first_long, u32(i));
+    if (records.content(u32(i)).size + records.format.trailer_size() > limit)
+      atomic_min(first_long, u32(i));
   });
   const u32 record = fetch(executor, first_long);
   if (record == records.count) return;
@@ -93,7 +139,8 @@ RecordTable find_records(E& executor, const RecordFormat& format, const Load& lo
       format.is_fixed()
           ? RecordTable{format, load.data, nullptr,
                         static_cast<u32>(std::min(load.size / format.fixed_size, max_records))}
-          : find_terminated_records(executor, format, load, max_records);
+      : format.is_framed ? find_frames(executor, format, load, max_records)
+                         : find_terminated_records(executor, format, load, max_records);
   if (load.size > load.max_bytes && records.count > 1) {
     const u64 max_bytes = load.max_bytes;
     records.count = search(executor, 1, records.count, [=] GPUSORT_HD(u32 record) {

@@ -19,7 +19,7 @@ SortedTable place_records(E& executor, SortedTable sorted) {
 #endif
     const ByteView line = sorted.records.content(sorted.order[rank]);
     sources[rank] = line.data - sorted.records.data;
-    return line.size + 1 +
+    return line.size + sorted.records.format.trailer_size() +
            (sorted.counts_before != nullptr ? count_size(sorted.count_at(rank)) : 0);
   });
   return sorted;

@@ -6,6 +6,13 @@
 
 namespace gpusort {
 
+u64 take_front(Bytes& source, MutableBytes target) {
+  const u64 count = std::min(source.size(), target.size());
+  std::ranges::copy(source.first(count), target.begin());
+  source = source.subspan(count);
+  return count;
+}
+
 void Lookahead::fetch(u64 bytes) {
   if (begin_ + bytes > buffer_.size()) {
     if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, held());

@@ -17,6 +17,9 @@ class ByteStream {
   [[nodiscard]] virtual u64 read(MutableBytes target) = 0;
 };
 
+/// Moves as much of `source` as fits to `target`, and returns how much that is.
+u64 take_front(Bytes& source, MutableBytes target);
+
 /// A stream whose next bytes can be looked at first. A view lasts until the next look or read.
 class Lookahead final : public ByteStream {
  public:

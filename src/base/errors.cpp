@@ -19,6 +19,8 @@ void throw_system_error(int number, std::string_view name, std::string_view acti
   throw Error(number == ENOMEM ? ErrorCode::kOutOfMemory : ErrorCode::kIo, message);
 }
 
+void throw_cancelled() { throw Error(ErrorCode::kCancelled, "the sort was cancelled"); }
+
 void throw_internal_error(std::string_view broken_promise) {
   throw Error(ErrorCode::kInternal,
               "internal error, please report it: expected that " + std::string(broken_promise));

@@ -13,6 +13,7 @@ namespace gpusort {
 [[noreturn]] void throw_system_error(int number, std::string_view name, std::string_view action,
                                      std::string_view space_remedy = {});
 
+[[noreturn]] void throw_cancelled();
 [[noreturn]] void throw_internal_error(std::string_view broken_promise);
 
 /// Checks a promise between parts of this library, in every build.

@@ -88,8 +88,13 @@ void ThreadPool::work() {
 }
 
 void ThreadPool::for_each(u64 count, const std::function<void(u64)>& body) {
+  check_cancelled();
   if (count == 1) return body(0);
-  const auto loop = std::make_shared<SharedLoop>(count, body);
+  const std::function<void(u64)> checked = [&](u64 index) {
+    check_cancelled();
+    body(index);
+  };
+  const auto loop = std::make_shared<SharedLoop>(count, checked);
   for (u64 helper = 1; helper < std::min<u64>(count, size_); ++helper) {
     post([loop] { loop->take_part(); });
   }
@@ -99,7 +104,8 @@ void ThreadPool::for_each(u64 count, const std::function<void(u64)>& body) {
 
 void ThreadPool::for_ranges(u64 count, u64 grain, const std::function<void(u64, u64)>& body) {
   constexpr u64 kRangesPerThread = 16;  // Evens out threads that other work holds up.
-  const u64 step = std::max(grain, ceil_div(count, size_ * kRangesPerThread));
+  constexpr u64 kMaxGrains = 32;        // So that cancelling is noticed soon.
+  const u64 step = std::clamp(ceil_div(count, size_ * kRangesPerThread), grain, kMaxGrains * grain);
   for_each(ceil_div(count, step), [&](u64 i) { body(i * step, std::min(count, (i + 1) * step)); });
 }
 

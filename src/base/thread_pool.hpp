@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "base/callback.hpp"
+#include "base/errors.hpp"
 #include "base/types.hpp"
 
 namespace gpusort {
@@ -15,11 +17,18 @@ namespace gpusort {
 /// Up to `size` threads, each started when there is first work for it. Thread-safe.
 class ThreadPool {
  public:
-  explicit ThreadPool(unsigned size) : size_(size) {}
+  /// Once `*cancelled` is set, each loop throws as soon as it can.
+  explicit ThreadPool(unsigned size, const std::atomic<bool>* cancelled = nullptr)
+      : size_(size), cancelled_(cancelled) {}
   /// Finishes all queued tasks.
   ~ThreadPool();
 
   [[nodiscard]] unsigned size() const { return size_; }
+
+  /// For long work outside its loops.
+  void check_cancelled() const {
+    if (cancelled_ != nullptr && cancelled_->load(std::memory_order_relaxed)) throw_cancelled();
+  }
 
   /// Queues `task`, which must not throw. Tasks start in the order given.
   void post(Callback<> task);
@@ -35,6 +44,7 @@ class ThreadPool {
   void work();
 
   const unsigned size_;
+  const std::atomic<bool>* cancelled_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Callback<>> queue_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -62,13 +63,13 @@ inline Bytes as_bytes(std::string_view text) {
 /// Reads up to 8 bytes as a number, the first as the lowest.
 inline u64 little_endian(Bytes bytes) {
   u64 value = 0;
-  for (u64 i = 0; i < bytes.size(); ++i) value |= u64{bytes[i]} << 8 * i;
+  std::memcpy(&value, bytes.data(), bytes.size());
   return value;
 }
 
 /// Fills up to 8 bytes with the lowest of `value`, in the same order.
 inline void put_little_endian(MutableBytes target, u64 value) {
-  for (u64 i = 0; i < target.size(); ++i) target[i] = static_cast<u8>(value >> 8 * i);
+  std::memcpy(target.data(), &value, target.size());
 }
 
 inline u8* align_up(u8* pointer, u64 unit) {

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "codec/markers.hpp"
+#include "codec/zstd_header.hpp"
 
 namespace gpusort {
 namespace {
@@ -59,11 +60,16 @@ std::vector<u8> Compressor::compress(Bytes piece) {
 }
 
 Bytes Compressor::make_frame(Worker& worker, Bytes part) const {
-  worker.scratch.resize(std::max(worker.scratch.size(), ZSTD_compressBound(part.size())));
+  constexpr u64 kGap = markers::kZstdPromise.size();
+  worker.scratch.resize(std::max(worker.scratch.size(), kGap + ZSTD_compressBound(part.size())));
+  const MutableBytes frame = MutableBytes(worker.scratch).subspan(kGap);
   const std::optional<u64> size =
-      worker.zstd.compress(part, worker.scratch, {.level = level_, .checksum = true});
-  if (!size) throw std::bad_alloc();  // There was room for the frame.
-  return Bytes(worker.scratch).first(*size);
+      worker.zstd.compress(part, frame, {.level = level_, .checksum = true});
+  const std::optional<ZstdHeader> header = read_zstd_header(frame);
+  if (!size || !header) throw std::bad_alloc();  // There was room for the frame.
+  std::memmove(worker.scratch.data(), frame.data(), header->size);
+  std::ranges::copy(as_bytes(markers::kZstdPromise), worker.scratch.data() + header->size);
+  return Bytes(worker.scratch).first(kGap + *size);
 }
 
 Bytes Compressor::make_member(Worker& worker, Bytes part) const {
@@ -86,11 +92,7 @@ Bytes Compressor::make_member(Worker& worker, Bytes part) const {
   return member;
 }
 
-std::string Compressor::after_first() const {
-  return std::string(is_zstd_ ? markers::kZstdPromise : "");
-}
-
-std::string Compressor::after_last() const {
+std::string Compressor::end_marker() const {
   return is_zstd_ ? std::string(markers::kZstdEnd)
                   : std::string(markers::kBgzfHeader).append(markers::kBgzfEnd);
 }

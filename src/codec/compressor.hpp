@@ -26,10 +26,8 @@ class Compressor {
 
   [[nodiscard]] std::vector<u8> compress(Bytes piece);
 
-  /// What follows the first piece, and what follows the last. A reader can then tell if the output
-  /// was cut between two pieces.
-  [[nodiscard]] std::string after_first() const;
-  [[nodiscard]] std::string after_last() const;
+  /// What follows the last piece, so that a reader can tell if the output was cut between two.
+  [[nodiscard]] std::string end_marker() const;
 
  private:
   struct FreeDeflate {

@@ -42,7 +42,7 @@ class Decoder final : public ByteStream {
       throw Error(ErrorCode::kOutOfMemory,
                   subject_ + " data has a window of " + format_size(window.bytes) + "; use -S " +
                       std::to_string(ceil_div(8 * (window.bytes + kDecoderBytes), kMiB)) +
-                      "M or more");
+                      "M or more, or --input-compression none if it is not compressed");
     }
   }
 
@@ -107,9 +107,7 @@ class Decoder final : public ByteStream {
   u64 take_from_job(MutableBytes target) {
     Job& job = *jobs_.front();
     if (job.done.valid()) job.done.get();
-    const u64 count = std::min(job.rest.size(), target.size());
-    std::ranges::copy(job.rest.first(count), target.begin());
-    job.rest = job.rest.subspan(count);
+    const u64 count = take_front(job.rest, target);
     if (job.rest.empty()) {
       held_ -= job.stored.size() + job.capacity;
       jobs_.pop_front();

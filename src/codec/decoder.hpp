@@ -17,9 +17,6 @@ inline constexpr u64 kDecoderBytes = 512 * kKiB;
 /// Returns `kZstd`, `kGzip` or `kNone` for a stream that starts with `head`.
 [[nodiscard]] Compression compression_of(Bytes head);
 
-/// The window that the first zstd frame in `head` needs, or 0 if there is none.
-[[nodiscard]] u64 first_zstd_window(Bytes head);
-
 struct DecoderBudget {
   u64 bytes = 0;
   unsigned threads = 0;  ///< Beside the reader's. They work where the stream has independent parts.

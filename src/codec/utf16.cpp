@@ -33,10 +33,7 @@ class Utf16Decoder final : public ByteStream {
 
   u64 read(MutableBytes target) override {
     if (rest_.empty()) decode_step();
-    const u64 count = std::min(rest_.size(), target.size());
-    std::ranges::copy(rest_.first(count), target.begin());
-    rest_ = rest_.subspan(count);
-    return count;
+    return take_front(rest_, target);
   }
 
  private:

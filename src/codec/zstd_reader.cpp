@@ -2,48 +2,15 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
-#include <array>
 
-#include "codec/decoder.hpp"
 #include "codec/frame_reader.hpp"
 #include "codec/markers.hpp"
+#include "codec/zstd_header.hpp"
 
 namespace gpusort {
 namespace {
 
-constexpr u64 kMaxHeaderBytes = 18;
 constexpr u64 kMaxBlockBytes = 128 * kKiB;
-
-/// See RFC 8878.
-struct FrameHeader {
-  u64 size = 0;  ///< Of a skippable frame, all of it.
-  bool is_skippable = false;
-  bool has_checksum = false;
-  u64 window = 0;
-  std::optional<u64> content;
-};
-
-/// Returns nothing unless `head` starts with a whole header.
-std::optional<FrameHeader> read_header(Bytes head) {
-  if (compression_of(head) != Compression::kZstd || head.size() < 8) return std::nullopt;
-  if (!as_text(head).starts_with(markers::kZstdMagic)) {
-    return FrameHeader{.size = 8 + little_endian(head.subspan(4, 4)), .is_skippable = true};
-  }
-  const u8 flags = head[4];
-  const bool has_window = (flags & 0x20) == 0;
-  const u64 dictionary_bytes = std::array{0, 1, 2, 4}[flags & 3];
-  const u64 content_bytes = std::array{has_window ? 0 : 1, 2, 4, 8}[flags >> 6];
-  FrameHeader header{.size = (has_window ? 6 : 5) + dictionary_bytes + content_bytes,
-                     .has_checksum = (flags & 4) != 0};
-  if (head.size() < header.size) return std::nullopt;
-  if (content_bytes > 0) {
-    header.content =
-        little_endian(head.first(header.size).last(content_bytes)) + (content_bytes == 2 ? 256 : 0);
-  }
-  const u64 window = has_window ? (u64{8} + (head[5] & 7)) << (7 + (head[5] >> 3)) : kUnlimited;
-  header.window = std::min(window, header.content.value_or(kUnlimited));
-  return header;
-}
 
 struct FreeContext {
   void operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(context); }
@@ -69,7 +36,8 @@ class ZstdReader final : public FrameReader {
   explicit ZstdReader(u64 max_window) : max_window_(max_window) {}
 
   std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) override {
-    const std::optional<FrameHeader> header = read_header(in.peek(kMaxHeaderBytes));
+    const std::optional<ZstdHeader> header = read_zstd_header(in.peek(kMaxZstdHeaderBytes));
+    if (header) note_markers(in, *header);
     if (!header || header->content > max_bytes) return std::nullopt;
     FrameSize size{.stored = header->size};
     for (bool is_last = header->is_skippable; !is_last;) {
@@ -86,7 +54,6 @@ class ZstdReader final : public FrameReader {
     if (size.stored > max_bytes) return std::nullopt;
     const Bytes frame = in.peek(size.stored);
     if (frame.size() < size.stored) throw BadFrame::cut_short();
-    if (header->is_skippable) note_marker(as_text(frame));
     return size;
   }
 
@@ -97,7 +64,9 @@ class ZstdReader final : public FrameReader {
 
   Step stream(Lookahead& in, MutableBytes target) override {
     if (!context_) {
-      const u64 window = read_header(in.peek(kMaxHeaderBytes)).value_or(FrameHeader{}).window;
+      const u64 window =
+          read_zstd_header(in.peek(kMaxZstdHeaderBytes)).value_or(ZstdHeader{}).window;
+      if (window > kMaxZstdWindow) throw BadFrame::damaged("its window is over 2 GiB");
       if (window > max_window_) throw WindowTooLarge{window};
       context_ = make_context();
     }
@@ -116,11 +85,13 @@ class ZstdReader final : public FrameReader {
   }
 
  private:
-  void note_marker(std::string_view frame) {
-    if (frame == markers::kZstdEnd) end_is_promised_ = false;
-    if (frame != markers::kZstdPromise) return;
-    check_end();
-    end_is_promised_ = true;
+  void note_markers(Lookahead& in, const ZstdHeader& header) {
+    if (header.is_skippable) {
+      if (as_text(in.peek(markers::kZstdEnd.size())) == markers::kZstdEnd) end_is_promised_ = false;
+    } else if (as_text(in.peek(header.size + markers::kZstdPromise.size())).substr(header.size) ==
+               markers::kZstdPromise) {
+      end_is_promised_ = true;
+    }
   }
 
   const u64 max_window_;
@@ -129,14 +100,6 @@ class ZstdReader final : public FrameReader {
 };
 
 }  // namespace
-
-u64 first_zstd_window(Bytes head) {
-  std::optional<FrameHeader> header;
-  while ((header = read_header(head)) && header->is_skippable) {
-    head = head.subspan(std::min<u64>(header->size, head.size()));
-  }
-  return header ? header->window : 0;
-}
 
 std::unique_ptr<FrameReader> make_zstd_reader(u64 max_window) {
   return std::make_unique<ZstdReader>(max_window);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <variant>
 
 #include "backend/executor.hpp"
 #include "base/stage_clock.hpp"
@@ -21,6 +22,8 @@ class CpuExecutor {
 
   [[nodiscard]] Arena& workspace() const { return workspace_; }
   [[nodiscard]] ThreadPool& host_threads() const { return pool_; }
+
+  [[nodiscard]] static std::monostate activate() { return {}; }
 
   template <class Body>
   void for_each(u64 count, const Body& body, u64 grain = kRecordGrain) {

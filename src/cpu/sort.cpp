@@ -62,6 +62,7 @@ class HybridSort {
   /// Calls `body(part)` for parts of `group`, in parallel if it is large.
   template <class Body>
   void split(const Group& group, const Body& body) const {
+    pool_.check_cancelled();
     if (threads_for(group) == 1) return body(group);
     pool_.for_ranges(group.size(), kRecordGrain, [&](u64 from, u64 to) {
       body(group.part(group.begin + u32(from), group.begin + u32(to)));
@@ -208,7 +209,11 @@ class HybridSort {
     std::vector<u32> starts(threads + 1);
     for (u64 i = 0; i <= threads; ++i) starts[i] = group.begin + u32(group.size() * i / threads);
     pool_.for_each(threads, [&](u64 i) {
-      std::sort(pairs_[group.side] + starts[i], pairs_[group.side] + starts[i + 1], before);
+      std::sort(pairs_[group.side] + starts[i], pairs_[group.side] + starts[i + 1],
+                [&](Pair a, Pair b) {
+                  pool_.check_cancelled();
+                  return before(a, b);
+                });
     });
     for (u32 width = 1; width < threads; width *= 2, group.side ^= 1) {
       const Pair* source = pairs_[group.side];

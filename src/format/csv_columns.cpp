@@ -53,6 +53,7 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
         (i == 0 ? "the columns are '" : ", '") + printable(as_utf8(names[i].substr(0, 80))) + "'";
   }
   if (names.size() > kMaxListed) message += " and more";
+  if (column.name.find(',') != std::string::npos) message += "; repeat --by for more than one";
   if (column.name.find(':') != std::string::npos) {
     message += ", and the types text, nocase, natural, number, date, date-dmy and date-mdy";
   }

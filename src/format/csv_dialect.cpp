@@ -30,24 +30,31 @@ u8 find_terminator(Bytes text, u8 delimiter) {
   return '\n';
 }
 
+/// A small number is rather a column's place, and a cell that matches it proves nothing.
+bool is_surely_a_name(const Column& column) {
+  return column_number(column).value_or(kUnlimited) > kMaxKeys;
+}
+
 class HeaderFinder {
  public:
   HeaderFinder(const CsvSample& sample, const CsvRequest& request)
       : sample_(sample), rows_(sample.rows()), request_(request) {}
 
-  [[nodiscard]] std::optional<std::size_t> find() const {
-    if (rows_.empty() || request_.header_rows == 0U) return std::nullopt;
+  void find(CsvDialect& dialect) const {
+    if (rows_.empty() || request_.header_rows == 0U) return;
     if (request_.header_rows) {
       const auto later =
           std::ranges::upper_bound(rows_, *request_.header_rows, {}, &SampleRow::number);
-      return std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
+      dialect.header = std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
+      return;
     }
+    const std::size_t last = std::min(rows_.size() - 1, kMaxTitleRows);
     std::size_t first = 0;
-    while (first < std::min(rows_.size() - 1, kMaxTitleRows) && may_be_title(first)) ++first;
-    for (std::size_t row = first + 1; row-- > 0;) {
-      if (has_the_names(row)) return row;
-    }
-    return has_values(first) ? 0 : first;
+    while (first < last && may_be_title(first)) ++first;
+    dialect.header = find_by_names(first, last);
+    if (dialect.header) return;
+    dialect.header = has_values(first) ? 0 : first;
+    if (first > 0 && !wants_names() && !is_surely_the_header(first)) dialect.rival_header = first;
   }
 
   /// Whether some column is asked for by name, and the row has all that are.
@@ -57,20 +64,48 @@ class HeaderFinder {
     for (const Column& column : request_.columns) {
       const bool is_named = has_name(names, column);
       if (!is_named && !column_number(column)) return false;
-      any = any || is_named;
+      any = any || (is_named && is_surely_a_name(column));
     }
     return any;
   }
 
  private:
+  [[nodiscard]] bool wants_names() const {
+    return std::ranges::any_of(request_.columns, is_surely_a_name);
+  }
+
+  /// `first` is the first row that is no title. But where rows are few, titles set the usual width,
+  /// so a later row will do that is wider than all before it.
+  [[nodiscard]] std::optional<std::size_t> find_by_names(std::size_t first,
+                                                         std::size_t last) const {
+    for (std::size_t row = 0; row <= last && !request_.names.empty(); ++row) {
+      if (sample_.values(rows_[row]) == request_.names) return row;
+    }
+    for (std::size_t row = first + 1; row-- > 0;) {
+      if (has_the_names(row)) return row;
+    }
+    u32 widest = 0;
+    for (std::size_t row = 0; row <= last; widest = std::max(widest, rows_[row++].width)) {
+      if (rows_[row].width > widest && has_the_names(row)) return row;
+    }
+    return std::nullopt;
+  }
+
+  /// For a row under titles: it is set off from them, or differs from the data in having no values.
+  [[nodiscard]] bool is_surely_the_header(std::size_t row) const {
+    if (rows_[row].number > rows_[row - 1].number + 1) return !has_values(row);
+    const std::size_t end = std::min(rows_.size(), row + kMaxTitleRows);
+    std::size_t next = row;
+    while (next < end && !has_values(next)) ++next;
+    return next > row && (next < end || row + 1 == end);
+  }
+
   [[nodiscard]] bool may_be_title(std::size_t index) const {
     const SampleRow& row = rows_[index];
     if (is_sparse(row, sample_.usual_width())) return true;
     const bool is_narrow = row.width < sample_.usual_width();
     const bool stands_apart = rows_[index + 1].number > row.number + 1;
-    const bool wants_names = !std::ranges::all_of(
-        request_.columns, [](const Column& column) { return column_number(column).has_value(); });
-    if (!wants_names) return is_narrow && stands_apart;
+    if (!wants_names()) return is_narrow && stands_apart;
     return !has_the_names(index) &&
            (is_narrow || stands_apart || row.filled < row.width || row.content[0] == '#');
   }
@@ -113,7 +148,7 @@ CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
   format.delimiter = delimiter ? *delimiter : format.terminator;
   while (true) {
     CsvDialect dialect{CsvSample(text, is_whole, format)};
-    dialect.header = HeaderFinder(dialect.sample, request).find();
+    HeaderFinder(dialect.sample, request).find(dialect);
     const std::vector<SampleRow>& rows = dialect.sample.rows();
     if (format.skips_spaces || rows.empty() || delimiter == ' ' ||
         !spaces_follow_delimiters(dialect.sample, rows[dialect.header.value_or(0)])) {
@@ -134,9 +169,10 @@ std::tuple<bool, double> merit(const CsvDialect& dialect, const CsvRequest& requ
   };
   if (sample.rows().empty()) return {};
   const auto widest = std::ranges::find(sample.rows(), sample.usual_width(), &SampleRow::width);
-  const u32 width = cells_of(dialect.header                  ? sample.rows()[*dialect.header]
-                             : widest != sample.rows().end() ? *widest
-                                                             : sample.rows().front());
+  const u32 width =
+      cells_of(dialect.header ? sample.rows()[dialect.rival_header.value_or(*dialect.header)]
+               : widest != sample.rows().end() ? *widest
+                                               : sample.rows().front());
   if (width < 2) return {};
   const auto fitting = std::ranges::count(sample.rows(), width, cells_of);
   return {dialect.header && HeaderFinder(sample, request).has_the_names(*dialect.header),
@@ -169,11 +205,14 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
   std::optional<CsvDialect> best;
   std::tuple<bool, double> best_merit;
   std::optional<char> rival;
+  std::optional<CsvDialect> unfinished;  // One in which not even the first row ends.
   for (const char delimiter : kDelimiters) {
     if (as_text(text).find(delimiter) == std::string_view::npos) continue;
     CsvDialect dialect = read_with(text, is_whole, delimiter, request);
     const std::tuple<bool, double> own = merit(dialect, request);
-    if (own > best_merit) {
+    if (dialect.sample.rows().empty()) {
+      unfinished = std::move(dialect);
+    } else if (own > best_merit) {
       best = std::move(dialect);
       best_merit = own;
       rival.reset();
@@ -185,7 +224,10 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
     CsvDialect single = read_with(text, is_whole, std::nullopt, request);
     const bool is_named =
         single.header && HeaderFinder(single.sample, request).has_the_names(*single.header);
-    if (!best || is_named) return single;
+    if (!best && !is_named && unfinished) return std::move(*unfinished);
+    if (!best ||
+        (is_named && (std::get<double>(best_merit) <= 0.5 || single.header != best->header)))
+      return single;
   }
   if (rival) {
     const auto chosen = static_cast<char>(best->sample.format().delimiter);
@@ -225,13 +267,20 @@ CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) 
   }
   if (request.format) {
     CsvDialect dialect{CsvSample(text, is_whole, *request.format)};
-    dialect.header = HeaderFinder(dialect.sample, request).find();
+    HeaderFinder(dialect.sample, request).find(dialect);
     refuse_mixed_line_ends(dialect);
     return dialect;
   }
   CsvDialect dialect = request.delimiter ? read_with(text, is_whole, request.delimiter, request)
                                          : choose_delimiter(text, is_whole, request);
   refuse_mixed_line_ends(dialect);
+  if (dialect.rival_header) {
+    throw Error(ErrorCode::kBadInput,
+                "the header may be row " + std::to_string(dialect.sample.rows().front().number) +
+                    " or row " +
+                    std::to_string(dialect.sample.rows()[*dialect.rival_header].number) +
+                    "; say which with --header N, or give --by a name");
+  }
   return dialect;
 }
 

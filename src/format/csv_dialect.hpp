@@ -17,7 +17,8 @@ struct CsvRequest {
   std::optional<char> decimal_mark;
   /// The rows on top, of which the last has the names. By default they are looked for.
   std::optional<u64> header_rows;
-  std::optional<RecordFormat> format;  ///< If another file has settled it.
+  std::optional<RecordFormat> format;  ///< These two, if another file has settled them.
+  std::vector<std::string> names;
 };
 
 /// What comes before a file's rows: a byte-order mark, and a line such as "sep=;".
@@ -30,7 +31,8 @@ struct CsvPrologue {
 
 struct CsvDialect {
   CsvSample sample;
-  std::optional<std::size_t> header;  ///< Among the sample's rows.
+  std::optional<std::size_t> header;        ///< Among the sample's rows.
+  std::optional<std::size_t> rival_header;  ///< Set if it may as well be the first row or this.
 
   [[nodiscard]] std::vector<std::string> names() const {
     return header ? sample.values(sample.rows()[*header]) : std::vector<std::string>{};

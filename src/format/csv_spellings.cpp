@@ -87,6 +87,9 @@ CellField Spellings::settle(u32 column, Column::Type type) {
       decimal_mark_ ? (*decimal_mark_ == ',' ? Reading::kSecond : Reading::kFirst)
                     : vote(&Evidence::marks)
                           .value_or(has_commas ? Reading::kFirstIfBoth : Reading::kUnsettled);
+  // Or the values with the other mark would silently count as text.
+  if (!decimal_mark_ && type == Column::Type::kAuto && own.marks.first > 0 && own.marks.second > 0)
+    field.decimal_mark = Reading::kUnsettled;
   field.date_order = type == Column::Type::kDateMdy ? Reading::kSecond
                      : type == Column::Type::kDateDmy || !field.has_dates
                          ? Reading::kFirst

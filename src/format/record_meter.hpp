@@ -6,13 +6,17 @@
 
 namespace gpusort {
 
-/// Measures one record that is too long to hold, from its pieces.
+/// Measures one record of varying size from its pieces, and holds none of them.
 class RecordMeter {
  public:
   explicit RecordMeter(const RecordFormat& format) : format_(format) {}
 
-  /// Returns whether the record ends in `piece`.
+  /// Returns whether its size is now known. The first piece of a frame has all of its header.
   bool feed(Bytes piece) {
+    if (format_.is_framed) {
+      bytes_ = frame_size(little_endian(piece.first(kFrameHeaderBytes)));
+      return true;
+    }
     const auto end = format_.is_csv
                          ? std::ranges::find_if(piece, [&](u8 byte) { return ends_row(byte); })
                          : std::ranges::find(piece, format_.terminator);
@@ -21,7 +25,7 @@ class RecordMeter {
   }
 
   /// So far, with a terminator.
-  [[nodiscard]] u64 bytes() const { return bytes_ + 1; }
+  [[nodiscard]] u64 bytes() const { return bytes_ + format_.trailer_size(); }
   [[nodiscard]] bool is_within_quotes() const { return state_ == Quoting::kInside; }
 
  private:

@@ -13,9 +13,6 @@
 
 namespace gpusort {
 
-/// The longest record, whatever the budget.
-inline constexpr u64 kMaxRecordBytes = kGiB;
-
 /// Finds the records of a stream on the host, wherever the stream's pieces end. It leaves out the
 /// blank rows of CSV.
 class RecordSplitter {
@@ -76,14 +73,23 @@ class RecordSplitter {
 
   /// The first place after `from` in the rest of the piece where the record could end.
   [[nodiscard]] std::optional<u64> possible_end(u64 from) const {
-    if (format_.is_fixed()) {
-      const u64 missing = format_.fixed_size - held_;
+    if (format_.trailer_size() == 0) {
+      const u64 missing = (format_.is_fixed() ? format_.fixed_size : size_of_frame()) - held_;
       return missing <= rest_.size() ? std::optional(missing) : std::nullopt;
     }
     if (from == rest_.size()) return std::nullopt;
     const void* end = std::memchr(rest_.data() + from, format_.terminator, rest_.size() - from);
     if (end == nullptr) return std::nullopt;
     return static_cast<const u8*>(end) + 1 - rest_.data();
+  }
+
+  /// Of the next frame, or more than has come if its header has not.
+  [[nodiscard]] u64 size_of_frame() const {
+    if (held_ + rest_.size() < kFrameHeaderBytes) return kFrameHeaderBytes;
+    u64 header = 0;
+    for (u64 i = 0; i < kFrameHeaderBytes; ++i)
+      header |= u64{i < held_ ? joined_[i] : rest_[i - held_]} << 8 * i;
+    return frame_size(header);
   }
 
   /// Whether `record`, which grows from call to call, ends outside quotes.

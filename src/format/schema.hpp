@@ -8,21 +8,25 @@
 
 namespace gpusort {
 
+/// The longest record, whatever the budget.
+inline constexpr u64 kMaxRecordBytes = kGiB;
 inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
 
-/// Where records begin and end: every `fixed_size` bytes or, if that is 0, after each terminator
-/// that is not within the quotes of CSV.
+/// Where records begin and end: every `fixed_size` bytes; or as frames say; or after each
+/// terminator that is not within the quotes of CSV.
 struct RecordFormat {
   u32 fixed_size = 0;
   u8 terminator = '\n';
   bool is_csv = false;
   u8 delimiter = 0;  ///< The terminator, if the rows have one cell.
   bool skips_spaces = false;
+  bool is_framed = false;
 
   [[nodiscard]] GPUSORT_HD bool is_fixed() const { return fixed_size != 0; }
   /// The bytes at a record's end that are no part of its content.
-  [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() ? 0 : 1; }
+  [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || is_framed ? 0 : 1; }
 
+  [[nodiscard]] u64 longest_record() const { return is_fixed() ? fixed_size : kMaxRecordBytes; }
   /// For the cells of CSV.
   [[nodiscard]] TextSyntax syntax() const {
     return {.terminator = terminator,

@@ -15,20 +15,24 @@ constexpr unsigned kUploadLanes = 3;
 /// Exists only to find out whether this build has code for the GPU.
 __global__ void probe_kernel() {}
 
-std::vector<Lane> make_gather_lanes(u8* buffers, u64 piece_bytes) {
-  std::vector<Lane> lanes(kGpuLanes);
-  for (u64 i = 0; i < lanes.size(); ++i) lanes[i].buffer = buffers + i * piece_bytes;
+/// Without `buffers`, they have none.
+std::vector<Lane> make_lanes(const Device& device, unsigned count, u8* buffers = nullptr,
+                             u64 piece_bytes = 0) {
+  std::vector<Lane> lanes;
+  for (u64 i = 0; i < count; ++i) lanes.push_back({Stream(device), buffers + i * piece_bytes});
   return lanes;
 }
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(const Plan& plan, ThreadPool& pool, MemoryMeter& host_memory, MemoryMeter& gpu_memory,
-             StageClock& clock)
+  GpuBackend(const Device& device, const Plan& plan, ThreadPool& pool, MemoryMeter& host_memory,
+             MemoryMeter& gpu_memory, StageClock& clock)
       : host_memory_(host_memory),
         gpu_memory_(gpu_memory),
-        lane_buffers_(make_device_region(gpu_memory, plan.lane_bytes())),
-        gather_lanes_(make_gather_lanes(lane_buffers_->data(), plan.piece_bytes)),
+        kernels_(device),
+        upload_lanes_(make_lanes(device, kUploadLanes)),
+        lane_buffers_(make_device_region(kernels_, gpu_memory, plan.lane_bytes())),
+        gather_lanes_(make_lanes(device, kGpuLanes, lane_buffers_->data(), plan.piece_bytes)),
         resources_{kernels_, gather_lanes_, pool, clock} {
     clock.set_tracer(nvtx_tracer());
     lane_buffers_->commit(plan.lane_bytes());
@@ -37,12 +41,13 @@ class GpuBackend final : public Backend {
   const char* name() const override { return "gpu"; }
 
   std::unique_ptr<Region> make_staging(u64 bytes, Staging use) override {
-    return use == Staging::kUploadOnly ? make_write_combined_region(host_memory_, bytes)
-                                       : make_pinned_region(host_memory_, bytes);
+    return use == Staging::kUploadOnly
+               ? make_write_combined_region(kernels_.device(), host_memory_, bytes)
+               : make_pinned_region(kernels_.device(), host_memory_, bytes);
   }
 
   std::unique_ptr<Region> make_region(u64 capacity) override {
-    return make_device_region(gpu_memory_, capacity);
+    return make_device_region(kernels_, gpu_memory_, capacity);
   }
 
   void upload(u8* target, Bytes source) override { copy(target, source.data(), source.size()); }
@@ -63,7 +68,7 @@ class GpuBackend final : public Backend {
   MemoryMeter& host_memory_;
   MemoryMeter& gpu_memory_;
   Stream kernels_;
-  Turns<Lane> upload_lanes_{std::vector<Lane>(kUploadLanes)};
+  Turns<Lane> upload_lanes_;
   std::unique_ptr<Region> lane_buffers_;
   Turns<Lane> gather_lanes_;
   GpuResources resources_;
@@ -81,21 +86,27 @@ std::string reason_for(cudaError_t status) {
 
 }  // namespace
 
-u64 start_gpu() {
-  cudaFuncAttributes attributes{};
+u64 start_gpu(int device) {
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && (device < 0 || device >= count)) status = cudaErrorInvalidDevice;
   std::size_t free = 0;
-  std::size_t total = 0;
-  cudaError_t status = cudaMemGetInfo(&free, &total);
-  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, probe_kernel);
+  if (status == cudaSuccess) {
+    const DeviceScope scope{Device(device)};
+    cudaFuncAttributes attributes{};
+    std::size_t total = 0;
+    status = cudaMemGetInfo(&free, &total);
+    if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, probe_kernel);
+  }
   if (status == cudaSuccess) return free;
   cudaGetLastError();
   throw Error(ErrorCode::kGpu, "no usable GPU: " + reason_for(status) + "; use --backend cpu");
 }
 
-std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, ThreadPool& pool,
+std::unique_ptr<Backend> make_gpu_backend(int device, const Plan& plan, ThreadPool& pool,
                                           MemoryMeter& host_memory, MemoryMeter& gpu_memory,
                                           StageClock& clock) {
-  return std::make_unique<GpuBackend>(plan, pool, host_memory, gpu_memory, clock);
+  return std::make_unique<GpuBackend>(Device(device), plan, pool, host_memory, gpu_memory, clock);
 }
 
 }  // namespace gpusort

@@ -8,13 +8,20 @@
 
 namespace gpusort {
 
-/// Starts CUDA on the first GPU and returns its free memory. Throws Error, with the reason and the
-/// remedy, if there is none that this build can use.
-[[nodiscard]] u64 start_gpu();
+/// This thread's current CUDA device, or 0 if it has none. It starts nothing.
+[[nodiscard]] int current_gpu();
 
-/// The backend on the GPU that `start_gpu` found. The arguments must outlive it.
-[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, ThreadPool& pool,
-                                                        MemoryMeter& host_memory,
+/// Starts CUDA on a GPU and returns its free memory. Throws Error, with the reason and the
+/// remedy, if there is none that this build can use.
+[[nodiscard]] u64 start_gpu(int device = 0);
+
+/// The backend on a GPU that was started. The arguments must outlive it.
+[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(int device, const Plan& plan,
+                                                        ThreadPool& pool, MemoryMeter& host_memory,
                                                         MemoryMeter& gpu_memory, StageClock& clock);
+
+/// For a caller's `cudaStream_t`: copies between any two memories in its order, and waits.
+void copy_on_stream(void* target, const void* source, u64 bytes, void* stream);
+void wait_for_stream(void* stream);
 
 }  // namespace gpusort

@@ -47,6 +47,7 @@ class GpuExecutor {
 
   [[nodiscard]] Arena& workspace() const { return workspace_; }
   [[nodiscard]] ThreadPool& host_threads() const { return gpu_.host_threads; }
+  [[nodiscard]] DeviceScope activate() const { return DeviceScope(gpu_.kernels.device()); }
   [[nodiscard]] cudaStream_t stream() const { return gpu_.kernels.get(); }
 
   template <class Body>

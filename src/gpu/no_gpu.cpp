@@ -1,18 +1,31 @@
 // Stands in for this folder in a build without CUDA.
-#include "base/errors.hpp"
 #include "gpu/gpu_backend.hpp"
+#include "gpusort/error.hpp"
 
 namespace gpusort {
+namespace {
 
-u64 start_gpu() {
+[[noreturn]] void refuse() {
   throw Error(ErrorCode::kGpu,
               "this build has no GPU backend; build again with nvcc, or use --backend cpu");
 }
 
-std::unique_ptr<Backend> make_gpu_backend(const Plan& /*plan*/, ThreadPool& /*pool*/,
-                                          MemoryMeter& /*host_memory*/, MemoryMeter& /*gpu_memory*/,
-                                          StageClock& /*clock*/) {
-  throw_internal_error("the GPU was started");
+}  // namespace
+
+int current_gpu() { return 0; }
+
+u64 start_gpu(int /*device*/) { refuse(); }
+
+std::unique_ptr<Backend> make_gpu_backend(int /*device*/, const Plan& /*plan*/,
+                                          ThreadPool& /*pool*/, MemoryMeter& /*host_memory*/,
+                                          MemoryMeter& /*gpu_memory*/, StageClock& /*clock*/) {
+  refuse();
 }
+
+void copy_on_stream(void* /*target*/, const void* /*source*/, u64 /*bytes*/, void* /*stream*/) {
+  refuse();
+}
+
+void wait_for_stream(void* /*stream*/) { refuse(); }
 
 }  // namespace gpusort

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "gpu/driver.hpp"
+#include "gpu/gpu_backend.hpp"
 #include "gpusort/error.hpp"
 
 namespace gpusort {
@@ -15,17 +17,58 @@ void check(cudaError_t status) {
                                    "; use --backend cpu to sort without it");
 }
 
-Stream::Stream() {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  stream_.reset(stream);
+Device::Device(int number) : ordinal(number) {
+  check(Driver::get().retain_context(&context, number));
 }
 
-void Stream::finish() const { check(cudaStreamSynchronize(get())); }
+// If pushing fails, so does the call that needed it.
+DeviceScope::DeviceScope(const Device& device) noexcept
+    : is_pushed_(Driver::get().push_context(device.context) == CUDA_SUCCESS) {}
+
+DeviceScope::~DeviceScope() {
+  CUcontext popped = nullptr;
+  if (is_pushed_) Driver::get().pop_context(&popped);
+}
+
+Stream::Stream(const Device& device) : device_(device) {
+  const DeviceScope scope(device_);
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+}
+
+Stream::~Stream() {
+  const DeviceScope scope(device_);
+  if (stream_ != nullptr) cudaStreamDestroy(stream_);
+}
+
+void Stream::finish() const {
+  const DeviceScope scope(device_);
+  check(cudaStreamSynchronize(stream_));
+}
 
 void Stream::copy(void* target, const void* source, u64 bytes) const {
-  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, get()));
-  finish();
+  const DeviceScope scope(device_);
+  copy_on_stream(target, source, bytes, stream_);
+}
+
+void copy_on_stream(void* target, const void* source, u64 bytes, void* stream) {
+  if (bytes > 0)
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault,
+                          static_cast<cudaStream_t>(stream)));
+  wait_for_stream(stream);
+}
+
+void wait_for_stream(void* stream) {
+  check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)));
+}
+
+int current_gpu() {
+  CUdevice device = 0;
+  try {
+    return Driver::is_loaded() && Driver::get().context_device(&device) == CUDA_SUCCESS ? device
+                                                                                        : 0;
+  } catch (const Error&) {
+    return 0;  // The driver is too old, which starting the GPU will say.
+  }
 }
 
 StageTracer nvtx_tracer() {

@@ -3,31 +3,58 @@
 
 #include <cuda_runtime_api.h>
 
-#include <memory>
+#include <utility>
 
 #include "base/stage_clock.hpp"
 #include "base/types.hpp"
+
+struct CUctx_st;
 
 namespace gpusort {
 
 /// Throws Error unless `status` is success.
 void check(cudaError_t status);
 
+/// A GPU, by its primary context, which then lasts as long as the process.
+struct Device {
+  /// The runtime must have started.
+  explicit Device(int number);
+
+  int ordinal;
+  CUctx_st* context = nullptr;
+};
+
+/// Makes a GPU this thread's current one while it lives, and then puts back what was. Unlike
+/// `cudaSetDevice`, that also works where there was none.
+class DeviceScope {
+ public:
+  explicit DeviceScope(const Device& device) noexcept;
+  DeviceScope(DeviceScope&& other) noexcept : is_pushed_(std::exchange(other.is_pushed_, false)) {}
+  ~DeviceScope();
+
+ private:
+  bool is_pushed_;
+};
+
+/// All but `get` work on any thread, whatever its current GPU.
 class Stream {
  public:
-  Stream();
+  explicit Stream(const Device& device);
+  Stream(Stream&& other) noexcept
+      : device_(other.device_), stream_(std::exchange(other.stream_, nullptr)) {}
+  ~Stream();
 
-  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  [[nodiscard]] const Device& device() const { return device_; }
+
+  [[nodiscard]] cudaStream_t get() const { return stream_; }
   /// Waits for all work on the stream, and throws if any of it failed.
   void finish() const;
   /// Copies between any two memories, and waits.
   void copy(void* target, const void* source, u64 bytes) const;
 
  private:
-  struct Destroy {
-    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-  };
-  std::unique_ptr<CUstream_st, Destroy> stream_;
+  Device device_;
+  cudaStream_t stream_ = nullptr;
 };
 
 /// A stream that threads take turns on, so that their copies and kernels overlap while only so many

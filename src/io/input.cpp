@@ -45,6 +45,16 @@ class FileRange final : public ByteStream {
   const u64 end_;
 };
 
+class MemoryStream final : public ByteStream {
+ public:
+  explicit MemoryStream(Bytes bytes) : rest_(bytes) {}
+
+  u64 read(MutableBytes target) override { return take_front(rest_, target); }
+
+ private:
+  Bytes rest_;
+};
+
 class PipeStream final : public ByteStream {
  public:
   /// With no file it is empty.
@@ -71,6 +81,10 @@ Input::Input(std::string path)
     start_ = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status_.st_size);
   }
 }
+
+Input::Input(std::string name, Bytes bytes)
+    : name_(std::move(name)),
+      ahead_(std::make_unique<Lookahead>(std::make_unique<MemoryStream>(bytes))) {}
 
 bool Input::is_same_file(const struct stat& other) const {
   return other.st_dev == status_.st_dev && other.st_ino == status_.st_ino;

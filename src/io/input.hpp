@@ -21,6 +21,8 @@ class Input {
  public:
   /// "-" is standard input. Throws if `path` is missing, unreadable or a folder.
   explicit Input(std::string path);
+  /// An input of `bytes` in memory, which must outlive it.
+  Input(std::string name, Bytes bytes);
 
   /// For messages, and not yet escaped.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -67,10 +67,10 @@ Run Pipeline::merge_into_run(std::span<const Run> runs, Progress& progress) {
   return writer.run();
 }
 
-const Batch* Pipeline::pull() {
-  const Batch* batch = merger_                                   ? merger_->next()
-                       : std::exchange(only_batch_pulled_, true) ? nullptr
-                                                                 : only_batch_.get();
+Batch* Pipeline::pull() {
+  Batch* batch = merger_                                   ? merger_->next()
+                 : std::exchange(only_batch_pulled_, true) ? nullptr
+                                                           : only_batch_.get();
   if (batch != nullptr) {
     records_out_ += batch->records();
   } else if (session_.rules.schema.keeps_all_records()) {

@@ -22,14 +22,15 @@ class Pipeline {
 
   /// The buffers to push in, until `finish`.
   [[nodiscard]] BufferRing& ring() { return *incoming_; }
-  void push(Lease piece) { former_->push(std::move(piece)); }
+  /// Where to push, until `finish`.
+  [[nodiscard]] RunFormer& input() { return *former_; }
 
   /// Ends the input, and merges until one pass is left.
   void finish();
 
   /// Returns the next part of the result, which may be empty, or null after the last.
   /// It lasts until the next call.
-  [[nodiscard]] const Batch* pull();
+  [[nodiscard]] Batch* pull();
 
   /// After `finish`: the size of the result, or more where the merge may drop records.
   [[nodiscard]] u64 result_bytes() const { return result_bytes_; }

@@ -18,17 +18,11 @@ RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
 void RunFormer::push(Lease piece) {
   uploads_.check();
   spill_.check();
-  while (piece.size() > limit_ - filled_ && !long_record_) {
-    const u64 room = limit_ - filled_;
-    session_.backend.upload(session_.memory.load(load_, limit_) + filled_,
-                            piece.data().first(room));
-    piece.consume(room);
-    filled_ = limit_;
-    pushed_bytes_ += room;
-    switch_loads();
+  if (long_record_ || piece.size() > limit_ - filled_) {
+    return push(piece.size(), [&](u8* target, u64 offset, u64 bytes) {
+      session_.backend.upload(target, piece.data().subspan(offset, bytes));
+    });
   }
-  if (long_record_) return measure_long_record(piece.data());
-
   u8* target = session_.memory.load(load_, filled_ + piece.size()) + filled_;
   filled_ += piece.size();
   pushed_bytes_ += piece.size();
@@ -37,14 +31,37 @@ void RunFormer::push(Lease piece) {
   });
 }
 
+void RunFormer::push(u64 size, const Put& put) {
+  for (u64 offset = 0, bytes = 0; offset < size; offset += bytes) {
+    spill_.check();
+    if (filled_ == limit_ && !long_record_) switch_loads();
+    if (long_record_) filled_ = 0;
+    bytes = std::min(size - offset, limit_ - filled_);
+    put(session_.memory.load(load_, filled_ + bytes) + filled_, offset, bytes);
+    filled_ += bytes;
+    pushed_bytes_ += bytes;
+    if (long_record_) measure_long_record(bytes);
+  }
+}
+
 std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   uploads_.wait();
   spill_.wait();
-  const Load load{session_.memory.load(load_, filled_) + begin, filled_ - begin,
-                  session_.plan.batch_bytes, records_ + 1, counted_bytes_};
+  const u64 offset = pushed_bytes_ - (filled_ - begin);
+  std::vector<u64> anchors = {0};
+  for (const u64 mark : marks_) {
+    if (mark < pushed_bytes_) add_anchor(anchors, mark - offset);
+  }
+  const Load load{session_.memory.load(load_, filled_) + begin,
+                  filled_ - begin,
+                  session_.plan.batch_bytes,
+                  records_ + 1,
+                  counted_bytes_,
+                  anchors};
   std::unique_ptr<Batch> batch =
       session_.backend.open(session_.rules, load, session_.memory.workspace());
-  if (session_.rules.schema.format.is_csv) rows_.check(*batch, pushed_bytes_ - load.size, records_);
+  if (session_.rules.schema.format.is_csv) rows_.check(*batch, offset, records_);
+  while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
@@ -55,7 +72,10 @@ void RunFormer::switch_loads() {
   expect(!plan.expects_one_batch(), "an input of certain size fits in its load");
   std::unique_ptr<Batch> batch = open_batch(0);
   if (batch->records_in() == 0) {  // The first record has not ended yet.
-    if (filled_ >= plan.max_record_bytes) start_long_record(*batch);
+    if (filled_ >= plan.max_record_bytes) {
+      long_record_ = std::make_unique<RecordMeter>(session_.rules.schema.format);
+      measure_long_record(filled_);
+    }
     limit_ = std::max(filled_, std::min(2 * filled_, plan.max_record_bytes));
     return;
   }
@@ -66,7 +86,7 @@ void RunFormer::switch_loads() {
   const bool has_limit = session_.rules.schema.limit != kUnlimited;
   if (has_limit) sort(*batch);
   const bool stays = has_limit && batch->bytes() <= batch->bytes_in() / 4 * 3;
-  if (stays) reload(*batch);
+  if (stays) reload(*batch, pushed_bytes_ - rest_bytes - batch->bytes());
   session_.backend.copy(session_.memory.load(load_, filled_ + rest_bytes) + filled_, rest,
                         rest_bytes);
   filled_ += rest_bytes;
@@ -80,7 +100,12 @@ void RunFormer::sort(Batch& batch) {
   session_.dropped_hash += batch.dropped_hash();
 }
 
-void RunFormer::reload(const Batch& batch) {
+void RunFormer::reload(Batch& batch, u64 offset) {
+  constexpr u64 kMarkSpacing = 64 * kAnchorSpacing;
+  for (u64 mark = ceil_div(batch.bytes(), kMarkSpacing);
+       session_.rules.schema.format.is_framed && mark > 0; --mark) {
+    marks_.push_front(offset + batch.position_at(mark * kMarkSpacing).offset);
+  }
   const Lease lease = session_.outgoing->acquire();
   u8* target = session_.memory.load(load_, batch.bytes());
   while (filled_ < batch.bytes()) {
@@ -104,22 +129,16 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, bool is_sorted) {
   });
 }
 
-void RunFormer::start_long_record(Batch& batch) {
-  long_record_ = std::make_unique<RecordMeter>(session_.rules.schema.format);
+void RunFormer::measure_long_record(u64 bytes) {
   const Lease lease = session_.outgoing->acquire();
-  for (u64 offset = 0; offset < filled_; offset += lease.buffer().size()) {
+  for (u64 offset = 0; offset < bytes; offset += lease.buffer().size()) {
     const MutableBytes piece =
-        lease.buffer().first(std::min<u64>(lease.buffer().size(), filled_ - offset));
-    batch.read_load(offset, piece);
-    measure_long_record(piece);
+        lease.buffer().first(std::min<u64>(lease.buffer().size(), bytes - offset));
+    session_.backend.copy(piece.data(), session_.memory.load(load_, bytes) + offset, piece.size());
+    if (!long_record_->feed(piece) && long_record_->bytes() <= kMaxRecordBytes) continue;
+    if (long_record_->is_within_quotes()) throw_unclosed_quote(rows_.place(records_));
+    throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
   }
-}
-
-void RunFormer::measure_long_record(Bytes more) {
-  RecordMeter& meter = *long_record_;
-  if (!meter.feed(more) && meter.bytes() <= kMaxRecordBytes) return;
-  if (meter.is_within_quotes()) throw_unclosed_quote(rows_.place(records_));
-  throw_record_too_long(session_.plan.budget, records_ + 1, meter.bytes());
 }
 
 std::unique_ptr<Batch> RunFormer::finish() {

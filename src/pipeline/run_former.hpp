@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,6 +23,14 @@ class RunFormer {
   /// Takes the next bytes of the input. Records may span pieces.
   void push(Lease piece);
 
+  /// Copies `bytes` of what is pushed, from `offset` on, to `target` in the backend's memory.
+  using Put = std::function<void(u8* target, u64 offset, u64 bytes)>;
+  /// The same for `size` bytes that lie anywhere. It returns when it has them all.
+  void push(u64 size, const Put& put);
+
+  /// Says, for the sake of frames, that a record starts at `offset` of all that is pushed.
+  void mark_record(u64 offset) { marks_.push_back(offset); }
+
   /// Ends the input, which must end with a whole record. Returns its only batch, sorted, if it fits
   /// in one; otherwise returns null, and all of it is in `runs()`.
   [[nodiscard]] std::unique_ptr<Batch> finish();
@@ -36,12 +46,12 @@ class RunFormer {
   void switch_loads();
   void sort(Batch& batch);
   /// Starts the empty load with a batch's result, to be sorted again with what follows. So a sort
-  /// whose limit leaves little of each batch never spills.
-  void reload(const Batch& batch);
+  /// whose limit leaves little of each batch never spills. The result counts as pushed at `offset`.
+  void reload(Batch& batch, u64 offset);
   void spill(std::unique_ptr<Batch> batch, bool is_sorted);
-  /// Measures the record that fills the load, for an error that names its size.
-  void start_long_record(Batch& batch);
-  void measure_long_record(Bytes more);
+  /// Takes the first `bytes` of the load as more of a record that is too long, for an error that
+  /// names its size.
+  void measure_long_record(u64 bytes);
 
   Session& session_;
   unsigned load_ = 0;
@@ -51,6 +61,7 @@ class RunFormer {
   u64 records_ = 0;
   u64 pushed_bytes_ = 0;  // Up to the end of the load.
   std::atomic<u64> blank_rows_ = 0;
+  std::deque<u64> marks_;
   RowGuard rows_;
   std::unique_ptr<RecordMeter> long_record_;
   std::vector<Run> runs_;

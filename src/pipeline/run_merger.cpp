@@ -43,9 +43,14 @@ Batch* RunMerger::next() {
   const Cuts cuts = std::move(window_->cuts);
   const u64 bytes = window_->volume.bytes;
   const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
+  std::vector<u64> anchors;
+  for (u64 offset = 0; const Block& block : window_->blocks) {
+    add_anchor(anchors, std::exchange(offset, offset + block.volume.bytes));
+  }
   const Load load{.data = session_.memory.load(load_, bytes),
                   .size = bytes,
-                  .counted_bytes = counted ? bytes : 0};
+                  .counted_bytes = counted ? bytes : 0,
+                  .anchors = anchors};
   if (session_.memory.loads() > 1) start_loading();
   batch_ = session_.backend.open(session_.rules, load, session_.memory.workspace());
   batch_->merge(cuts, wanted_);

@@ -48,7 +48,7 @@ struct Session {
   const Options::ProgressCallback progress;
 
   BackendMemory memory;
-  const std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
+  std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
   ExtentCodec codec;
   SpillStore spill;
   FrameLog index;

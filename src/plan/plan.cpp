@@ -216,7 +216,7 @@ void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes) {
 }
 
 bool gpu_pays_off(const Workload& workload, unsigned threads) {
-  if (!workload.input_bytes) return true;
+  if (!workload.input_bytes || workload.is_on_gpu) return true;
   const Volume input = workload.sample.scaled_to(*workload.input_bytes);
   const double per_record =
       workload.footprint.keys_vary ? kCpuSecondsPerParsedRecord : kCpuSecondsPerRecord;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "gpusort/options.hpp"
 #include "plan/footprint.hpp"
@@ -22,8 +23,9 @@ inline constexpr unsigned kGpuLanes = 4;
 
 struct Budget {
   u64 host_bytes = kMinBudget;
-  u64 held_bytes = 0;            ///< Of those, what the caller keeps, such as a header.
-  std::optional<u64> gpu_bytes;  ///< Set for the GPU backend.
+  u64 held_bytes = 0;              ///< Of those, what the caller keeps, such as a header.
+  std::optional<u64> gpu_bytes;    ///< Set for the GPU backend.
+  std::vector<int> devices = {0};  ///< The GPUs that it would use.
   unsigned threads = 1;
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
@@ -44,7 +46,8 @@ struct Workload {
   Volume sample;                 ///< Typical records, at least one.
   Footprint footprint;
   bool is_slow_to_read = false;  ///< Whether it comes from a disk or a stream.
-  bool has_limit = false;        ///< Then batches should be large, as they hold the result so far.
+  bool is_on_gpu = false;
+  bool has_limit = false;  ///< Then batches should be large, as they hold the result so far.
   bool encodes_on_host = false;
 };
 

@@ -46,6 +46,8 @@ inline constexpr u64 kAssumedCompressionRatio = 4;
 inline constexpr u64 kMappedAllowanceBytes = 6 * kMiB;
 /// Each request for huge pages interrupts every processor, so it should cover this much.
 inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
+/// A pipe or a Sorter's input that ends within this size is sorted as a file of that size would be.
+inline constexpr u64 kMaxPeekBytes = 32 * kMiB;
 /// So large an index budget holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
 /// A record may take one part in this many of the smaller budget.

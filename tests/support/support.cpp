@@ -70,6 +70,16 @@ std::string join(const std::vector<std::string>& records, std::string_view after
   return joined;
 }
 
+std::string text_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string pull_all(Sorter& sorter) {
+  std::string bytes;
+  while (const std::optional<SortedBatch> batch = sorter.pull()) bytes += text_of(batch->bytes());
+  return bytes;
+}
+
 IoChoice uring_if_allowed() {
   try {
     std::ignore = make_uring_engine();
@@ -89,7 +99,10 @@ IoChoice uring_if_allowed() {
 }
 
 void BackendTest::SetUp() {
-  if (GetParam() != BackendChoice::kGpu) return;
+  if (GetParam() == BackendChoice::kGpu) require_gpu();
+}
+
+void BackendTest::require_gpu() {
   try {
     std::ignore = start_gpu();
   } catch (const Error& missing) {

@@ -57,6 +57,11 @@ class Random {
 [[nodiscard]] std::string join(const std::vector<std::string>& records,
                                std::string_view after = "");
 
+[[nodiscard]] std::string text_of(std::span<const std::byte> bytes);
+
+/// The bytes of all batches that a finished sorter has left.
+[[nodiscard]] std::string pull_all(Sorter& sorter);
+
 /// `IoChoice::kUring`, or `kThreads` where the system forbids io_uring.
 [[nodiscard]] IoChoice uring_if_allowed();
 
@@ -81,6 +86,7 @@ Error error_of(const Action& action) {
 class BackendTest : public ::testing::TestWithParam<BackendChoice> {
  protected:
   void SetUp() override;
+  static void require_gpu();
 
   /// They send all runs to disk, which small inputs would otherwise never reach.
   [[nodiscard]] Options options() const;

@@ -252,9 +252,11 @@ class Errors(TrialTest):
         self.fails("--by d", dates, naming=["date-dmy", "01/02/2024"])
 
     def test_numbers_with_both_decimal_marks(self):
-        for type_name in (":number", ""):
-            data = b"n;p\na;1,5\nb;10.25\nc;2,5\nd;0.5\n"
-            self.fails(f"--by p{type_name}", data, naming=["--decimal"])
+        data = b"n;p\na;1,5\nb;10.25\nc;2,5\nd;0.5\n"
+        self.fails("--by p:number", data, naming=["--decimal"])
+        # With no type, each value is read in the one way that it can be.
+        self.assertEqual(self.sort("--by=p", data=data), b"n;p\nd;0.5\na;1,5\nc;2,5\nb;10.25\n")
+        self.fails("--by p", data + b"e;1,200\n", naming=["--decimal", "1,200"])
 
     def test_dates_in_both_orders(self):
         self.fails("--by d:date", b"d\n13/01/2024\n01/13/2024\n", naming=["row", "/2024"])

@@ -44,7 +44,7 @@ struct Command {
 
   std::vector<std::string> keys;  ///< As -k spells them.
   std::string key_letters;        ///< Of the global flags that keys inherit, but for -r.
-  std::optional<char> separator;
+  std::optional<std::string> separator;
   std::optional<std::string> random_source;
   bool zero_terminated = false;
   bool count = false;

@@ -64,7 +64,7 @@ constexpr Flag kLines[] = {
      kGnu},
     {"field-separator", 't', "SEP",
      "End fields at the byte SEP, not where blanks begin. In CSV, the delimiter.",
-     [](Command& c, Value v) { set_once(c.separator, parse_separator(v), "separator"); }, kGnu},
+     [](Command& c, Value v) { set_once(c.separator, v, "separator"); }, kGnu},
     {"zero-terminated", 'z', "", "Lines end in NUL, not in a newline.",
      [](Command& c, Value) { c.zero_terminated = true; }, kGnu},
     {"count", 0, "", "As -u, with each key's count in front as uniq -c prints it.",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "side_files.hpp"
+#include "values.hpp"
 
 namespace gpusort::cli {
 namespace {
@@ -30,7 +31,10 @@ bool is_for_lines(const Command& command) {
 Layout with_line_flags(Layout layout, const Command& command) {
   layout = layout.count(command.count);
   if (command.header_lines) layout = layout.header_lines(*command.header_lines);
-  if (command.separator) layout = layout.separator(*command.separator);
+  const bool is_csv = command.format == Command::Format::kCsv || !command.by.empty();
+  if (command.separator)
+    layout = layout.separator(
+        is_csv && command.separator == "\\t" ? '\t' : parse_separator(*command.separator));
   for (const std::string& prefix : command.header_prefixes) layout = layout.header_prefix(prefix);
 
   bool shuffles = false;

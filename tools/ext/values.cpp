@@ -45,7 +45,7 @@ std::uint64_t parse_memory(std::string_view text) {
 char parse_separator(std::string_view text) {
   if (text == "\\0") return '\0';
   if (text.size() == 1) return text.front();
-  refuse("'" + printable(text) + "' is not one byte" +
+  refuse("the separator '" + printable(text) + "' is not one byte" +
          (text == "\\t" ? "; for a tab, write $'\\t'" : ""));
 }
 

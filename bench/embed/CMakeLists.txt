@@ -1,0 +1,12 @@
+add_executable(gpusort-embed main.cpp)
+target_link_libraries(gpusort-embed PRIVATE gpusort_bench_common)
+gpusort_warnings(gpusort-embed)
+
+find_library(GPUSORT_STXXL stxxl)
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(GPUSORT_STXXL AND OpenMP_CXX_FOUND AND NOT GPUSORT_SANITIZE)
+  add_library(gpusort_stxxl_peer OBJECT stxxl_peer.cpp)
+  target_link_libraries(gpusort_stxxl_peer PUBLIC ${GPUSORT_STXXL} OpenMP::OpenMP_CXX)
+  target_compile_definitions(gpusort_stxxl_peer INTERFACE GPUSORT_HAS_STXXL)
+  target_link_libraries(gpusort-embed PRIVATE gpusort_stxxl_peer)
+endif()

@@ -1,0 +1,131 @@
+// Sorting as a stage of another program: push, finish, pull.
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "gpusort/export.h"
+#include "gpusort/layout.hpp"
+#include "gpusort/options.hpp"
+#include "gpusort/stats.hpp"
+
+namespace gpusort {
+
+struct RecordFormat;
+
+struct Record {
+  std::span<const std::byte> bytes;  ///< All of it, with any line end.
+  std::span<const std::byte> key;    ///< These two are empty but for `Layout::key_value`.
+  std::span<const std::byte> value;
+};
+
+/// Whole records in order, or a header, which has none. It is borrowed from its Sorter until that
+/// is next pulled from or is destroyed.
+class GPUSORT_API SortedBatch {
+ public:
+  class Iterator {
+   public:
+    using value_type = Record;
+    using difference_type = std::ptrdiff_t;
+
+    const Record& operator*() const { return record_; }
+    const Record* operator->() const { return &record_; }
+    Iterator& operator++() {
+      record_ = take_record(*format_, rest_);
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return record_.bytes.empty(); }
+
+   private:
+    friend class SortedBatch;
+    const RecordFormat* format_ = nullptr;
+    std::span<const std::byte> rest_;
+    Record record_;
+  };
+
+  SortedBatch(const RecordFormat& format, std::span<const std::byte> bytes, std::size_t records)
+      : format_(&format), bytes_(bytes), records_(records) {}
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+  [[nodiscard]] std::size_t records() const { return records_; }
+
+  [[nodiscard]] Iterator begin() const {
+    Iterator first;
+    first.format_ = format_;
+    if (records_ > 0) first.rest_ = bytes_;
+    return ++first;
+  }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+
+ private:
+  static Record take_record(const RecordFormat& format, std::span<const std::byte>& rest);
+
+  const RecordFormat* format_;
+  std::span<const std::byte> bytes_;
+  std::size_t records_;
+};
+
+/// What `Sorter::pull_device` has written. It has no bytes after the last.
+struct DeviceBatch {
+  std::size_t bytes = 0;
+  std::size_t records = 0;
+};
+
+/// Sorts any amount of records within a memory budget, and spills to disk only when that is used
+/// up.
+///
+/// Any thread may call any function. Calls take turns, so a push waits while the sort catches up.
+/// Each throws Error when it fails. After `kInvalidArgument` or `kWrongOrder` from a call's own
+/// arguments or timing, nothing has changed; after any other failure, every call throws it again.
+class GPUSORT_API Sorter {
+ public:
+  /// For every layout but `npy` and `automatic`, which describe files. It starts no GPU and no
+  /// thread, and takes no memory, before records come.
+  explicit Sorter(const Layout& layout, const Options& options = {});
+  Sorter(Sorter&& other) noexcept;
+  Sorter& operator=(Sorter&& other) noexcept;
+  /// Cancels what is left to do. No other call may be running.
+  ~Sorter();
+
+  /// Copies whole records, of which a last line may lack its end. A header comes in the first push.
+  /// Equal keys keep the order in which their pushes took their turns.
+  void push(std::span<const std::byte> records);
+  void push(std::string_view records) { push(std::as_bytes(std::span(records))); }
+  /// For `Layout::key_value`.
+  void push(std::span<const std::byte> key, std::span<const std::byte> value);
+  void push(std::string_view key, std::string_view value) {
+    push(std::as_bytes(std::span(key)), std::as_bytes(std::span(value)));
+  }
+  /// Copies whole records from GPU memory on `stream`, a `cudaStream_t`, and waits for that.
+  void push_device(const void* records, std::size_t bytes, void* stream = nullptr);
+
+  /// Ends the input, and sorts until the first records can be pulled.
+  void finish();
+
+  /// Returns the next records, or nothing after the last. Together, the batches' bytes are what
+  /// `sort_files` would write.
+  [[nodiscard]] std::optional<SortedBatch> pull();
+  /// Writes as many next records as fit to GPU memory, once the work on `stream` so far is done.
+  /// They are there when it returns. A sorter is pulled from in one of these two ways only.
+  [[nodiscard]] DeviceBatch pull_device(void* target, std::size_t capacity, void* stream = nullptr);
+
+  /// Makes running and later calls throw `kCancelled`, and frees all threads, files and memory but
+  /// the buffers of a batch that is still borrowed.
+  void cancel() noexcept;
+
+  /// After `finish`. The times and the counts of the output are whole after the last pull.
+  [[nodiscard]] Stats stats() const;
+
+ private:
+  class State;
+  [[nodiscard]] State& state() const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,44 @@
+// What the functions of the C API share: their handles, and turning exceptions into statuses.
+#pragma once
+
+#include <initializer_list>
+
+#include "gpusort/gpusort.h"
+#include "gpusort/gpusort.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): C gives these names.
+struct gpusort_layout {
+  gpusort_format format;
+  gpusort::Layout layout;
+};
+
+struct gpusort_options {
+  gpusort::Options options;
+};
+
+struct gpusort_sorter {
+  gpusort::Sorter sorter;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace gpusort {
+
+/// Keeps the message of the exception that is being handled, and returns its status.
+[[nodiscard]] gpusort_status status_of_exception() noexcept;
+
+/// Runs `work`, unless one of the `required` arguments is null.
+template <class Work>
+[[nodiscard]] gpusort_status guarded(std::initializer_list<const void*> required,
+                                     const Work& work) noexcept {
+  try {
+    for (const void* argument : required) {
+      if (argument == nullptr) throw Error(ErrorCode::kInvalidArgument, "an argument is null");
+    }
+    work();
+    return GPUSORT_OK;
+  } catch (...) {
+    return status_of_exception();
+  }
+}
+
+}  // namespace gpusort

@@ -1,0 +1,197 @@
+#include "api/intake.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "format/csv_sample.hpp"
+#include "gpu/gpu_backend.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+using Format = Layout::Format;
+
+/// From this size on, all threads copy a push straight to the backend, each at least the second.
+constexpr u64 kDirectBytes = 2 * kMiB;
+constexpr u64 kMinShareBytes = 512 * kKiB;
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw Error(ErrorCode::kInvalidArgument, message);
+}
+
+/// Calls `visit` with the offset of each frame, and returns whether the last is whole.
+template <class Visit>
+bool walk_frames(Bytes frames, const Visit& visit) {
+  u64 at = 0;
+  for (; at + kFrameHeaderBytes <= frames.size();
+       at += frame_size(little_endian(frames.subspan(at, kFrameHeaderBytes))))
+    visit(at);
+  return at == frames.size();
+}
+
+/// The way that the first line of `text` ends, or nothing if it does not.
+std::string first_line_end(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  if (end == std::string_view::npos) return text.find('\r') != end ? "\r" : "";
+  return text.substr(0, end).ends_with('\r') ? "\r\n" : "\n";
+}
+
+}  // namespace
+
+Intake::Intake(StageSettings& settings, std::unique_ptr<SpillStage>& stage)
+    : settings_(settings),
+      stage_(stage),
+      format_(settings.layout.format()),
+      head_limit_(
+          std::min(tuning::kMaxPeekBytes, settings.budget.host_bytes / tuning::kHeaderShare)),
+      header_bytes_(settings.layout.header_rule().bytes) {
+  if (format_ == Format::kFixed) record_size_ = settings.layout.compile().format.fixed_size;
+  if (format_ == Format::kLines)
+    line_end_ = std::string(1, settings.layout.header_rule().terminator);
+}
+
+void Intake::check_device(u64 bytes) const {
+  if (format_ == Format::kKeyValue) refuse("keys and values can only be pushed from the host");
+  check_size(bytes);
+}
+
+void Intake::check_size(u64 bytes) const {
+  const u64 header = bytes_ == 0 && bytes > 0 ? header_bytes_ : 0;
+  if (bytes < header) refuse("the first push must hold the whole header");
+  if (record_size_ == 0 || (bytes - header) % record_size_ == 0) return;
+  refuse("a push of " + std::to_string(bytes - header) + " bytes is not a whole number of " +
+         std::to_string(record_size_) + "-byte records");
+}
+
+void Intake::check(Bytes records) const {
+  check_size(records.size());
+  if (format_ == Format::kKeyValue && !walk_frames(records, [](u64) {}))
+    refuse("a push does not end with a whole key and value");
+}
+
+void Intake::check(Bytes key, Bytes value) const {
+  if (format_ != Format::kKeyValue) refuse("only Layout::key_value takes a key and a value");
+  if (kFrameHeaderBytes + key.size() + value.size() > kMaxRecordBytes)
+    refuse("a key and its value are over the limit of 1 GiB");
+}
+
+void Intake::push(Bytes records) {
+  if (records.empty()) return;
+  const u64 offset = bytes_;
+  if (format_ == Format::kKeyValue) walk_frames(records, [&](u64 at) { mark_record(offset + at); });
+  append(records);
+  end_line(records.back());
+}
+
+void Intake::push(Bytes key, Bytes value) {
+  std::array<u8, kFrameHeaderBytes> header{};
+  put_little_endian(header, frame_header(key.size(), value.size()));
+  mark_record(bytes_);
+  for (const Bytes part : {Bytes(header), key, value}) append(part);
+}
+
+void Intake::push_device(const u8* records, u64 size, void* stream) {
+  if (size == 0) return;
+  is_on_gpu_ = true;
+  u8 last_byte = 0;
+  if (record_size_ == 0) copy_on_stream(&last_byte, records + size - 1, 1, stream);
+
+  // The host sees the first records, to plan by them.
+  u64 done = 0;
+  for (std::vector<u8> buffer; done < size && !(stage_ && stage_->bypasses_host());) {
+    buffer.resize(std::min(size - done, kMiB));
+    copy_on_stream(buffer.data(), records + done, buffer.size(), stream);
+    append(buffer);
+    done += buffer.size();
+    if (!stage_ && head_.size() >= header_bytes_ + kCsvSampleBytes) start(/*has_all=*/false);
+  }
+  if (done < size) {
+    flush();
+    stage_->pipeline().input().push(size - done, [&](u8* target, u64 offset, u64 bytes) {
+      copy_on_stream(target, records + done + offset, bytes, stream);
+    });
+    bytes_ += size - done;
+    report_progress();
+  }
+  end_line(last_byte);
+}
+
+void Intake::finish() {
+  if (!stage_) start(/*has_all=*/true);
+  flush();
+  stage_->pipeline().finish();
+}
+
+void Intake::start(bool has_all) {
+  const std::vector<u8> head = std::move(head_);
+  if (line_end_.empty() && format_ == Format::kCsv) line_end_ = first_line_end(as_text(head));
+  stage_ = std::make_unique<SpillStage>(settings_, head, has_all, is_on_gpu_);
+  for (const u64 mark : head_marks_) stage_->pipeline().input().mark_record(mark);
+  append_staged(Bytes(head).subspan(stage_->skipped_bytes()));
+}
+
+void Intake::append(Bytes bytes) {
+  bytes_ += bytes.size();
+  if (!stage_) {
+    const Bytes taken = bytes.first(std::min<u64>(bytes.size(), head_limit_ - head_.size()));
+    head_.insert(head_.end(), taken.begin(), taken.end());
+    bytes = bytes.subspan(taken.size());
+    if (bytes.empty()) return;
+    start(/*has_all=*/false);
+  }
+  if (bytes.size() < kDirectBytes || stage_->verifier() != nullptr) return append_staged(bytes);
+  flush();
+  stage_->pipeline().input().push(bytes.size(), [&](u8* target, u64 offset, u64 size) {
+    upload(target, bytes.subspan(offset, size));
+  });
+  report_progress();
+}
+
+void Intake::append_staged(Bytes bytes) {
+  while (!bytes.empty()) {
+    if (open_.buffer().empty()) open_ = stage_->pipeline().ring().acquire();
+    open_.set_data(0, open_.size() + take_front(bytes, open_.buffer().subspan(open_.size())));
+    if (open_.size() == open_.buffer().size()) flush();
+  }
+}
+
+void Intake::upload(u8* target, Bytes bytes) {
+  Session& session = stage_->session();
+  BufferRing& ring = stage_->pipeline().ring();
+  const u64 share = std::min(std::max(ceil_div(bytes.size(), session.pool.size()), kMinShareBytes),
+                             ring.buffer_bytes());
+  session.pool.for_each(ceil_div(bytes.size(), share), [&](u64 i) {
+    Bytes part = bytes.subspan(i * share, std::min(share, bytes.size() - i * share));
+    if (!session.plan.on_gpu()) return session.backend.upload(target + i * share, part);
+    const Lease pinned = ring.acquire();
+    session.backend.upload(target + i * share,
+                           pinned.buffer().first(take_front(part, pinned.buffer())));
+  });
+}
+
+void Intake::flush() {
+  if (open_.size() == 0) return;
+  stage_->session().pool.check_cancelled();
+  if (Verifier* verifier = stage_->verifier()) verifier->see_input(open_.data());
+  stage_->pipeline().input().push(std::exchange(open_, {}));
+  report_progress();
+}
+
+void Intake::report_progress() const {
+  stage_->session().progress({Progress::Phase::kReading, bytes_, settings_.options.input_size()});
+}
+
+void Intake::mark_record(u64 offset) {
+  if (offset < next_mark_) return;
+  next_mark_ = offset + 4 * kAnchorSpacing;
+  stage_ ? stage_->pipeline().input().mark_record(offset) : head_marks_.push_back(offset);
+}
+
+void Intake::end_line(u8 last_byte) {
+  if (format_ == Format::kCsv && line_end_.empty()) line_end_ = first_line_end(as_text(head_));
+  if (format_ == Format::kCsv && line_end_.empty()) line_end_ = "\n";
+  if (bytes_ > header_bytes_) append(as_bytes(missing_line_end(last_byte, line_end_)));
+}
+
+}  // namespace gpusort

@@ -1,0 +1,75 @@
+#include "api/spill_stage.hpp"
+
+#include "api/preamble.hpp"
+#include "format/detect.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+LayoutCompiler settled(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.is_automatic()) compiler.settle_by_modifiers();
+  if (compiler.is_automatic() || compiler.format() == Layout::Format::kNpy) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a Sorter needs a layout of fixed-size records, lines, CSV, or keys and values");
+  }
+  if (compiler.format() != Layout::Format::kCsv) std::ignore = compiler.compile();
+  return compiler;
+}
+
+}  // namespace
+
+StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options)
+    : options(std::move(chosen_options)),
+      budget(host_budget(options)),
+      layout(settled(chosen_layout)),
+      temp_dirs(temp_folders(options, std::nullopt)) {}
+
+SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu)
+    : io_(settings.options.io(), settings.budget.threads, settings.clock) {
+  const Options& options = settings.options;
+  Budget budget = settings.budget;
+  Input input("the pushed records", head);
+  const std::unique_ptr<Preamble> preamble = make_preamble(settings.layout, budget.host_bytes);
+  if (!head.empty() || settings.layout.format() == Layout::Format::kCsv) {
+    origins_.push_back({input.name(), preamble->take_first(input, has_all).lines});
+  }
+  skipped_bytes_ = input.consumed();
+  if (!has_all && skipped_bytes_ == head.size())
+    require_header_room(input, kUnlimited, budget.host_bytes);
+  header_ = preamble->header(0);
+  schema_ = preamble->compile();
+
+  const Workload workload{.input_bytes = has_all ? head.size() : options.input_size(),
+                          .size_is_certain = has_all,
+                          .sample = sample_records(schema_, input.peek(kProbeBytes)),
+                          .footprint = footprint_of(schema_),
+                          .is_on_gpu = is_on_gpu,
+                          .has_limit = schema_.limit != kUnlimited,
+                          .encodes_on_host = schema_.needs_host_encoder()};
+  budget.held_bytes = head.size() + header_.size();
+  // A record that is longer than a buffer is put together for the reader.
+  budget.lend(
+      std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record()));
+  if (options.verify()) {
+    budget.lend(Verifier::memory_bytes(schema_, settings.budget.host_bytes));
+    verifier_ = std::make_unique<Verifier>(schema_, header_.size());
+  }
+  plan_ = choose_plan(options, budget, workload);
+  resources_ =
+      std::make_unique<Resources>(plan_, settings.host_memory, settings.clock, &settings.cancelled);
+  session_ = std::make_unique<Session>(
+      BatchRules{schema_, plan_, options.verify()}, resources_->backend(), resources_->pool(), io_,
+      settings.host_memory, settings.temp_dirs, options.progress_callback());
+  pipeline_ = std::make_unique<Pipeline>(*session_, Backend::Staging::kReadable, origins_);
+  settings.clock.end_phase("start");
+}
+
+void SpillStage::report(Stats& stats) const {
+  stats.io = io_.name();
+  resources_->report(stats);
+  pipeline_->report(stats);
+}
+
+}  // namespace gpusort

@@ -1,0 +1,59 @@
+#include "gpu/driver.hpp"
+
+#include <dlfcn.h>
+
+#include "gpu/runtime.hpp"
+#include "gpusort/error.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr const char* kLibrary = "libcuda.so.1";
+
+/// Converts to whichever function it is assigned to.
+struct Symbol {
+  explicit Symbol(const char* name) {
+    static void* const library = ::dlopen(kLibrary, RTLD_NOW);
+    address = library != nullptr ? ::dlsym(library, name) : nullptr;
+    if (address == nullptr) check(cudaErrorInsufficientDriver);
+  }
+
+  template <class Function>
+  operator Function*() const {
+    return reinterpret_cast<Function*>(address);
+  }
+
+  void* address;
+};
+
+}  // namespace
+
+const Driver& Driver::get() {
+  static const Driver driver{.retain_context = Symbol("cuDevicePrimaryCtxRetain"),
+                             .push_context = Symbol("cuCtxPushCurrent_v2"),
+                             .pop_context = Symbol("cuCtxPopCurrent_v2"),
+                             .context_device = Symbol("cuCtxGetDevice"),
+                             .reserve = Symbol("cuMemAddressReserve"),
+                             .unreserve = Symbol("cuMemAddressFree"),
+                             .create = Symbol("cuMemCreate"),
+                             .release = Symbol("cuMemRelease"),
+                             .map = Symbol("cuMemMap"),
+                             .unmap = Symbol("cuMemUnmap"),
+                             .set_access = Symbol("cuMemSetAccess")};
+  return driver;
+}
+
+bool Driver::is_loaded() {
+  void* library = ::dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD);
+  if (library != nullptr) ::dlclose(library);
+  return library != nullptr;
+}
+
+void check(CUresult result) {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    throw Error(ErrorCode::kGpu, "the GPU has run out of memory; lower --gpu-memory");
+  }
+  check(static_cast<cudaError_t>(result));  // The two number their errors alike.
+}
+
+}  // namespace gpusort

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cuda.h>
+
+namespace gpusort {
+
+/// The driver's calls for contexts and virtual memory, which the runtime does not offer. They are
+/// looked up, so that the program also starts where there is no driver.
+struct Driver {
+  /// Throws Error if there is no driver, or if it is too old.
+  static const Driver& get();
+  /// Whether some part of this process has loaded it.
+  static bool is_loaded();
+
+  decltype(cuDevicePrimaryCtxRetain)* retain_context;
+  decltype(cuCtxPushCurrent)* push_context;
+  decltype(cuCtxPopCurrent)* pop_context;
+  decltype(cuCtxGetDevice)* context_device;
+  decltype(cuMemAddressReserve)* reserve;
+  decltype(cuMemAddressFree)* unreserve;
+  decltype(cuMemCreate)* create;
+  decltype(cuMemRelease)* release;
+  decltype(cuMemMap)* map;
+  decltype(cuMemUnmap)* unmap;
+  decltype(cuMemSetAccess)* set_access;
+};
+
+/// Throws Error unless `result` is success.
+void check(CUresult result);
+
+}  // namespace gpusort

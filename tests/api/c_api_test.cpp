@@ -1,0 +1,78 @@
+#include "gpusort/gpusort.h"
+
+#include <array>
+
+#include "support/support.hpp"
+
+namespace gpusort::test {
+namespace {
+
+struct CApi : ::testing::Test {
+  CApi() { EXPECT_EQ(gpusort_options_create(&options), GPUSORT_OK); }
+  CApi(const CApi&) = delete;
+  CApi& operator=(const CApi&) = delete;
+  ~CApi() override {
+    gpusort_sorter_destroy(sorter);
+    gpusort_options_destroy(options);
+    gpusort_layout_destroy(layout);
+  }
+
+  Scratch scratch;
+  gpusort_layout* layout = nullptr;
+  gpusort_options* options = nullptr;
+  gpusort_sorter* sorter = nullptr;
+};
+
+TEST_F(CApi, SortsChecksAndMergesFiles) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_add_key(layout, "2n"), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_set(layout, GPUSORT_SEPARATOR, ':'), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_add_header_prefix(layout, "#"), GPUSORT_OK);
+  const std::string input = scratch.write("in", "#\na:10\nb:9\n");
+  const std::string output = scratch.path("out");
+  const std::array paths = {input.c_str(), output.c_str(), output.c_str()};
+
+  u64 disorder = 0;
+  EXPECT_EQ(gpusort_check_file(paths[0], layout, nullptr, &disorder), GPUSORT_OK);
+  EXPECT_EQ(disorder, 3U);
+  gpusort_stats stats{};
+  EXPECT_EQ(gpusort_sort_files(paths.data(), 1, paths[1], layout, options, &stats), GPUSORT_OK);
+  EXPECT_EQ(stats.records_out, 2U);
+  EXPECT_EQ(gpusort_merge_files(&paths[1], 2, paths[1], layout, options, nullptr), GPUSORT_OK);
+  EXPECT_EQ(scratch.read("out"), "#\nb:9\nb:9\na:10\na:10\n");
+}
+
+TEST_F(CApi, FailuresAreStatusesWithMessages) {
+  EXPECT_EQ(gpusort_sorter_finish(nullptr), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_EQ(gpusort_options_set(options, GPUSORT_BACKEND, 3), GPUSORT_INVALID_ARGUMENT);
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_FIXED, 4, &layout), GPUSORT_OK);
+  EXPECT_EQ(gpusort_layout_add_key(layout, "0:u33"), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_NE(std::string(gpusort_last_error()).find("u33"), std::string::npos);
+  const char* missing = "/no/such/file";
+  EXPECT_EQ(gpusort_sort_files(&missing, 1, "-", layout, nullptr, nullptr), GPUSORT_IO);
+
+  ASSERT_EQ(gpusort_sorter_create(layout, options, &sorter), GPUSORT_OK);
+  gpusort_batch batch{};
+  EXPECT_EQ(gpusort_sorter_pull(sorter, &batch), GPUSORT_WRONG_ORDER);
+  EXPECT_EQ(gpusort_sorter_push(sorter, nullptr, 4), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_EQ(gpusort_sorter_cancel(sorter), GPUSORT_OK);
+  EXPECT_EQ(gpusort_sorter_push(sorter, "abcd", 4), GPUSORT_CANCELLED);
+}
+
+TEST_F(CApi, AProgressCallbackCanCancel) {
+  u64 seen = 0;
+  const auto cancel = [](void* context, gpusort_phase, u64 bytes, u64) {
+    *static_cast<u64*>(context) = bytes;
+    return 1;
+  };
+  ASSERT_EQ(gpusort_options_on_progress(options, cancel, &seen), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_NUL_LINES, 0, &layout), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_create(layout, options, &sorter), GPUSORT_OK);
+  EXPECT_EQ(gpusort_sorter_push(sorter, "ab", 3), GPUSORT_OK);
+  EXPECT_EQ(gpusort_sorter_finish(sorter), GPUSORT_CANCELLED);
+  EXPECT_EQ(seen, 3U);
+}
+
+}  // namespace
+
+}  // namespace gpusort::test
