@@ -51,15 +51,16 @@ class Trial {
   }
 
   [[nodiscard]] double time_sorter() const {
-    return median([&] {
+    return checked_median([&](Tally tally) {
       Sorter sorter(Layout::sort_benchmark(), options_);
-      check(push_and_pull(sorter));
+      return push_and_pull(sorter, tally);
     });
   }
 
 #ifdef GPUSORT_HAS_STXXL
   [[nodiscard]] double time_stxxl() const {
-    return median([&] { check(sort_with_stxxl(records_, memory_, folder_)); });
+    return checked_median(
+        [&](Tally tally) { return sort_with_stxxl(records_, memory_, folder_, tally); });
   }
 #endif
 
@@ -67,7 +68,7 @@ class Trial {
   [[nodiscard]] double time_cancel(Seconds delay) const {
     Sorter sorter(Layout::sort_benchmark(), options_);
     const std::future<Tally> work =
-        std::async(std::launch::async, [&] { return push_and_pull(sorter); });
+        std::async(std::launch::async, [&] { return push_and_pull(sorter, {.checks = false}); });
     std::this_thread::sleep_for(delay);
     const Clock::time_point start = Clock::now();
     sorter.cancel();
@@ -75,19 +76,21 @@ class Trial {
   }
 
  private:
-  Tally push_and_pull(Sorter& sorter) const {
+  Tally push_and_pull(Sorter& sorter, Tally tally) const {
     for (std::size_t at = 0; at < records_.size(); at += push_bytes_) {
       sorter.push(std::span(records_).subspan(at, std::min(push_bytes_, records_.size() - at)));
     }
     sorter.finish();
-    Tally tally;
     while (const std::optional<SortedBatch> batch = sorter.pull()) tally.add_all(batch->bytes());
     return tally;
   }
 
-  void check(const Tally& tally) const {
+  /// The run that is checked is not timed.
+  double checked_median(const std::function<Tally(Tally)>& sort) const {
+    const Tally tally = sort({});
     if (!tally.in_order || tally.records != expected_.records || tally.sum != expected_.sum)
       throw std::runtime_error("a result is wrong");
+    return median([&] { sort({.checks = false}); });
   }
 
   double median(

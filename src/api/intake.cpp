@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "format/csv_sample.hpp"
 #include "gpu/gpu_backend.hpp"
@@ -12,9 +13,8 @@ namespace {
 
 using Format = Layout::Format;
 
-/// From this size on, all threads copy a push straight to the backend, each at least the second.
-constexpr u64 kDirectBytes = 2 * kMiB;
-constexpr u64 kMinShareBytes = 512 * kKiB;
+/// Threads share a copy in parts of this size.
+constexpr u64 kShareBytes = 256 * kKiB;
 
 [[noreturn]] void refuse(const std::string& message) {
   throw Error(ErrorCode::kInvalidArgument, message);
@@ -28,6 +28,12 @@ bool walk_frames(Bytes frames, const Visit& visit) {
        at += frame_size(little_endian(frames.subspan(at, kFrameHeaderBytes))))
     visit(at);
   return at == frames.size();
+}
+
+void copy_on_threads(ThreadPool& pool, u8* target, Bytes source) {
+  pool.for_ranges(source.size(), kShareBytes, [&](u64 begin, u64 end) {
+    std::memcpy(target + begin, source.data() + begin, end - begin);
+  });
 }
 
 /// The way that the first line of `text` ends, or nothing if it does not.
@@ -140,10 +146,13 @@ void Intake::append(Bytes bytes) {
     if (bytes.empty()) return;
     start(/*has_all=*/false);
   }
-  if (bytes.size() < kDirectBytes || stage_->verifier() != nullptr) return append_staged(bytes);
+  // The CPU's loads can take a large push without a copy in between.
+  Session& session = stage_->session();
+  if (bytes.size() < kShareBytes || session.plan.on_gpu() || stage_->verifier() != nullptr)
+    return append_staged(bytes);
   flush();
   stage_->pipeline().input().push(bytes.size(), [&](u8* target, u64 offset, u64 size) {
-    upload(target, bytes.subspan(offset, size));
+    copy_on_threads(session.pool, target, bytes.subspan(offset, size));
   });
   report_progress();
 }
@@ -151,23 +160,17 @@ void Intake::append(Bytes bytes) {
 void Intake::append_staged(Bytes bytes) {
   while (!bytes.empty()) {
     if (open_.buffer().empty()) open_ = stage_->pipeline().ring().acquire();
-    open_.set_data(0, open_.size() + take_front(bytes, open_.buffer().subspan(open_.size())));
-    if (open_.size() == open_.buffer().size()) flush();
+    const MutableBytes room = open_.buffer().subspan(open_.size());
+    const Bytes part = bytes.first(std::min(bytes.size(), room.size()));
+    if (part.size() > kShareBytes) {
+      copy_on_threads(stage_->session().pool, room.data(), part);
+    } else {
+      std::memcpy(room.data(), part.data(), part.size());
+    }
+    bytes = bytes.subspan(part.size());
+    open_.set_data(0, open_.size() + part.size());
+    if (part.size() == room.size()) flush();
   }
-}
-
-void Intake::upload(u8* target, Bytes bytes) {
-  Session& session = stage_->session();
-  BufferRing& ring = stage_->pipeline().ring();
-  const u64 share = std::min(std::max(ceil_div(bytes.size(), session.pool.size()), kMinShareBytes),
-                             ring.buffer_bytes());
-  session.pool.for_each(ceil_div(bytes.size(), share), [&](u64 i) {
-    Bytes part = bytes.subspan(i * share, std::min(share, bytes.size() - i * share));
-    if (!session.plan.on_gpu()) return session.backend.upload(target + i * share, part);
-    const Lease pinned = ring.acquire();
-    session.backend.upload(target + i * share,
-                           pinned.buffer().first(take_front(part, pinned.buffer())));
-  });
 }
 
 void Intake::flush() {

@@ -32,7 +32,6 @@ class Intake {
   void start(bool has_all);
   void append(Bytes bytes);
   void append_staged(Bytes bytes);
-  void upload(u8* target, Bytes bytes);
   void flush();
   void report_progress() const;
   void mark_record(u64 offset);

@@ -32,6 +32,7 @@ const Driver& Driver::get() {
   static const Driver driver{.retain_context = Symbol("cuDevicePrimaryCtxRetain"),
                              .push_context = Symbol("cuCtxPushCurrent_v2"),
                              .pop_context = Symbol("cuCtxPopCurrent_v2"),
+                             .current_context = Symbol("cuCtxGetCurrent"),
                              .context_device = Symbol("cuCtxGetDevice"),
                              .reserve = Symbol("cuMemAddressReserve"),
                              .unreserve = Symbol("cuMemAddressFree"),

@@ -15,6 +15,7 @@ struct Driver {
   decltype(cuDevicePrimaryCtxRetain)* retain_context;
   decltype(cuCtxPushCurrent)* push_context;
   decltype(cuCtxPopCurrent)* pop_context;
+  decltype(cuCtxGetCurrent)* current_context;
   decltype(cuCtxGetDevice)* context_device;
   decltype(cuMemAddressReserve)* reserve;
   decltype(cuMemAddressFree)* unreserve;

@@ -64,8 +64,9 @@ void wait_for_stream(void* stream) {
 int current_gpu() {
   CUdevice device = 0;
   try {
-    return Driver::is_loaded() && Driver::get().context_device(&device) == CUDA_SUCCESS ? device
-                                                                                        : 0;
+    CUcontext context = nullptr;
+    if (Driver::is_loaded()) Driver::get().current_context(&context);
+    return context != nullptr && Driver::get().context_device(&device) == CUDA_SUCCESS ? device : 0;
   } catch (const Error&) {
     return 0;  // The driver is too old, which starting the GPU will say.
   }

@@ -92,8 +92,9 @@ TEST_P(SorterOnDevice, AThreadsCurrentDeviceIsLeftAsFound) {
       sorter.push("b\na\n");
       sorter.finish();
       EXPECT_EQ(pull_all(sorter), "a\nb\n");
-      CUdevice device = -1;
-      EXPECT_EQ(Driver::get().context_device(&device) == CUDA_SUCCESS, has_one);
+      CUcontext context = nullptr;
+      check(Driver::get().current_context(&context));
+      EXPECT_EQ(context != nullptr, has_one);
     }).join();
   }
 }
