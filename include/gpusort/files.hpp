@@ -37,6 +37,11 @@ GPUSORT_API Stats merge_files(const std::vector<std::string>& inputs, const std:
                                                         const Layout& layout,
                                                         const Options& options = {});
 
+/// For a program that is about to end on a signal, from a thread and not from a handler. Temporary
+/// files have no names, but for moments and on file systems such as NFS. This removes those names,
+/// and makes each sort wait for ever that would need another.
+GPUSORT_API void abandon_temporary_files();
+
 /// The first record that is out of order.
 struct Disorder {
   std::uint64_t record = 0;         ///< Counted from 1, with the lines of a header.

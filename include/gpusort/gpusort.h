@@ -122,6 +122,8 @@ GPUSORT_API gpusort_status gpusort_options_set(gpusort_options* options, gpusort
                                                uint64_t value);
 GPUSORT_API gpusort_status gpusort_options_add_temp_dir(gpusort_options* options,
                                                         const char* folder);
+GPUSORT_API gpusort_status gpusort_options_set_resume_dir(gpusort_options* options,
+                                                          const char* folder);
 GPUSORT_API gpusort_status gpusort_options_on_progress(gpusort_options* options,
                                                        gpusort_progress_callback callback,
                                                        void* context);

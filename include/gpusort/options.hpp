@@ -68,6 +68,10 @@ class Options {
   /// Also checks, on the host, the output's order and that it holds the input's records.
   Options& set_verify(bool verify) { return set(verify_, verify); }
 
+  /// For `sort_files`: keeps the runs and checkpoints in `folder`, so that the same call goes on
+  /// where an earlier one was stopped. The inputs must be files.
+  Options& set_resume_dir(std::string folder) { return set(resume_dir_, std::move(folder)); }
+
   /// Adds a folder to spill to. Default: `TMPDIR`; else the output's folder if that is on a disk;
   /// else /var/tmp, then /tmp.
   Options& add_temp_dir(std::string folder) {
@@ -102,6 +106,7 @@ class Options {
   [[nodiscard]] bool sync() const { return sync_; }
   [[nodiscard]] bool verify() const { return verify_; }
   [[nodiscard]] const std::vector<std::string>& temp_dirs() const { return temp_dirs_; }
+  [[nodiscard]] const std::optional<std::string>& resume_dir() const { return resume_dir_; }
   [[nodiscard]] const std::vector<int>& devices() const { return devices_; }
   [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
   [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
@@ -127,6 +132,7 @@ class Options {
   bool sync_ = true;
   bool verify_ = false;
   std::vector<std::string> temp_dirs_;
+  std::optional<std::string> resume_dir_;
   std::vector<int> devices_;
   ProgressCallback progress_ = [](const Progress&) {};
   NoteCallback note_ = [](const std::string&) {};

@@ -145,6 +145,10 @@ gpusort_status gpusort_options_add_temp_dir(gpusort_options* options, const char
   return guarded({options, folder}, [&] { options->options.add_temp_dir(folder); });
 }
 
+gpusort_status gpusort_options_set_resume_dir(gpusort_options* options, const char* folder) {
+  return guarded({options, folder}, [&] { options->options.set_resume_dir(folder); });
+}
+
 gpusort_status gpusort_options_on_progress(gpusort_options* options,
                                            gpusort_progress_callback callback, void* context) {
   return guarded({options}, [&] {

@@ -24,22 +24,34 @@ Budget budget_beside_files(Budget budget, const Source& source, const std::strin
   return budget;
 }
 
+std::string partial_output_name(const SortIdentity& identity) {
+  return ".gpusort-partial-" + std::to_string(identity.token);
+}
+
 Destination::Destination(const std::string& path, const std::string& temp_dir, const Source& source,
-                         const Options& options, const Budget& budget, Io& io)
+                         const Options& options, const Budget& budget, Io& io, ResumeFolder* folder)
     : source_(source),
-      sync_(options.sync()),
+      folder_(folder),
+      sync_(options.sync() || folder != nullptr),
       clock_(io.clock()),
-      file_(path, temp_dir),
+      file_(path, temp_dir,
+            folder != nullptr ? partial_output_name(folder->manifest().identity) : ""),
       sink_(make_sink(path, budget, io)) {
   if (source.preamble().stated_records() && source.schema().duplicates != Duplicates::kKeep &&
-      (file_.is_stream() || encoder_ != nullptr)) {
+      (file_.is_stream() || source.layout().output_compression(path) != Compression::kNone)) {
     auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);
     spool_ = spool.get();
     sink_ = std::move(spool);
   }
+  if (folder != nullptr && !file_.is_stream()) {
+    if (const std::optional<MergeMark>& mark = folder->manifest().merge; mark && mark->is_last)
+      resumed_ = mark;
+    file_.file() = reopen_at(std::move(file_.file()), resumed_ ? resumed_->output_bytes : 0);
+  }
   if (!options.verify()) return;
   verifier_ = std::make_unique<Verifier>(
       source.schema(), source.header_bytes() + (source.utf16() ? kUtf8Mark.size() : 0));
+  if (resumed_) verifier_->resume(resumed_->tally, resumed_->records);
   sink_ = verifier_->watch(std::move(sink_));
 }
 
@@ -53,7 +65,7 @@ std::unique_ptr<Sink> Destination::make_sink(const std::string& path, const Budg
     const EncoderPlan plan = plan_for(format, level, budget);
     compressor = std::make_unique<Compressor>(format, level, plan.frame_bytes, plan.workers);
   }
-  if (compressor || source_.utf16()) {
+  if (compressor || source_.utf16() || folder_ != nullptr) {
     auto encoder = std::make_unique<EncodingSink>(file_.file(), clock_, source_.utf16(),
                                                   std::move(compressor));
     encoder_ = encoder.get();
@@ -80,7 +92,14 @@ void Destination::reserve() {
   sink_->reserve(source_.header_bytes() + source_.record_bytes().value_or(0));
 }
 
+u64 Destination::sync() {
+  const auto busy = clock_.busy(Stage::kWrite);
+  file_.file().sync();
+  return file_.file().status().st_size;
+}
+
 std::vector<u8> Destination::header() const {
+  if (resumed_) return {};
   const Preamble& preamble = source_.preamble();
   std::vector<u8> bytes =
       preamble.header(std::min(preamble.stated_records().value_or(0), source_.schema().limit));
@@ -99,9 +118,27 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
       file_.file().write_at(0, true_header);
     }
   }
-  if (encoder_ != nullptr) stats.bytes_out = encoder_->stored_bytes();
-  const auto busy = clock_.busy(Stage::kWrite);
-  file_.commit(sync_);
+  if (encoder_ != nullptr)
+    stats.bytes_out = encoder_->stored_bytes() + (resumed_ ? resumed_->output_bytes : 0);
+  if (folder_ != nullptr && !file_.is_stream()) {
+    const u64 bytes = sync();
+    folder_->manifest().conclusion = {bytes, modified_at(file_.file().status()), stats.records_out};
+    folder_->manifest().records_in = stats.records_in;
+    folder_->record(Manifest::Step::kConcluded);
+  }
+  // Nothing may fail once the output has changed, so the times are left out if memory has run out.
+  Stats timed = stats;
+  {
+    const auto busy = clock_.busy(Stage::kWrite);
+    file_.commit(sync_);
+  }
+  try {
+    clock_.end_phase("output");
+    clock_.report(timed);
+    stats = std::move(timed);
+  } catch (const std::bad_alloc&) {
+    stats.seconds = 0;
+  }
 }
 
 }  // namespace gpusort

@@ -13,7 +13,7 @@ EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<By
       in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
 
 void EncodingSink::write(u64 offset, Lease piece) {
-  if (!utf16_) {
+  if (compressor_ && !utf16_) {
     std::vector<u8> bytes = encode(piece.data());
     const std::lock_guard lock(mutex_);
     encoded_[offset] = std::move(bytes);
@@ -29,6 +29,7 @@ std::vector<u8> EncodingSink::encode(Bytes piece) {
 }
 
 void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
+  if (!compressor_ && !utf16_) return store(piece.data());
   std::unique_lock lock(mutex_);
   auto ready = encoded_.extract(offset);
   lock.unlock();
@@ -45,6 +46,7 @@ void EncodingSink::finish(u64 bytes) {
 void EncodingSink::store(Bytes bytes) {
   const auto busy = clock_.busy(Stage::kWrite);
   file_.write(bytes);
+  file_.start_sync();
   stored_bytes_ += bytes.size();
 }
 

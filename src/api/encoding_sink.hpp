@@ -12,7 +12,7 @@
 
 namespace gpusort {
 
-/// Writes an output in order, as UTF-16 or compressed or both. Each piece is compressed on the
+/// Writes an output in order, perhaps as UTF-16 or compressed. Each piece is compressed on the
 /// thread that brings it.
 class EncodingSink final : public Sink {
  public:
@@ -20,6 +20,7 @@ class EncodingSink final : public Sink {
                std::unique_ptr<Compressor> compressor);
 
   void write(u64 offset, Lease piece) override;
+  void flush() override { in_order_->flush(); }
   void finish(u64 bytes) override;
 
   /// What the file has taken, once it has finished.

@@ -15,6 +15,8 @@ class HeadStart {
   HeadStart(Source& source, Io& io, u64 read_bytes, MemoryMeter& meter)
       : meter_(meter), reader_(source, io, read_bytes) {}
 
+  void resume_at(const InputMark& mark) { reader_.resume_at(mark); }
+
   /// Starts CUDA on another thread, and meanwhile reads into plain memory, within its share of
   /// `budget`. A failure to start is left for the next attempt to report.
   void read_while_gpu_starts(const Budget& budget);

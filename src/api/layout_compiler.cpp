@@ -190,6 +190,42 @@ Schema LayoutCompiler::compile_lines() const {
   return schema;
 }
 
+std::string LayoutCompiler::spell(const Layout& layout) {
+  std::string text;
+  const auto add = [&](const char* name, const std::string& value) {
+    text += name + ('=' + std::to_string(value.size())) + ':' + value + ' ';
+  };
+  const auto add_number = [&](const char* name, u64 value) {
+    if (value != 0) add(name, std::to_string(value));
+  };
+  const auto add_given = [&](const char* name, const auto& value) {
+    if (value) add(name, std::to_string(static_cast<u64>(*value)));
+  };
+  add_number("format", static_cast<u64>(layout.format_));
+  add_number("size", layout.record_size_);
+  add_number("terminator", static_cast<u8>(layout.terminator_));
+  for (const Key& key : layout.keys_) add("key", key.to_string());
+  for (const LineKey& key : layout.line_keys_) add("field", key.to_string());
+  for (const Column& column : layout.columns_) add("column", column.to_string());
+  for (const std::string& prefix : layout.header_prefixes_) add("prefix", prefix);
+  if (layout.separator_) add("separator", std::string(1, *layout.separator_));
+  if (layout.decimal_mark_) add("decimal", std::string(1, *layout.decimal_mark_));
+  add_given("seed", layout.random_seed_);
+  add_given("limit", layout.limit_);
+  add_given("header", layout.header_lines_);
+  add_number("header-bytes", layout.header_bytes_);
+  add_number("input", static_cast<u64>(layout.input_compression_));
+  add_number("output", static_cast<u64>(layout.output_compression_));
+  for (const auto& [name, is_on] : {std::pair{"stable", layout.stable_},
+                                    {"reverse", layout.reverse_},
+                                    {"unique", layout.unique_},
+                                    {"count", layout.count_},
+                                    {"verbatim", layout.verbatim_}}) {
+    add_number(name, is_on ? 1 : 0);
+  }
+  return text;
+}
+
 std::string LayoutCompiler::describe() const {
   std::string text = format() == Format::kFixed
                          ? std::to_string(layout_.record_size_) + "-byte records"

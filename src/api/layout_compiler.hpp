@@ -14,6 +14,14 @@ class LayoutCompiler {
  public:
   explicit LayoutCompiler(Layout layout);
 
+  /// `layout` with `seed` for its shuffle, unless it has one.
+  [[nodiscard]] static Layout seeded(const Layout& layout, u64 seed) {
+    return layout.random_seed(layout.random_seed_.value_or(seed));
+  }
+  /// Spells out all that was said in `layout`. Resume folders hold this, so for a given layout it
+  /// must never change.
+  [[nodiscard]] static std::string spell(const Layout& layout);
+
   [[nodiscard]] Layout::Format format() const { return layout_.format_; }
   [[nodiscard]] bool is_automatic() const { return format() == Layout::Format::kAuto; }
   [[nodiscard]] bool is_verbatim() const { return layout_.verbatim_; }

@@ -96,14 +96,7 @@ class FileMerge {
     for (stats_.merge_passes = 1; parts_.size() > plan_.fan_in; ++stats_.merge_passes) merge_pass();
     if (stats_.merge_passes > 1) clock_.end_phase("merge");
     write_output();
-    clock_.end_phase("output");
-
-    stats_.io = io_.name();
-    stats_.bytes_in = source_.inputs().stored_consumed();
-    stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
-    stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
-    clock_.report(stats_);
-    return stats_;
+    return std::move(stats_);
   }
 
  private:
@@ -147,6 +140,10 @@ class FileMerge {
     stats_.bytes_out = writer.finish();
     stats_.records_in = totals.records_in;
     stats_.records_out = totals.records_out;
+    stats_.io = io_.name();
+    stats_.bytes_in = source_.inputs().stored_consumed();
+    stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
+    stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
     if (Verifier* verifier = destination_.verifier()) {
       verifier->see_input(totals.records_in, totals.input_hash);
     }
@@ -194,6 +191,9 @@ class FileMerge {
 
 Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
                   const Layout& layout, const Options& options) {
+  if (options.resume_dir())
+    throw Error(ErrorCode::kInvalidArgument,
+                "a merge forms no runs, and so cannot be resumed; leave out --resume");
   return FileMerge(inputs, output, layout, options).run();
 }
 

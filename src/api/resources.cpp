@@ -36,12 +36,14 @@ Budget host_budget(const Options& options) {
           .devices = options.devices().empty() ? std::vector{current_gpu()} : options.devices(),
           .threads = usable_threads(bytes, threads ? *threads : available_threads()),
           .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1),
-          .run_memory = options.run_memory().value_or(kUnlimited),
-          .compression = options.spill_compression()};
+          .run_memory = options.resume_dir() ? 0 : options.run_memory().value_or(kUnlimited),
+          .compression = options.spill_compression(),
+          .is_resumable = options.resume_dir().has_value()};
 }
 
 std::vector<std::string> temp_folders(const Options& options,
                                       const std::optional<std::string>& output_folder) {
+  if (const std::optional<std::string>& folder = options.resume_dir()) return {*folder};
   if (!options.temp_dirs().empty()) return options.temp_dirs();
   const char* variable = std::getenv("TMPDIR");
   if (variable != nullptr && *variable != '\0') return {variable};
@@ -59,6 +61,13 @@ bool wants_gpu(const Options& options, const Budget& budget, const Workload& wor
          (options.backend() == BackendChoice::kAuto && gpu_pays_off(workload, budget.threads));
 }
 
+bool gives_way_to_cpu(const Options& options, const Error& failure) {
+  if (failure.code() != ErrorCode::kGpu || options.backend() != BackendChoice::kAuto) return false;
+  const std::string_view reason = failure.what();
+  options.note_callback()("sorting on the CPU: " + std::string(reason.substr(0, reason.find(';'))));
+  return true;
+}
+
 Plan choose_plan(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   if (options.backend() == BackendChoice::kGpu) {
     budget.gpu_bytes = gpu_budget(options, budget);
@@ -67,11 +76,7 @@ Plan choose_plan(const Options& options, Budget budget, const Workload& workload
       budget.gpu_bytes = gpu_budget(options, budget);
     } catch (const Error& failure) {
       budget.held_bytes += read_ahead;
-      if (machine_has_gpu()) {
-        const std::string_view reason = failure.what();
-        options.note_callback()("sorting on the CPU: " +
-                                std::string(reason.substr(0, reason.find(';'))));
-      }
+      if (machine_has_gpu()) std::ignore = gives_way_to_cpu(options, failure);
     }
   }
   return make_plan(budget, workload);

@@ -8,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "base/stage_clock.hpp"
 #include "base/thread_pool.hpp"
+#include "gpusort/error.hpp"
 #include "gpusort/options.hpp"
 
 namespace gpusort {
@@ -22,6 +23,9 @@ namespace gpusort {
 /// Whether `choose_plan` will try to start CUDA.
 [[nodiscard]] bool wants_gpu(const Options& options, const Budget& budget,
                              const Workload& workload);
+
+/// Whether `failure` is a GPU's, and the options allow the CPU instead. If so, it gives a note.
+[[nodiscard]] bool gives_way_to_cpu(const Options& options, const Error& failure);
 
 /// Chooses the backend, starting CUDA if that is worth it, and plans for it. `read_ahead` is the
 /// memory that holds input by now, which only a GPU has no use for.

@@ -166,6 +166,8 @@ void Source::check_size(std::size_t index, u64 bytes) {
                     : fact + "check --record-size, or skip a header with --header-bytes");
 }
 
+Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }
+
 Workload Source::measure() {
   Input& probed = inputs_[first_with_data()];
   Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),

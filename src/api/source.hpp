@@ -33,6 +33,8 @@ class Source {
   [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
   /// The bytes of all records, if that is known. Missing line ends are not counted.
   [[nodiscard]] std::optional<u64> record_bytes() const;
+  /// The first bytes of the records, before any are read. The view lasts until the next call.
+  [[nodiscard]] Bytes head();
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
   [[nodiscard]] Workload measure();
 

@@ -24,7 +24,10 @@ StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options
     : options(std::move(chosen_options)),
       budget(host_budget(options)),
       layout(settled(chosen_layout)),
-      temp_dirs(temp_folders(options, std::nullopt)) {}
+      temp_dirs(temp_folders(options, std::nullopt)) {
+  if (options.resume_dir())
+    throw Error(ErrorCode::kInvalidArgument, "only a sort of files can be resumed");
+}
 
 SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu)
     : io_(settings.options.io(), settings.budget.threads, settings.clock) {
@@ -56,20 +59,15 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
     budget.lend(Verifier::memory_bytes(schema_, settings.budget.host_bytes));
     verifier_ = std::make_unique<Verifier>(schema_, header_.size());
   }
-  plan_ = choose_plan(options, budget, workload);
-  resources_ =
-      std::make_unique<Resources>(plan_, settings.host_memory, settings.clock, &settings.cancelled);
-  session_ = std::make_unique<Session>(
-      BatchRules{schema_, plan_, options.verify()}, resources_->backend(), resources_->pool(), io_,
-      settings.host_memory, settings.temp_dirs, options.progress_callback());
-  pipeline_ = std::make_unique<Pipeline>(*session_, Backend::Staging::kReadable, origins_);
+  engine_ = start_engine({.schema = schema_,
+                          .options = options,
+                          .temp_dirs = settings.temp_dirs,
+                          .origins = origins_,
+                          .io = io_,
+                          .host_memory = settings.host_memory,
+                          .cancelled = &settings.cancelled},
+                         budget, workload);
   settings.clock.end_phase("start");
-}
-
-void SpillStage::report(Stats& stats) const {
-  stats.io = io_.name();
-  resources_->report(stats);
-  pipeline_->report(stats);
 }
 
 }  // namespace gpusort

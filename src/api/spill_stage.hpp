@@ -5,10 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "api/engine.hpp"
 #include "api/layout_compiler.hpp"
-#include "api/resources.hpp"
 #include "api/verifier.hpp"
-#include "pipeline/pipeline.hpp"
 
 namespace gpusort {
 
@@ -36,26 +35,23 @@ class SpillStage {
   [[nodiscard]] Bytes header() const { return header_; }
   /// The bytes of `head` that were no records.
   [[nodiscard]] u64 skipped_bytes() const { return skipped_bytes_; }
-  [[nodiscard]] Session& session() { return *session_; }
-  [[nodiscard]] Pipeline& pipeline() { return *pipeline_; }
+  [[nodiscard]] Session& session() { return engine_->session; }
+  [[nodiscard]] Pipeline& pipeline() { return engine_->pipeline; }
   /// Null unless the options ask for it.
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
   /// Whether records can go between the backend and a GPU's memory without the host seeing them.
-  [[nodiscard]] bool bypasses_host() const { return plan_.on_gpu() && !verifier_; }
+  [[nodiscard]] bool bypasses_host() const { return engine_->plan.on_gpu() && !verifier_; }
 
-  void report(Stats& stats) const;
+  void report(Stats& stats) const { engine_->report(stats); }
 
  private:
   Schema schema_;
   std::vector<u8> header_;
   u64 skipped_bytes_ = 0;
   std::vector<Origin> origins_;
-  Plan plan_;
   Io io_;
   std::unique_ptr<Verifier> verifier_;
-  std::unique_ptr<Resources> resources_;
-  std::unique_ptr<Session> session_;
-  std::unique_ptr<Pipeline> pipeline_;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace gpusort

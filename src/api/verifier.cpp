@@ -25,6 +25,11 @@ class WatchedSink final : public Sink {
 
   void write(u64 offset, Lease piece) override { in_order_->write(offset, std::move(piece)); }
 
+  void flush() override {
+    in_order_->flush();
+    target_->flush();
+  }
+
   void finish(u64 bytes) override {
     in_order_->finish(bytes);
     target_->finish(bytes);
@@ -60,18 +65,20 @@ void Verifier::see_output(u64 offset, Bytes piece) {
     piece = piece.subspan(std::min<u64>(header_bytes_ - offset, piece.size()));
   const auto see_record = [&](ByteView record) {
     const bool counted = schema_.duplicates == Duplicates::kCount;
-    output_hash_ += hash_record(counted ? without_count(record) : record);
-    if (counted) counted_records_ += read_count(record);
+    tally_.hash += hash_record(counted ? without_count(record) : record);
+    if (counted) tally_.counted_lines += read_count(record);
   };
   if (output_.feed(piece, see_record)) {
-    fail("record " + std::to_string(output_.records() + 1) + " of the output is out of order");
+    fail("record " + std::to_string(earlier_records_ + output_.records() + 1) +
+         " of the output is out of order");
   }
 }
 
 void Verifier::conclude(u64 dropped_hash) const {
-  if (output_hash_ + dropped_hash != input_hash_) fail("the output's records are not the input's");
-  if (schema_.duplicates == Duplicates::kCount && output_.records() < schema_.limit &&
-      counted_records_ != input_records_) {
+  if (tally_.hash + dropped_hash != input_hash_) fail("the output's records are not the input's");
+  if (schema_.duplicates == Duplicates::kCount &&
+      earlier_records_ + output_.records() < schema_.limit &&
+      tally_.counted_lines != input_records_) {
     fail("the counts do not add up to the input's lines");
   }
 }

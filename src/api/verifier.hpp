@@ -4,6 +4,7 @@
 
 #include "format/order_checker.hpp"
 #include "io/sink.hpp"
+#include "run/manifest.hpp"
 
 namespace gpusort {
 
@@ -34,6 +35,14 @@ class Verifier {
   /// Returns a sink that checks the order of all that passes through it to `target`.
   [[nodiscard]] std::unique_ptr<Sink> watch(std::unique_ptr<Sink> target);
 
+  /// What it has seen of the output, and a way to go on from there after `records`.
+  [[nodiscard]] const OutputTally& tally() const { return tally_; }
+  void resume(const OutputTally& tally, u64 records) {
+    tally_ = tally;
+    earlier_records_ = records;
+    header_bytes_ = 0;
+  }
+
   /// Throws unless the output's records, and those that were dropped, are the input's, and
   /// any counts add up.
   void conclude(u64 dropped_hash) const;
@@ -44,9 +53,9 @@ class Verifier {
   OrderChecker output_;
   u64 header_bytes_;
   u64 input_hash_ = 0;
-  u64 output_hash_ = 0;
   u64 input_records_ = 0;
-  u64 counted_records_ = 0;
+  OutputTally tally_;
+  u64 earlier_records_ = 0;
 };
 
 }  // namespace gpusort

@@ -95,8 +95,12 @@ void ThreadPool::for_each(u64 count, const std::function<void(u64)>& body) {
     body(index);
   };
   const auto loop = std::make_shared<SharedLoop>(count, checked);
-  for (u64 helper = 1; helper < std::min<u64>(count, size_); ++helper) {
-    post([loop] { loop->take_part(); });
+  try {
+    for (u64 helper = 1; helper < std::min<u64>(count, size_); ++helper)
+      post([loop] { loop->take_part(); });
+  } catch (const std::exception&) {
+    loop->take_part();  // The helpers so far use `body`, so the loop must run its course.
+    return loop->wait();
   }
   loop->take_part();
   loop->wait();

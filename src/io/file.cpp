@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -17,6 +16,13 @@
 
 namespace gpusort {
 namespace {
+
+int open_path(const std::string& path, int flags, mode_t mode = 0) {
+  while (true) {
+    const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, mode);
+    if (descriptor >= 0 || errno != EINTR) return descriptor;
+  }
+}
 
 bool is_memory_file_system(const struct statfs& system) {
   return system.f_type == TMPFS_MAGIC || system.f_type == static_cast<long>(RAMFS_MAGIC);
@@ -46,9 +52,15 @@ File::~File() {
 }
 
 File File::open(const std::string& path, int flags) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY);
+  const int descriptor = open_path(path, flags | O_NOCTTY);
   if (descriptor < 0) throw_system_error(errno, path, "open");
   return {descriptor, path};
+}
+
+File File::create(const std::string& path, mode_t mode, std::string space_remedy) {
+  const int descriptor = open_path(path, O_RDWR | O_CREAT | O_NOFOLLOW, mode);
+  if (descriptor < 0) throw_system_error(errno, path, "create", space_remedy);
+  return {descriptor, path, std::move(space_remedy)};
 }
 
 File File::duplicate(int descriptor, const std::string& name) {
@@ -64,7 +76,6 @@ File File::create_temporary(const std::string& folder) {
     throw Error(ErrorCode::kIo, printable(folder) + ": cannot create a temporary file: " + reason +
                                     "; choose another folder with -T");
   }
-  if (!created.path.empty()) ::unlink(created.path.c_str());
   return {created.descriptor, "temporary file in " + folder, "choose another folder with -T"};
 }
 
@@ -76,7 +87,8 @@ struct stat File::status() const {
 
 u64 File::free_bytes() const {
   struct statfs system{};
-  return ::fstatfs(descriptor_, &system) == 0 ? system.f_bavail * system.f_bsize : 0;
+  if (::fstatfs(descriptor_, &system) != 0 || system.f_blocks == 0) return kUnlimited;
+  return (::geteuid() == 0 ? system.f_bfree : system.f_bavail) * system.f_bsize;
 }
 
 void File::try_direct() {
@@ -188,6 +200,8 @@ void File::truncate(u64 bytes) const {
   }
 }
 
+void File::start_sync() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void File::sync() const {
   // Never tried again: the kernel may have dropped the pages, and would then report success.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno, "sync");
@@ -206,17 +220,18 @@ void File::fail_truncated() const {
 }
 
 NewFile create_unnamed(const std::string& folder, mode_t mode) {
-  NewFile file{::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode)};
+  NewFile file{open_path(folder, O_TMPFILE | O_RDWR, mode)};
   if (file.descriptor < 0 && (errno == EOPNOTSUPP || errno == EISDIR || errno == ENOENT)) {
-    file.path = unique_path(folder);
-    file.descriptor = ::open(file.path.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    file.path = HiddenPath(folder, [&](const std::string& path) {
+      file.descriptor = open_path(path, O_CREAT | O_EXCL | O_RDWR, mode);
+      return file.descriptor >= 0;
+    });
   }
   return file;
 }
 
-std::string unique_path(const std::string& folder) {
-  std::random_device random;
-  return folder + "/.gpusort-" + std::to_string(u64{random()} << 32 | random());
+void remove_file(const std::string& path) {
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT) throw_system_error(errno, path, "remove");
 }
 
 bool is_in_memory(const std::string& path) {

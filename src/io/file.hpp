@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/types.hpp"
+#include "io/hidden_path.hpp"
 
 namespace gpusort {
 
@@ -23,6 +24,8 @@ class File {
   ~File();
 
   static File open(const std::string& path, int flags);
+  /// Opens a file to read and write, and creates it if it is missing. It follows no symbolic link.
+  static File create(const std::string& path, mode_t mode, std::string space_remedy);
   /// Shares an inherited descriptor, along with its offset and flags.
   static File duplicate(int descriptor, const std::string& name);
   /// Creates a file in `folder` that has no name, and so is gone with the process.
@@ -34,7 +37,7 @@ class File {
   /// Whether it lies on a tmpfs or the like, where no device stands behind it.
   [[nodiscard]] bool in_memory() const { return in_memory_; }
 
-  /// The space that its file system has left for an ordinary user.
+  /// The space that its file system has left for this user, or `kUnlimited` if that does not say.
   [[nodiscard]] u64 free_bytes() const;
 
   /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
@@ -60,6 +63,8 @@ class File {
   /// Gives back the space of the whole pages in a range, if the file system can.
   void discard(u64 offset, u64 bytes) const;
   void truncate(u64 bytes) const;
+  /// Has the kernel start to write what is in the page cache, so that a later sync is short.
+  void start_sync() const;
   void sync() const;
   /// Closes the file and reports a failure, as the destructor cannot.
   void close();
@@ -82,13 +87,17 @@ class File {
 /// A new file that has no name yet or, where the file system lacks such files, a hidden one.
 struct NewFile {
   int descriptor = -1;  ///< Negative on failure, with `errno` set.
-  std::string path;     ///< Empty if it has no name.
+  HiddenPath path;
 };
 
 [[nodiscard]] NewFile create_unnamed(const std::string& folder, mode_t mode);
 
-/// Returns a hidden path in `folder` that no other process will choose.
-[[nodiscard]] std::string unique_path(const std::string& folder);
+/// It may be missing already.
+void remove_file(const std::string& path);
+
+[[nodiscard]] inline u64 modified_at(const struct stat& status) {
+  return static_cast<u64>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
 
 /// Whether `path` exists and lies on a tmpfs or the like.
 [[nodiscard]] bool is_in_memory(const std::string& path);

@@ -130,6 +130,17 @@ void Input::decode(
   passed_ = 0;
 }
 
+void Input::pass_over(u64 bytes) {
+  if (is_file_) {
+    drop_lookahead();
+    passed_ += std::min(bytes, remaining().value_or(0));
+    return;
+  }
+  for (u64 count = 0; (count = std::min<u64>(ahead().peek_some().size(), bytes)) > 0;
+       bytes -= count)
+    skip(count);
+}
+
 void Input::drop_lookahead() {
   passed_ = consumed();
   ahead_.reset();

@@ -49,6 +49,8 @@ class Input {
   [[nodiscard]] Bytes peek(u64 bytes) { return ahead().peek(bytes); }
   /// Drops `bytes` of what was peeked at.
   void skip(u64 bytes) { ahead().skip(bytes); }
+  /// Drops the next `bytes`, or all that are left. A file is not read for that.
+  void pass_over(u64 bytes);
   /// From now on it is the stream that `wrap` makes of the rest.
   void decode(const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap);
   /// Frees the descriptor and what was peeked at. Unless it is a file, that is its end.

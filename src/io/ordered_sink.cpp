@@ -21,6 +21,7 @@ class OrderedSink final : public Sink {
     tasks_.check();
   }
 
+  void flush() override { tasks_.wait(); }
   void finish(u64 /*bytes*/) override { tasks_.wait(); }
 
  private:

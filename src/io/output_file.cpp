@@ -49,6 +49,12 @@ Target resolve(const std::string& name) {
   return {path, std::nullopt, status};
 }
 
+/// A folder may be writable and not readable.
+std::optional<File> try_open_folder(const std::string& folder) {
+  if (::eaccess(folder.c_str(), R_OK) != 0) return std::nullopt;
+  return File::open(folder, O_RDONLY);
+}
+
 /// Copies access lists and other extended attributes, as far as this user may.
 void copy_extended_attributes(const std::string& from, const File& to) {
   constexpr std::size_t kKernelLimit = 64 * kKiB;
@@ -64,14 +70,12 @@ void copy_extended_attributes(const std::string& from, const File& to) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, const std::string& temp_dir)
-    : name_(path == "-" ? "standard output" : path), file_(open(path, temp_dir)) {}
+OutputFile::OutputFile(const std::string& path, const std::string& temp_dir,
+                       const std::string& lasting_name)
+    : name_(path == "-" ? "standard output" : path), file_(open(path, temp_dir, lasting_name)) {}
 
-OutputFile::~OutputFile() {
-  if (!hidden_path_.empty()) ::unlink(hidden_path_.c_str());
-}
-
-File OutputFile::open(const std::string& path, const std::string& temp_dir) {
+File OutputFile::open(const std::string& path, const std::string& temp_dir,
+                      const std::string& lasting_name) {
   const Target target = resolve(path);
   if (target.is_stream()) {
     File stream =
@@ -83,21 +87,34 @@ File OutputFile::open(const std::string& path, const std::string& temp_dir) {
   if (target.status && ::eaccess(target_.c_str(), W_OK) != 0) {
     throw_system_error(errno, name_, "write");
   }
-  const NewFile created = create_unnamed(folder_of(target_), target.status ? 0600 : 0666);
+  if (!lasting_name.empty()) return open_lasting(temp_dir, lasting_name, target.status.has_value());
+  NewFile created = create_unnamed(folder_of(target_), target.status ? 0600 : 0666);
   if (created.descriptor < 0) {
     const bool forbidden = errno == EACCES || errno == EPERM || errno == EROFS;
     if (!target.status || !forbidden) throw_system_error(errno, name_, "create", kSpaceRemedy);
     publish_ = Publish::kCopy;
     return File::create_temporary(temp_dir);
   }
-  hidden_path_ = created.path;
+  hidden_path_ = std::move(created.path);
   publish_ = Publish::kRename;
   return {created.descriptor, name_, kSpaceRemedy};
 }
 
+File OutputFile::open_lasting(const std::string& temp_dir, const std::string& name, bool replaces) {
+  const bool lies_beside = !replaces || ::eaccess(folder_of(target_).c_str(), W_OK) == 0;
+  const std::string folder = lies_beside ? folder_of(target_) : temp_dir;
+  publish_ = lies_beside ? Publish::kRename : Publish::kCopy;
+  lasting_path_ = folder + '/' + name;
+  File file = File::create(lasting_path_, replaces ? 0600 : 0666, kSpaceRemedy);
+  if (const std::optional<File> folder_file = try_open_folder(folder)) folder_file->sync();
+  return file;
+}
+
 void OutputFile::commit(bool sync) {
   if (is_stream()) return file_.close();
-  if (publish_ != Publish::kRename || !try_rename(sync)) copy_in(sync);
+  if (publish_ == Publish::kRename && try_rename(sync)) return;
+  copy_in(sync);
+  if (!lasting_path_.empty()) remove_file(lasting_path_);
 }
 
 /// Returns false if the new file cannot stand in for the old one in every way.
@@ -120,21 +137,24 @@ bool OutputFile::try_rename(bool sync) {
   File::duplicate(file_.descriptor(), name_).close();
 
   const std::string folder = folder_of(target_);
-  if (hidden_path_.empty()) {
+  if (hidden_path_.get().empty() && lasting_path_.empty()) {
     const std::string source = "/proc/self/fd/" + std::to_string(file_.descriptor());
-    const std::string link = unique_path(folder);
-    if (::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) != 0 &&
-        ::linkat(file_.descriptor(), "", AT_FDCWD, link.c_str(), AT_EMPTY_PATH) != 0) {
-      file_.fail(errno, "create");
-    }
-    hidden_path_ = link;
+    hidden_path_ = HiddenPath(folder, [&](const std::string& link) {
+      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
+             (errno == ENOENT &&
+              ::linkat(file_.descriptor(), "", AT_FDCWD, link.c_str(), AT_EMPTY_PATH) == 0);
+    });
+    if (hidden_path_.get().empty()) file_.fail(errno, "create");
   }
-  if (::rename(hidden_path_.c_str(), target_.c_str()) != 0) {
+  const std::optional<File> folder_file = sync ? try_open_folder(folder) : std::nullopt;
+  if (::rename((lasting_path_.empty() ? hidden_path_.get() : lasting_path_).c_str(),
+               target_.c_str()) != 0) {
     if (old && (errno == EBUSY || errno == EPERM || errno == EXDEV)) return false;
     file_.fail(errno, "replace");
   }
-  hidden_path_.clear();
-  if (sync && ::eaccess(folder.c_str(), R_OK) == 0) File::open(folder, O_RDONLY).sync();
+  // The output has changed, so this can no longer fail. At worst a power cut brings the old one
+  // back.
+  if (folder_file) ::fsync(folder_file->descriptor());
   return true;
 }
 
@@ -152,6 +172,15 @@ void OutputFile::copy_in(bool sync) {
   target.truncate(size);
   if (sync) target.sync();
   target.close();
+}
+
+std::optional<std::string> find_lasting_file(const std::string& path, const std::string& temp_dir,
+                                             const std::string& lasting_name) {
+  for (const std::string& folder : {output_folder(path).value_or(temp_dir), temp_dir}) {
+    const std::string candidate = std::string(folder).append("/").append(lasting_name);
+    if (status_of(candidate)) return candidate;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> output_folder(const std::string& path) {

@@ -13,10 +13,12 @@ class OutputFile {
  public:
   /// "-" is standard output. The result grows in `temp_dir` if the output's own folder is not
   /// writable. Throws now, not hours later, if the output could not be written.
-  OutputFile(const std::string& path, const std::string& temp_dir);
+  /// With a `lasting_name` it grows in a file of that name, which outlives a failure and is opened
+  /// as it was left.
+  OutputFile(const std::string& path, const std::string& temp_dir,
+             const std::string& lasting_name = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   /// Whether `file()` must be written in order, from its current position.
   [[nodiscard]] bool is_stream() const { return publish_ == Publish::kNothing; }
@@ -32,17 +34,24 @@ class OutputFile {
     kCopy,  ///< A rename would lose hard links or the owner, or is not allowed.
   };
 
-  File open(const std::string& path, const std::string& temp_dir);
+  File open(const std::string& path, const std::string& temp_dir, const std::string& lasting_name);
+  File open_lasting(const std::string& temp_dir, const std::string& name, bool replaces);
   bool adopt_attributes(const struct stat& old) const;
   bool try_rename(bool sync);
   void copy_in(bool sync);
 
   std::string name_;
-  std::string target_;       // With symbolic links resolved.
-  std::string hidden_path_;  // The name of `file_`, while it has one.
+  std::string target_;      // With symbolic links resolved.
+  HiddenPath hidden_path_;  // These two are the name of `file_`, if it has one.
+  std::string lasting_path_;
   Publish publish_ = Publish::kNothing;
   File file_;
 };
+
+/// Where an OutputFile of these arguments has left its lasting file, if it has.
+[[nodiscard]] std::optional<std::string> find_lasting_file(const std::string& path,
+                                                           const std::string& temp_dir,
+                                                           const std::string& lasting_name);
 
 /// Returns the folder in which an output's data would lie, or nothing if it is a stream.
 [[nodiscard]] std::optional<std::string> output_folder(const std::string& path);

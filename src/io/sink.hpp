@@ -22,6 +22,9 @@ class Sink {
   /// pages. Thread-safe.
   virtual void write(u64 offset, Lease piece) = 0;
 
+  /// For a sink that writes in order, and so takes pieces of any size: waits for the writes so far.
+  virtual void flush() {}
+
   /// Waits for all writes, which must add up to `bytes`.
   virtual void finish(u64 bytes) = 0;
 };

@@ -20,6 +20,9 @@ class OutputWriter {
   /// Returns when it has no more need of `batch`.
   void append(const Batch& batch);
 
+  /// Sends a partly filled buffer too, and waits. See Sink::flush.
+  void flush();
+
   /// Waits for all writes, and returns the output's size.
   u64 finish();
 

@@ -27,44 +27,68 @@ void Pipeline::finish() {
     incoming_.reset();
     incoming_ = session_.make_ring(Backend::Staging::kReadable);
   }
-  for (passes_ = 1; !can_merge(session_.plan, runs_.size(), load_of(runs_).edges); ++passes_) {
-    merge_pass();
+  std::optional<MergeMark> begun;
+  if (session_.folder != nullptr) {
+    Manifest& manifest = session_.folder->manifest();
+    manifest.records_in = records_in_;
+    if (!manifest.input_has_ended) session_.checkpoint(Manifest::Step::kInputEnded);
+    begun = manifest.merge;
   }
+  passes_ = 1;
+  if (begun && !begun->is_last) {
+    Progress progress{Progress::Phase::kMerging};
+    merge_into_run(*begun, progress);
+    begun.reset();
+  }
+  for (; !begun && !can_merge(session_.plan, runs_.size(), load_of(runs_).edges); ++passes_)
+    merge_pass();
   if (passes_ > 1) session_.clock.end_phase("merge");
+
+  const MergeMark start = begun.value_or(MergeMark{.runs = runs_.size(), .is_last = true});
   result_bytes_ = load_of(runs_).total.bytes;
-  merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_);
+  records_out_ = start.records;
+  merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
 }
 
 void Pipeline::merge_pass() {
   const MergeLoad all = load_of(runs_);
   Progress progress{Progress::Phase::kMerging, 0, all.total.bytes};
-  Volume edges = all.edges;  // Of `merged` and `rest` together.
-  std::vector<Run> merged;
-  std::span<const Run> rest = runs_;
-  while (rest.size() > 1 && !can_merge(session_.plan, merged.size() + rest.size(), edges)) {
+  Volume edges = all.edges;
+  for (u64 first = 0; first + 1 < runs_.size() && !can_merge(session_.plan, runs_.size(), edges);
+       ++first) {
     u64 count = 0;
     Volume group_edges;
-    while (count < rest.size() &&
-           can_merge(session_.plan, count + 1, group_edges + rest[count].largest_block)) {
-      group_edges += rest[count++].largest_block;
+    while (first + count < runs_.size() &&
+           can_merge(session_.plan, count + 1, group_edges + runs_[first + count].largest_block)) {
+      group_edges += runs_[first + count++].largest_block;
     }
-    merged.push_back(merge_into_run(rest.first(count), progress));
-    rest = rest.subspan(count);
-    edges = edges - group_edges + merged.back().largest_block;
+    merge_into_run({.first_run = first, .runs = count}, progress);
+    edges = edges - group_edges + runs_[first].largest_block;
   }
-  merged.insert(merged.end(), rest.begin(), rest.end());
-  runs_ = std::move(merged);
 }
 
-Run Pipeline::merge_into_run(std::span<const Run> runs, Progress& progress) {
-  RunMerger merger(session_, *incoming_, runs);
-  RunWriter writer(session_);
+void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
+  RunMerger merger(session_, *incoming_, std::span(runs_).subspan(start.first_run, start.runs),
+                   start);
+  RunWriter writer(session_, start.run);
   while (Batch* batch = merger.next()) {
     writer.append(*batch);
+    merger.mark().run = writer.run();
+    if (session_.folder != nullptr) merger.checkpoint();
     progress.bytes += batch->bytes();
     session_.progress(progress);
   }
-  return writer.run();
+  replace_runs(runs_, merger.mark());
+  if (session_.folder == nullptr) return;
+  session_.folder->manifest().merge = merger.mark();
+  session_.checkpoint(Manifest::Step::kMerged);
+}
+
+void Pipeline::checkpoint(u64 output_bytes, const OutputTally& tally) {
+  if (!merger_) return;  // The only batch is sorted again.
+  merger_->mark().output_bytes = output_bytes;
+  merger_->mark().tally = tally;
+  merger_->checkpoint();
 }
 
 Batch* Pipeline::pull() {

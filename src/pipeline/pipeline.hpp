@@ -32,6 +32,9 @@ class Pipeline {
   /// It lasts until the next call.
   [[nodiscard]] Batch* pull();
 
+  /// In a sort that can be resumed: says that all that was pulled is durable, as `output_bytes`.
+  void checkpoint(u64 output_bytes, const OutputTally& tally);
+
   /// After `finish`: the size of the result, or more where the merge may drop records.
   [[nodiscard]] u64 result_bytes() const { return result_bytes_; }
 
@@ -41,7 +44,8 @@ class Pipeline {
  private:
   /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
   void merge_pass();
-  [[nodiscard]] Run merge_into_run(std::span<const Run> runs, Progress& progress);
+  /// Replaces the runs that `start` names by their merge.
+  void merge_into_run(const MergeMark& start, Progress& progress);
 
   Session& session_;
   const Backend::Staging staging_;

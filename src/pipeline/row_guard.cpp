@@ -24,6 +24,12 @@ void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) const {
   throw_bad_value(schema_, {row.data(), static_cast<u32>(size)}, place(records_before + bad));
 }
 
+InputMark RowGuard::mark(u64 offset, u64 records_before) const {
+  const Origin& origin = origins_[entered_ - 1];
+  return {origin.number, origin.bytes_before + offset - origin.offset,
+          origin.rows_before + records_before - first_record_};
+}
+
 std::string RowGuard::place(u64 records_before) const {
   const Origin& origin = origins_[entered_ - 1];
   return row_place(origin.input, origin.rows_before + records_before - first_record_ + 1);

@@ -5,10 +5,12 @@
 
 #include "backend/backend.hpp"
 #include "format/row_errors.hpp"
+#include "run/manifest.hpp"
 
 namespace gpusort {
 
-/// Follows the rows of CSV from batch to batch, to refuse a bad one by its input and number.
+/// Follows records from batch to batch, to know their input and number, and to refuse a bad row of
+/// CSV.
 class RowGuard {
  public:
   /// `origins` may grow, as long as it has each input before that one's bytes are in a batch.
@@ -21,6 +23,9 @@ class RowGuard {
 
   /// The place of the record that follows `records_before`, in or right after the last batch.
   [[nodiscard]] std::string place(u64 records_before) const;
+
+  /// The same as a place to resume at, for a record at `offset`.
+  [[nodiscard]] InputMark mark(u64 offset, u64 records_before) const;
 
  private:
   void check_values(Batch& batch, u32 end, u64 records_before) const;

@@ -10,6 +10,10 @@ namespace gpusort {
 
 RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
     : session_(session), limit_(session.plan.batch_bytes), rows_(session.rules.schema, origins) {
+  if (session_.folder != nullptr) {
+    runs_ = session_.folder->manifest().runs;
+    records_ = session_.folder->manifest().records_in;
+  }
   session_.memory.arrange(session_.plan.areas);
   // Growing a load step by step is for inputs of unknown size.
   if (session_.plan.expects_one_batch()) std::ignore = session_.memory.load(0, limit_);
@@ -60,9 +64,11 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
                   anchors};
   std::unique_ptr<Batch> batch =
       session_.backend.open(session_.rules, load, session_.memory.workspace());
-  if (session_.rules.schema.format.is_csv) rows_.check(*batch, offset, records_);
+  if (session_.rules.schema.format.is_csv || session_.folder != nullptr)
+    rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
+  if (session_.folder != nullptr) after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
 }
@@ -85,7 +91,8 @@ void RunFormer::switch_loads() {
   filled_ = 0;
   const bool has_limit = session_.rules.schema.limit != kUnlimited;
   if (has_limit) sort(*batch);
-  const bool stays = has_limit && batch->bytes() <= batch->bytes_in() / 4 * 3;
+  const bool stays =
+      has_limit && session_.folder == nullptr && batch->bytes() <= batch->bytes_in() / 4 * 3;
   if (stays) reload(*batch, pushed_bytes_ - rest_bytes - batch->bytes());
   session_.backend.copy(session_.memory.load(load_, filled_ + rest_bytes) + filled_, rest,
                         rest_bytes);
@@ -126,6 +133,10 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, bool is_sorted) {
     RunWriter writer(session_);
     writer.append(*batch);
     runs_.push_back(writer.run());
+    if (session_.folder == nullptr) return;
+    session_.folder->manifest().input = after_batch_;
+    session_.folder->manifest().records_in = records();
+    session_.checkpoint(Manifest::Step::kRun, writer.run());
   });
 }
 

@@ -62,6 +62,7 @@ class RunFormer {
   u64 pushed_bytes_ = 0;  // Up to the end of the load.
   std::atomic<u64> blank_rows_ = 0;
   std::deque<u64> marks_;
+  InputMark after_batch_;
   RowGuard rows_;
   std::unique_ptr<RecordMeter> long_record_;
   std::vector<Run> runs_;

@@ -10,15 +10,26 @@ MergeLoad load_of(std::span<const Run> runs) {
   return load;
 }
 
-RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs)
+RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs,
+                     const MergeMark& start)
     : session_(session),
       ring_(ring),
+      mark_(start),
       total_bytes_(load_of(runs).total.bytes),
       plan_(plan_merge(session.plan, load_of(runs))),
       cursor_(session.index, runs, session.rules.schema.slice.descending),
-      wanted_(session.rules.schema.limit) {
+      wanted_(session.rules.schema.limit - start.records) {
   session_.spill.flush();
   session_.memory.arrange(plan_.areas);
+  cursor_.skip(start.blocks, [&](std::span<const Place> places) {
+    session_.spill.discard(places, total_bytes_);
+  });
+}
+
+void RunMerger::checkpoint() {
+  session_.folder->manifest().merge = mark_;
+  session_.checkpoint(Manifest::Step::kWindow);
+  session_.spill.discard(finished_, total_bytes_);
 }
 
 void RunMerger::start_loading() {
@@ -28,7 +39,7 @@ void RunMerger::start_loading() {
     window_ = cursor_.next(plan_.window, plan_.max_blocks);
     if (!window_) return;
     load_window(session_, ring_, *window_, session_.memory.load(load_, window_->volume.bytes));
-    session_.spill.discard(window_->finished, total_bytes_);
+    if (session_.folder == nullptr) session_.spill.discard(window_->finished, total_bytes_);
   });
 }
 
@@ -41,6 +52,8 @@ Batch* RunMerger::next() {
   if (!window_) return nullptr;
 
   const Cuts cuts = std::move(window_->cuts);
+  finished_ = std::move(window_->finished);
+  mark_.blocks = window_->blocks_passed;
   const u64 bytes = window_->volume.bytes;
   const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
   std::vector<u64> anchors;
@@ -55,6 +68,7 @@ Batch* RunMerger::next() {
   batch_ = session_.backend.open(session_.rules, load, session_.memory.workspace());
   batch_->merge(cuts, wanted_);
   wanted_ -= batch_->records();
+  mark_.records += batch_->records();
   session_.dropped_hash += batch_->dropped_hash();
   return batch_.get();
 }

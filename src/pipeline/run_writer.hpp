@@ -9,7 +9,9 @@ namespace gpusort {
 /// the session's spill store is flushed. One writer at a time.
 class RunWriter {
  public:
-  explicit RunWriter(Session& session) : session_(session), index_(session.index) {}
+  /// See IndexWriter for `begun`.
+  explicit RunWriter(Session& session, const Run& begun = {})
+      : session_(session), index_(session.index, begun) {}
 
   void append(Batch& batch);
   [[nodiscard]] const Run& run() const { return index_.run(); }

@@ -9,6 +9,7 @@
 #include "io/engine.hpp"
 #include "pipeline/extent_codec.hpp"
 #include "run/frame_log.hpp"
+#include "run/resume_folder.hpp"
 #include "run/spill_store.hpp"
 
 namespace gpusort {
@@ -36,7 +37,10 @@ class BackendMemory {
 struct Session {
   Session(const BatchRules& batch_rules, Backend& chosen_backend, ThreadPool& threads, Io& engines,
           MemoryMeter& host_memory, const std::vector<std::string>& temp_dirs,
-          Options::ProgressCallback on_progress);
+          Options::ProgressCallback on_progress, ResumeFolder* resume_folder = nullptr);
+
+  /// Makes the runs so far durable, and then the step, whose members of the manifest are set.
+  void checkpoint(Manifest::Step step, const Run& run = {});
 
   [[nodiscard]] std::unique_ptr<BufferRing> make_ring(Backend::Staging use) const;
 
@@ -46,6 +50,8 @@ struct Session {
   ThreadPool& pool;
   StageClock& clock;
   const Options::ProgressCallback progress;
+
+  ResumeFolder* const folder;  ///< Null unless the sort can be resumed.
 
   BackendMemory memory;
   std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.

@@ -51,12 +51,15 @@ void plan_staging(Plan& plan, const Workload& workload) {
        budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
        workload.size_is_certain ? workload.input_bytes.value_or(0) / kMinBuffers : kUnlimited,
        budget.run_size});
-  plan.piece_bytes = std::bit_floor(std::max(piece_limit, kMinPieceBytes));
+  plan.piece_bytes = std::bit_floor(
+      std::max(piece_limit, budget.is_resumable ? kResumablePieceBytes : kMinPieceBytes));
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
                                                  kMaxBuffers * kGpuPieceBytes / gpu_piece,
                                                  ring_limit / plan.piece_bytes});
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
-  plan.extent_bytes = std::min(plan.piece_bytes - kPageBytes, kMaxExtentBytes);
+  plan.extent_bytes =
+      std::min((budget.is_resumable ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes,
+               kMaxExtentBytes);
   plan.codecs = static_cast<unsigned>(
       std::clamp<u64>(budget.host_bytes / kCodecShare / (plan.extent_bytes + kZstdContextBytes), 1,
                       budget.threads));
@@ -132,8 +135,9 @@ void plan_blocks(Plan& plan, const Workload& workload) {
   const u64 runs = std::max<u64>(
       workload.input_bytes ? ceil_div(*workload.input_bytes, window) : kAssumedRuns, 2);
   const u64 smallest = std::clamp<u64>(plan.budget.run_size / 64, 1, kMinBlockBytes);
-  plan.block_bytes = std::clamp(window / runs / kBestEdgeShare, smallest,
-                                std::min(kMaxBlockBytes, plan.piece_bytes / 4));
+  plan.block_bytes =
+      std::clamp(window / runs / kBestEdgeShare, smallest,
+                 std::min({kMaxBlockBytes, plan.piece_bytes / 4, plan.extent_bytes / 4 * 3}));
 }
 
 /// Returns the end of a message: "the 16 MiB memory budget; use -S 24M or more".

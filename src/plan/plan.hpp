@@ -30,7 +30,8 @@ struct Budget {
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
-  u64 lent_bytes = 0;  ///< What the user's cap has beyond `host_bytes`.
+  bool is_resumable = false;  ///< Then runs must be readable under any other budget.
+  u64 lent_bytes = 0;         ///< What the user's cap has beyond `host_bytes`.
 
   /// Gives up memory to something that works beside the sort, such as a decoder.
   void lend(u64 bytes) {

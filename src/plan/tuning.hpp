@@ -13,6 +13,9 @@ inline constexpr u64 kGpuDiskPieceBytes = 8 * kMiB;
 inline constexpr u64 kCpuPieceBytes = kMiB;
 inline constexpr u64 kMinPieceBytes = 32 * kKiB;
 
+/// The least budget has room for such pieces, and each stored extent fits in one. This is part of
+/// the format of runs.
+inline constexpr u64 kResumablePieceBytes = 64 * kKiB;
 /// A ring has a buffer for each thread, and this many more to keep a disk's queue deep.
 inline constexpr u64 kSpareBuffers = 12;
 /// Pinning is slow, and so large rings delay the start.

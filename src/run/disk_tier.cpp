@@ -30,6 +30,22 @@ void DiskTier::create_files() {
   parts_ = std::move(parts);
 }
 
+void DiskTier::adopt(File file) {
+  // An earlier sort may have written with no alignment, so the end is rounded up.
+  const u64 end = round_up(file.status().st_size, kPageBytes);
+  if (direct_) file.try_direct();
+  parts_.push_back({.file = std::move(file), .end = end, .reserved = end});
+  is_adopted_ = true;
+  stored_bytes_ = most_stored_bytes_ = end;
+}
+
+u64 DiskTier::sync() {
+  flush();
+  const File& file = parts_.front().file;
+  file.sync();
+  return file.status().st_size;
+}
+
 /// ext4 takes direct writes that extend a file one at a time.
 void DiskTier::reserve(Part& part) {
   if (part.file.alignment() == 1 || part.end <= part.reserved) return;
@@ -98,12 +114,12 @@ void DiskTier::read(const Place& place, MutableBytes buffer, Completion done) {
 }
 
 bool DiskTier::has_room_for(u64 to_write) const {
-  return stored_bytes_ < kMinDiscardedBytes && std::ranges::all_of(
-                                                   parts_,
-                                                   [&](const Part& part) {
-                                                     return !part.file.in_memory() &&
-                                                            part.file.free_bytes() >= 2 * to_write;
-                                                   });
+  return !is_adopted_ && stored_bytes_ < kMinDiscardedBytes &&
+         std::ranges::all_of(
+             parts_,
+             [&](const Part& part) {
+               return !part.file.in_memory() && part.file.free_bytes() >= 2 * to_write;
+             });
 }
 
 void DiskTier::discard(std::span<const Place> places, u64 to_write) {

@@ -19,6 +19,11 @@ class DiskTier {
   /// `direct` says whether writes will be large enough to gain by O_DIRECT.
   DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads);
 
+  /// Makes `file` its only one, and goes on at its end. Before the first write.
+  void adopt(File file);
+  /// Makes all writes to that file durable, and returns its size.
+  u64 sync();
+
   /// Starts to write `piece`, whose data starts its buffer, and returns where it will lie, padded.
   [[nodiscard]] Place write(Lease piece);
   /// Waits for all writes so far, after which they can be read.
@@ -37,7 +42,7 @@ class DiskTier {
   /// stored, and kept while there is ample room for `to_write` bytes. From one thread at a time.
   void discard(std::span<const Place> places, u64 to_write);
 
-  [[nodiscard]] const File& file_of(const Place& place) const { return parts_[place.file].file; }
+  [[nodiscard]] const File& file_of(const Place& place) const { return parts_.at(place.file).file; }
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
   [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
 
@@ -65,6 +70,7 @@ class DiskTier {
 
   std::mutex mutex_;
   std::vector<Part> parts_;
+  bool is_adopted_ = false;
   u64 unused_bytes_ = 0;
   u64 stored_bytes_ = 0;
   u64 most_stored_bytes_ = 0;

@@ -14,6 +14,9 @@ using FrameHeader = std::array<u8, FrameLog::kFrameOverhead>;
 
 }  // namespace
 
+FrameLog::FrameLog(File file, u64 memory_bytes)
+    : memory_bytes_(memory_bytes), file_(std::move(file)), file_bytes_(file_->status().st_size) {}
+
 u64 FrameLog::end() const {
   const std::lock_guard lock(mutex_);
   return file_bytes_ + newest_.size();
@@ -32,26 +35,36 @@ void FrameLog::append(Bytes payload) {
   std::memcpy(header.data() + sizeof sum, &size, sizeof size);
 
   const std::lock_guard lock(mutex_);
-  if (newest_.size() + header.size() + size > memory_bytes_) {
-    if (!file_) file_ = File::create_temporary(folder_);
-    file_->write_at(file_bytes_, newest_);
-    file_bytes_ += newest_.size();
-    newest_.clear();
-  }
+  if (newest_.size() + header.size() + size > memory_bytes_) write_newest();
   newest_.insert(newest_.end(), header.begin(), header.end());
   newest_.insert(newest_.end(), payload.begin(), payload.end());
+}
+
+void FrameLog::write_newest() {
+  if (!file_) file_ = File::create_temporary(folder_);
+  file_->write_at(file_bytes_, newest_);
+  file_bytes_ += newest_.size();
+  newest_.clear();
+}
+
+void FrameLog::sync() {
+  const std::lock_guard lock(mutex_);
+  write_newest();
+  if (file_) file_->sync();
 }
 
 std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
   const std::lock_guard lock(mutex_);
   FrameHeader header{};
-  copy(offset, header);
+  const u64 limit = file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size());
+  const bool has_header = offset <= limit && limit - offset >= header.size();
+  if (has_header) copy(offset, header);
   u64 sum = 0;
   u32 size = 0;
   std::memcpy(&sum, header.data(), sizeof sum);
   std::memcpy(&size, header.data() + sizeof sum, sizeof size);
   const u64 end = offset + header.size() + size;
-  if (end <= file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size())) {
+  if (has_header && end <= limit) {
     std::vector<u8> padded(size + padding);
     const MutableBytes payload(padded.data(), size);
     copy(offset + header.size(), payload);
@@ -60,7 +73,7 @@ std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
       return padded;
     }
   }
-  throw_damaged("temporary file in " + folder_, offset);
+  throw_damaged(file_ ? file_->name() : "an index in memory", offset);
 }
 
 void FrameLog::discard(u64 begin, u64 end) const {

@@ -18,6 +18,9 @@ class FrameLog {
   FrameLog(std::string folder, u64 memory_bytes)
       : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
 
+  /// A log in `file`, which has frames up to its end already.
+  FrameLog(File file, u64 memory_bytes);
+
   /// The offset of the next frame to be appended.
   [[nodiscard]] u64 end() const;
 
@@ -26,12 +29,16 @@ class FrameLog {
   /// Returns the payload of the frame at `offset` and then `padding` zeros, and moves `offset` to
   /// the next frame.
   [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding = 0) const;
+  /// Makes all frames so far durable.
+  void sync();
+
   /// Gives back the space of frames that will not be read again.
   void discard(u64 begin, u64 end) const;
 
   [[nodiscard]] u64 file_bytes() const;
 
  private:
+  void write_newest();
   void copy(u64 offset, MutableBytes target) const;
 
   const std::string folder_;

@@ -3,30 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/errors.hpp"
 #include "keys/key_view.hpp"
+#include "plan/footprint.hpp"
+#include "plan/tuning.hpp"
+#include "run/numbers.hpp"
 
 namespace gpusort {
 namespace {
 
 /// The rest of a long key is cut into frames of this size.
 constexpr u32 kKeyFrameBytes = 16 * kKiB;
-
-void put_number(std::vector<u8>& entry, u64 value) {
-  for (; value >= 0x80; value >>= 7) entry.push_back(static_cast<u8>(value | 0x80));
-  entry.push_back(static_cast<u8>(value));
-}
-
-u64 take_number(Bytes& entry) {
-  u64 value = 0;
-  for (u32 shift = 0;; shift += 7) {
-    expect(!entry.empty() && shift < 64, "an index entry with a good checksum is whole");
-    const u8 byte = entry.front();
-    entry = entry.subspan(1);
-    value |= u64{byte & 0x7FU} << shift;
-    if (byte < 0x80) return value;
-  }
-}
 
 int compare_common_part(Bytes a, Bytes b) {
   const std::size_t size = std::min(a.size(), b.size());
@@ -38,16 +24,11 @@ int compare_common_part(Bytes a, Bytes b) {
 void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key) {
   const u64 shared = std::ranges::mismatch(key_head, previous_head_).in1 - key_head.begin();
   std::vector<u8> entry;
-  for (const u64 number : {block.volume.records, block.volume.key_bytes, block.extents.size()}) {
-    put_number(entry, number);
-  }
+  put_numbers(entry, {block.volume.records, block.volume.key_bytes, block.extents.size()});
   for (const auto& [place, raw_size, sum, padding] : block.extents) {
-    for (const u64 number : {u64{place.file}, place.offset, place.size, raw_size, sum, padding}) {
-      put_number(entry, number);
-    }
+    put_numbers(entry, {place.file, place.offset, place.size, raw_size, sum, padding});
   }
-  put_number(entry, key_size);
-  put_number(entry, shared);
+  put_numbers(entry, {key_size, shared});
   entry.insert(entry.end(), key_head.begin() + static_cast<std::ptrdiff_t>(shared), key_head.end());
   log_.append(entry);
   previous_head_.assign(key_head.begin(), key_head.end());
@@ -78,20 +59,22 @@ void IndexCursor::advance() {
 
 void IndexCursor::read_entry() {
   const std::vector<u8> frame = log_->read(next_offset_);
-  Bytes entry = frame;
-  block_.volume = {.records = take_number(entry), .key_bytes = take_number(entry)};
-  block_.extents.resize(take_number(entry));
+  NumberReader entry(frame);
+  block_.volume = {.records = entry.take(kMaxBatchRecords), .key_bytes = entry.take()};
+  block_.extents.resize(entry.take(entry.left()));
   for (Extent& extent : block_.extents) {
-    extent = {{static_cast<u32>(take_number(entry)), take_number(entry), take_number(entry)},
-              take_number(entry),
-              take_number(entry),
-              take_number(entry)};
+    extent.place = {static_cast<u32>(entry.take(Place::kInMemory)), entry.take(),
+                    entry.take(tuning::kMaxExtentBytes)};
+    extent.raw_size = entry.take(tuning::kMaxExtentBytes);
+    extent.checksum = entry.take();
+    extent.padding = entry.take(kPageBytes);
     block_.volume.bytes += extent.raw_size;
   }
-  key_size_ = static_cast<u32>(take_number(entry));
-  key_head_.resize(take_number(entry));
-  key_head_.insert(key_head_.end(), entry.begin(), entry.end());
-
+  key_size_ = static_cast<u32>(entry.take(kMaxKeyBytes));
+  key_head_.resize(entry.take(key_head_.size()));
+  const Bytes fresh = entry.take_bytes(entry.left());
+  key_head_.insert(key_head_.end(), fresh.begin(), fresh.end());
+  NumberReader::require(key_head_.size() == std::min(key_size_, kKeyHeadBytes));
   key_rest_offset_ = next_offset_;
   const u64 rest = key_size_ - key_head_.size();
   next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * FrameLog::kFrameOverhead;

@@ -1,4 +1,4 @@
-// Writing and reading a run's index. docs/architecture.md describes the format.
+// Writing and reading a run's index. docs/formats.md describes the format.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,9 @@ class IndexWriter {
   /// Fills a buffer with the bytes of a key from some depth on.
   using ReadKey = std::function<void(u32 depth, MutableBytes target)>;
 
-  explicit IndexWriter(FrameLog& log) : log_(log), run_{.index_offset = log.end()} {}
+  /// Goes on with `begun`, whose entries end the log, if that has any blocks.
+  explicit IndexWriter(FrameLog& log, const Run& begun = {})
+      : log_(log), run_(begun.blocks > 0 ? begun : Run{.index_offset = log.end()}) {}
 
   /// Adds the next block, whose first key has `key_size` bytes and starts with `key_head`.
   void add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key);

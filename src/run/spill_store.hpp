@@ -27,6 +27,9 @@ class SpillStore {
   }
 
   void flush() { disk_.flush(); }
+  /// For a plan that keeps no run in memory. See DiskTier.
+  void adopt(File file) { disk_.adopt(std::move(file)); }
+  u64 sync() { return disk_.sync(); }
 
   /// What one more byte costs to write: nothing while all runs are expected to stay in memory.
   [[nodiscard]] double seconds_per_byte() const {

@@ -39,6 +39,7 @@ u32 WindowCursor::take_block() {
   std::ranges::pop_heap(heap_, order);
   const u32 run = heap_.back();
   taken_[run].push_back(cursors_[run].block());
+  ++blocks_passed_;
   cursors_[run].advance();
   if (cursors_[run].at_end()) {
     heap_.pop_back();
@@ -46,6 +47,18 @@ u32 WindowCursor::take_block() {
     std::ranges::push_heap(heap_, order);
   }
   return run;
+}
+
+void WindowCursor::skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish) {
+  while (blocks_passed_ < blocks && !heap_.empty()) {
+    const u32 run = take_block();
+    cut_run_ = run;
+    if (taken_[run].size() == 1) continue;
+    std::vector<Place> places;
+    add_places(places, taken_[run].front());
+    taken_[run].erase(taken_[run].begin());
+    finish(places);
+  }
 }
 
 std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
@@ -64,6 +77,7 @@ std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
   }
   expect(cut_run_.has_value(), "a window has room for a new block");
 
+  window.blocks_passed = blocks_passed_;
   const bool is_last = heap_.empty();
   u32 number = 0;
   for (u32 run = 0; run < taken_.size(); ++run) {

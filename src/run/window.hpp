@@ -1,6 +1,7 @@
 // Cutting the merged order of some runs into windows, from their indexes alone.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -22,6 +23,7 @@ struct Window {
   std::vector<Block> blocks;
   Volume volume;
   Cuts cuts;
+  u64 blocks_passed = 0;        ///< How many of all blocks start at or before its end.
   std::vector<Place> finished;  ///< What no later window reads.
 };
 
@@ -35,6 +37,10 @@ class WindowCursor {
   /// nothing after the last. `room` must hold the largest block of each run, and one more.
   [[nodiscard]] std::optional<Window> next(const Volume& room, u64 max_blocks);
 
+  /// Starts after the window that had so many `blocks_passed`, and calls `finish` with the places
+  /// of each block that no later window reads.
+  void skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish);
+
  private:
   /// Orders a heap so that the run whose next block starts first is on top.
   [[nodiscard]] bool starts_later(u32 a, u32 b) const;
@@ -42,6 +48,7 @@ class WindowCursor {
   u32 take_block();
 
   bool descending_;
+  u64 blocks_passed_ = 0;
   std::vector<IndexCursor> cursors_;
   std::vector<u32> heap_;
   /// Between windows: each run's last block that starts at or before the cut, if it has one.

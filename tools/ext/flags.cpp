@@ -159,6 +159,9 @@ constexpr Flag kActions[] = {
      [](Command& c, Value) { set_check(c, Action::kCheckQuietly); }},
     {"verify", 0, "", "Also check the output's order, and that it holds the input's records.",
      [](Command& c, Value) { c.options.set_verify(true); }},
+    {"resume", 0, "DIR",
+     "Keep runs and checkpoints in DIR. The same command continues where it stopped.",
+     [](Command& c, Value v) { c.options.set_resume_dir(v); }},
     {"no-sync", 0, "", "Do not wait for the disk before the output takes its name.",
      [](Command& c, Value) { c.options.set_sync(false); }},
 };

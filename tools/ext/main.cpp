@@ -11,6 +11,7 @@
 #include "parser.hpp"
 #include "reports.hpp"
 #include "run.hpp"
+#include "signals.hpp"
 
 namespace {
 
@@ -47,6 +48,7 @@ int main(int argc, char** argv) {
   using namespace gpusort::cli;
   try {
     prepare_process();
+    clean_up_on_signals();
     Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
     if (program_name() == "sort") command.verbatim = true;
     return run(command);

@@ -23,8 +23,9 @@ bool shows_progress(const Command& command) {
 
 int check(const Command& command, const Options& options, ProgressMeter& meter) {
   if (command.files.size() > 1) refuse("-c checks one file at a time");
-  if (command.output || command.stats_file || command.dry_run || command.count) {
-    refuse("-c does not go with -o, --count, --stats or --dry-run");
+  if (command.output || command.stats_file || command.dry_run || command.count ||
+      options.resume_dir()) {
+    refuse("-c does not go with -o, --count, --stats, --resume or --dry-run");
   }
   const std::string& input = command.files.front();
   const std::optional<Disorder> disorder = check_file(input, command.layout(), options);

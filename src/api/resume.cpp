@@ -1,0 +1,165 @@
+#include "api/resume.hpp"
+
+#include <fcntl.h>
+
+#include <filesystem>
+#include <random>
+
+#include "gpusort/text.hpp"
+#include "run/checksum.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr u64 kSampleBytes = 4 * kKiB;
+
+InputStamp stamp_of(const std::string& path) {
+  const std::optional<struct stat> status = status_of(path);
+  if (path == "-" || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))) {
+    throw Error(ErrorCode::kInvalidArgument,
+                (path == "-" ? "standard input" : printable(path)) +
+                    ": a pipe cannot be read again, so --resume needs the names of files");
+  }
+  const File file = File::open(path, O_RDONLY);
+  const struct stat found = file.status();
+  const u64 size = found.st_size;
+  const u64 each = std::min(size, kSampleBytes);
+  std::vector<u8> sample(2 * each);
+  file.read_at(0, MutableBytes(sample).first(each), each);
+  file.read_at(size - each, MutableBytes(sample).last(each), each);
+  return {size, modified_at(found), checksum(sample)};
+}
+
+class ResumableSort {
+ public:
+  explicit ResumableSort(const FileJob& job)
+      : job_(job), wanted_(identify(job)), folder_(job.options.resume_dir().value_or("")) {}
+
+  Stats run() {
+    if (!folder_.is_in_use()) {
+      begin();
+    } else {
+      check_identity();
+      if (const std::optional<Conclusion> end = folder_.manifest().conclusion) {
+        if (try_publish(*end))
+          return conclude({.backend = "cpu",
+                           .io = "threads",
+                           .records_in = folder_.manifest().records_in,
+                           .records_out = end->records,
+                           .bytes_out = end->bytes});
+        start_over("the finished output is lost");
+      }
+    }
+    try {
+      return attempt();
+    } catch (const Error& failure) {
+      if (failure.code() != ErrorCode::kCorruption || !output_folder(job_.output)) throw;
+      const std::string_view reason = failure.what();
+      start_over(std::string(reason.substr(0, reason.find(';'))));
+    }
+    return attempt();
+  }
+
+ private:
+  static SortIdentity identify(const FileJob& job) {
+    SortIdentity identity{
+        .ordering = LayoutCompiler::spell(job.layout) + (job.options.verify() ? "verify" : ""),
+        .output = std::filesystem::path(job.output).lexically_normal()};
+    for (const std::string& path : job.inputs) identity.inputs.push_back(stamp_of(path));
+    return identity;
+  }
+
+  void check_identity() {
+    const SortIdentity& found = folder_.manifest().identity;
+    const auto refuse = [&](const std::string& reason) {
+      folder_.refuse(reason + "; run the first command again, or name an empty folder");
+    };
+    if (found.ordering != wanted_.ordering)
+      refuse("its sort has another format, ordering or --verify");
+    if (found.output != wanted_.output)
+      refuse("its sort has the output " + printable(found.output));
+    if (found.inputs.size() != wanted_.inputs.size())
+      refuse("its sort has " + std::to_string(found.inputs.size()) + " inputs");
+    for (std::size_t i = 0; i < found.inputs.size(); ++i) {
+      std::error_code failure;
+      const bool is_replaced = folder_.manifest().conclusion &&
+                               std::filesystem::equivalent(job_.inputs[i], job_.output, failure);
+      if (found.inputs[i] != wanted_.inputs[i] && !is_replaced) {
+        folder_.refuse(printable(job_.inputs[i]) +
+                       " has changed since the sort began; name an empty folder to start over");
+      }
+    }
+  }
+
+  void begin() {
+    std::random_device random;
+    wanted_.token = u64{random()} << 32 | random();
+    folder_.begin(wanted_);
+  }
+
+  void start_over(const std::string& reason) {
+    job_.options.note_callback()("starting over: " + reason);
+    discard();
+    begin();
+  }
+
+  [[nodiscard]] std::optional<std::string> partial_output() {
+    return find_lasting_file(job_.output, folder_.path(),
+                             partial_output_name(folder_.manifest().identity));
+  }
+
+  void discard() {
+    if (const std::optional<std::string> path = partial_output()) remove_file(*path);
+    folder_.clear();
+  }
+
+  Stats attempt() {
+    const FileJob seeded{job_.inputs, job_.output,
+                         LayoutCompiler::seeded(job_.layout, folder_.manifest().identity.token),
+                         job_.options};
+    try {
+      return conclude(FileSort(seeded, &folder_).run());
+    } catch (const Error& failure) {
+      // There is nothing to keep, or the same command would fail again on what is kept.
+      const Manifest& manifest = folder_.manifest();
+      const bool is_empty = manifest.runs.empty() && !manifest.conclusion;
+      if (is_empty || failure.code() == ErrorCode::kBadInput ||
+          failure.code() == ErrorCode::kCorruption)
+        discard();
+      throw;
+    }
+  }
+
+  /// The last attempt may have been stopped before the output took its name, or after.
+  bool try_publish(const Conclusion& end) {
+    const std::optional<std::string> partial = partial_output();
+    const std::optional<struct stat> status = status_of(partial.value_or(job_.output));
+    if (!status || static_cast<u64>(status->st_size) != end.bytes ||
+        modified_at(*status) < end.modified)
+      return false;
+    if (partial)
+      OutputFile(job_.output, folder_.path(), partial_output_name(folder_.manifest().identity))
+          .commit(/*sync=*/true);
+    return true;
+  }
+
+  /// The output has changed, so this cannot fail. The next call would find the sort concluded.
+  Stats conclude(Stats stats) {
+    try {
+      folder_.clear();
+    } catch (const std::exception&) {
+      return stats;
+    }
+    return stats;
+  }
+
+  const FileJob& job_;
+  SortIdentity wanted_;
+  ResumeFolder folder_;
+};
+
+}  // namespace
+
+Stats sort_resumably(const FileJob& job) { return ResumableSort(job).run(); }
+
+}  // namespace gpusort

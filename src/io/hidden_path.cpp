@@ -1,0 +1,56 @@
+#include "io/hidden_path.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+#include <random>
+#include <set>
+
+#include "base/types.hpp"
+#include "gpusort/files.hpp"
+
+namespace gpusort {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::set<std::string> paths;
+};
+
+/// Never destroyed, since a signal may come while the process exits.
+Registry& registry() {
+  static Registry& instance = *new Registry;
+  return instance;
+}
+
+}  // namespace
+
+HiddenPath::HiddenPath(const std::string& folder,
+                       const std::function<bool(const std::string&)>& create) {
+  std::random_device random;
+  std::string path = folder + "/.gpusort-" + std::to_string(u64{random()} << 32 | random());
+  const std::lock_guard lock(registry().mutex);
+  const auto entry = registry().paths.insert(path).first;
+  if (create(path)) {
+    path_ = std::move(path);
+    return;
+  }
+  const int cause = errno;
+  registry().paths.erase(entry);
+  errno = cause;
+}
+
+HiddenPath::~HiddenPath() {
+  if (path_.empty()) return;
+  const std::lock_guard lock(registry().mutex);
+  ::unlink(path_.c_str());
+  registry().paths.erase(path_);
+}
+
+void abandon_temporary_files() {
+  registry().mutex.lock();  // For good, so that no new one is made.
+  for (const std::string& path : registry().paths) ::unlink(path.c_str());
+}
+
+}  // namespace gpusort

@@ -1,0 +1,105 @@
+#include "run/manifest.hpp"
+
+#include "run/numbers.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr std::string_view kMagic = "gpusort";
+
+void put_run(std::vector<u8>& frame, const Run& run) {
+  put_numbers(frame, {run.index_offset, run.blocks});
+  for (const Volume& volume : {run.total, run.largest_block})
+    put_numbers(frame, {volume.bytes, volume.records, volume.key_bytes});
+}
+
+Run take_run(NumberReader& in) {
+  return {
+      in.take(), in.take(), {in.take(), in.take(), in.take()}, {in.take(), in.take(), in.take()}};
+}
+
+}  // namespace
+
+std::vector<u8> Manifest::encode(const SortIdentity& identity) {
+  std::vector<u8> frame;
+  put_text(frame, kMagic);
+  put_numbers(frame, {kFormatVersion, identity.token});
+  put_text(frame, identity.ordering);
+  put_text(frame, identity.output);
+  for (const InputStamp& input : identity.inputs)
+    put_numbers(frame, {input.size, input.modified, input.sample});
+  return frame;
+}
+
+Manifest Manifest::decode(Bytes first_frame) {
+  NumberReader in(first_frame);
+  NumberReader::require(in.take_text() == kMagic);
+  if (const u64 version = in.take(); version != kFormatVersion) {
+    throw Error(ErrorCode::kInvalidArgument, "it has format version " + std::to_string(version) +
+                                                 ", which needs a later release");
+  }
+  Manifest manifest{.identity = {in.take(), in.take_text(), in.take_text()}};
+  while (in.left() > 0) manifest.identity.inputs.push_back({in.take(), in.take(), in.take()});
+  return manifest;
+}
+
+std::vector<u8> Manifest::encode(Step step, const Run& run) const {
+  std::vector<u8> frame;
+  put_numbers(frame, {static_cast<u64>(step), schema_hash, data_bytes, index_bytes, records_in,
+                      dropped_hash});
+  const MergeMark mark = merge.value_or(MergeMark{});
+  const Conclusion end = conclusion.value_or(Conclusion{});
+  switch (step) {
+    case Step::kRun: put_numbers(frame, {input.input, input.bytes, input.rows}); break;
+    case Step::kInputEnded: return frame;
+    case Step::kWindow:
+    case Step::kMerged:
+      put_numbers(frame,
+                  {mark.first_run, mark.runs, mark.blocks, mark.records, mark.is_last ? 1U : 0U,
+                   mark.output_bytes, mark.tally.hash, mark.tally.counted_lines});
+      break;
+    case Step::kConcluded: put_numbers(frame, {end.bytes, end.modified, end.records}); return frame;
+  }
+  put_run(frame, step == Step::kRun ? run : mark.run);
+  return frame;
+}
+
+void Manifest::apply(Bytes frame) {
+  NumberReader in(frame);
+  const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kConcluded)));
+  for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
+    *member = in.take();
+  if (step == Step::kRun) {
+    NumberReader::require(!input_has_ended);
+    input = {in.take(identity.inputs.size() - 1), in.take(), in.take()};
+    runs.push_back(take_run(in));
+  } else if (step == Step::kInputEnded) {
+    input_has_ended = true;
+  } else if (step == Step::kConcluded) {
+    conclusion = {in.take(), in.take(), in.take()};
+  } else {
+    MergeMark mark{.first_run = in.take(runs.size())};
+    mark = {.first_run = mark.first_run,
+            .runs = in.take(runs.size() - mark.first_run),
+            .blocks = in.take(),
+            .records = in.take(),
+            .is_last = in.take(1) != 0};
+    mark.output_bytes = in.take();
+    mark.tally = {in.take(), in.take()};
+    mark.run = take_run(in);
+    NumberReader::require(input_has_ended && mark.runs > 0 &&
+                          (step == Step::kWindow || step == Step::kMerged));
+    merge = mark;
+    if (step == Step::kWindow) return;
+    replace_runs(runs, mark);
+    merge.reset();
+  }
+}
+
+void replace_runs(std::vector<Run>& runs, const MergeMark& merged) {
+  const auto first = runs.begin() + static_cast<std::ptrdiff_t>(merged.first_run);
+  *first = merged.run;
+  runs.erase(first + 1, first + static_cast<std::ptrdiff_t>(merged.runs));
+}
+
+}  // namespace gpusort

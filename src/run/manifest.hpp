@@ -1,0 +1,91 @@
+// What a sort has made durable, as a log of steps. docs/formats.md describes the format.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/run.hpp"
+
+namespace gpusort {
+
+inline constexpr u64 kFormatVersion = 1;
+
+struct InputStamp {
+  u64 size = 0;
+  u64 modified = 0;  ///< In nanoseconds.
+  u64 sample = 0;    ///< A checksum of its first and last bytes.
+
+  bool operator==(const InputStamp&) const = default;
+};
+
+/// Which sort a folder belongs to.
+struct SortIdentity {
+  u64 token = 0;  ///< Drawn at random. It names the partial output, and seeds a shuffle.
+  std::string ordering;
+  std::string output;
+  std::vector<InputStamp> inputs;
+};
+
+/// Where the next record to be read starts.
+struct InputMark {
+  u64 input = 0;
+  u64 bytes = 0;  ///< After that input's header.
+  u64 rows = 0;   ///< With its header.
+};
+
+/// What `--verify` has seen of the output.
+struct OutputTally {
+  u64 hash = 0;
+  u64 counted_lines = 0;
+};
+
+/// How far a merge of some neighbouring runs has come, into another run or into the output.
+struct MergeMark {
+  u64 first_run = 0;
+  u64 runs = 0;
+  u64 blocks = 0;  ///< So many, in the order of their first records, start at or before the cut.
+  u64 records = 0;
+  bool is_last = false;
+  Run run;
+  u64 output_bytes = 0;  ///< As stored.
+  OutputTally tally;
+};
+
+/// Puts the run that a finished merge has made in the place of those that it took.
+void replace_runs(std::vector<Run>& runs, const MergeMark& merged);
+
+/// The output is whole, and only has to take its name.
+struct Conclusion {
+  u64 bytes = 0;
+  u64 modified = 0;
+  u64 records = 0;
+};
+
+struct Manifest {
+  enum class Step : u8 { kRun = 1, kInputEnded, kWindow, kMerged, kConcluded };
+
+  SortIdentity identity;
+  u64 schema_hash = 0;  ///< Of what was detected in the inputs.
+  u64 data_bytes = 0;
+  u64 index_bytes = 0;
+  u64 records_in = 0;
+  u64 dropped_hash = 0;
+  InputMark input;
+  bool input_has_ended = false;
+  std::vector<Run> runs;
+  std::optional<MergeMark> merge;
+  std::optional<Conclusion> conclusion;
+
+  /// The first frame.
+  [[nodiscard]] static std::vector<u8> encode(const SortIdentity& identity);
+  /// Throws `kInvalidArgument` for a later version, and `kCorruption` for nonsense.
+  [[nodiscard]] static Manifest decode(Bytes first_frame);
+
+  /// The frame for a step, from the members that it changes. A new run is given apart.
+  [[nodiscard]] std::vector<u8> encode(Step step, const Run& run = {}) const;
+  /// Takes the step of such a frame.
+  void apply(Bytes frame);
+};
+
+}  // namespace gpusort

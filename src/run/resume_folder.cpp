@@ -1,0 +1,119 @@
+#include "run/resume_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "base/errors.hpp"
+#include "gpusort/text.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr const char* kManifest = "/gpusort.manifest";
+constexpr const char* kData = "/gpusort.runs";
+constexpr const char* kIndex = "/gpusort.index";
+constexpr u64 kManifestBufferBytes = kMiB;
+
+File open_folder(const std::string& path) {
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  if (failure) throw_system_error(failure.value(), path, "create the folder");
+  return File::open(path, O_RDONLY | O_DIRECTORY);
+}
+
+File open_own(const std::string& path) {
+  return File::create(path, 0600, "free some space, and run the same command again");
+}
+
+/// A process that was just killed holds its lock until the kernel has freed its memory.
+bool try_lock(const File& file) {
+  using namespace std::chrono_literals;
+  for (int tries = 0; tries < 50; ++tries) {
+    if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno != EWOULDBLOCK && errno != EINTR) file.fail(errno, "lock");
+    std::this_thread::sleep_for(10ms);
+  }
+  return false;
+}
+
+}  // namespace
+
+ResumeFolder::ResumeFolder(std::string path) : path_(std::move(path)), folder_(open_folder(path_)) {
+  if (!try_lock(folder_))
+    refuse("it is in use by another sort; wait for that, or name another folder");
+  if (status_of(path_ + kManifest)) read_manifest();
+}
+
+void ResumeFolder::read_manifest() {
+  u64 sound_bytes = 0;
+  try {
+    const FrameLog log(open_own(path_ + kManifest), 0);
+    for (u64 offset = 0; offset < log.end(); sound_bytes = offset) {
+      const std::vector<u8> frame = log.read(offset);
+      try {
+        sound_bytes == 0 ? void(manifest_ = Manifest::decode(frame)) : manifest_.apply(frame);
+      } catch (const Error& failure) {
+        if (failure.code() != ErrorCode::kCorruption) refuse(failure.what());
+        return;  // A crash makes no such frame, so nothing here is to be trusted.
+      }
+    }
+  } catch (const Error& failure) {
+    if (failure.code() != ErrorCode::kCorruption) throw;
+  }
+  if (sound_bytes == 0) return;
+  log_ = std::make_unique<FrameLog>(reopen_at(open_own(path_ + kManifest), sound_bytes),
+                                    kManifestBufferBytes);
+  log_->sync();  // Its last step may have been written and never synced, and is now relied on.
+}
+
+void ResumeFolder::begin(const SortIdentity& identity) {
+  clear();
+  manifest_ = {.identity = identity};
+  log_ = std::make_unique<FrameLog>(open_own(path_ + kManifest), kManifestBufferBytes);
+  log_->append(Manifest::encode(identity));
+  log_->sync();
+  for (const char* name : {kData, kIndex}) open_own(path_ + name).close();
+  folder_.sync();
+}
+
+File ResumeFolder::open_data() const {
+  return reopen_at(open_own(path_ + kData), manifest_.data_bytes);
+}
+
+File ResumeFolder::open_index() const {
+  return reopen_at(open_own(path_ + kIndex), manifest_.index_bytes);
+}
+
+void ResumeFolder::record(Manifest::Step step, const Run& run) {
+  const std::vector<u8> frame = manifest_.encode(step, run);
+  log_->append(frame);
+  log_->sync();
+  manifest_.apply(frame);
+}
+
+void ResumeFolder::clear() {
+  log_.reset();
+  for (const char* name : {kData, kIndex, kManifest}) remove_file(path_ + name);
+  folder_.sync();
+}
+
+void ResumeFolder::refuse(const std::string& reason) const {
+  throw Error(ErrorCode::kInvalidArgument, printable(path_) + ": cannot resume: " + reason);
+}
+
+File reopen_at(File file, u64 bytes) {
+  if (static_cast<u64>(file.status().st_size) < bytes) {
+    throw Error(ErrorCode::kCorruption,
+                printable(file.name()) + ": the file has lost some of its data");
+  }
+  file.truncate(bytes);
+  ::lseek(file.descriptor(), 0, SEEK_END);
+  return file;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "run/frame_log.hpp"
+#include "run/manifest.hpp"
+
+namespace gpusort {
+
+/// The folder of `--resume`, locked against other sorts: a manifest, and the files of the runs.
+/// One thread at a time.
+class ResumeFolder {
+ public:
+  /// Creates the folder if need be, and reads its manifest up to the first frame that is torn.
+  explicit ResumeFolder(std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Whether a sort has begun in it.
+  [[nodiscard]] bool is_in_use() const { return log_ != nullptr; }
+  /// What is durable. Set the members for a step, then `record` it.
+  [[nodiscard]] Manifest& manifest() { return manifest_; }
+
+  /// Empties it for a new sort.
+  void begin(const SortIdentity& identity);
+  /// Each opens its file as it was at the last step. Throws `kCorruption` if that is lost.
+  [[nodiscard]] File open_data() const;
+  [[nodiscard]] File open_index() const;
+
+  /// Makes a step durable. All that it speaks of must be so already.
+  void record(Manifest::Step step, const Run& run = {});
+
+  /// Removes our files, and no others.
+  void clear();
+
+  /// Throws `kInvalidArgument` with the folder's name in front.
+  [[noreturn]] void refuse(const std::string& reason) const;
+
+ private:
+  void read_manifest();
+
+  const std::string path_;
+  File folder_;
+  Manifest manifest_;
+  std::unique_ptr<FrameLog> log_;
+};
+
+/// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
+/// `kCorruption` if it has fewer.
+[[nodiscard]] File reopen_at(File file, u64 bytes);
+
+}  // namespace gpusort
