@@ -1,7 +1,10 @@
+pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
 # These programs judge the sorter, so they take nothing from its library but gpusort/text.hpp.
 add_library(gpusort_bench_common STATIC common/arguments.cpp common/system.cpp)
 target_include_directories(gpusort_bench_common PUBLIC .)
-target_link_libraries(gpusort_bench_common PUBLIC gpusort::gpusort Threads::Threads)
+target_link_libraries(gpusort_bench_common PUBLIC gpusort::static Threads::Threads)
 gpusort_warnings(gpusort_bench_common)
 
 add_executable(gpusort-floor floor/main.cpp floor/methods.cpp floor/timing.cpp floor/transfer.cpp)

@@ -1,29 +1,56 @@
+pkg_check_modules(gpusort_needs REQUIRED IMPORTED_TARGET liburing libxxhash libzstd zlib libdeflate)
+pkg_check_modules(gpusort_hwy REQUIRED libhwy)  # Its headers are enough.
+
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.cpp keys/*.cpp io/*.cpp codec/*.cpp plan/*.cpp format/*.cpp
   run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp)
 if(GPUSORT_HAS_CUDA)
-  file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
-  list(PREPEND sources ${kernels} gpu/regions.cpp gpu/runtime.cpp)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu gpu/*.cpp)
+  list(FILTER gpu_sources EXCLUDE REGEX "/no_gpu\\.cpp$")
 else()
-  list(APPEND sources gpu/no_gpu.cpp)
+  set(gpu_sources gpu/no_gpu.cpp)
 endif()
 
-add_library(gpusort STATIC ${sources})
-add_library(gpusort::gpusort ALIAS gpusort)
-gpusort_warnings(gpusort)
-target_include_directories(gpusort PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_compile_features(gpusort INTERFACE cxx_std_20)
-target_link_libraries(gpusort PRIVATE
-  Threads::Threads PkgConfig::uring PkgConfig::xxhash PkgConfig::zstd
-  PkgConfig::zlib PkgConfig::deflate)
-target_include_directories(gpusort SYSTEM PRIVATE ${hwy_INCLUDE_DIRS})  # Its headers are enough.
-
+# The sources are compiled once, for both libraries.
+add_library(gpusort_objects OBJECT ${gpu_sources} ${sources})
+set_target_properties(gpusort_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  CUDA_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(gpusort_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(gpusort_objects SYSTEM PRIVATE ${gpusort_hwy_INCLUDE_DIRS})
+target_link_libraries(gpusort_objects PUBLIC Threads::Threads PkgConfig::gpusort_needs)
+gpusort_warnings(gpusort_objects)
+gpusort_precompile(gpusort_objects)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(gpusort PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
+  target_compile_options(gpusort_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
 endif()
 if(GPUSORT_HAS_CUDA)
   # Never add --expt-relaxed-constexpr: with it, a kernel that calls the host's standard library
   # compiles without a warning to code that does nothing.
-  target_compile_options(gpusort PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-  target_link_libraries(gpusort PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_compile_options(gpusort_objects PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-Xfatbin=-compress-all>")
+  target_link_libraries(gpusort_objects PUBLIC CUDA::cudart_static)
 endif()
+
+# Adds a library of those objects, which callers know as gpusort::<name>.
+function(gpusort_library target type name)
+  add_library(${target} ${type})
+  add_library(gpusort::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME gpusort EXPORT_NAME ${name})
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:gpusort_objects>)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+endfunction()
+
+gpusort_library(gpusort_static STATIC static)
+gpusort_library(gpusort_shared SHARED gpusort)
+
+# Before 1.0, each minor version may break the ABI.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(gpusort_shared PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${exports})
+target_link_options(gpusort_shared PRIVATE LINKER:--version-script=${exports})

@@ -1,13 +1,15 @@
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^install/")  # It is built against the packages.
 add_executable(gpusort-tests ${sources})
 target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main)
 # The tests are many and the library does their work, so compile time matters more than speed.
 target_compile_options(gpusort-tests PRIVATE -O1)
 gpusort_warnings(gpusort-tests)
+gpusort_precompile(gpusort-tests <filesystem> <random> <gtest/gtest.h>)
 
 include(GoogleTest)
 gtest_discover_tests(gpusort-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -3,7 +3,7 @@ pkg_check_modules(vqsort REQUIRED IMPORTED_TARGET libhwy-contrib)
 
 add_executable(gpusort-micro main.cpp host_peers.cpp ${PROJECT_SOURCE_DIR}/tools/gen/distribution.cpp)
 target_include_directories(gpusort-micro PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(gpusort-micro PRIVATE gpusort::gpusort benchmark::benchmark PkgConfig::vqsort)
+target_link_libraries(gpusort-micro PRIVATE gpusort::static benchmark::benchmark PkgConfig::vqsort)
 gpusort_warnings(gpusort-micro)
 if(GPUSORT_HAS_CUDA)
   target_sources(gpusort-micro PRIVATE cub_peers.cu)

@@ -8,5 +8,5 @@ add_executable(gpusort-gen
   sink.cpp
   text_formats.cpp
   writer.cpp)
-target_link_libraries(gpusort-gen PRIVATE gpusort::gpusort Boost::program_options Threads::Threads)
+target_link_libraries(gpusort-gen PRIVATE gpusort::static Boost::program_options Threads::Threads)
 gpusort_warnings(gpusort-gen)
