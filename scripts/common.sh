@@ -7,6 +7,8 @@ build=$root/build
 # shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
   liburing-dev libxxhash-dev libzstd-dev zlib1g-dev libdeflate-dev)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev python3 python3-numpy zstd gzip time locales groff-base zsh)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
@@ -38,7 +40,8 @@ install_packages() {
   fi
 }
 
-have_nvcc() { [[ -n ${CUDACXX:-} || -x /usr/local/cuda/bin/nvcc ]] || command -v nvcc >/dev/null; }
+find_nvcc() { PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}"; }
+have_nvcc() { [[ -n ${CUDACXX:-} ]] || find_nvcc >/dev/null; }
 
 mention_unused_gpu() {
   if ! have_nvcc && { [[ -e /dev/nvidiactl ]] || nvidia-smi -L >/dev/null 2>&1; }; then

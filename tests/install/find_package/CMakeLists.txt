@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+find_package(gpusort 0.1 REQUIRED)
+include(../consumers.cmake)
