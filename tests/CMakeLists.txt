@@ -7,7 +7,7 @@ add_executable(gpusort-tests ${sources})
 target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main)
 # The tests are many and the library does their work, so compile time matters more than speed.
-target_compile_options(gpusort-tests PRIVATE -O1)
+target_compile_options(gpusort-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 gpusort_warnings(gpusort-tests)
 gpusort_precompile(gpusort-tests <filesystem> <random> <gtest/gtest.h>)
 
