@@ -27,6 +27,8 @@ def main(argv: Sequence[str]) -> int:
         for row in json.loads(options.json.read_text())["rows"]
         if row["name"] in options.rows or (not options.rows and NAMES.keys() & row["peer_seconds"])
     ]
+    for name in set(options.rows) - {row["name"] for row in rows}:
+        parser.error(f"{options.json} has no row {name!r}")
     print(draw([row for row in rows if row["seconds"]]))
     return 0
 

@@ -37,7 +37,7 @@ Destination::Destination(const std::string& path, const std::string& temp_dir, c
       file_(path, temp_dir,
             folder != nullptr ? partial_output_name(folder->manifest().identity) : ""),
       sink_(make_sink(path, budget, io)) {
-  if (source.preamble().stated_records() && source.schema().duplicates != Duplicates::kKeep &&
+  if (header_is_known_last() &&
       (file_.is_stream() || source.layout().output_compression(path) != Compression::kNone)) {
     auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);
     spool_ = spool.get();
@@ -109,7 +109,7 @@ std::vector<u8> Destination::header() const {
 
 void Destination::commit(Stats& stats, u64 dropped_hash) {
   if (verifier_) verifier_->conclude(dropped_hash);
-  if (source_.preamble().stated_records() && source_.schema().duplicates != Duplicates::kKeep) {
+  if (header_is_known_last()) {
     const std::vector<u8> true_header = source_.preamble().header(stats.records_out);
     if (spool_ != nullptr) {
       spool_->release(true_header);

@@ -56,6 +56,9 @@ class Destination {
   void commit(Stats& stats, u64 dropped_hash);
 
  private:
+  [[nodiscard]] bool header_is_known_last() const {
+    return source_.preamble().stated_records() && source_.schema().duplicates != Duplicates::kKeep;
+  }
   [[nodiscard]] std::unique_ptr<Sink> make_sink(const std::string& path, const Budget& budget,
                                                 Io& io);
 

@@ -144,7 +144,8 @@ Schema LayoutCompiler::complete(Schema schema) const {
   for (KeyPart& part : schema.parts) part.descending = part.descending != layout_.reverse_;
   schema.slice.descending = schema.slice.size > 0 && schema.slice.descending != layout_.reverse_;
   if (schema.parts.size() > kMaxKeys) {
-    refuse("a layout may have " + std::to_string(kMaxKeys) + " keys at most");
+    refuse("a layout may have " + std::to_string(kMaxKeys) +
+           " keys at most; choose some with --by");
   }
   schema.duplicates = layout_.count_    ? Duplicates::kCount
                       : layout_.unique_ ? Duplicates::kDrop

@@ -22,10 +22,6 @@ auto naming(const Input& input, const Parse& parse) {
   }
 }
 
-[[noreturn]] void refuse(const Input& input, const std::string& message) {
-  throw Error(ErrorCode::kBadInput, printable(input.name()) + ": " + message);
-}
-
 class PlainPreamble final : public Preamble {
  public:
   PlainPreamble(const LayoutCompiler& layout, u64 host_budget)
@@ -73,9 +69,9 @@ class CsvPreamble final : public Preamble {
     const u64 bytes = has_seen_rows_ ? kProbeBytes + 2 * header_.bytes.size() : kCsvSampleBytes;
     const CsvDialect dialect = sample(input, bytes, request, own.lines);
     if (!dialect.sample.rows().empty() && dialect.names() != names_) {
-      refuse(input,
-             "its header is not the first input's; inputs must have the same columns, delimiter "
-             "and line ends");
+      input.refuse(
+          "its header is not the first input's; inputs must have the same columns, delimiter "
+          "and line ends");
     }
     if (!has_seen_rows_ && !dialect.body().empty()) settle_keys(input, dialect, /*is_only=*/false);
     return take_rows(input, dialect, own);
@@ -157,7 +153,7 @@ class NpyPreamble final : public Preamble {
   Entry take_later(Input& input) override {
     const NpyHeader header = take(input);
     if (!header.has_rows_like(*first_))
-      refuse(input, "its dtype or its columns are not the first input's");
+      input.refuse("its dtype or its columns are not the first input's");
     return enter(header);
   }
 
@@ -173,7 +169,7 @@ class NpyPreamble final : public Preamble {
     const u64 size = naming(input, [&] { return NpyHeader::size_of(lead); });
     require_header_room(input, size, host_budget_);
     const Bytes bytes = input.peek(size);
-    if (bytes.size() < size) refuse(input, "the file ends within its NumPy header");
+    if (bytes.size() < size) input.refuse("the file ends within its NumPy header");
     NpyHeader header = naming(input, [&] { return NpyHeader(bytes); });
     input.skip(size);
     return header;

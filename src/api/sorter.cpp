@@ -22,7 +22,7 @@ Bytes bytes_of(std::span<const std::byte> bytes) {
 
 /// Makes calls take turns, keeps them in order, and frees the stage as soon as it is of no more
 /// use.
-class Sorter::State {
+class __attribute__((visibility("hidden"))) Sorter::State {
  public:
   State(const Layout& layout, const Options& options)
       : settings_(layout, options), intake_(std::make_unique<Intake>(settings_, stage_)) {}

@@ -18,8 +18,12 @@ using Format = Layout::Format;
 constexpr const char* kFormatRemedy =
     "give --record-size or --type, or --format lines if it is text";
 
-[[noreturn]] void refuse(const Input& input, const std::string& message) {
-  throw Error(ErrorCode::kBadInput, printable(input.name()) + ": " + message);
+void refuse_foreign_compression(Input& input) {
+  constexpr u64 kLongestMagic = 10;
+  if (const char* tool = foreign_compressor(input.peek(kLongestMagic))) {
+    input.refuse(std::string("only zstd and gzip are decoded; pipe it through ") + tool +
+                 " -dc, or give --input-compression none");
+  }
 }
 
 /// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
@@ -48,6 +52,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   preamble_ = make_preamble(layout_, host_budget_);
   entries_[first] = preamble_->take_first(inputs_[first], first + 1 == inputs_.size());
   if (layout_.is_automatic()) guess_from_records(output);
+  // Where the first input has only a header, a later one tells how values are spelled.
   if (layout_.format() == Format::kCsv) std::ignore = first_with_data();
   schema_ = preamble_->compile();
   header_bytes_ = preamble_->header(0).size();
@@ -77,26 +82,23 @@ void Source::settle_format(std::size_t first) {
   if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
     return layout_.settle(Format::kNpy);
   if (layout_.is_automatic()) layout_.settle_by_modifiers();
+  if (layout_.format() != Format::kFixed && layout_.input_compression() == Compression::kAuto)
+    refuse_foreign_compression(input);
   utf16_ = decode_text(input);
   if (utf16_ && layout_.is_automatic()) layout_.settle(Format::kLines);
   if (may_guess && layout_.format() == Format::kCsv && looks_binary(input.peek(kProbeBytes))) {
-    refuse(input,
-           "it looks binary; --by needs --record-size for such records, or --csv if it is text");
+    input.refuse(
+        "it looks binary; --by needs --record-size for such records, or --csv if it is text");
   }
 }
 
 void Source::guess_from_records(const std::string& output) {
-  Input& probed = inputs_[first_with_data()];
-  guessed_binary_ = looks_binary(probed.peek(kProbeBytes));
-  if (const char* tool = guessed_binary_ ? foreign_compressor(probed.peek(kProbeBytes)) : nullptr) {
-    refuse(probed, std::string("only zstd and gzip are decoded; pipe it through ") + tool +
-                       " -dc, or give --record-size");
-  }
+  guessed_binary_ = looks_binary(head());
   layout_.settle(guessed_binary_ ? Format::kFixed : Format::kLines);
   const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
   if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
-    refuse(*input, std::string("it looks binary, and will not be overwritten on a guess; ") +
-                       kFormatRemedy);
+    input->refuse(std::string("it looks binary, and will not be overwritten on a guess; ") +
+                  kFormatRemedy);
   }
 }
 
@@ -141,9 +143,9 @@ Input& Source::enter(std::size_t index) {
   Input& input = inputs_[index];
   if (entries_[index]) return input;
   if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
-    refuse(input,
-           "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
-           "--verbatim");
+    input.refuse(
+        "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
+        "--verbatim");
   }
   entries_[index] = preamble_->take_later(input);
   return input;
@@ -152,18 +154,18 @@ Input& Source::enter(std::size_t index) {
 void Source::check_size(std::size_t index, u64 bytes) {
   const Input& input = inputs_[index];
   if (const u64 stated = entry(index).stated_bytes.value_or(bytes); stated != bytes) {
-    refuse(input, "its header states " + std::to_string(stated) + " bytes of data, but " +
-                      std::to_string(bytes) + " follow; the file is " +
-                      (bytes < stated ? "cut short" : "damaged, or holds several arrays"));
+    input.refuse("its header states " + std::to_string(stated) + " bytes of data, but " +
+                 std::to_string(bytes) + " follow; the file is " +
+                 (bytes < stated ? "cut short" : "damaged, or holds several arrays"));
   }
   const u64 record_size = schema_.format.fixed_size;
   if (record_size == 0 || bytes % record_size == 0) return;
   const std::string fact = std::to_string(bytes) + " bytes is not a whole number of " +
                            std::to_string(record_size) + "-byte records (" +
                            std::to_string(bytes % record_size) + " left over); ";
-  refuse(input, guessed_binary_
-                    ? "it looks binary, but " + fact + kFormatRemedy
-                    : fact + "check --record-size, or skip a header with --header-bytes");
+  input.refuse(guessed_binary_
+                   ? "it looks binary, but " + fact + kFormatRemedy
+                   : fact + "check --record-size, or skip a header with --header-bytes");
 }
 
 Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }

@@ -53,6 +53,8 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
         (i == 0 ? "the columns are '" : ", '") + printable(as_utf8(names[i].substr(0, 80))) + "'";
   }
   if (names.size() > kMaxListed) message += " and more";
+  if (!names.empty() && names.front().starts_with('#'))
+    message += "; --header-prefix skips comments";
   if (column.name.find(',') != std::string::npos) message += "; repeat --by for more than one";
   if (column.name.find(':') != std::string::npos) {
     message += ", and the types text, nocase, natural, number, date, date-dmy and date-mdy";
@@ -89,7 +91,8 @@ std::optional<u64> column_number(const Column& column) {
 }
 
 Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, bool is_all) {
-  const Names names = dialect.names();
+  Names names = dialect.names();
+  if (dialect.has_row_names) names.insert(names.begin(), "");
   auto width = static_cast<u32>(std::max<std::size_t>(names.size(), 1));
   for (const SampleRow& row : dialect.body()) width = std::max(width, row.width);
   if (names.empty() && !dialect.body().empty()) {

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <string_view>
-#include <tuple>
 
 #include "codec/utf16.hpp"
-#include "format/csv_columns.hpp"
+#include "format/csv_header.hpp"
 #include "format/quoting.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
-#include "keys/csv_encoder.hpp"
+#include "keys/cells.hpp"
 
 namespace gpusort {
 namespace {
 
 constexpr std::string_view kDelimiters = "\t,;|";
-constexpr std::size_t kMaxTitleRows = 100;
 
 /// Rows end in CR if the first does, and otherwise in LF, with or without a CR before it.
 u8 find_terminator(Bytes text, u8 delimiter) {
@@ -29,106 +27,6 @@ u8 find_terminator(Bytes text, u8 delimiter) {
   }
   return '\n';
 }
-
-/// A small number is rather a column's place, and a cell that matches it proves nothing.
-bool is_surely_a_name(const Column& column) {
-  return column_number(column).value_or(kUnlimited) > kMaxKeys;
-}
-
-class HeaderFinder {
- public:
-  HeaderFinder(const CsvSample& sample, const CsvRequest& request)
-      : sample_(sample), rows_(sample.rows()), request_(request) {}
-
-  void find(CsvDialect& dialect) const {
-    if (rows_.empty() || request_.header_rows == 0U) return;
-    if (request_.header_rows) {
-      const auto later =
-          std::ranges::upper_bound(rows_, *request_.header_rows, {}, &SampleRow::number);
-      dialect.header = std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
-      return;
-    }
-    const std::size_t last = std::min(rows_.size() - 1, kMaxTitleRows);
-    std::size_t first = 0;
-    while (first < last && may_be_title(first)) ++first;
-    dialect.header = find_by_names(first, last);
-    if (dialect.header) return;
-    dialect.header = has_values(first) ? 0 : first;
-    if (first > 0 && !wants_names() && !is_surely_the_header(first)) dialect.rival_header = first;
-  }
-
-  /// Whether some column is asked for by name, and the row has all that are.
-  [[nodiscard]] bool has_the_names(std::size_t row) const {
-    const std::vector<std::string> names = sample_.values(rows_[row]);
-    bool any = false;
-    for (const Column& column : request_.columns) {
-      const bool is_named = has_name(names, column);
-      if (!is_named && !column_number(column)) return false;
-      any = any || (is_named && is_surely_a_name(column));
-    }
-    return any;
-  }
-
- private:
-  [[nodiscard]] bool wants_names() const {
-    return std::ranges::any_of(request_.columns, is_surely_a_name);
-  }
-
-  /// `first` is the first row that is no title. But where rows are few, titles set the usual width,
-  /// so a later row will do that is wider than all before it.
-  [[nodiscard]] std::optional<std::size_t> find_by_names(std::size_t first,
-                                                         std::size_t last) const {
-    for (std::size_t row = 0; row <= last && !request_.names.empty(); ++row) {
-      if (sample_.values(rows_[row]) == request_.names) return row;
-    }
-    for (std::size_t row = first + 1; row-- > 0;) {
-      if (has_the_names(row)) return row;
-    }
-    u32 widest = 0;
-    for (std::size_t row = 0; row <= last; widest = std::max(widest, rows_[row++].width)) {
-      if (rows_[row].width > widest && has_the_names(row)) return row;
-    }
-    return std::nullopt;
-  }
-
-  /// For a row under titles: it is set off from them, or differs from the data in having no values.
-  [[nodiscard]] bool is_surely_the_header(std::size_t row) const {
-    if (rows_[row].number > rows_[row - 1].number + 1) return !has_values(row);
-    const std::size_t end = std::min(rows_.size(), row + kMaxTitleRows);
-    std::size_t next = row;
-    while (next < end && !has_values(next)) ++next;
-    return next > row && (next < end || row + 1 == end);
-  }
-
-  [[nodiscard]] bool may_be_title(std::size_t index) const {
-    const SampleRow& row = rows_[index];
-    if (is_sparse(row, sample_.usual_width())) return true;
-    const bool is_narrow = row.width < sample_.usual_width();
-    const bool stands_apart = rows_[index + 1].number > row.number + 1;
-    if (!wants_names()) return is_narrow && stands_apart;
-    return !has_the_names(index) &&
-           (is_narrow || stands_apart || row.filled < row.width || row.content[0] == '#');
-  }
-
-  /// Whether a row has a number or a date, as headers seldom do.
-  [[nodiscard]] bool has_values(std::size_t row) const {
-    Cells cells(rows_[row].content, sample_.format().syntax());
-    bool unclear = false;
-    for (u32 column = 0; cells.seek(column); ++column) {
-      CellCursor value(cells.at(column));
-      value.trim();
-      if (read_cell_number(value.raw(), Reading::kUnsettled, unclear).is_valid ||
-          read_cell_date(value.raw(), Reading::kUnsettled, unclear).is_valid) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  const CsvSample& sample_;
-  const std::vector<SampleRow>& rows_;
-  const CsvRequest& request_;
-};
 
 /// Whether a space follows each delimiter of a row that has some.
 bool spaces_follow_delimiters(const CsvSample& sample, const SampleRow& row) {
@@ -148,7 +46,7 @@ CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
   format.delimiter = delimiter ? *delimiter : format.terminator;
   while (true) {
     CsvDialect dialect{CsvSample(text, is_whole, format)};
-    HeaderFinder(dialect.sample, request).find(dialect);
+    find_header(dialect, request);
     const std::vector<SampleRow>& rows = dialect.sample.rows();
     if (format.skips_spaces || rows.empty() || delimiter == ' ' ||
         !spaces_follow_delimiters(dialect.sample, rows[dialect.header.value_or(0)])) {
@@ -158,24 +56,31 @@ CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
   }
 }
 
-/// How well a delimiter explains the file. The better is the greater, and all zeros is not at all.
-std::tuple<bool, double> merit(const CsvDialect& dialect, const CsvRequest& request) {
+/// How well a delimiter explains the file. The better is the greater, and the default is not at
+/// all.
+struct Merit {
+  bool has_the_names = false;
+  double fitting_rows = 0;  ///< The share that has as many cells as the header.
+
+  auto operator<=>(const Merit&) const = default;
+};
+
+bool header_has_the_names(const CsvDialect& dialect, const CsvRequest& request) {
+  return dialect.header && has_the_names(dialect.names(), request.columns);
+}
+
+Merit merit_of(const CsvDialect& dialect, const CsvRequest& request) {
   const CsvSample& sample = dialect.sample;
-  const auto cells_of = [&](const SampleRow& row) {
-    Cells cells(row.content, sample.format().syntax());
-    u32 count = 1;
-    while (cells.seek(count)) ++count;
-    return count;
-  };
   if (sample.rows().empty()) return {};
-  const auto widest = std::ranges::find(sample.rows(), sample.usual_width(), &SampleRow::width);
-  const u32 width =
-      cells_of(dialect.header ? sample.rows()[dialect.rival_header.value_or(*dialect.header)]
-               : widest != sample.rows().end() ? *widest
-                                               : sample.rows().front());
-  if (width < 2) return {};
-  const auto fitting = std::ranges::count(sample.rows(), width, cells_of);
-  return {dialect.header && HeaderFinder(sample, request).has_the_names(*dialect.header),
+  const auto usual = std::ranges::find(sample.rows(), sample.usual_width(), &SampleRow::width);
+  const SampleRow& model = dialect.header
+                               ? sample.rows()[dialect.rival_header.value_or(*dialect.header)]
+                           : usual != sample.rows().end() ? *usual
+                                                          : sample.rows().front();
+  const u32 cells = model.cells + (dialect.has_row_names ? 1 : 0);
+  if (cells < 2) return {};
+  const auto fitting = std::ranges::count(sample.rows(), cells, &SampleRow::cells);
+  return {header_has_the_names(dialect, request),
           static_cast<double>(fitting) / static_cast<double>(sample.rows().size())};
 }
 
@@ -203,13 +108,13 @@ void refuse_mixed_line_ends(const CsvDialect& dialect) {
 
 CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request) {
   std::optional<CsvDialect> best;
-  std::tuple<bool, double> best_merit;
+  Merit best_merit;
   std::optional<char> rival;
   std::optional<CsvDialect> unfinished;  // One in which not even the first row ends.
   for (const char delimiter : kDelimiters) {
     if (as_text(text).find(delimiter) == std::string_view::npos) continue;
     CsvDialect dialect = read_with(text, is_whole, delimiter, request);
-    const std::tuple<bool, double> own = merit(dialect, request);
+    const Merit own = merit_of(dialect, request);
     if (dialect.sample.rows().empty()) {
       unfinished = std::move(dialect);
     } else if (own > best_merit) {
@@ -220,13 +125,11 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
       rival = delimiter;  // Values seldom hold tabs, so those win a tie.
     }
   }
-  if (!best || !std::get<bool>(best_merit)) {
+  if (!best || !best_merit.has_the_names) {
     CsvDialect single = read_with(text, is_whole, std::nullopt, request);
-    const bool is_named =
-        single.header && HeaderFinder(single.sample, request).has_the_names(*single.header);
+    const bool is_named = header_has_the_names(single, request);
     if (!best && !is_named && unfinished) return std::move(*unfinished);
-    if (!best ||
-        (is_named && (std::get<double>(best_merit) <= 0.5 || single.header != best->header)))
+    if (!best || (is_named && (best_merit.fitting_rows <= 0.5 || single.header != best->header)))
       return single;
   }
   if (rival) {
@@ -255,11 +158,6 @@ CsvPrologue read_prologue(Bytes bytes) {
   return prologue;
 }
 
-bool is_sparse(const SampleRow& row, u32 usual_width) {
-  const bool starts_empty = row.filled > 0 && row.filled + 1 == row.width;  // As over row names.
-  return 2 * row.filled <= usual_width && !(starts_empty && row.width == usual_width);
-}
-
 CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) {
   if (request.delimiter &&
       std::string_view("\"\r\n").find(*request.delimiter) != std::string_view::npos) {
@@ -267,7 +165,7 @@ CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) 
   }
   if (request.format) {
     CsvDialect dialect{CsvSample(text, is_whole, *request.format)};
-    HeaderFinder(dialect.sample, request).find(dialect);
+    find_header(dialect, request);
     refuse_mixed_line_ends(dialect);
     return dialect;
   }

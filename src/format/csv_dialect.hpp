@@ -33,6 +33,8 @@ struct CsvDialect {
   CsvSample sample;
   std::optional<std::size_t> header;        ///< Among the sample's rows.
   std::optional<std::size_t> rival_header;  ///< Set if it may as well be the first row or this.
+  bool has_row_names =
+      false;  ///< Whether each row starts with a cell that the header has no name for.
 
   [[nodiscard]] std::vector<std::string> names() const {
     return header ? sample.values(sample.rows()[*header]) : std::vector<std::string>{};
@@ -42,6 +44,9 @@ struct CsvDialect {
   [[nodiscard]] bool has_header_rows(const CsvRequest& request) const {
     return !sample.rows().empty() && sample.rows_seen() >= request.header_rows.value_or(0);
   }
+  void for_each_row_of_body(const std::function<void(ByteView)>& visit) const {
+    sample.for_each_row(header ? *header + 1 : 0, visit);
+  }
   [[nodiscard]] std::span<const SampleRow> body() const {
     return std::span(sample.rows()).subspan(header ? *header + 1 : 0);
   }
@@ -49,8 +54,5 @@ struct CsvDialect {
 
 /// `text` follows the prologue. Throws Error, without the file's name, where it is ambiguous.
 [[nodiscard]] CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request);
-
-/// Whether a row has too few cells to be a header or data, as a title has.
-[[nodiscard]] bool is_sparse(const SampleRow& row, u32 usual_width);
 
 }  // namespace gpusort

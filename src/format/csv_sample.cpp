@@ -15,19 +15,23 @@ std::string unquoted(ByteView cell) {
 }
 
 CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
-    : format_(format), size_(text.size()), text_(text.size() + 1 + kReadSlack) {
+    : format_(format),
+      size_(text.size()),
+      fed_bytes_(size_ + (is_whole ? 1 : 0)),
+      text_(text.size() + 1 + kReadSlack) {
   std::ranges::copy(text, text_.begin());
   text_[size_] = format.terminator;
   RecordSplitter splitter(format);
-  splitter.feed(Bytes(text_).first(size_ + (is_whole ? 1 : 0)));
+  splitter.feed(Bytes(text_).first(fed_bytes_));
 
-  // More rows than this settle nothing more, and short ones would take much memory.
+  // More rows than this tell no more about the layout, and short ones would take much memory.
   constexpr std::size_t kMaxRows = 1 << 15;
   std::map<u32, u32> rows_by_width;
   for (std::optional<ByteView> content; rows_.size() < kMaxRows && (content = splitter.next());) {
     SampleRow row{*content, static_cast<u32>(splitter.count())};
     Cells cells(*content, format.syntax());
     for (u32 column = 0; cells.seek(column); ++column) {
+      ++row.cells;
       if (CellCursor(cells.at(column)).at_end()) continue;
       row.width = column + 1;
       ++row.filled;
@@ -42,6 +46,15 @@ CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
   for (const auto& [width, count] : rows_by_width) {
     if (count >= most) usual_width_ = width;
     most = std::max(most, count);
+  }
+}
+
+void CsvSample::for_each_row(std::size_t skipped,
+                             const std::function<void(ByteView)>& visit) const {
+  RecordSplitter splitter(format_);
+  splitter.feed(Bytes(text_).first(fed_bytes_));
+  for (std::size_t row = 0; const std::optional<ByteView> content = splitter.next(); ++row) {
+    if (row >= skipped) visit(*content);
   }
 }
 

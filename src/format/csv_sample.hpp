@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ inline constexpr u64 kCsvSampleBytes = kMiB;
 struct SampleRow {
   ByteView content;
   u32 number = 0;  ///< From 1, with blank rows counted.
+  u32 cells = 0;
   u32 width = 0;   ///< Its cells, up to the last that is not empty.
   u32 filled = 0;  ///< Those of them that are not empty.
 };
@@ -39,6 +41,9 @@ class CsvSample {
   [[nodiscard]] std::string line_end() const;
   /// The most common width.
   [[nodiscard]] u32 usual_width() const { return usual_width_; }
+  /// Calls `visit` with each whole row after the first `skipped`, also those that `rows` has no
+  /// room for.
+  void for_each_row(std::size_t skipped, const std::function<void(ByteView)>& visit) const;
   /// The values of all cells of `row`.
   [[nodiscard]] std::vector<std::string> values(const SampleRow& row) const;
   /// The bytes of `text` up to the end of `row`, with its terminator if it had one.
@@ -47,6 +52,7 @@ class CsvSample {
  private:
   RecordFormat format_;
   u64 size_;
+  u64 fed_bytes_;  // With a last terminator, if the file ends here.
   std::vector<u8> text_;
   std::vector<SampleRow> rows_;
   u64 rows_seen_ = 0;

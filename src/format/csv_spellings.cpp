@@ -34,12 +34,12 @@ void Spellings::Evidence::add(ByteView cell) {
 
 const Spellings::Evidence& Spellings::of_all_columns() {
   if (all_columns_) return *all_columns_;
-  Evidence& evidence = all_columns_.emplace();
-  for (const SampleRow& row : dialect_.body()) {
-    Cells cells(row.content, dialect_.sample.format().syntax());
-    for (u32 column = 0; column < row.width; ++column) evidence.add(cells.at(column));
-  }
-  return evidence;
+  all_columns_ = std::make_unique<Evidence>();
+  dialect_.for_each_row_of_body([&](ByteView row) {
+    Cells cells(row, dialect_.sample.format().syntax());
+    for (u32 column = 0; cells.seek(column); ++column) all_columns_->add(cells.at(column));
+  });
+  return *all_columns_;
 }
 
 bool Spellings::order_depends_on(Reading CellField::* choice, const CellField& field) const {
@@ -69,11 +69,10 @@ CellField Spellings::settle(u32 column, Column::Type type) {
   CellField field{.column = column, .type = type};
   if (field.is_text()) return field;
   Evidence own;
-  for (const SampleRow& row : dialect_.body()) {
-    own.add(Cells(row.content, dialect_.sample.format().syntax()).at(column));
-  }
-  field.has_dates = type == Column::Type::kAuto ? own.values == 0 || 2 * own.dates > own.values
-                                                : type != Column::Type::kNumber;
+  dialect_.for_each_row_of_body(
+      [&](ByteView row) { own.add(Cells(row, dialect_.sample.format().syntax()).at(column)); });
+  field.has_dates =
+      type == Column::Type::kAuto ? 2 * own.dates >= own.values : type != Column::Type::kNumber;
 
   // Other columns settle a doubt only if they all agree.
   const auto vote = [&](Votes Evidence::* question) {
@@ -87,9 +86,12 @@ CellField Spellings::settle(u32 column, Column::Type type) {
       decimal_mark_ ? (*decimal_mark_ == ',' ? Reading::kSecond : Reading::kFirst)
                     : vote(&Evidence::marks)
                           .value_or(has_commas ? Reading::kFirstIfBoth : Reading::kUnsettled);
-  // Or the values with the other mark would silently count as text.
-  if (!decimal_mark_ && type == Column::Type::kAuto && own.marks.first > 0 && own.marks.second > 0)
-    field.decimal_mark = Reading::kUnsettled;
+  if (!decimal_mark_ &&
+      type == Column::Type::kAuto) {  // Or the other mark would silently make text.
+    if (field.decimal_mark == Reading::kFirst) field.decimal_mark = Reading::kFirstIfBoth;
+    if (field.decimal_mark == Reading::kSecond) field.decimal_mark = Reading::kSecondIfBoth;
+    if (own.marks.first > 0 && own.marks.second > 0) field.decimal_mark = Reading::kUnsettled;
+  }
   field.date_order = type == Column::Type::kDateMdy ? Reading::kSecond
                      : type == Column::Type::kDateDmy || !field.has_dates
                          ? Reading::kFirst

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "format/csv_dialect.hpp"
@@ -41,7 +42,7 @@ class Spellings {
   const CsvDialect& dialect_;
   std::optional<char> decimal_mark_;
   bool is_all_;
-  std::optional<Evidence> all_columns_;
+  std::unique_ptr<Evidence> all_columns_;
 };
 
 }  // namespace gpusort

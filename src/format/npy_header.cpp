@@ -76,9 +76,10 @@ u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const std
           repeats = within_row(repeats, length.number);
       }
       const std::size_t known = fields.size();
-      size = within_row(
-          1, size + add_fields(fields, field.items[1], name.empty() ? own : name + '.' + own,
-                               offset + size, repeats));
+      size =
+          within_row(1, size + add_fields(fields, field.items[1],
+                                          std::string(name.empty() ? name : name + '.').append(own),
+                                          offset + size, repeats));
       if (own.empty()) fields.resize(known);  // Padding.
     }
   }

@@ -84,8 +84,9 @@ class Parser {
                 : letter == 'r' ? '\r'
                                 : static_cast<u8>(letter);
     if (rest_.size() < digits) return false;
-    if (std::from_chars(rest_.data(), rest_.data() + digits, point, 16).ptr !=
-        rest_.data() + digits)
+    const std::string_view hex = rest_.substr(0, digits);
+    if (std::from_chars(hex.data(), hex.data() + hex.size(), point, 16).ptr !=
+        hex.data() + hex.size())
       return false;
     rest_.remove_prefix(digits);
     append_utf8(text, point);

@@ -1,6 +1,9 @@
 #include "gpu/driver.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
+
+#include <string_view>
 
 #include "gpu/runtime.hpp"
 #include "gpusort/error.hpp"
@@ -8,12 +11,10 @@
 namespace gpusort {
 namespace {
 
-constexpr const char* kLibrary = "libcuda.so.1";
-
 /// Converts to whichever function it is assigned to.
 struct Symbol {
   explicit Symbol(const char* name) {
-    static void* const library = ::dlopen(kLibrary, RTLD_NOW);
+    static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW);
     address = library != nullptr ? ::dlsym(library, name) : nullptr;
     if (address == nullptr) check(cudaErrorInsufficientDriver);
   }
@@ -45,9 +46,11 @@ const Driver& Driver::get() {
 }
 
 bool Driver::is_loaded() {
-  void* library = ::dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD);
-  if (library != nullptr) ::dlclose(library);
-  return library != nullptr;
+  const auto is_driver = [](dl_phdr_info* library, std::size_t /*size*/, void* /*context*/) {
+    return std::string_view(library->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1
+                                                                                              : 0;
+  };
+  return ::dl_iterate_phdr(is_driver, nullptr) != 0;
 }
 
 void check(CUresult result) {

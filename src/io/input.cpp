@@ -102,6 +102,10 @@ bool Input::is_slow_to_read() {
   return !file_->in_memory() && !file_->mostly_cached();
 }
 
+void Input::refuse(const std::string& message) const {
+  throw Error(ErrorCode::kBadInput, printable(name_) + ": " + message);
+}
+
 void Input::open() {
   if (file_ || has_ended_) return;
   file_ = std::make_unique<File>(path_ == "-" ? File::duplicate(STDIN_FILENO, name_)

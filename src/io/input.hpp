@@ -42,6 +42,9 @@ class Input {
   [[nodiscard]] bool is_file() const { return is_file_; }
   [[nodiscard]] bool is_open() const { return file_ != nullptr; }
 
+  /// Throws `kBadInput` with its name in front.
+  [[noreturn]] void refuse(const std::string& message) const;
+
   /// Happens by itself at the first look. A FIFO waits here for its writer.
   void open();
   /// Returns the next `bytes`, or fewer at the end, and leaves them to be read. The view lasts

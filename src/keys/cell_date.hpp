@@ -2,7 +2,6 @@
 #pragma once
 
 #include "keys/decimal.hpp"
-#include "keys/text.hpp"
 #include "keys/text_reader.hpp"
 
 namespace gpusort {
@@ -20,9 +19,17 @@ class CellDateReader {
   GPUSORT_HD CellDateReader(ByteView text, bool day_first) : in_{text}, day_first_(day_first) {}
 
   GPUSORT_HD CellDate read() {
+    if (const u32 digits = in_.digits_ahead();
+        digits > 0 && digits <= 2 && digits < in_.text.size && in_.text[digits] == ':') {
+      date_.seconds = kDaySeconds;  // A time alone, with room for an offset.
+      date_.is_valid = read_time() && read_offset() && in_.at_end();
+      return date_;
+    }
+    if (take_name("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY ") != 0) take_gap();
     if (!read_day() || month_ < 1 || month_ > 12 || day_ < 1 || day_ > days_in_month()) return {};
     date_.seconds = day_number() * kDaySeconds;
-    date_.is_valid = in_.at_end() || (read_time() && read_offset() && in_.at_end());
+    date_.is_valid = in_.at_end() || ((in_.take_word("T") || take_gap()) && read_time() &&
+                                      read_offset() && in_.at_end());
     return date_;
   }
 
@@ -38,17 +45,21 @@ class CellDateReader {
       if (mark == 0 || !take_up_to_two(month_)) return false;
       return (mark == '-' && in_.at_end()) || (in_.take(mark) && take_up_to_two(day_));
     }
-    if (digits == 0) {  // Feb 3, 2024
-      return take_month_name() && take_gap() && take_up_to_two(day_) && take_gap() && take_year();
+    if (digits == 0) {  // Feb 3, 2024 or Feb 2024
+      if (!take_month_name() || !take_gap()) return false;
+      return (in_.digits_ahead() == 4 || (take_day() && take_gap())) && take_year();
     }
-    if (!take_up_to_two(day_)) return false;
+    if (!take_day()) return false;
     const u32 after_day = in_.at;
     take_gap();
     if (take_month_name()) return take_gap() && take_year();  // 3 Feb 2024
 
     in_.at = after_day;
     const char mark = take_mark();
+    in_.take_spaces();
+    const bool is_padded = digits == 2 && in_.digits_ahead() == 2;
     if (mark == 0 || !take_up_to_two(month_) || !in_.take(mark)) return false;
+    in_.take_spaces();
     date_.has_order = day_ != month_;
     date_.is_dotted = mark == '.';
     if (!day_first_) {
@@ -56,28 +67,32 @@ class CellDateReader {
       day_ = month_;
       month_ = month;
     }
-    return (mark == '/' || in_.digits_ahead() == 4) && take_year();  // 1.2.10 is rather a version.
+    return (mark == '/' || is_padded || in_.digits_ahead() == 4) &&
+           take_year();  // 1.2.10 is rather a version.
   }
 
   GPUSORT_HD bool read_time() {
     u32 hour = 0;
     u32 minute = 0;
     u32 second = 0;
-    if (!in_.take_word("T") && !take_gap()) return false;
+    bool has_seconds = false;
     if (in_.digits_ahead() > 2) {
       if (!take(2, hour) || !take(2, minute)) return false;
-      take(2, second);
-    } else if (!take_up_to_two(hour) || (in_.take(':') && !take(2, minute)) ||
-               (in_.take(':') && !take(2, second))) {
-      return false;
+      has_seconds = take(2, second);
+    } else {
+      if (!take_up_to_two(hour)) return false;
+      const char mark = in_.peek() == '.' ? '.' : ':';
+      if (in_.take(mark) && !take(2, minute)) return false;
+      has_seconds = in_.take(mark);
+      if (has_seconds && !take(2, second)) return false;
     }
-    if (in_.take('.') || in_.take(',')) {
+    if (has_seconds && (in_.take('.') || in_.take(','))) {
       ByteView& fraction = date_.fraction;
       fraction = in_.text.slice(in_.at, skip_digits(in_.text, in_.at));
       in_.at += fraction.size;
       while (fraction.size > 0 && fraction[fraction.size - 1] == '0') --fraction.size;
     }
-    in_.take_spaces();
+    if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // That is a narrow space.
     const bool is_afternoon = in_.take_word("PM");
     if (is_afternoon || in_.take_word("AM")) {
       if (hour < 1 || hour > 12) return false;
@@ -132,14 +147,32 @@ class CellDateReader {
     return in_.take_spaces() || has_mark;
   }
 
-  /// The English name, or its first three letters or more.
-  GPUSORT_HD bool take_month_name() {
-    month_ = month_number(in_.text.slice(in_.at, in_.text.size));
-    if (month_ == 0) return false;
-    const char* rest = "UARY RUARY CH IL  E Y UST TEMBER OBER EMBER EMBER ";
-    for (u32 skipped = 1; skipped < month_; ++rest) skipped += *rest == ' ' ? 1 : 0;
-    for (in_.at += 3; *rest != ' ' && to_upper(in_.peek()) == *rest; ++rest) ++in_.at;
+  GPUSORT_HD bool take_day() {
+    if (!take_up_to_two(day_)) return false;
+    if (!in_.take_word("ST") && !in_.take_word("ND") && !in_.take_word("RD")) in_.take_word("TH");
     return true;
+  }
+
+  GPUSORT_HD bool take_month_name() {
+    month_ = take_name(
+        "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER ");
+    return month_ != 0;
+  }
+
+  /// Takes the first three letters or more of one of `names`, and returns which from 1, or else 0.
+  GPUSORT_HD u32 take_name(const char* names) {
+    if (!is_letter(in_.peek())) return 0;
+    for (u32 number = 1; *names != 0; ++number, ++names) {
+      TextReader ahead = in_;
+      for (; *names != ' ' && to_upper(ahead.peek()) == static_cast<u8>(*names); ++names)
+        ++ahead.at;
+      if (ahead.at - in_.at >= 3) {
+        in_ = ahead;
+        return number;
+      }
+      while (*names != ' ') ++names;
+    }
+    return 0;
   }
 
   [[nodiscard]] GPUSORT_HD u32 days_in_month() const {

@@ -91,8 +91,8 @@ class Cells {
     begin_ = at;
     while (at < row_.size && row_[at] == '"') {  // The cell's opening quote, or the second of two.
       ++at;
-      while (at < row_.size && row_[at++] != '"') {
-      }
+      while (at < row_.size && row_[at] != '"') ++at;
+      at = min_of(at + 1, row_.size);
     }
     while (at < row_.size && row_[at] != syntax_.separator) ++at;
     end_ = at;

@@ -17,11 +17,12 @@ enum CellClass : u8 { kHasValue, kMissing, kBlankRow };
 /// holds.
 template <class Read, class Differ>
 GPUSORT_HD auto read_either(Reading reading, const Read& read, const Differ& differ, bool& fault) {
-  const auto preferred = read(reading != Reading::kSecond);
+  const bool prefers_second = reading == Reading::kSecond || reading == Reading::kSecondIfBoth;
+  const auto preferred = read(!prefers_second);
   const bool is_settled = reading == Reading::kFirst || reading == Reading::kSecond;
   if (preferred.is_valid && (reading != Reading::kUnsettled || !differ(preferred)))
     return preferred;
-  const auto other = read(reading == Reading::kSecond);
+  const auto other = read(prefers_second);
   fault = other.is_valid && (is_settled || preferred.is_valid);
   return is_settled || preferred.is_valid ? preferred : other;
 }

@@ -74,7 +74,7 @@ GPUSORT_HD void encode_decimal(const Decimal& number, Output& out) {
 GPUSORT_HD inline u8 suffix_power(u8 suffix) {
   const char* suffixes = "KMGTPEZYRQ";
   for (u8 i = 0; suffixes[i] != 0; ++i) {
-    if (suffix == suffixes[i]) return i + 1;
+    if (suffix == static_cast<u8>(suffixes[i])) return i + 1;
   }
   return suffix == 'k' ? 1 : 0;
 }

@@ -59,7 +59,8 @@ enum class Reading : u8 {
   kFirst,
   kSecond,
   kFirstIfBoth,  ///< Whichever a value fits.
-  kUnsettled,    ///< The same, but a value that fits both is a fault.
+  kSecondIfBoth,
+  kUnsettled,  ///< The same, but a value that fits both is a fault.
 };
 
 enum class CellFault : u8 { kNone, kNoNumber, kNoDate, kDecimalMark, kDateOrder };

@@ -84,10 +84,8 @@ GPUSORT_HD inline u8 month_number(ByteView text) {
   if (text.size < 3) return 0;
   const char* name = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC";
   for (u8 month = 1; month <= 12; ++month, name += 3) {
-    if (to_upper(text[0]) == name[0] && to_upper(text[1]) == name[1] &&
-        to_upper(text[2]) == name[2]) {
-      return month;
-    }
+    const auto matches = [&](u32 i) { return to_upper(text[i]) == static_cast<u8>(name[i]); };
+    if (matches(0) && matches(1) && matches(2)) return month;
   }
   return 0;
 }

@@ -29,7 +29,8 @@ std::vector<Row> draw_rows(Random& random, u64 count, u64 longest_note) {
     const std::string note =
         quoted(random.text(random.below(random.one_in(50) ? longest_note : 20), "xy\",\r\n"));
     rows.push_back(
-        {name, cents, note + ',' + (is_bare ? name : quoted(name)) + ',' + amount + "\r\n"});
+        {name, cents,
+         join({note, is_bare ? name : quoted(name)}, ",").append(amount).append("\r\n")});
   }
   return rows;
 }

@@ -77,7 +77,7 @@ TEST_P(KeyedLines, DuplicatesAreDroppedBeforeTheyAreSpilled) {
 }
 
 TEST_P(KeyedLines, ACountOfEightDigitsWidensItsColumn) {
-  const std::string input = std::string(10'000'001, '\n') + " 1\n";
+  const std::string input = std::string().append(10'000'001, '\n') + " 1\n";
   EXPECT_EQ(sorted(input, Layout::lines().count(), options().set_run_size(10'000'000)),
             "10000001 \n      1  1\n");
 }

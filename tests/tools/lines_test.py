@@ -79,7 +79,9 @@ class Merging(ProgramTest):
 
     @unittest.skipIf(SANITIZED, "sanitizers take memory of their own")
     def test_long_lines_stay_within_the_budget(self):
-        self.write("in", b"".join(b"%d" % (i * 7 % 12) + b"x" * 8_000_000 + b"\n" for i in range(12)))
+        self.write(
+            "in", b"".join(b"%d" % (i * 7 % 12) + b"x" * 8_000_000 + b"\n" for i in range(12))
+        )
         timed = ("/usr/bin/time", "-f%M", "-orss", SORTER, "--backend=cpu", "-S64M")
         for flags in (("-g", "in", "-oout"), ("--verify", "in", "-oout"), ("-c", "out")):
             self.sort(*flags, program=timed)

@@ -38,16 +38,18 @@ constexpr Example kExamples[] = {
 };
 
 constexpr std::string_view kNotes[] = {
-    "KEYDEF is F[.C][OPTS][,F[.C][OPTS]]: the field and character where a key starts, and where it "
-    "ends, counted from 1. It ends with the line by default. OPTS are letters from bdfghiMnRrV, "
-    "and with any of them the key ignores the global ones. The old form +POS [-POS] works too.",
-    "A COLUMN of CSV is a header's name or a number from 1. Its TYPE is text, nocase, natural, "
-    "number, date, date-dmy or date-mdy; with none, numbers come by value and then text. In a "
-    "NumPy array it is a field's name or a number from 0.",
-    "The TYPE of a binary value is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, little-endian "
-    "unless followed by 'be', or bytesN.",
-    "A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000).",
-    "Exit status: 0; 1 for disorder found by -c or -C; 2 for an error.",
+    {"KEYDEF is F[.C][OPTS][,F[.C][OPTS]]: the field and character where a key starts, and where "
+     "it "
+     "ends, counted from 1. It ends with the line by default. OPTS are letters from bdfghiMnRrV, "
+     "and with any of them the key ignores the global ones. The old form +POS [-POS] works too."},
+    {"A COLUMN of CSV is a header's name or a number from 1. Its TYPE is text, nocase, natural, "
+     "number, date, date-dmy or date-mdy; with none, numbers come by value and then text. In a "
+     "NumPy array it is a field's name or a number from 0."},
+    {"The TYPE of a binary value is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, "
+     "little-endian "
+     "unless followed by 'be', or bytesN."},
+    {"A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000)."},
+    {"Exit status: 0; 1 for disorder found by -c or -C; 2 for an error."},
 };
 
 /// Such as "-k, --key KEYDEF".

@@ -1,0 +1,158 @@
+#include "format/csv_header.hpp"
+
+#include <algorithm>
+
+#include "format/csv_columns.hpp"
+#include "keys/csv_encoder.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr std::size_t kMaxTitleRows = 1000;
+/// So many rows under a header are compared with it.
+constexpr std::size_t kComparedRows = 100;
+
+/// A small number is rather a column's place, and a cell that matches it proves nothing.
+bool is_surely_a_name(const Column& column) {
+  return column_number(column).value_or(kUnlimited) > kMaxKeys;
+}
+
+enum class Content { kMissing, kValue, kWords };
+
+class HeaderFinder {
+ public:
+  HeaderFinder(CsvDialect& dialect, const CsvRequest& request)
+      : dialect_(dialect),
+        sample_(dialect.sample),
+        rows_(sample_.rows()),
+        request_(request),
+        last_(std::min(rows_.size() - 1, kMaxTitleRows)) {}
+
+  void find() {
+    if (request_.header_rows) {
+      const auto later =
+          std::ranges::upper_bound(rows_, *request_.header_rows, {}, &SampleRow::number);
+      dialect_.header = std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
+    } else if (!find_by_names()) {
+      find_by_shape();
+    }
+    dialect_.has_row_names = has_row_names(dialect_.header.value_or(0));
+  }
+
+ private:
+  bool find_by_names() {
+    for (std::size_t row = 0; row <= last_; ++row) {
+      const std::vector<std::string> names = sample_.values(rows_[row]);
+      if (request_.names.empty() ? !has_the_names(names, request_.columns)
+                                 : names != request_.names)
+        continue;
+      if (!may_have_titles(row)) return false;
+      dialect_.header = row;
+      return true;
+    }
+    return false;
+  }
+
+  void find_by_shape() {
+    std::size_t full = 0;
+    while (full < last_ && is_short(rows_[full])) ++full;
+    dialect_.header = 0;
+    if (full == 0 || has_row_names(0)) return;
+    const bool is_data = has_values(rows_[full]);
+    if (!is_data && (follows_blank(full) || stands_over_values(full))) {
+      dialect_.header = full;
+    } else if (!is_data || is_sparse(rows_[0])) {
+      // Where a name was asked for and not found, the error is about that.
+      if (std::ranges::none_of(request_.columns, is_surely_a_name)) dialect_.rival_header = full;
+      if (!dialect_.rival_header && !is_data) dialect_.header = full;
+    }
+  }
+
+  /// A title has fewer cells filled than the header, or starts with "#", or a blank line follows.
+  [[nodiscard]] bool may_have_titles(std::size_t header) const {
+    for (std::size_t row = header; row > 0 && !follows_blank(row); --row) {
+      if (rows_[row - 1].filled >= rows_[header].filled && rows_[row - 1].content[0] != '#')
+        return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool follows_blank(std::size_t row) const {
+    return rows_[row].number > rows_[row - 1].number + 1;
+  }
+
+  [[nodiscard]] bool is_short(const SampleRow& row) const {
+    return row.width < sample_.usual_width() || is_sparse(row);
+  }
+
+  /// A header may lack its first name, over the names of the rows.
+  [[nodiscard]] bool is_sparse(const SampleRow& row) const {
+    const bool lacks_one = row.filled + 1 == row.width && row.width == sample_.usual_width();
+    return 2 * row.filled <= sample_.usual_width() && !lacks_one;
+  }
+
+  /// R's write.table puts a quoted name in front of each row, and none in front of the header.
+  [[nodiscard]] bool has_row_names(std::size_t header) const {
+    const std::span<const SampleRow> body = std::span(rows_).subspan(header + 1);
+    return !body.empty() && rows_[header].content[0] == '"' &&
+           std::ranges::all_of(body,
+                               [&](const SampleRow& row) {
+                                 return row.cells == rows_[header].cells + 1 &&
+                                        row.content[0] == '"';
+                               }) &&
+           std::ranges::any_of(body, [](const SampleRow& row) { return row.width == row.cells; });
+  }
+
+  [[nodiscard]] bool has_values(const SampleRow& row) const {
+    for (u32 column = 0; column < std::min<u64>(row.width, kMaxKeys); ++column) {
+      if (content_of(row, column) == Content::kValue) return true;
+    }
+    return false;
+  }
+
+  /// Whether some column under the row has values and no words, or there are no rows under it.
+  [[nodiscard]] bool stands_over_values(std::size_t row) const {
+    const std::span<const SampleRow> body =
+        std::span(rows_).subspan(row + 1).first(std::min(rows_.size() - row - 1, kComparedRows));
+    for (u32 column = 0; column < std::min<u64>(rows_[row].width, kComparedRows); ++column) {
+      const auto content = [&](const SampleRow& below) { return content_of(below, column); };
+      if (content(rows_[row]) == Content::kWords &&
+          std::ranges::count(body, Content::kValue, content) > 0 &&
+          std::ranges::count(body, Content::kWords, content) == 0)
+        return true;
+    }
+    return body.empty();
+  }
+
+  [[nodiscard]] Content content_of(const SampleRow& row, u32 column) const {
+    CellCursor value(Cells(row.content, sample_.format().syntax()).at(column));
+    value.trim();
+    if (means_missing(value.raw())) return Content::kMissing;
+    bool unclear = false;
+    const bool is_value = read_cell_number(value.raw(), Reading::kUnsettled, unclear).is_valid ||
+                          read_cell_date(value.raw(), Reading::kUnsettled, unclear).is_valid;
+    return is_value ? Content::kValue : Content::kWords;
+  }
+
+  CsvDialect& dialect_;
+  const CsvSample& sample_;
+  const std::vector<SampleRow>& rows_;
+  const CsvRequest& request_;
+  const std::size_t last_;  // That could be the header.
+};
+
+}  // namespace
+
+void find_header(CsvDialect& dialect, const CsvRequest& request) {
+  if (!dialect.sample.rows().empty() && request.header_rows != 0U)
+    HeaderFinder(dialect, request).find();
+}
+
+bool has_the_names(const std::vector<std::string>& names, const std::vector<Column>& columns) {
+  return std::ranges::any_of(columns, is_surely_a_name) &&
+         std::ranges::all_of(columns, [&](const Column& column) {
+           return !is_surely_a_name(column) || has_name(names, column);
+         });
+}
+
+}  // namespace gpusort
