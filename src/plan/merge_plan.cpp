@@ -34,8 +34,10 @@ bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
 
 MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
   const Volume least = load.edges + load.largest;
+  // A window's runs and its output take space at once, so it is a small part of the whole.
+  const u64 most = plan.expects_disk ? std::max(load.total.bytes / kWindowShare, kMiB) : kUnlimited;
   const u64 wanted = std::min(
-      load.total.bytes,
+      std::min(load.total.bytes, most),
       std::max(load.edges.bytes * kBestEdgeShare,
                plan.on_gpu() ? kGpuWindowBytes : kCpuWindowBytesPerThread * plan.budget.threads));
   // A window pushes runs out of memory only as far as it needs to be worth its edges.

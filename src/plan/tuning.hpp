@@ -72,6 +72,8 @@ inline constexpr u64 kAssumedRuns = 64;
 /// would best fill no more than the second.
 inline constexpr u64 kMaxEdgeShare = 4;
 inline constexpr u64 kBestEdgeShare = 128;
+/// Where runs are on disk, a window holds at most one part in this many of them.
+inline constexpr u64 kWindowShare = 16;
 /// Beyond that, a larger window only delays the first write.
 inline constexpr u64 kGpuWindowBytes = 256 * kMiB;
 inline constexpr u64 kCpuWindowBytesPerThread = 8 * kMiB;
