@@ -53,37 +53,50 @@ struct Scalar {
   [[nodiscard]] u64 bytes() const { return within_row(size, letter == 'U' ? 4 : 1); }
 };
 
-/// Appends the fields of `dtype`, which starts at `offset`, and returns its size.
+void append(std::vector<Field>& fields, Field field) {
+  if (fields.size() >= 16 * kMaxKeys) refuse("the array has too many fields");
+  fields.push_back(std::move(field));
+}
+
+/// Makes `count` structures of `size` bytes out of the one whose fields start at `first`.
+void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 count) {
+  const u64 copies = (fields.size() - first) * (count - 1);
+  for (u64 i = 0; i < copies; ++i) {
+    Field copy = fields[first + i];
+    copy.offset += size;
+    append(fields, std::move(copy));
+  }
+}
+
+/// Appends the fields of `count` values of `dtype` from `offset` on, and returns their size.
 u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const std::string& name,
                u64 offset, u64 count) {
   if (dtype.kind == Kind::kText) {
     const Scalar scalar(dtype.text);
-    if (fields.size() >= 16 * kMaxKeys) refuse("the array has too many fields");
-    if (scalar.bytes() * count > 0) fields.push_back({name, dtype.text, offset, count});
+    if (scalar.bytes() * count > 0) append(fields, {name, dtype.text, offset, count});
     return within_row(scalar.bytes(), count);
   }
   require(dtype.kind == Kind::kSequence);
+  if (count == 0) return 0;
+  const std::size_t first = fields.size();
   u64 size = 0;
-  for (u64 i = 0; i < count && (i == 0 || size > 0); ++i) {
-    for (const PythonLiteral& field : dtype.items) {
-      require(field.kind == Kind::kSequence &&
-              (field.items.size() == 2 || field.items.size() == 3));
-      const PythonLiteral& label = field.items[0];  // A name, or a title and a name.
-      const std::string& own = label.items.empty() ? label.text : label.items.back().text;
-      u64 repeats = 1;
-      if (field.items.size() == 3) {
-        for (const PythonLiteral& length : field.items[2].items)
-          repeats = within_row(repeats, length.number);
-      }
-      const std::size_t known = fields.size();
-      size =
-          within_row(1, size + add_fields(fields, field.items[1],
-                                          std::string(name.empty() ? name : name + '.').append(own),
-                                          offset + size, repeats));
-      if (own.empty()) fields.resize(known);  // Padding.
+  for (const PythonLiteral& field : dtype.items) {
+    require(field.kind == Kind::kSequence && (field.items.size() == 2 || field.items.size() == 3));
+    const PythonLiteral& label = field.items[0];  // A name, or a title and a name.
+    const std::string& own = label.items.empty() ? label.text : label.items.back().text;
+    u64 repeats = 1;
+    if (field.items.size() == 3) {
+      for (const PythonLiteral& length : field.items[2].items)
+        repeats = within_row(repeats, length.number);
     }
+    const std::size_t known = fields.size();
+    const std::string path = std::string(name.empty() ? name : name + '.').append(own);
+    size = within_row(1, size + add_fields(fields, field.items[1], path, offset + size, repeats));
+    if (own.empty()) fields.resize(known);  // Padding.
   }
-  return size;
+  const u64 total = within_row(size, count);
+  repeat_fields(fields, first, size, count);
+  return total;
 }
 
 BinaryField key_of(const Field& field, u64 item_offset) {
