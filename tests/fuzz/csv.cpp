@@ -1,0 +1,81 @@
+// The input is a line of settings, a line of columns, and then a CSV file.
+#include <string>
+
+#include "format/csv_columns.hpp"
+#include "format/record_splitter.hpp"
+#include "records.hpp"
+
+namespace gpusort::fuzz {
+namespace {
+
+/// One character each, in this order, where '-' or none means the default.
+struct Settings {
+  enum Place { kDelimiter, kDecimalMark, kHeaderRows, kIsPartial, kPieceBytes };
+
+  std::string_view line;
+
+  [[nodiscard]] std::optional<char> at(Place place) const {
+    return place < line.size() && line[place] != '-' ? std::optional(line[place]) : std::nullopt;
+  }
+};
+
+CsvRequest request_of(const Settings& settings, std::vector<Column> columns) {
+  CsvRequest request{std::move(columns), settings.at(Settings::kDelimiter)};
+  if (const auto mark = settings.at(Settings::kDecimalMark)) {
+    request.decimal_mark = mark == ',' ? ',' : '.';
+  }
+  if (const auto digit = settings.at(Settings::kHeaderRows)) request.header_rows = *digit & 7;
+  return request;
+}
+
+std::vector<std::string> rows_of(std::string_view text, const RecordFormat& format,
+                                 u64 piece_bytes) {
+  std::vector<std::string> rows;
+  RecordSplitter splitter(format);
+  for (u64 at = 0; at < text.size(); at += piece_bytes) {
+    const std::vector<u8> piece = with_slack(text.substr(at, piece_bytes), '"');
+    splitter.feed(Bytes(piece).first(piece.size() - kReadSlack));
+    while (const auto row = splitter.next()) rows.emplace_back(as_text({row->data, row->size}));
+  }
+  return rows;
+}
+
+void test_rows(std::string_view text, const Schema& schema, u64 piece_bytes) {
+  const std::vector<std::string> rows = rows_of(text, schema.format, text.size());
+  require(rows == rows_of(text, schema.format, piece_bytes), "rows do not depend on the pieces");
+  const KeySpec spec = schema.key_spec();
+  for (const std::string& row : rows) {
+    require(key_of(spec, row, '"') == key_of(spec, row, '1'), "a key depends only on its row");
+  }
+}
+
+/// A later input is read with what the first has settled.
+void test_as_later_input(Bytes text, CsvRequest request, const CsvDialect& first) {
+  request.format = first.sample.format();
+  request.names = first.names();
+  accepts([&] { return detect_dialect(text, true, request); });
+}
+
+}  // namespace
+
+void test(std::string_view input) {
+  const Settings settings{take_until(input, "\n")};
+  CsvRequest request = request_of(settings, take_columns(input));
+  const CsvPrologue prologue = read_prologue(as_bytes(input));
+  require(prologue.bytes <= input.size(), "a prologue lies within its file");
+  input.remove_prefix(prologue.bytes);
+  if (!request.delimiter) request.delimiter = prologue.delimiter;
+
+  const Bytes text = as_bytes(input);
+  const bool is_whole = !settings.at(Settings::kIsPartial);
+  const auto dialect = unless_refused([&] { return detect_dialect(text, is_whole, request); });
+  if (!dialect) return;
+  test_as_later_input(text, request, *dialect);
+
+  const bool is_all = dialect->sample.is_complete();
+  const auto schema = unless_refused([&] { return compile_columns(*dialect, request, is_all); });
+  const auto piece_bytes = static_cast<u8>(settings.at(Settings::kPieceBytes).value_or(6));
+  if (schema) test_rows(input, *schema, piece_bytes + 1);
+}
+
+}  // namespace gpusort::fuzz

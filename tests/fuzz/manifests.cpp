@@ -1,0 +1,39 @@
+// The input is the frames of a manifest: the sort's identity, and then its steps.
+#include "fuzz.hpp"
+#include "run/manifest.hpp"
+
+namespace gpusort::fuzz {
+namespace {
+
+void test_identity(const SortIdentity& identity) {
+  const SortIdentity again = Manifest::decode(Manifest::encode(identity)).identity;
+  require(again.token == identity.token && again.ordering == identity.ordering &&
+              again.output == identity.output && again.inputs == identity.inputs,
+          "an identity survives as a frame");
+}
+
+void test_marks(const Manifest& manifest) {
+  const u64 inputs = manifest.identity.inputs.size();
+  require(inputs == 0 || manifest.input.input < inputs, "reading goes on in one of the inputs");
+  if (!manifest.merge) return;
+  const u64 runs = manifest.runs.size();
+  require(
+      manifest.merge->first_run < runs && manifest.merge->runs <= runs - manifest.merge->first_run,
+      "a merge takes runs that exist");
+}
+
+}  // namespace
+
+void test(std::string_view input) {
+  const std::vector<std::vector<u8>> frames = frames_of(input);
+  if (frames.empty()) return;
+  auto manifest = unless_refused([&] { return Manifest::decode(frames.front()); });
+  if (!manifest) return;
+  test_identity(manifest->identity);
+  for (const std::vector<u8>& step : std::span(frames).subspan(1)) {
+    if (!accepts([&] { manifest->apply(step); })) return;
+    test_marks(*manifest);
+  }
+}
+
+}  // namespace gpusort::fuzz

@@ -1,0 +1,64 @@
+// The input is read twice: as the frames of a run's index, which get the right checksums, and as
+// the raw bytes of a log's file.
+#include <sys/mman.h>
+
+#include "fuzz.hpp"
+#include "plan/tuning.hpp"
+#include "run/index.hpp"
+
+namespace gpusort::fuzz {
+namespace {
+
+void test_block(const Block& block) {
+  u64 bytes = 0;
+  for (const Extent& extent : block.extents) {
+    require(std::max(extent.place.size, extent.raw_size) <= tuning::kMaxExtentBytes,
+            "an extent fits in a buffer");
+    bytes += extent.raw_size;
+  }
+  require(bytes == block.volume.bytes, "a block is as large as its extents");
+}
+
+void test_index(const std::vector<std::vector<u8>>& frames) {
+  FrameLog log("", kUnlimited);
+  for (const std::vector<u8>& frame : frames) log.append(frame);
+  u64 offset = 0;
+  for (const std::vector<u8>& frame : frames) {
+    require(log.read(offset) == frame, "a log returns what it was given");
+  }
+
+  accepts([&] {
+    IndexCursor cursor(log, {.blocks = frames.size()});
+    for (IndexCursor previous = cursor; !cursor.at_end(); cursor.advance()) {
+      test_block(cursor.block());
+      require(cursor.compare(previous, false) == -previous.compare(cursor, false),
+              "two keys have one order");
+      require(cursor.compare(cursor, true) == 0, "a key equals itself");
+      previous = cursor;
+    }
+  });
+}
+
+void test_raw_log(Bytes bytes) {
+  File file(::memfd_create("log", 0), "log");
+  file.write_at(0, bytes);
+  const FrameLog log(std::move(file), 0);
+  accepts([&] {
+    for (u64 offset = 0; offset < log.end();) {
+      const u64 start = offset + FrameLog::kFrameOverhead;
+      const std::vector<u8> frame = log.read(offset);
+      require(
+          offset <= bytes.size() && std::ranges::equal(frame, bytes.first(offset).subspan(start)),
+          "a frame is the bytes of the file");
+    }
+  });
+}
+
+}  // namespace
+
+void test(std::string_view input) {
+  test_index(frames_of(input));
+  test_raw_log(as_bytes(input));
+}
+
+}  // namespace gpusort::fuzz
