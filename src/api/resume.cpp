@@ -118,7 +118,9 @@ class ResumableSort {
                          LayoutCompiler::seeded(job_.layout, folder_.manifest().identity.token),
                          job_.options};
     try {
-      return conclude(FileSort(seeded, &folder_).run());
+      // Freeing the sort takes time. A crash meanwhile must still find the conclusion.
+      Stats stats = FileSort(seeded, &folder_).run();
+      return conclude(std::move(stats));
     } catch (const Error& failure) {
       // There is nothing to keep, or the same command would fail again on what is kept.
       const Manifest& manifest = folder_.manifest();
@@ -133,7 +135,7 @@ class ResumableSort {
   /// The last attempt may have been stopped before the output took its name, or after.
   bool try_publish(const Conclusion& end) {
     const std::optional<std::string> partial = partial_output();
-    const std::optional<struct stat> status = status_of(partial.value_or(job_.output));
+    const std::optional<struct stat> status = status_if_present(partial.value_or(job_.output));
     if (!status || static_cast<u64>(status->st_size) != end.bytes ||
         modified_at(*status) < end.modified)
       return false;
@@ -146,6 +148,9 @@ class ResumableSort {
   /// The output has changed, so this cannot fail. The next call would find the sort concluded.
   Stats conclude(Stats stats) {
     try {
+      // The output's name must be durable before the record of it goes.
+      if (const std::optional<std::string> folder = output_folder(job_.output))
+        sync_folder(*folder);
       folder_.clear();
     } catch (const std::exception&) {
       return stats;

@@ -64,7 +64,10 @@ void ThreadPool::post(Callback<> task) {
       threads_.emplace_back([this] { work(); });
     } catch (const std::system_error& failure) {
       // One thread is enough to make progress.
-      if (threads_.empty()) throw_system_error(failure.code().value(), "threads", "start one");
+      if (threads_.empty()) {
+        throw Error(ErrorCode::kOutOfMemory, "cannot start a thread: " + failure.code().message() +
+                                                 "; raise ulimit -u or -v");
+      }
     }
   }
   queue_.push_back(std::move(task));

@@ -72,9 +72,11 @@ File File::duplicate(int descriptor, const std::string& name) {
 File File::create_temporary(const std::string& folder) {
   const NewFile created = create_unnamed(folder, 0600);
   if (created.descriptor < 0) {
+    const ErrorCode code =
+        errno == ENOSPC || errno == EDQUOT ? ErrorCode::kNoSpace : ErrorCode::kIo;
     const std::string reason = std::generic_category().message(errno);
-    throw Error(ErrorCode::kIo, printable(folder) + ": cannot create a temporary file: " + reason +
-                                    "; choose another folder with -T");
+    throw Error(code, printable(folder) + ": cannot create a temporary file: " + reason +
+                          "; choose another folder with -T");
   }
   return {created.descriptor, "temporary file in " + folder, "choose another folder with -T"};
 }
@@ -243,6 +245,21 @@ std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
   return status;
+}
+
+std::optional<struct stat> status_if_present(const std::string& path) {
+  const std::optional<struct stat> status = status_of(path);
+  if (!status && errno != ENOENT) throw_system_error(errno, path, "inspect");
+  return status;
+}
+
+std::optional<File> try_open_folder(const std::string& path) {
+  if (::eaccess(path.c_str(), R_OK) != 0) return std::nullopt;
+  return File::open(path, O_RDONLY);
+}
+
+void sync_folder(const std::string& path) {
+  if (const std::optional<File> folder = try_open_folder(path)) folder->sync();
 }
 
 }  // namespace gpusort

@@ -104,5 +104,12 @@ void remove_file(const std::string& path);
 
 /// Follows symbolic links. Returns nothing, with `errno` set, if there is no such file.
 [[nodiscard]] std::optional<struct stat> status_of(const std::string& path);
+/// For where a missing file has a meaning: throws if the system cannot tell.
+[[nodiscard]] std::optional<struct stat> status_if_present(const std::string& path);
+
+/// Returns nothing if it may not be read, as can be with a folder that may be written.
+[[nodiscard]] std::optional<File> try_open_folder(const std::string& path);
+/// Makes the names in a folder durable, if it may be read.
+void sync_folder(const std::string& path);
 
 }  // namespace gpusort

@@ -55,27 +55,26 @@ class MappedSink final : public Sink {
     while (claimed_ < promised_ && !failure_ && !abandoned_) {
       const u64 begin = claimed_;
       const u64 end = claimed_ = std::min(promised_, round_down(begin, step_) + step_);
-      unfinished_.insert(begin);
-      lock.unlock();
-      const std::exception_ptr failure = try_reserve(begin, end);
-      lock.lock();
+      try {
+        unfinished_.insert(begin);
+        lock.unlock();
+        reserve_step(begin, end);
+        lock.lock();
+      } catch (...) {
+        if (!lock) lock.lock();
+        if (!failure_) failure_ = std::current_exception();
+      }
       unfinished_.erase(begin);
-      if (!failure_) failure_ = failure;
       extended_.notify_all();
     }
     --reserving_;
   }
 
-  std::exception_ptr try_reserve(u64 begin, u64 end) {
-    try {
-      if (tries_huge_pages_ && !segment_at(begin)->try_huge_pages(begin, end)) {
-        tries_huge_pages_ = false;
-      }
-      file_.allocate(begin, end - begin);
-      return nullptr;
-    } catch (...) {
-      return std::current_exception();
+  void reserve_step(u64 begin, u64 end) {
+    if (tries_huge_pages_ && !segment_at(begin)->try_huge_pages(begin, end)) {
+      tries_huge_pages_ = false;
     }
+    file_.allocate(begin, end - begin);
   }
 
   void wait_for_space(u64 end) {

@@ -49,12 +49,6 @@ Target resolve(const std::string& name) {
   return {path, std::nullopt, status};
 }
 
-/// A folder may be writable and not readable.
-std::optional<File> try_open_folder(const std::string& folder) {
-  if (::eaccess(folder.c_str(), R_OK) != 0) return std::nullopt;
-  return File::open(folder, O_RDONLY);
-}
-
 /// Copies access lists and other extended attributes, as far as this user may.
 void copy_extended_attributes(const std::string& from, const File& to) {
   constexpr std::size_t kKernelLimit = 64 * kKiB;
@@ -106,7 +100,7 @@ File OutputFile::open_lasting(const std::string& temp_dir, const std::string& na
   publish_ = lies_beside ? Publish::kRename : Publish::kCopy;
   lasting_path_ = folder + '/' + name;
   File file = File::create(lasting_path_, replaces ? 0600 : 0666, kSpaceRemedy);
-  if (const std::optional<File> folder_file = try_open_folder(folder)) folder_file->sync();
+  sync_folder(folder);
   return file;
 }
 
@@ -130,7 +124,7 @@ bool OutputFile::adopt_attributes(const struct stat& old) const {
 }
 
 bool OutputFile::try_rename(bool sync) {
-  const std::optional<struct stat> old = status_of(target_);
+  const std::optional<struct stat> old = status_if_present(target_);
   if (old && !adopt_attributes(*old)) return false;
   if (sync) file_.sync();
   // Network file systems report failed writes at any close, and `file_` may still be needed.
@@ -178,7 +172,7 @@ std::optional<std::string> find_lasting_file(const std::string& path, const std:
                                              const std::string& lasting_name) {
   for (const std::string& folder : {output_folder(path).value_or(temp_dir), temp_dir}) {
     const std::string candidate = std::string(folder).append("/").append(lasting_name);
-    if (status_of(candidate)) return candidate;
+    if (status_if_present(candidate)) return candidate;
   }
   return std::nullopt;
 }

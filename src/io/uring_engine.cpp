@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <deque>
 #include <system_error>
-#include <thread>
 
 #include "base/errors.hpp"
 #include "io/engine.hpp"
@@ -51,13 +50,16 @@ File make_doorbell() {
 /// Others leave transfers in a queue and ring a doorbell, which the ring polls.
 class UringEngine final : public IoEngine {
  public:
+  UringEngine() {
+    thread_.post([this] { serve(); });
+  }
+
   ~UringEngine() override {
     {
       const std::lock_guard lock(mutex_);
       stopping_ = true;
     }
     ::eventfd_write(doorbell_.descriptor(), 1);
-    thread_.join();
   }
 
   void submit(const Transfer& transfer, Completion done) override {
@@ -144,7 +146,7 @@ class UringEngine final : public IoEngine {
   std::mutex mutex_;
   std::deque<std::unique_ptr<Request>> waiting_;
   bool stopping_ = false;
-  std::thread thread_{[this] { serve(); }};
+  ThreadPool thread_{1};
 };
 
 }  // namespace

@@ -26,6 +26,19 @@ File open_folder(const std::string& path) {
   return File::open(path, O_RDONLY | O_DIRECTORY);
 }
 
+/// The folder, and some above it, may be new.
+void sync_way_to(const File& folder) {
+  const dev_t device = folder.status().st_dev;
+  std::error_code failure;
+  std::filesystem::path path = std::filesystem::canonical(folder.name(), failure);
+  while (path.has_relative_path()) {
+    path = path.parent_path();
+    const std::optional<File> parent = try_open_folder(path);
+    if (!parent || parent->status().st_dev != device) return;
+    parent->sync();
+  }
+}
+
 File open_own(const std::string& path) {
   return File::create(path, 0600, "free some space, and run the same command again");
 }
@@ -46,7 +59,7 @@ bool try_lock(const File& file) {
 ResumeFolder::ResumeFolder(std::string path) : path_(std::move(path)), folder_(open_folder(path_)) {
   if (!try_lock(folder_))
     refuse("it is in use by another sort; wait for that, or name another folder");
-  if (status_of(path_ + kManifest)) read_manifest();
+  if (status_if_present(path_ + kManifest)) read_manifest();
 }
 
 void ResumeFolder::read_manifest() {
@@ -68,16 +81,19 @@ void ResumeFolder::read_manifest() {
   if (sound_bytes == 0) return;
   log_ = std::make_unique<FrameLog>(reopen_at(open_own(path_ + kManifest), sound_bytes),
                                     kManifestBufferBytes);
-  log_->sync();  // Its last step may have been written and never synced, and is now relied on.
+  // Its last step and its name may never have been synced, and are now relied on.
+  log_->sync();
+  folder_.sync();
 }
 
 void ResumeFolder::begin(const SortIdentity& identity) {
   clear();
+  sync_way_to(folder_);
+  for (const char* name : {kData, kIndex}) open_own(path_ + name).close();
   manifest_ = {.identity = identity};
   log_ = std::make_unique<FrameLog>(open_own(path_ + kManifest), kManifestBufferBytes);
   log_->append(Manifest::encode(identity));
   log_->sync();
-  for (const char* name : {kData, kIndex}) open_own(path_ + name).close();
   folder_.sync();
 }
 
