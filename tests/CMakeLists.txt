@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^install/")  # It is built against the packages.
+list(FILTER sources EXCLUDE REGEX "^(faults|fuzz|install)/")  # They are programs of their own.
 add_executable(gpusort-tests ${sources})
 target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main)
@@ -17,6 +17,7 @@ gpusort_precompile(gpusort-tests <filesystem> <random> <gtest/gtest.h>)
 
 include(GoogleTest)
 gtest_discover_tests(gpusort-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(faults)
 
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 foreach(script ${scripts})

@@ -1,0 +1,163 @@
+// Every operation of a sort fails once. It ends in the right output, or in a clear error with
+// nothing lost.
+#include <algorithm>
+#include <functional>
+
+#include "faults/trial.hpp"
+
+namespace gpusort::test {
+namespace {
+
+using Loss = Disk::Loss;
+
+constexpr Scenario kPlain[] = {
+    {.name = "threads"},
+    {.name = "uring", .io = IoChoice::kUring},
+    {.name = "tmpfs", .in_place = true, .on_tmpfs = true},
+    {.name = "large", .io = IoChoice::kUring, .is_large = true},
+};
+constexpr Scenario kResumable[] = {
+    {.name = "threads", .resumes = true, .on_tmpfs = true},
+    {.name = "uring",
+     .io = IoChoice::kUring,
+     .resumes = true,
+     .in_place = true,
+     .on_tmpfs = true,
+     .verifies = true},
+    {.name = "large", .resumes = true, .is_large = true},
+};
+
+class Faults : public ::testing::TestWithParam<Scenario> {
+ protected:
+  using Case = std::function<void(Trial&, u64 number)>;
+
+  void SetUp() override {
+    if (GetParam().io == IoChoice::kUring && uring_if_allowed() != IoChoice::kUring)
+      GTEST_SKIP() << "io_uring is not allowed here";
+  }
+
+  /// How many operations `fault` could strike in the next sort.
+  static u64 operations(Trial&& trial, Fault fault) {
+    const Outcome outcome = trial.sort(
+        fault, kUnlimited, fault == Fault::kGpuError ? BackendChoice::kGpu : BackendChoice::kCpu);
+    EXPECT_FALSE(outcome.error) << outcome.message;
+    return operations_seen();
+  }
+
+  /// Runs a case for each number up to `count`, or for an even sample where cases are slow or the
+  /// tests are scaled down. It ends at the first that fails.
+  static void sweep(u64 count, const Case& run) {
+    ASSERT_GT(count, 0U);
+    const u64 most = !GetParam().is_large ? 300 : GetParam().resumes ? 10 : 6;
+    const u64 taken = std::min(count + 1, cases(std::min(count + 1, most)));
+    Random random(count);
+    for (u64 i = 0; i < taken && !HasFailure(); ++i) {
+      const u64 first = i * (count + 1) / taken;
+      const u64 number = first + random.below((i + 1) * (count + 1) / taken - first);
+      SCOPED_TRACE("fault " + std::to_string(number) + " of " + std::to_string(count));
+      Trial trial(GetParam());
+      run(trial, number);
+    }
+    RecordProperty("operations", std::to_string(count));
+    RecordProperty("cases", std::to_string(taken));
+  }
+
+  static void sweep(Fault fault, const Case& run) {
+    sweep(operations(Trial(GetParam()), fault), run);
+  }
+
+  /// Expects that a sort outlives `fault`, or ends with the `allowed` error.
+  static void expect_survives(Fault fault, std::optional<ErrorCode> allowed) {
+    sweep(fault, [&](Trial& trial, u64 number) {
+      const Outcome outcome = trial.sort(fault, number);
+      EXPECT_TRUE(!outcome.error || outcome.error == allowed) << outcome.message;
+      trial.expect_sound(outcome);
+    });
+  }
+
+  static void expect_survives(Loss loss) {
+    sweep(Fault::kStop, [&](Trial& trial, u64 number) {
+      trial.crash(number, loss);
+      if (GetParam().resumes) trial.expect_resumes();
+    });
+  }
+};
+
+TEST_P(Faults, TheSortSpills) {
+  Trial trial(GetParam());
+  const Outcome outcome = trial.sort();
+  trial.expect_sound(outcome);
+  EXPECT_GT(outcome.stats.spill_bytes_written, 0U);
+  EXPECT_GE(outcome.stats.merge_passes, GetParam().is_large ? 1U : 2U);
+}
+
+TEST_P(Faults, IoError) { expect_survives(Fault::kIoError, ErrorCode::kIo); }
+TEST_P(Faults, NoSpace) { expect_survives(Fault::kNoSpace, ErrorCode::kNoSpace); }
+TEST_P(Faults, Interrupt) { expect_survives(Fault::kInterrupt, std::nullopt); }
+TEST_P(Faults, ShortTransfer) { expect_survives(Fault::kShortTransfer, std::nullopt); }
+TEST_P(Faults, NoMemory) { expect_survives(Fault::kNoMemory, ErrorCode::kOutOfMemory); }
+
+TEST_P(Faults, FlippedBit) {
+  expect_survives(Fault::kFlippedBit,
+                  GetParam().resumes ? std::nullopt : std::optional(ErrorCode::kCorruption));
+}
+
+TEST_P(Faults, GpuGivesWayToCpu) {
+  sweep(Fault::kGpuError, [](Trial& trial, u64 number) {
+    const Outcome outcome = trial.sort(Fault::kGpuError, number, BackendChoice::kAuto);
+    EXPECT_FALSE(outcome.error);
+    EXPECT_EQ(outcome.stats.backend, outcome.was_struck ? "cpu" : "gpu");
+    EXPECT_EQ(outcome.notes, outcome.was_struck ? "sorting on the CPU: the GPU failed\n" : "");
+    trial.expect_sound(outcome);
+  });
+}
+
+TEST_P(Faults, GpuThatWasAskedForFails) {
+  sweep(Fault::kGpuError, [](Trial& trial, u64 number) {
+    const Outcome outcome = trial.sort(Fault::kGpuError, number, BackendChoice::kGpu);
+    EXPECT_EQ(outcome.error == ErrorCode::kGpu, outcome.was_struck);
+    trial.expect_sound(outcome);
+  });
+}
+
+TEST_P(Faults, PowerCut) { expect_survives(Loss::kAll); }
+TEST_P(Faults, PowerCutThatKeepsNames) { expect_survives(Loss::kContents); }
+
+class ResumeFaults : public Faults {};
+
+TEST_P(ResumeFaults, Kill) { expect_survives(Loss::kNothing); }
+
+// The second sort relies on what the first has written and perhaps not synced.
+TEST_P(ResumeFaults, KillThenPowerCut) {
+  const u64 count = operations(Trial(GetParam()), Fault::kStop);
+  Random random(1);
+  sweep(count, [&](Trial& trial, u64 number) {
+    trial.crash(number, Loss::kNothing);
+    if (!trial.is_finished()) trial.crash(random.below(count - number + 16), Loss::kAll);
+    trial.expect_resumes();
+  });
+}
+
+TEST_P(ResumeFaults, IoErrorWhileResuming) {
+  constexpr u64 kChangesFromRename = 7;
+  const u64 changes = operations(Trial(GetParam()), Fault::kStop);
+  for (const u64 kill : {changes * 3 / 4, changes - kChangesFromRename}) {
+    Trial first(GetParam());
+    first.crash(kill, Loss::kNothing);
+    sweep(operations(std::move(first), Fault::kIoError), [&](Trial& trial, u64 number) {
+      trial.crash(kill, Loss::kNothing);
+      const Outcome outcome = trial.sort(Fault::kIoError, number);
+      EXPECT_FALSE(outcome.has_note("starting over")) << outcome.notes;
+      trial.expect_sound(outcome);
+    });
+  }
+}
+
+std::string name_of(const ::testing::TestParamInfo<Scenario>& test) { return test.param.name; }
+
+INSTANTIATE_TEST_SUITE_P(Plain, Faults, ::testing::ValuesIn(kPlain), name_of);
+INSTANTIATE_TEST_SUITE_P(Resumable, Faults, ::testing::ValuesIn(kResumable), name_of);
+INSTANTIATE_TEST_SUITE_P(, ResumeFaults, ::testing::ValuesIn(kResumable), name_of);
+
+}  // namespace
+}  // namespace gpusort::test

@@ -1,0 +1,106 @@
+// A GPU that is always there and always worth using: the CPU backend, with faults in every call.
+#include "cpu/cpu_backend.hpp"
+#include "faults/injector.hpp"
+#include "gpusort/error.hpp"
+
+namespace gpusort::test {
+namespace {
+
+void use_gpu() {
+  if (strikes(Fault::kGpuError)) throw Error(ErrorCode::kGpu, "the GPU failed; use --backend cpu");
+}
+
+/// Owns a `Part`, and uses the GPU at each call of it.
+template <class Part>
+class OnGpu {
+ public:
+  explicit OnGpu(std::unique_ptr<Part> part) : part_(std::move(part)) {}
+
+  Part* operator->() const {
+    use_gpu();
+    return part_.get();
+  }
+  /// For what the host knows without asking.
+  [[nodiscard]] const Part& known() const { return *part_; }
+
+ private:
+  std::unique_ptr<Part> part_;
+};
+
+class PlayedBatch final : public Batch {
+ public:
+  explicit PlayedBatch(std::unique_ptr<Batch> batch) : batch_(std::move(batch)) {}
+
+  u32 records_in() const override { return batch_.known().records_in(); }
+  u64 bytes_in() const override { return batch_.known().bytes_in(); }
+  std::optional<u32> bad_record() const override { return batch_.known().bad_record(); }
+  u32 records() const override { return batch_.known().records(); }
+  u64 bytes() const override { return batch_.known().bytes(); }
+  u32 blank_rows() const override { return batch_.known().blank_rows(); }
+  u64 dropped_hash() const override { return batch_.known().dropped_hash(); }
+
+  u64 start_of(u32 record) override { return batch_->start_of(record); }
+  void read_load(u64 offset, MutableBytes target) override { batch_->read_load(offset, target); }
+  void sort() override { batch_->sort(); }
+  void merge(const Cuts& cuts, u64 limit) override { batch_->merge(cuts, limit); }
+  void gather(u64 offset, MutableBytes target) const override { batch_->gather(offset, target); }
+  Position position_at(u64 offset) override { return batch_->position_at(offset); }
+  std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
+    return batch_->block_starts(offset, block_bytes);
+  }
+  void read_key(u32 rank, u32 depth, MutableBytes target) override {
+    batch_->read_key(rank, depth, target);
+  }
+
+ private:
+  OnGpu<Batch> batch_;
+};
+
+class PlayedBackend final : public Backend {
+ public:
+  PlayedBackend(ThreadPool& pool, StageClock& clock)
+      : backend_(make_cpu_backend(pool, memory_, clock)) {}
+
+  const char* name() const override { return "gpu"; }
+
+  std::unique_ptr<Region> make_staging(u64 bytes, Staging use) override {
+    return backend_->make_staging(bytes, use);
+  }
+  std::unique_ptr<Region> make_region(u64 bytes) override { return backend_->make_region(bytes); }
+  void upload(u8* target, Bytes source) override { backend_->upload(target, source); }
+  void copy(u8* target, const u8* source, u64 bytes) override {
+    backend_->copy(target, source, bytes);
+  }
+  std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load, Arena& arena) override {
+    return std::make_unique<PlayedBatch>(backend_->open(rules, load, arena));
+  }
+
+ private:
+  MemoryMeter memory_;
+  OnGpu<Backend> backend_;
+};
+
+}  // namespace
+
+GPUSORT_WRAP_SYMBOL("_ZN7gpusort15machine_has_gpuEv", bool, machine_has_gpu, void) { return true; }
+
+GPUSORT_WRAP_SYMBOL("_ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj", bool, gpu_pays_off,
+                    const Workload&, unsigned) {
+  return true;
+}
+
+GPUSORT_WRAP_SYMBOL("_ZN7gpusort9start_gpuEi", u64, start_gpu, int) {
+  use_gpu();
+  return 64 * kMiB;
+}
+
+GPUSORT_WRAP_SYMBOL(
+    "_ZN7gpusort16make_gpu_backendEiRKNS_4PlanERNS_10ThreadPoolERNS_11MemoryMeterES6_RNS_"
+    "10StageClockE",
+    std::unique_ptr<Backend>, make_gpu_backend, int, const Plan&, ThreadPool& pool, MemoryMeter&,
+    MemoryMeter&, StageClock& clock) {
+  use_gpu();
+  return std::make_unique<PlayedBackend>(pool, clock);
+}
+
+}  // namespace gpusort::test

@@ -1,0 +1,172 @@
+#include "faults/trial.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <map>
+
+namespace gpusort::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kTmpfs = "/dev/shm";
+
+// The folders are apart, so that a sync of one does nothing for the others.
+constexpr const char* kInput = "files/in";
+constexpr const char* kOutput = "files/out";
+constexpr const char* kTemp = "temp";
+constexpr const char* kResume = "state/resume";
+constexpr fs::perms kMode{0640};
+
+/// While it lives, a hang or an abort says which case it was.
+class Watchdog {
+ public:
+  explicit Watchdog(u64 number) {
+    constexpr unsigned kPatienceSeconds = 60;
+    last_words = "the sort hung or aborted at fault " + std::to_string(number) + '\n';
+    for (const int signal : {SIGALRM, SIGABRT}) std::signal(signal, give_up);
+    ::alarm(kPatienceSeconds);
+  }
+  ~Watchdog() { ::alarm(0); }
+
+ private:
+  static void give_up(int /*signal*/) {
+    std::fputs(last_words.c_str(), stderr);
+    std::_Exit(1);
+  }
+
+  static inline std::string last_words;
+};
+
+std::string with_count(u64 count, const std::string& line) {
+  const std::string digits = std::to_string(count);
+  return std::string(7 - digits.size(), ' ') + digits + ' ' + line;
+}
+
+}  // namespace
+
+const Trial::Data& Trial::data_for(const Scenario& scenario) {
+  static std::map<std::pair<bool, bool>, Data> made;
+  Data& data = made[{scenario.is_large, scenario.in_place}];
+  if (!data.input.empty()) return data;
+  Random random(1);
+  std::map<std::string, u64> counts;
+  std::string line;
+  for (u64 i = 0; i < (scenario.is_large ? 1200 : 18); ++i) {
+    if (i % 7 != 6) line = random.text(scenario.is_large ? 2000 : 20, "abcdefgh") + '\n';
+    data.input += line;
+    ++counts[line];
+  }
+  for (const auto& [text, count] : counts) {
+    data.sorted +=
+        scenario.in_place ? with_count(count, text) : join(std::vector<std::string>(count, text));
+  }
+  return data;
+}
+
+Trial::Trial(const Scenario& scenario)
+    : scenario_(scenario),
+      data_(data_for(scenario)),
+      scratch_(scenario.on_tmpfs && is_in_memory(kTmpfs) ? kTmpfs : ::testing::TempDir()) {
+  fs::create_directory(scratch_.path("files"));
+  if (!scenario.resumes) fs::create_directory(scratch_.path(kTemp));
+  scratch_.write(kInput, data_.input);
+  if (!scenario.in_place) scratch_.write(kOutput, old_output());
+  fs::permissions(scratch_.path(output_name()), kMode);
+}
+
+std::string Trial::output_name() const { return scenario_.in_place ? kInput : kOutput; }
+
+const std::string& Trial::old_output() const {
+  static const std::string kOld = "the old output\n";
+  return scenario_.in_place ? data_.input : kOld;
+}
+
+Options Trial::options() const {
+  Options options;
+  options.set_io(scenario_.io).set_memory(64 * kMiB).set_threads(2).set_verify(scenario_.verifies);
+  options.set_run_size(scenario_.is_large ? kMiB : 128).set_run_memory(0);
+  options.set_spill_compression(SpillCompression::kNone);
+  return scenario_.resumes ? options.set_resume_dir(scratch_.path(kResume))
+                           : options.add_temp_dir(scratch_.path(kTemp));
+}
+
+Outcome Trial::sort(Fault fault, u64 number, BackendChoice backend) {
+  Outcome outcome;
+  const Options chosen = options().set_backend(backend).on_note([&](const std::string& note) {
+    const Exemption exemption;
+    outcome.notes += note + '\n';
+  });
+  const std::vector inputs = {scratch_.path(kInput)};
+  const std::string output = scratch_.path(output_name());
+  const Layout layout = scenario_.in_place ? Layout::lines().count() : Layout::lines();
+  try {
+    const Watchdog watchdog(number);
+    const Injection injection(fault, number);
+    outcome.stats = sort_files(inputs, output, layout, chosen);
+  } catch (const Error& error) {
+    outcome.error = error.code();
+    outcome.message = error.what();
+    EXPECT_NE(error.code(), ErrorCode::kInternal) << outcome.message;
+    EXPECT_TRUE(!outcome.message.empty() && outcome.message.find('\n') == std::string::npos);
+  } catch (const std::bad_alloc&) {
+    outcome.error = ErrorCode::kOutOfMemory;
+  } catch (const std::exception& other) {
+    outcome.error = ErrorCode::kInternal;
+    ADD_FAILURE() << "not an Error: " << other.what();
+  }
+  outcome.was_struck = operations_seen() > number;
+  return outcome;
+}
+
+void Trial::crash(u64 number, Disk::Loss loss) {
+  if (!disk_) disk_ = std::make_unique<Disk>(scratch_.folder());
+  const Outcome outcome = sort(Fault::kStop, number);
+  EXPECT_FALSE(outcome.has_note("starting over")) << outcome.notes;
+  disk_->crash(loss);
+  is_replaced_ = !outcome.was_struck || scratch_.read(output_name()) != old_output();
+  expect_output(is_replaced_ ? data_.sorted : old_output());
+}
+
+void Trial::expect_sound(const Outcome& outcome) {
+  SCOPED_TRACE(outcome.message);
+  expect_output(outcome.error && !is_replaced_ ? old_output() : data_.sorted);
+  if (scenario_.resumes) return expect_resumes();
+  EXPECT_EQ(stray_files(), std::vector<std::string>());
+}
+
+void Trial::expect_resumes() {
+  if (!is_finished()) {
+    const Outcome outcome = sort();
+    EXPECT_FALSE(outcome.error) << outcome.message;
+    EXPECT_FALSE(outcome.has_note("starting over")) << outcome.notes;
+  }
+  expect_output(data_.sorted);
+  EXPECT_EQ(stray_files(), std::vector<std::string>());
+}
+
+bool Trial::is_finished() const {
+  const fs::path folder = scratch_.path(kResume);
+  return fs::exists(folder) && fs::is_empty(folder) && scratch_.read(output_name()) == data_.sorted;
+}
+
+void Trial::expect_output(const std::string& bytes) const {
+  EXPECT_TRUE(same_bytes(scratch_.read(output_name()), bytes));
+  EXPECT_EQ(fs::status(scratch_.path(output_name())).permissions(), kMode);
+  EXPECT_TRUE(scenario_.in_place || scratch_.read(kInput) == data_.input);
+}
+
+std::vector<std::string> Trial::stray_files() const {
+  std::vector<std::string> paths;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch_.folder())) {
+    const std::string path = entry.path();
+    if (!entry.is_directory() && path != scratch_.path(kInput) && path != scratch_.path(kOutput))
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+}  // namespace gpusort::test
