@@ -79,16 +79,21 @@ class Options {
     return *this;
   }
 
-  /// Adds a GPU to use, by its CUDA number. Default: the calling thread's current one, or else 0.
+  /// Names the GPU to use by its CUDA number; a second is refused. Default: the calling thread's
+  /// current one, or else 0.
   Options& add_device(int device) {
     devices_.push_back(device);
     return *this;
   }
 
   /// Called often, on the thread that called the library. An exception from it ends the sort.
-  Options& on_progress(ProgressCallback callback) { return set(progress_, std::move(callback)); }
+  Options& on_progress(ProgressCallback callback) {
+    return set(progress_, callback ? std::move(callback) : Options().progress_);
+  }
   /// Called with a line that a user should see, such as a guess that was made about the input.
-  Options& on_note(NoteCallback callback) { return set(note_, std::move(callback)); }
+  Options& on_note(NoteCallback callback) {
+    return set(note_, callback ? std::move(callback) : Options().note_);
+  }
   /// Called with a line about a likely mistake, such as a numeric key that meets exponents.
   /// Without it, nothing is looked for.
   Options& on_advice(NoteCallback callback) { return set(advice_, std::move(callback)); }

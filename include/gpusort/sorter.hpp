@@ -80,8 +80,8 @@ struct DeviceBatch {
 /// up.
 ///
 /// Any thread may call any function. Calls take turns, so a push waits while the sort catches up.
-/// Each throws Error when it fails. After `kInvalidArgument` or `kWrongOrder` from a call's own
-/// arguments or timing, nothing has changed; after any other failure, every call throws it again.
+/// Each throws Error when it fails. A call that is refused for its own arguments or timing has
+/// changed nothing; after any other failure, every call throws that again.
 class GPUSORT_API Sorter {
  public:
   /// For every layout but `npy` and `automatic`, which describe files. It starts no GPU and no
@@ -115,7 +115,8 @@ class GPUSORT_API Sorter {
   [[nodiscard]] DeviceBatch pull_device(void* target, std::size_t capacity, void* stream = nullptr);
 
   /// Makes running and later calls throw `kCancelled`, and frees all threads, files and memory but
-  /// the buffers of a batch that is still borrowed.
+  /// the buffers of a batch that is still borrowed. It waits for a running callback, unless it is
+  /// called from one.
   void cancel() noexcept;
 
   /// After `finish`. The times and the counts of the output are whole after the last pull.

@@ -13,7 +13,9 @@ namespace {
 // A fixed array, since the failure may be that memory has run out.
 thread_local std::array<char, 4096> last_error;
 
-static_assert(GPUSORT_INTERNAL == static_cast<int>(ErrorCode::kInternal) &&
+static_assert(GPUSORT_WRITING == static_cast<int>(Progress::Phase::kWriting));
+static_assert(GPUSORT_INVALID_ARGUMENT == static_cast<int>(ErrorCode::kInvalidArgument) &&
+              GPUSORT_INTERNAL == static_cast<int>(ErrorCode::kInternal) &&
               GPUSORT_WRONG_ORDER == static_cast<int>(ErrorCode::kWrongOrder));
 
 gpusort_status fail(gpusort_status status, const char* message) {

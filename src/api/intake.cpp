@@ -36,13 +36,6 @@ void copy_on_threads(ThreadPool& pool, u8* target, Bytes source) {
   });
 }
 
-/// The way that the first line of `text` ends, or nothing if it does not.
-std::string first_line_end(std::string_view text) {
-  const std::size_t end = text.find('\n');
-  if (end == std::string_view::npos) return text.find('\r') != end ? "\r" : "";
-  return text.substr(0, end).ends_with('\r') ? "\r\n" : "\n";
-}
-
 }  // namespace
 
 Intake::Intake(StageSettings& settings, std::unique_ptr<SpillStage>& stage)
@@ -72,7 +65,9 @@ void Intake::check_size(u64 bytes) const {
 
 void Intake::check(Bytes records) const {
   check_size(records.size());
-  if (format_ == Format::kKeyValue && !walk_frames(records, [](u64) {}))
+  if (format_ == Format::kKeyValue && !walk_frames(records, [&](u64) {
+        if (settings_.cancelled) throw_cancelled();
+      }))
     refuse("a push does not end with a whole key and value");
 }
 
@@ -85,7 +80,11 @@ void Intake::check(Bytes key, Bytes value) const {
 void Intake::push(Bytes records) {
   if (records.empty()) return;
   const u64 offset = bytes_;
-  if (format_ == Format::kKeyValue) walk_frames(records, [&](u64 at) { mark_record(offset + at); });
+  if (format_ == Format::kKeyValue)
+    walk_frames(records, [&](u64 at) {
+      if (settings_.cancelled) throw_cancelled();
+      mark_record(offset + at);
+    });
   append(records);
   end_line(records.back());
 }
@@ -130,18 +129,18 @@ void Intake::finish() {
 }
 
 void Intake::start(bool has_all) {
-  const std::vector<u8> head = std::move(head_);
-  if (line_end_.empty() && format_ == Format::kCsv) line_end_ = first_line_end(as_text(head));
-  stage_ = std::make_unique<SpillStage>(settings_, head, has_all, is_on_gpu_);
+  stage_ = std::make_unique<SpillStage>(settings_, head_.bytes(), has_all, is_on_gpu_);
+  if (format_ == Format::kCsv) line_end_ = stage_->first_entry().line_end;
   for (const u64 mark : head_marks_) stage_->pipeline().input().mark_record(mark);
-  append_staged(Bytes(head).subspan(stage_->skipped_bytes()));
+  append_staged(head_.bytes().subspan(stage_->skipped_bytes()));
+  head_.clear();
 }
 
 void Intake::append(Bytes bytes) {
   bytes_ += bytes.size();
   if (!stage_) {
     const Bytes taken = bytes.first(std::min<u64>(bytes.size(), head_limit_ - head_.size()));
-    head_.insert(head_.end(), taken.begin(), taken.end());
+    head_.append(taken, head_limit_);
     bytes = bytes.subspan(taken.size());
     if (bytes.empty()) return;
     start(/*has_all=*/false);
@@ -192,8 +191,9 @@ void Intake::mark_record(u64 offset) {
 }
 
 void Intake::end_line(u8 last_byte) {
-  if (format_ == Format::kCsv && line_end_.empty()) line_end_ = first_line_end(as_text(head_));
-  if (format_ == Format::kCsv && line_end_.empty()) line_end_ = "\n";
+  if (format_ == Format::kCsv && line_end_.empty() && last_byte != '\n') {
+    line_end_ = guess_line_end(head_.bytes(), settings_.layout.csv_request().delimiter);
+  }
   if (bytes_ > header_bytes_) append(as_bytes(missing_line_end(last_byte, line_end_)));
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/large_buffer.hpp"
 #include "api/spill_stage.hpp"
 
 namespace gpusort {
@@ -29,11 +30,15 @@ class Intake {
 
  private:
   void check_size(u64 bytes) const;
+  /// Plans from the head, and sends that on.
   void start(bool has_all);
+  /// Adds to the head or, once that is full, to the input.
   void append(Bytes bytes);
+  /// The same by way of the ring's buffers, of which `flush` sends the open one.
   void append_staged(Bytes bytes);
   void flush();
   void report_progress() const;
+  /// Tells the pipeline, now and then, where a frame starts.
   void mark_record(u64 offset);
   void end_line(u8 last_byte);
 
@@ -44,9 +49,9 @@ class Intake {
   const u64 header_bytes_;
   u64 record_size_ = 0;
 
-  std::vector<u8> head_;
+  LargeBuffer head_;
   std::vector<u64> head_marks_;
-  std::string line_end_;
+  std::string line_end_;  // Empty while it is not known, and for records that have none.
   bool is_on_gpu_ = false;
   Lease open_;
   u64 bytes_ = 0;

@@ -12,29 +12,28 @@ Outlet::Outlet(SpillStage& stage, Loan& loan) : stage_(stage), loan_(loan) {
 
 std::optional<SortedBatch> Outlet::pull() {
   loan_.piece = {};
-  loan_.joined = std::vector<u8>();
+  loan_.joined.clear();
   const auto lend = [&](Bytes bytes, u64 records) {
     report_progress();
     return SortedBatch(loan_.format, std::as_bytes(bytes), records);
   };
   if (bytes_ < stage_.header().size()) {
-    loan_.joined.assign(stage_.header().begin(), stage_.header().end());
-    pass(loan_.joined);
-    return lend(loan_.joined, 0);
+    loan_.joined.append(stage_.header(), stage_.header().size());
+    pass(loan_.joined.bytes());
+    return lend(loan_.joined.bytes(), 0);
   }
   if (has_ended_) return std::nullopt;
   if (!queue_) queue_ = std::make_unique<ResultQueue>(stage_.session(), stage_.pipeline());
   while (std::optional<ResultQueue::Part> part = queue_->next()) {
     const Bytes bytes = part->piece.data();
     pass(bytes);
-    if (part->records > 0 && loan_.joined.empty()) {
+    if (part->records > 0 && loan_.joined.size() == 0) {
       loan_.piece = std::move(part->piece);
       return lend(bytes, part->records);
     }
-    // Growing step by step would hold two copies. Addresses that are not used cost nothing.
-    loan_.joined.reserve(stage_.session().plan.max_record_bytes + part->piece.buffer().size());
-    loan_.joined.insert(loan_.joined.end(), bytes.begin(), bytes.end());
-    if (part->records > 0) return lend(loan_.joined, part->records);
+    loan_.joined.append(bytes, stage_.session().plan.max_record_bytes + kMaxCountBytes +
+                                   part->piece.buffer().size());
+    if (part->records > 0) return lend(loan_.joined.bytes(), part->records);
   }
   end();
   return std::nullopt;

@@ -2,8 +2,8 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
+#include "api/large_buffer.hpp"
 #include "api/spill_stage.hpp"
 #include "gpusort/sorter.hpp"
 #include "pipeline/result_queue.hpp"
@@ -16,7 +16,7 @@ struct Loan {
   RecordFormat format;
   std::unique_ptr<BufferRing> ring;  ///< The stage's, once that is gone.
   Lease piece;
-  std::vector<u8> joined;  ///< A header, or a record that is longer than a buffer.
+  LargeBuffer joined;  ///< A header, or a record that is longer than a buffer.
 };
 
 /// The pulling side of a Sorter, for a stage that has finished. One thread at a time.
@@ -29,6 +29,7 @@ class Outlet {
   /// Returns nothing, and takes nothing, if not even the next record fits.
   [[nodiscard]] std::optional<DeviceBatch> pull_device(u8* target, u64 capacity, void* stream);
 
+  [[nodiscard]] bool has_begun() const { return bytes_ > 0 || batch_ != nullptr; }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] u64 bytes() const { return bytes_; }
 

@@ -28,6 +28,8 @@ u64 gpu_budget(const Options& options, const Budget& budget) {
 
 Budget host_budget(const Options& options) {
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
+  if (options.devices().size() > 1)
+    throw Error(ErrorCode::kInvalidArgument, "a sort can use only one GPU");
   const std::optional<u64> memory = options.memory();
   const std::optional<unsigned> threads = options.threads();
   const u64 wanted = memory ? *memory : available_memory() / 2;

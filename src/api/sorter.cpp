@@ -10,6 +10,9 @@
 namespace gpusort {
 namespace {
 
+/// Over all sorters. It is above 0 within a callback.
+thread_local unsigned turns_of_this_thread = 0;
+
 Bytes bytes_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const u8*>(bytes.data()), bytes.size()};
 }
@@ -50,29 +53,29 @@ class __attribute__((visibility("hidden"))) Sorter::State {
     });
   }
 
-  enum class Reader { kHost, kDevice };
+  std::optional<SortedBatch> pull() {
+    std::optional<SortedBatch> batch;
+    read(Reader::kHost, [&](Outlet& outlet) { batch = outlet.pull(); });
+    return batch;
+  }
 
-  /// Returns `none` once the result has ended.
-  template <class Result, class Pull>
-  Result pull(Reader reader, Result none, const Pull& pull) {
-    const Turn turn = take_turn();
-    if (intake_) throw_wrong_order("call finish() before pulling from a Sorter");
-    if (reader_.value_or(reader) != reader)
-      throw_wrong_order("pull() and pull_device() cannot be mixed");
-    reader_ = reader;
-    if (!outlet_) return none;
-    attempt([&] {
-      none = pull(*outlet_);
-      stats_.bytes_out = outlet_->bytes();
-      if (outlet_->has_ended()) conclude();
-    });
-    return none;
+  DeviceBatch pull_device(u8* target, u64 capacity, void* stream) {
+    std::optional<DeviceBatch> batch = DeviceBatch{};
+    read(Reader::kDevice,
+         [&](Outlet& outlet) { batch = outlet.pull_device(target, capacity, stream); });
+    if (batch) return *batch;
+    throw Error(ErrorCode::kInvalidArgument, "the next record does not fit in " +
+                                                 std::to_string(capacity) +
+                                                 " bytes; give a larger buffer");
   }
 
   void cancel() noexcept {
     settings_.cancelled = true;
-    if (holder_ == std::this_thread::get_id()) return;  // From a callback, whose caller will throw.
-    const std::lock_guard lock(mutex_);
+    // A callback must not wait, as another may be waiting for it. Whoever has the turn frees all.
+    if (holder_ == std::this_thread::get_id()) return;
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock && turns_of_this_thread > 0) return;
+    if (!lock) lock.lock();
     release();
   }
 
@@ -85,9 +88,12 @@ class __attribute__((visibility("hidden"))) Sorter::State {
   }
 
  private:
+  enum class Reader { kHost, kDevice };
+
   struct EndTurn {
     void operator()(State* state) const {
       if (state->settings_.cancelled) state->release();
+      --turns_of_this_thread;
       state->holder_.store({}, std::memory_order_relaxed);
       state->mutex_.unlock();
     }
@@ -100,10 +106,27 @@ class __attribute__((visibility("hidden"))) Sorter::State {
       throw_wrong_order("a Sorter's callback may only cancel it");
     mutex_.lock();
     holder_.store(self, std::memory_order_relaxed);
+    ++turns_of_this_thread;
     Turn turn(this);
     if (failure_) std::rethrow_exception(failure_);
     if (settings_.cancelled) throw_cancelled();
     return turn;
+  }
+
+  /// Calls `pull` unless the result has ended.
+  template <class Pull>
+  void read(Reader reader, const Pull& pull) {
+    const Turn turn = take_turn();
+    if (intake_) throw_wrong_order("call finish() before pulling from a Sorter");
+    if (reader_.value_or(reader) != reader)
+      throw_wrong_order("pull() and pull_device() cannot be mixed");
+    if (!outlet_) return;
+    attempt([&] {
+      pull(*outlet_);
+      if (outlet_->has_begun()) reader_ = reader;
+      stats_.bytes_out = outlet_->bytes();
+      if (outlet_->has_ended()) conclude();
+    });
   }
 
   /// A failure ends the sort, and stops the threads that are still at work on it.
@@ -177,20 +200,10 @@ void Sorter::push_device(const void* records, std::size_t bytes, void* stream) {
 
 void Sorter::finish() { state().finish(); }
 
-std::optional<SortedBatch> Sorter::pull() {
-  return state().pull(State::Reader::kHost, std::optional<SortedBatch>(),
-                      [](Outlet& outlet) { return outlet.pull(); });
-}
+std::optional<SortedBatch> Sorter::pull() { return state().pull(); }
 
 DeviceBatch Sorter::pull_device(void* target, std::size_t capacity, void* stream) {
-  const std::optional<DeviceBatch> batch =
-      state().pull(State::Reader::kDevice, std::optional(DeviceBatch{}), [&](Outlet& outlet) {
-        return outlet.pull_device(static_cast<u8*>(target), capacity, stream);
-      });
-  if (batch) return *batch;
-  throw Error(ErrorCode::kInvalidArgument, "the next record does not fit in " +
-                                               std::to_string(capacity) +
-                                               " bytes; give a larger buffer");
+  return state().pull_device(static_cast<u8*>(target), capacity, stream);
 }
 
 void Sorter::cancel() noexcept {

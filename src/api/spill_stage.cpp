@@ -1,6 +1,5 @@
 #include "api/spill_stage.hpp"
 
-#include "api/preamble.hpp"
 #include "format/detect.hpp"
 #include "plan/tuning.hpp"
 
@@ -36,7 +35,8 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
   Input input("the pushed records", head);
   const std::unique_ptr<Preamble> preamble = make_preamble(settings.layout, budget.host_bytes);
   if (!head.empty() || settings.layout.format() == Layout::Format::kCsv) {
-    origins_.push_back({input.name(), preamble->take_first(input, has_all).lines});
+    first_entry_ = preamble->take_first(input, has_all);
+    origins_.push_back({input.name(), first_entry_.lines});
   }
   skipped_bytes_ = input.consumed();
   if (!has_all && skipped_bytes_ == head.size())

@@ -7,6 +7,7 @@
 
 #include "api/engine.hpp"
 #include "api/layout_compiler.hpp"
+#include "api/preamble.hpp"
 #include "api/verifier.hpp"
 
 namespace gpusort {
@@ -33,6 +34,7 @@ class SpillStage {
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] Bytes header() const { return header_; }
+  [[nodiscard]] const Entry& first_entry() const { return first_entry_; }
   /// The bytes of `head` that were no records.
   [[nodiscard]] u64 skipped_bytes() const { return skipped_bytes_; }
   [[nodiscard]] Session& session() { return engine_->session; }
@@ -47,6 +49,7 @@ class SpillStage {
  private:
   Schema schema_;
   std::vector<u8> header_;
+  Entry first_entry_;
   u64 skipped_bytes_ = 0;
   std::vector<Origin> origins_;
   Io io_;

@@ -158,6 +158,15 @@ CsvPrologue read_prologue(Bytes bytes) {
   return prologue;
 }
 
+std::string guess_line_end(Bytes text, std::optional<char> delimiter) {
+  const CsvPrologue prologue = read_prologue(text);
+  text = text.first(std::min<u64>(text.size(), kCsvSampleBytes)).subspan(prologue.bytes);
+  const std::size_t first = as_text(text).find_first_of(kDelimiters);
+  if (!delimiter)
+    delimiter = prologue.delimiter.value_or(first < text.size() ? as_text(text)[first] : ',');
+  return read_with(text, /*is_whole=*/false, delimiter, {.header_rows = 0}).sample.line_end();
+}
+
 CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) {
   if (request.delimiter &&
       std::string_view("\"\r\n").find(*request.delimiter) != std::string_view::npos) {

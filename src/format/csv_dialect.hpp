@@ -52,6 +52,9 @@ struct CsvDialect {
   }
 };
 
+/// How the rows end in a file that starts with `text`, which may be too little to detect more.
+[[nodiscard]] std::string guess_line_end(Bytes text, std::optional<char> delimiter);
+
 /// `text` follows the prologue. Throws Error, without the file's name, where it is ambiguous.
 [[nodiscard]] CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request);
 

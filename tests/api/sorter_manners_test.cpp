@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <future>
+#include <latch>
 #include <numeric>
 #include <thread>
 
@@ -130,6 +131,21 @@ TEST_P(SorterManners, ProgressComesOnTheCallersThreadAndMayCancel) {
   EXPECT_EQ(seen.back().bytes, 4 * kMiB);
   EXPECT_EQ(code_of([&] { std::ignore = pull_all(*sorter); }), ErrorCode::kCancelled);
   EXPECT_EQ(seen.back().total_bytes, 4 * kMiB);
+}
+
+TEST_P(SorterManners, CallbacksMayCancelEachOthersSorters) {
+  std::vector<Sorter> sorters;
+  std::latch both_in_callbacks(2);
+  const Options chosen = small().on_progress([&](const Progress&) {
+    both_in_callbacks.arrive_and_wait();
+    for (Sorter& sorter : sorters) sorter.cancel();
+  });
+  for (int i = 0; i < 2; ++i) sorters.emplace_back(numbers, chosen);
+  const std::string records(4 * kMiB, 'x');
+  const auto push = [&](Sorter& sorter) { return code_of([&] { sorter.push(records); }); };
+  std::future<ErrorCode> other = std::async(std::launch::async, push, std::ref(sorters[1]));
+  EXPECT_EQ(push(sorters[0]), ErrorCode::kCancelled);
+  EXPECT_EQ(other.get(), ErrorCode::kCancelled);
 }
 
 TEST_P(SorterManners, MisuseThrowsAndChangesNothing) {

@@ -119,6 +119,17 @@ TEST_P(SorterResult, APushEndsItsLastLineAndBatchesListTheirRecords) {
   EXPECT_FALSE(sorter.pull());
 }
 
+TEST_P(SorterResult, ALastRowGetsTheLineEndThatAFileWould) {
+  const Layout layout = Layout::csv().by(Column{"1"});
+  for (const char* text : {"k,v\r2,\"b\nb\"\r1,a\r", "k,\"x\ny\"\r\n2,b\r\n1,a",
+                           "sep=;\nk;v\r\n2;b\r\n1;a", "\nk,v\r\n2,b\r\n1,a"}) {
+    Sorter sorter(layout, options().on_progress(nullptr));
+    sorter.push(text);
+    sorter.finish();
+    EXPECT_EQ(pull_all(sorter), sorted(text, layout, options()));
+  }
+}
+
 TEST_P(SorterResult, ItSpillsOnlyWhenTheBudgetIsUsedUp) {
   const std::string records = Random(4).bytes(1'000'000);
   for (const u64 megabytes : {30, 100}) {
