@@ -171,7 +171,7 @@ void OutputFile::copy_in(bool sync) {
 std::optional<std::string> find_lasting_file(const std::string& path, const std::string& temp_dir,
                                              const std::string& lasting_name) {
   for (const std::string& folder : {output_folder(path).value_or(temp_dir), temp_dir}) {
-    const std::string candidate = std::string(folder).append("/").append(lasting_name);
+    std::string candidate = std::string(folder).append("/").append(lasting_name);
     if (status_if_present(candidate)) return candidate;
   }
   return std::nullopt;

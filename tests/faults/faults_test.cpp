@@ -16,6 +16,7 @@ constexpr Scenario kPlain[] = {
     {.name = "tmpfs", .in_place = true, .on_tmpfs = true},
     {.name = "large", .io = IoChoice::kUring, .is_large = true},
 };
+constexpr Scenario kLargeResumable{.name = "large", .resumes = true, .is_large = true};
 constexpr Scenario kResumable[] = {
     {.name = "threads", .resumes = true, .on_tmpfs = true},
     {.name = "uring",
@@ -24,7 +25,7 @@ constexpr Scenario kResumable[] = {
      .in_place = true,
      .on_tmpfs = true,
      .verifies = true},
-    {.name = "large", .resumes = true, .is_large = true},
+    kLargeResumable,
 };
 
 class Faults : public ::testing::TestWithParam<Scenario> {
@@ -44,11 +45,12 @@ class Faults : public ::testing::TestWithParam<Scenario> {
     return operations_seen();
   }
 
-  /// Runs a case for each number up to `count`, or for an even sample where cases are slow or the
-  /// tests are scaled down. It ends at the first that fails.
-  static void sweep(u64 count, const Case& run) {
+  static u64 affordable_cases() { return !GetParam().is_large ? 300 : GetParam().resumes ? 10 : 6; }
+
+  /// Runs a case for each number up to `count`, or for an even sample of `most`, as scaled by
+  /// `cases`. It ends at the first that fails.
+  static void sweep(u64 count, const Case& run, u64 most = affordable_cases()) {
     ASSERT_GT(count, 0U);
-    const u64 most = !GetParam().is_large ? 300 : GetParam().resumes ? 10 : 6;
     const u64 taken = std::min(count + 1, cases(std::min(count + 1, most)));
     Random random(count);
     for (u64 i = 0; i < taken && !HasFailure(); ++i) {
@@ -153,11 +155,24 @@ TEST_P(ResumeFaults, IoErrorWhileResuming) {
   }
 }
 
+class HoleFaults : public Faults {};
+
+// A hole that comes before its checkpoint shows at only a few numbers, which a sample would miss.
+TEST_P(HoleFaults, PowerCutLateInTheMerge) {
+  const u64 count = operations(Trial(GetParam()), Fault::kStop);
+  const auto run = [&](Trial& trial, u64 before_end) {
+    trial.crash(count - before_end, Loss::kAll);
+    trial.expect_resumes();
+  };
+  sweep(count / 3, run, count);
+}
+
 std::string name_of(const ::testing::TestParamInfo<Scenario>& test) { return test.param.name; }
 
 INSTANTIATE_TEST_SUITE_P(Plain, Faults, ::testing::ValuesIn(kPlain), name_of);
 INSTANTIATE_TEST_SUITE_P(Resumable, Faults, ::testing::ValuesIn(kResumable), name_of);
 INSTANTIATE_TEST_SUITE_P(, ResumeFaults, ::testing::ValuesIn(kResumable), name_of);
+INSTANTIATE_TEST_SUITE_P(, HoleFaults, ::testing::Values(kLargeResumable), name_of);
 
 }  // namespace
 }  // namespace gpusort::test
