@@ -17,10 +17,10 @@ void HeadStart::read_while_gpu_starts(const Budget& budget) {
       std::make_unique<HostRegion>(meter_, buffers * kGpuPieceBytes), kGpuPieceBytes);
 
   const std::future<u64> started =
-      std::async(std::launch::async, start_gpu, budget.devices.front());
+      std::async(std::launch::async | std::launch::deferred, start_gpu, budget.devices.front());
   // The reader has no more than a full ring's worth of reads in flight, so it never waits here.
   while (early_.size() + kMaxBuffers < buffers &&
-         started.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+         started.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) {
     std::optional<Lease> piece = reader_.next(*early_ring_);
     if (!piece) break;
     early_.push_back(std::move(*piece));

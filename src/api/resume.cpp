@@ -137,7 +137,7 @@ class ResumableSort {
     const std::optional<std::string> partial = partial_output();
     const std::optional<struct stat> status = status_if_present(partial.value_or(job_.output));
     if (!status || static_cast<u64>(status->st_size) != end.bytes ||
-        modified_at(*status) < end.modified)
+        (!partial && modified_at(*status) < end.modified))
       return false;
     if (partial)
       OutputFile(job_.output, folder_.path(), partial_output_name(folder_.manifest().identity))

@@ -145,6 +145,8 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
       for (const auto& [begin, end] : unused) file.discard(begin, end - begin);
     });
   }
+  // Where space is short, the next writes may need these very pages.
+  if (parts_.front().file.free_bytes() < 4 * unused_bytes_) discards_.wait();
   stored_bytes_ -= std::exchange(unused_bytes_, 0);
 }
 

@@ -70,7 +70,7 @@ void Manifest::apply(Bytes frame) {
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
     *member = in.take();
   if (step == Step::kRun) {
-    NumberReader::require(!input_has_ended);
+    NumberReader::require(!input_has_ended && !identity.inputs.empty());
     input = {in.take(identity.inputs.size() - 1), in.take(), in.take()};
     runs.push_back(take_run(in));
   } else if (step == Step::kInputEnded) {

@@ -14,7 +14,7 @@ void test_identity(const SortIdentity& identity) {
 
 void test_marks(const Manifest& manifest) {
   const u64 inputs = manifest.identity.inputs.size();
-  require(inputs == 0 || manifest.input.input < inputs, "reading goes on in one of the inputs");
+  require(manifest.input.input < inputs, "reading goes on in one of the inputs");
   if (!manifest.merge) return;
   const u64 runs = manifest.runs.size();
   require(
