@@ -8,7 +8,7 @@ build=$root/build
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
   liburing-dev libxxhash-dev libzstd-dev zlib1g-dev libdeflate-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3 python3-numpy zstd gzip time locales groff-base zsh)
+test_packages=(libgtest-dev python3 python3-numpy zstd gzip time locales groff-base zsh strace)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

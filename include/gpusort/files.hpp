@@ -39,7 +39,8 @@ GPUSORT_API Stats merge_files(const std::vector<std::string>& inputs, const std:
 
 /// For a program that is about to end on a signal, from a thread and not from a handler. Temporary
 /// files have no names, but for moments and on file systems such as NFS. This removes those names,
-/// and makes each sort wait for ever that would need another.
+/// and makes each sort wait for ever that would need another. It first lets the copy of a result
+/// over an old output finish, if one is under way.
 GPUSORT_API void abandon_temporary_files();
 
 /// The first record that is out of order.

@@ -43,9 +43,11 @@ Destination::Destination(const std::string& path, const std::string& temp_dir, c
     spool_ = spool.get();
     sink_ = std::move(spool);
   }
+  if (folder != nullptr && folder->manifest().merge.value_or(MergeMark{}).is_last) {
+    if (file_.is_stream()) folder->refuse("its output was a file, and is now a pipe or a device");
+    resumed_ = folder->manifest().merge;
+  }
   if (folder != nullptr && !file_.is_stream()) {
-    if (const std::optional<MergeMark>& mark = folder->manifest().merge; mark && mark->is_last)
-      resumed_ = mark;
     file_.file() = reopen_at(std::move(file_.file()), resumed_ ? resumed_->output_bytes : 0);
   }
   if (!options.verify()) return;
@@ -121,8 +123,8 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
   if (encoder_ != nullptr)
     stats.bytes_out = encoder_->stored_bytes() + (resumed_ ? resumed_->output_bytes : 0);
   if (folder_ != nullptr && !file_.is_stream()) {
-    const u64 bytes = sync();
-    folder_->manifest().conclusion = {bytes, modified_at(file_.file().status()), stats.records_out};
+    std::ignore = sync();
+    folder_->manifest().conclusion = {stamp_of(file_.file()), stats.records_out};
     folder_->manifest().records_in = stats.records_in;
     folder_->record(Manifest::Step::kConcluded);
   }
@@ -130,7 +132,9 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
   Stats timed = stats;
   {
     const auto busy = clock_.busy(Stage::kWrite);
-    file_.commit(sync_);
+    file_.commit(sync_, [&] {
+      if (folder_ != nullptr) folder_->record(Manifest::Step::kCopying);
+    });
   }
   try {
     clock_.end_phase("output");

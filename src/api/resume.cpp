@@ -6,28 +6,18 @@
 #include <random>
 
 #include "gpusort/text.hpp"
-#include "run/checksum.hpp"
 
 namespace gpusort {
 namespace {
 
-constexpr u64 kSampleBytes = 4 * kKiB;
-
-InputStamp stamp_of(const std::string& path) {
+FileStamp stamp_of_input(const std::string& path) {
   const std::optional<struct stat> status = status_of(path);
   if (path == "-" || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))) {
     throw Error(ErrorCode::kInvalidArgument,
                 (path == "-" ? "standard input" : printable(path)) +
                     ": a pipe cannot be read again, so --resume needs the names of files");
   }
-  const File file = File::open(path, O_RDONLY);
-  const struct stat found = file.status();
-  const u64 size = found.st_size;
-  const u64 each = std::min(size, kSampleBytes);
-  std::vector<u8> sample(2 * each);
-  file.read_at(0, MutableBytes(sample).first(each), each);
-  file.read_at(size - each, MutableBytes(sample).last(each), each);
-  return {size, modified_at(found), checksum(sample)};
+  return stamp_of(File::open(path, O_RDONLY));
 }
 
 class ResumableSort {
@@ -36,7 +26,7 @@ class ResumableSort {
       : job_(job), wanted_(identify(job)), folder_(job.options.resume_dir().value_or("")) {}
 
   Stats run() {
-    if (!folder_.is_in_use()) {
+    if (!folder_.has_begun()) {
       begin();
     } else {
       check_identity();
@@ -46,7 +36,7 @@ class ResumableSort {
                            .io = "threads",
                            .records_in = folder_.manifest().records_in,
                            .records_out = end->records,
-                           .bytes_out = end->bytes});
+                           .bytes_out = end->output.size});
         start_over("the finished output is lost");
       }
     }
@@ -65,14 +55,14 @@ class ResumableSort {
     SortIdentity identity{
         .ordering = LayoutCompiler::spell(job.layout) + (job.options.verify() ? "verify" : ""),
         .output = std::filesystem::path(job.output).lexically_normal()};
-    for (const std::string& path : job.inputs) identity.inputs.push_back(stamp_of(path));
+    for (const std::string& path : job.inputs) identity.inputs.push_back(stamp_of_input(path));
     return identity;
   }
 
   void check_identity() {
     const SortIdentity& found = folder_.manifest().identity;
     const auto refuse = [&](const std::string& reason) {
-      folder_.refuse(reason + "; run the first command again, or name an empty folder");
+      folder_.refuse(reason + "; run the first command again, or " + way_to_start_over());
     };
     if (found.ordering != wanted_.ordering)
       refuse("its sort has another format, ordering or --verify");
@@ -82,13 +72,33 @@ class ResumableSort {
       refuse("its sort has " + std::to_string(found.inputs.size()) + " inputs");
     for (std::size_t i = 0; i < found.inputs.size(); ++i) {
       std::error_code failure;
-      const bool is_replaced = folder_.manifest().conclusion &&
-                               std::filesystem::equivalent(job_.inputs[i], job_.output, failure);
+      const bool is_replaced =
+          has_changed_output() && std::filesystem::equivalent(job_.inputs[i], job_.output, failure);
       if (found.inputs[i] != wanted_.inputs[i] && !is_replaced) {
-        folder_.refuse(printable(job_.inputs[i]) +
-                       " has changed since the sort began; name an empty folder to start over");
+        folder_.refuse(printable(job_.inputs[i]) + " has changed since the sort began; " +
+                       way_to_start_over());
       }
     }
+  }
+
+  [[nodiscard]] std::string way_to_start_over() {
+    const SortIdentity& found = folder_.manifest().identity;
+    return "empty the folder and remove " + partial_output_name(found) + " beside " +
+           printable(found.output) + " to start over";
+  }
+
+  /// Whether the output is the result already. A copy of that is newer than it.
+  [[nodiscard]] bool is_published(const Conclusion& end) const {
+    if (!output_folder(job_.output) || !status_if_present(job_.output)) return false;
+    const FileStamp found = stamp_of(File::open(job_.output, O_RDONLY));
+    return found.size == end.output.size && found.sample == end.output.sample &&
+           found.modified >= end.output.modified;
+  }
+
+  /// Whether an earlier attempt has replaced the output, or was stopped while it copied over it.
+  [[nodiscard]] bool has_changed_output() {
+    const std::optional<Conclusion> end = folder_.manifest().conclusion;
+    return end && (partial_output() ? folder_.manifest().is_copying : is_published(*end));
   }
 
   void begin() {
@@ -135,13 +145,16 @@ class ResumableSort {
   /// The last attempt may have been stopped before the output took its name, or after.
   bool try_publish(const Conclusion& end) {
     const std::optional<std::string> partial = partial_output();
-    const std::optional<struct stat> status = status_if_present(partial.value_or(job_.output));
-    if (!status || static_cast<u64>(status->st_size) != end.bytes ||
-        (!partial && modified_at(*status) < end.modified))
-      return false;
-    if (partial)
-      OutputFile(job_.output, folder_.path(), partial_output_name(folder_.manifest().identity))
-          .commit(/*sync=*/true);
+    if (!partial) return is_published(end);
+    const FileStamp found = stamp_of(File::open(*partial, O_RDONLY));
+    if (found.size != end.output.size || found.sample != end.output.sample) {
+      if (!folder_.manifest().is_copying) return false;
+      folder_.refuse(printable(*partial) + " is damaged, and the output is half replaced by it");
+    }
+    OutputFile output(job_.output, folder_.path(),
+                      partial_output_name(folder_.manifest().identity));
+    if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
+    output.commit(/*sync=*/true, [&] { folder_.record(Manifest::Step::kCopying); });
     return true;
   }
 

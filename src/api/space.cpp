@@ -42,6 +42,9 @@ SpaceCheck::SpaceCheck(Source& source, const Workload& workload, OutputFile& out
       temp_dirs_(temp_dirs),
       options_(options),
       bytes_(is_resumed ? 0 : checked_bytes(source, options)),
+      output_bytes_(source.schema().limit < workload.sample.scaled_to(bytes_).records
+                        ? source.schema().limit * (workload.sample.bytes / workload.sample.records)
+                        : bytes_),
       keeps_all_(source.schema().keeps_all_records()),
       output_is_raw_(source.layout().output_compression(output_path) == Compression::kNone &&
                      !source.utf16()) {
@@ -60,12 +63,13 @@ void SpaceCheck::fall_short(const std::string& place, u64 free, u64 needed, bool
 }
 
 void SpaceCheck::check_output() const {
-  if (bytes_ == 0 || output_.is_stream() || workload_.has_limit) return;
+  if (bytes_ == 0 || output_.is_stream()) return;
   if (bytes_ > file_size_limit() && output_is_raw_ && keeps_all_ && workload_.size_is_certain)
     output_.file().fail(EFBIG, "write");
   const u64 free = free_for(output_.file());
-  if (free >= bytes_) return;
-  fall_short(output_folder(output_path_).value_or(output_path_), free, bytes_, output_is_raw_,
+  const u64 needed = output_bytes_ + output_.space_to_copy(output_bytes_);
+  if (free >= needed) return;
+  fall_short(output_folder(output_path_).value_or(output_path_), free, needed, output_is_raw_,
              "free some space, or choose another output with -o");
 }
 
@@ -90,6 +94,12 @@ void SpaceCheck::check_spill(Plan& plan) const {
     const File probe = File::create_temporary(folder);
     const u64 needed = shares[probe.status().st_dev] += spilled / temp_dirs_.size();
     const u64 free = free_for(probe);
+    // Runs give their space to the output a little late.
+    const u64 with_output = output_bytes_ + needed / 8;
+    if (free >= std::max(needed, output_bytes_) && free < with_output && !output_.is_stream() &&
+        output_.file().status().st_dev == probe.status().st_dev) {
+      return fall_short(folder, free, with_output, /*is_certain=*/false, "");
+    }
     if (free >= needed) continue;
     const bool may_compress =
         plan.budget.compression != SpillCompression::kNone &&

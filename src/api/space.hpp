@@ -36,6 +36,7 @@ class SpaceCheck {
   const std::vector<std::string>& temp_dirs_;
   const Options& options_;
   const u64 bytes_;  // Of the records, or 0 if that is not known.
+  const u64 output_bytes_;
   const bool keeps_all_;
   const bool output_is_raw_;
   std::vector<u8> sample_;

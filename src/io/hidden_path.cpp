@@ -14,6 +14,7 @@ namespace gpusort {
 namespace {
 
 struct Registry {
+  std::shared_mutex abandoning;
   std::mutex mutex;
   std::set<std::string> paths;
 };
@@ -48,7 +49,12 @@ HiddenPath::~HiddenPath() {
   registry().paths.erase(path_);
 }
 
+std::shared_lock<std::shared_mutex> hold_off_abandoning() {
+  return std::shared_lock(registry().abandoning);
+}
+
 void abandon_temporary_files() {
+  registry().abandoning.lock();
   registry().mutex.lock();  // For good, so that no new one is made.
   for (const std::string& path : registry().paths) ::unlink(path.c_str());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <shared_mutex>
 #include <string>
 #include <utility>
 
@@ -26,5 +27,8 @@ class HiddenPath {
  private:
   std::string path_;
 };
+
+/// While this lasts, `abandon_temporary_files` waits.
+[[nodiscard]] std::shared_lock<std::shared_mutex> hold_off_abandoning();
 
 }  // namespace gpusort

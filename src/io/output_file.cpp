@@ -99,15 +99,22 @@ File OutputFile::open_lasting(const std::string& temp_dir, const std::string& na
   const std::string folder = lies_beside ? folder_of(target_) : temp_dir;
   publish_ = lies_beside ? Publish::kRename : Publish::kCopy;
   lasting_path_ = folder + '/' + name;
-  File file = File::create(lasting_path_, replaces ? 0600 : 0666, kSpaceRemedy);
+  File file = File::create(lasting_path_, replaces ? 0600 : 0666,
+                           "free some space, and run the same command again");
   sync_folder(folder);
   return file;
 }
 
-void OutputFile::commit(bool sync) {
+u64 OutputFile::space_to_copy(u64 bytes) const {
+  const std::optional<struct stat> old =
+      publish_ == Publish::kRename ? status_of(target_) : std::nullopt;
+  return old && old->st_nlink > 1 ? bytes - std::min<u64>(bytes, old->st_size) : 0;
+}
+
+void OutputFile::commit(bool sync, const std::function<void()>& before_copy) {
   if (is_stream()) return file_.close();
   if (publish_ == Publish::kRename && try_rename(sync)) return;
-  copy_in(sync);
+  copy_in(sync, before_copy);
   if (!lasting_path_.empty()) remove_file(lasting_path_);
 }
 
@@ -152,12 +159,16 @@ bool OutputFile::try_rename(bool sync) {
   return true;
 }
 
-void OutputFile::copy_in(bool sync) {
+void OutputFile::copy_in(bool sync, const std::function<void()>& before_copy) {
   const u64 size = file_.status().st_size;
   File target = File::open(target_, O_WRONLY);
   target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
   std::vector<u8> memory(kMiB + kPageBytes);
   const MutableBytes buffer(align_up(memory.data(), kPageBytes), kMiB);
+  before_copy();
+  // A result that has no name would be lost with the process, and the old file is soon in pieces.
+  const auto hold =
+      lasting_path_.empty() ? hold_off_abandoning() : std::shared_lock<std::shared_mutex>();
   for (u64 offset = 0; offset < size; offset += buffer.size()) {
     const u64 bytes = std::min<u64>(buffer.size(), size - offset);
     file_.read_at(offset, buffer, bytes);

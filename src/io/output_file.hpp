@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -25,7 +26,10 @@ class OutputFile {
   [[nodiscard]] File& file() { return file_; }
 
   /// Makes what was written the output, durably if `sync`.
-  void commit(bool sync);
+  /// Where that takes a copy, it calls `before_copy` once there is room, and before a byte changes.
+  void commit(bool sync, const std::function<void()>& before_copy = [] {});
+  /// The space that such a copy will need beyond the old file's, for a result of `bytes`.
+  [[nodiscard]] u64 space_to_copy(u64 bytes) const;
 
  private:
   enum class Publish {
@@ -38,7 +42,7 @@ class OutputFile {
   File open_lasting(const std::string& temp_dir, const std::string& name, bool replaces);
   bool adopt_attributes(const struct stat& old) const;
   bool try_rename(bool sync);
-  void copy_in(bool sync);
+  void copy_in(bool sync, const std::function<void()>& before_copy);
 
   std::string name_;
   std::string target_;      // With symbolic links resolved.

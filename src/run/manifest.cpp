@@ -26,7 +26,7 @@ std::vector<u8> Manifest::encode(const SortIdentity& identity) {
   put_numbers(frame, {kFormatVersion, identity.token});
   put_text(frame, identity.ordering);
   put_text(frame, identity.output);
-  for (const InputStamp& input : identity.inputs)
+  for (const FileStamp& input : identity.inputs)
     put_numbers(frame, {input.size, input.modified, input.sample});
   return frame;
 }
@@ -51,14 +51,17 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
   const Conclusion end = conclusion.value_or(Conclusion{});
   switch (step) {
     case Step::kRun: put_numbers(frame, {input.input, input.bytes, input.rows}); break;
-    case Step::kInputEnded: return frame;
+    case Step::kInputEnded:
+    case Step::kCopying: return frame;
     case Step::kWindow:
     case Step::kMerged:
       put_numbers(frame,
                   {mark.first_run, mark.runs, mark.blocks, mark.records, mark.is_last ? 1U : 0U,
                    mark.output_bytes, mark.tally.hash, mark.tally.counted_lines});
       break;
-    case Step::kConcluded: put_numbers(frame, {end.bytes, end.modified, end.records}); return frame;
+    case Step::kConcluded:
+      put_numbers(frame, {end.output.size, end.output.modified, end.output.sample, end.records});
+      return frame;
   }
   put_run(frame, step == Step::kRun ? run : mark.run);
   return frame;
@@ -66,7 +69,7 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
 
 void Manifest::apply(Bytes frame) {
   NumberReader in(frame);
-  const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kConcluded)));
+  const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kCopying)));
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
     *member = in.take();
   if (step == Step::kRun) {
@@ -76,7 +79,9 @@ void Manifest::apply(Bytes frame) {
   } else if (step == Step::kInputEnded) {
     input_has_ended = true;
   } else if (step == Step::kConcluded) {
-    conclusion = {in.take(), in.take(), in.take()};
+    conclusion = {{in.take(), in.take(), in.take()}, in.take()};
+  } else if (step == Step::kCopying) {
+    is_copying = true;
   } else {
     MergeMark mark{.first_run = in.take(runs.size())};
     mark = {.first_run = mark.first_run,

@@ -11,12 +11,12 @@ namespace gpusort {
 
 inline constexpr u64 kFormatVersion = 1;
 
-struct InputStamp {
+struct FileStamp {
   u64 size = 0;
   u64 modified = 0;  ///< In nanoseconds.
   u64 sample = 0;    ///< A checksum of its first and last bytes.
 
-  bool operator==(const InputStamp&) const = default;
+  bool operator==(const FileStamp&) const = default;
 };
 
 /// Which sort a folder belongs to.
@@ -24,7 +24,7 @@ struct SortIdentity {
   u64 token = 0;  ///< Drawn at random. It names the partial output, and seeds a shuffle.
   std::string ordering;
   std::string output;
-  std::vector<InputStamp> inputs;
+  std::vector<FileStamp> inputs;
 };
 
 /// Where the next record to be read starts.
@@ -57,13 +57,12 @@ void replace_runs(std::vector<Run>& runs, const MergeMark& merged);
 
 /// The output is whole, and only has to take its name.
 struct Conclusion {
-  u64 bytes = 0;
-  u64 modified = 0;
+  FileStamp output;
   u64 records = 0;
 };
 
 struct Manifest {
-  enum class Step : u8 { kRun = 1, kInputEnded, kWindow, kMerged, kConcluded };
+  enum class Step : u8 { kRun = 1, kInputEnded, kWindow, kMerged, kConcluded, kCopying };
 
   SortIdentity identity;
   u64 schema_hash = 0;  ///< Of what was detected in the inputs.
@@ -76,6 +75,7 @@ struct Manifest {
   std::vector<Run> runs;
   std::optional<MergeMark> merge;
   std::optional<Conclusion> conclusion;
+  bool is_copying = false;  ///< Whether the old output may have begun to change.
 
   /// The first frame.
   [[nodiscard]] static std::vector<u8> encode(const SortIdentity& identity);

@@ -4,12 +4,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <thread>
 
 #include "base/errors.hpp"
 #include "gpusort/text.hpp"
+#include "run/checksum.hpp"
 
 namespace gpusort {
 namespace {
@@ -69,7 +71,11 @@ void ResumeFolder::read_manifest() {
     for (u64 offset = 0; offset < log.end(); sound_bytes = offset) {
       const std::vector<u8> frame = log.read(offset);
       try {
-        sound_bytes == 0 ? void(manifest_ = Manifest::decode(frame)) : manifest_.apply(frame);
+        if (sound_bytes == 0) {
+          manifest_ = Manifest::decode(frame);
+        } else {
+          manifest_.apply(frame);
+        }
       } catch (const Error& failure) {
         if (failure.code() != ErrorCode::kCorruption) refuse(failure.what());
         return;  // A crash makes no such frame, so nothing here is to be trusted.
@@ -120,6 +126,17 @@ void ResumeFolder::clear() {
 
 void ResumeFolder::refuse(const std::string& reason) const {
   throw Error(ErrorCode::kInvalidArgument, printable(path_) + ": cannot resume: " + reason);
+}
+
+FileStamp stamp_of(const File& file) {
+  constexpr u64 kSampleBytes = 4 * kKiB;
+  const struct stat status = file.status();
+  const u64 size = status.st_size;
+  const u64 each = std::min(size, kSampleBytes);
+  std::vector<u8> sample(2 * each);
+  file.read_at(0, MutableBytes(sample).first(each), each);
+  file.read_at(size - each, MutableBytes(sample).last(each), each);
+  return {size, modified_at(status), checksum(sample)};
 }
 
 File reopen_at(File file, u64 bytes) {

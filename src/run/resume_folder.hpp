@@ -17,7 +17,7 @@ class ResumeFolder {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Whether a sort has begun in it.
-  [[nodiscard]] bool is_in_use() const { return log_ != nullptr; }
+  [[nodiscard]] bool has_begun() const { return log_ != nullptr; }
   /// What is durable. Set the members for a step, then `record` it.
   [[nodiscard]] Manifest& manifest() { return manifest_; }
 
@@ -44,6 +44,8 @@ class ResumeFolder {
   Manifest manifest_;
   std::unique_ptr<FrameLog> log_;
 };
+
+[[nodiscard]] FileStamp stamp_of(const File& file);
 
 /// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
 /// `kCorruption` if it has fewer.

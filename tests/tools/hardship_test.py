@@ -190,6 +190,15 @@ class Signals(HardshipTest):
             self.assertEqual(self.signal_midway(number, signal.SIG_DFL), -number)
             self.assert_untouched()
 
+    def test_a_copy_over_the_input_is_finished_first(self):
+        os.link(self.folder / "in", self.folder / "link")
+        with subprocess.Popen([SORTER, *RECORDS, "in", "-oin"], cwd=self.folder) as sort:
+            with (self.folder / "in").open("rb") as file:
+                while os.pread(file.fileno(), 128, 0) == DATA[:128] and sort.poll() is None:
+                    pass
+            sort.terminate()
+        self.assertTrue(self.read("in") == SORTED)
+
     def test_one_that_is_ignored_stays_so(self):
         self.assertEqual(self.signal_midway(signal.SIGHUP, signal.SIG_IGN), 0)
         self.assertTrue(self.read("out") == SORTED)

@@ -181,6 +181,43 @@ class Stopped(ResumeTest):
         self.assertEqual(self.names(), ["in", "state"])
 
 
+class Publishing(ResumeTest):
+    """The sort is in place, and is stopped once its result is whole."""
+
+    def setUp(self):
+        super().setUp()
+        self.data = words(1, 50_000)
+        self.write("out", self.data)
+        self.expected = self.sort("--count", "out")
+
+    def kill_at(self, call):
+        """At the first such system call on the file `out`, or at any rename."""
+        only = () if call == "rename" else ("-Pout",)
+        tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL:when=1")
+        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
+            self.skipTest("strace cannot be used")
+        self.run_sorter(*RESUME, "--count", "out", program=(*tracer, SORTER))
+
+    def test_a_new_input_is_not_overwritten_by_an_old_result(self):
+        self.kill_at("rename")
+        self.write("out", b"new\n")
+        self.refused(*RESUME, "--count", "out", naming="out has changed")
+        self.assertEqual(self.read("out"), b"new\n")
+
+    def test_a_copy_that_was_cut_off_is_made_again(self):
+        os.link(self.folder / "out", self.folder / "link")
+        self.kill_at("ftruncate")
+        self.assertGreater(self.manifest_bytes(), 0)
+        self.sort(*RESUME, "--count", "out")
+        self.assert_done(self.expected, "link")
+
+    def test_another_file_of_its_size_is_not_taken_for_the_result(self):
+        self.kill_at("rename")
+        next(self.folder.glob(".gpusort-partial-*")).unlink()
+        self.write("out", self.expected[::-1])
+        self.refused(*RESUME, "--count", "out", naming="out has changed")
+
+
 class Version1(ResumeTest):
     """Every later release must resume these folders. They are never made again."""
 

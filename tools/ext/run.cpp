@@ -43,7 +43,11 @@ void sort(const Command& command, const Options& options) {
   if (command.stats_file) check_stats_file(command, *command.stats_file);
   const auto work = command.merge ? merge_files : sort_files;
   const Stats stats = work(command.files, output, command.layout(), options);
-  if (command.stats_file) write_text(*command.stats_file, to_json(stats));
+  try {
+    if (command.stats_file) write_text(*command.stats_file, to_json(stats));
+  } catch (const Error& failure) {
+    options.note_callback()(failure.what());  // A failure would say that the output is unchanged.
+  }
 }
 
 std::string generated(const std::string& kind) {
