@@ -40,6 +40,7 @@ Manifest Manifest::decode(Bytes first_frame) {
   }
   Manifest manifest{.identity = {in.take(), in.take_text(), in.take_text()}};
   while (in.left() > 0) manifest.identity.inputs.push_back({in.take(), in.take(), in.take()});
+  NumberReader::require(!manifest.identity.inputs.empty());
   return manifest;
 }
 
@@ -73,7 +74,7 @@ void Manifest::apply(Bytes frame) {
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
     *member = in.take();
   if (step == Step::kRun) {
-    NumberReader::require(!input_has_ended && !identity.inputs.empty());
+    NumberReader::require(!input_has_ended);
     input = {in.take(identity.inputs.size() - 1), in.take(), in.take()};
     runs.push_back(take_run(in));
   } else if (step == Step::kInputEnded) {
