@@ -72,7 +72,9 @@ class Trial {
     std::this_thread::sleep_for(delay);
     const Clock::time_point start = Clock::now();
     sorter.cancel();
-    return Seconds(Clock::now() - start).count();
+    const Seconds waited = Clock::now() - start;
+    work.wait();
+    return waited.count();
   }
 
  private:

@@ -11,7 +11,7 @@ struct Record {
 
 struct KeyOrder {
   bool operator()(const Record& a, const Record& b) const {
-    return std::memcmp(&a, &b, kKeyBytes) < 0;
+    return std::memcmp(a.bytes.data(), b.bytes.data(), kKeyBytes) < 0;
   }
   static Record min_value() { return {}; }
   static Record max_value() {

@@ -26,13 +26,21 @@ namespace gpusort {
 /// Keeps the message of the exception that is being handled, and returns its status.
 [[nodiscard]] gpusort_status status_of_exception() noexcept;
 
+/// Any pointer that must not be null.
+struct Required {
+  template <class T>
+  Required(T* pointer) : is_null(pointer == nullptr) {}
+
+  bool is_null;
+};
+
 /// Runs `work`, unless one of the `required` arguments is null.
 template <class Work>
-[[nodiscard]] gpusort_status guarded(std::initializer_list<const void*> required,
+[[nodiscard]] gpusort_status guarded(std::initializer_list<Required> required,
                                      const Work& work) noexcept {
   try {
-    for (const void* argument : required) {
-      if (argument == nullptr) throw Error(ErrorCode::kInvalidArgument, "an argument is null");
+    for (const Required& argument : required) {
+      if (argument.is_null) throw Error(ErrorCode::kInvalidArgument, "an argument is null");
     }
     work();
     return GPUSORT_OK;
