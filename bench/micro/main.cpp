@@ -46,14 +46,14 @@ class Rig {
         plan_(choose_plan(Options().set_backend(input.backend), {.host_bytes = 64 * kGiB},
                           {bytes(), true, {sizeof(u64), 1, sizeof(u64)}})),
         resources_(plan_, meter_, clock_),
-        load_(resources_.backend().make_region(plan_.areas.load_bytes)),
-        workspace_(resources_.backend().make_region(plan_.areas.workspace_bytes)) {
+        load_(resources_.backends().front()->make_region(plan_.areas.load_bytes)),
+        workspace_(resources_.backends().front()->make_region(plan_.areas.workspace_bytes)) {
     MemoryMeter unplanned;
     HostRegion memory(unplanned, bytes());
     memory.commit(bytes());
     generate({reinterpret_cast<u64*>(memory.data()), input.count});
     load_->commit(bytes() + kReadSlack);
-    resources_.backend().upload(load_->data(), {memory.data(), bytes()});
+    resources_.backends().front()->upload(load_->data(), {memory.data(), bytes()});
   }
 
   /// Keeps the last one, since benchmarks of one input follow each other.
@@ -107,7 +107,8 @@ class Rig {
   }
 
   std::unique_ptr<Batch> open() {
-    return resources_.backend().open({schema_, plan_}, {load_->data(), bytes()}, workspace_);
+    return resources_.backends().front()->open({schema_, plan_}, {load_->data(), bytes()},
+                                               workspace_);
   }
 
   const Input input_;

@@ -47,7 +47,8 @@ class Options {
 
   /// Caps host memory, at 16 MiB or more. Default: half of what is available.
   Options& set_memory(std::uint64_t bytes) { return set(memory_, bytes); }
-  /// Caps GPU memory, at 16 MiB or more, apart from the CUDA context. Default: 90% of what is free.
+  /// Caps each GPU's memory, at 16 MiB or more, apart from the CUDA context. Default: 90% of what
+  /// is free.
   Options& set_gpu_memory(std::uint64_t bytes) { return set(gpu_memory_, bytes); }
   /// Default: what the affinity mask and the cgroup allow.
   Options& set_threads(unsigned threads) { return set(threads_, threads); }
@@ -79,8 +80,8 @@ class Options {
     return *this;
   }
 
-  /// Names the GPU to use by its CUDA number; a second is refused. Default: the calling thread's
-  /// current one, or else 0.
+  /// Adds a worker on the GPU of that CUDA number. Batches and windows are dealt to the workers in
+  /// turns. Default: one, on the calling thread's current GPU, or else on 0.
   Options& add_device(int device) {
     devices_.push_back(device);
     return *this;

@@ -39,11 +39,13 @@ struct Stats {
   std::uint64_t spill_bytes_written = 0;
   std::uint64_t spill_bytes_read = 0;
   std::uint64_t peak_host_bytes = 0;
-  std::uint64_t peak_gpu_bytes = 0;
+  std::uint64_t peak_gpu_bytes = 0;  ///< On the fullest GPU.
   double seconds = 0;
   std::vector<StageTiming> stages;
   std::vector<Timing> phases;
   std::string bottleneck;  ///< The stage that was busy longest.
+  /// The batches and windows that each worker took. A sort has one for each GPU that was named.
+  std::vector<std::uint64_t> worker_batches;
 };
 
 [[nodiscard]] GPUSORT_API std::string to_json(const Stats& stats);

@@ -6,7 +6,7 @@ Engine::Engine(const EngineSetup& setup, Plan chosen_plan)
     : plan(std::move(chosen_plan)),
       io(setup.io),
       resources(plan, setup.host_memory, setup.io.clock(), setup.cancelled),
-      session({setup.schema, plan, setup.options.verify()}, resources.backend(), resources.pool(),
+      session({setup.schema, plan, setup.options.verify()}, resources.backends(), resources.pool(),
               setup.io, setup.host_memory, setup.temp_dirs, setup.options.progress_callback(),
               setup.folder),
       pipeline(session, setup.staging, setup.origins) {}

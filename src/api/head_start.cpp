@@ -16,8 +16,9 @@ void HeadStart::read_while_gpu_starts(const Budget& budget) {
   early_ring_ = std::make_unique<BufferRing>(
       std::make_unique<HostRegion>(meter_, buffers * kGpuPieceBytes), kGpuPieceBytes);
 
-  const std::future<u64> started =
-      std::async(std::launch::async | std::launch::deferred, start_gpu, budget.devices.front());
+  const std::future<void> started = std::async(std::launch::async | std::launch::deferred, [&] {
+    for (const int device : budget.devices) std::ignore = start_gpu(device);
+  });
   // The reader has no more than a full ring's worth of reads in flight, so it never waits here.
   while (early_.size() + kMaxBuffers < buffers &&
          started.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) {

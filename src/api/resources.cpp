@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "base/machine.hpp"
 #include "cpu/cpu_backend.hpp"
@@ -14,22 +15,37 @@
 namespace gpusort {
 namespace {
 
-/// Returns the GPU's share of the budget. Throws if there is no GPU to use.
-u64 gpu_budget(const Options& options, const Budget& budget) {
-  const u64 usable =
-      start_gpu(budget.devices.front()) / 10 * 9;  // Not all that is reported can be had.
-  if (usable < kMinBudget) {
-    throw Error(ErrorCode::kGpu, "no usable GPU: its memory is full; use --backend cpu");
+constexpr u64 kMaxWorkers = 64;
+
+/// Starts the GPUs, and gives each worker an equal budget. Workers on one GPU share its cap, and
+/// are only as many as that has room for. Throws if one of the GPUs is of no use.
+Budget with_gpus(const Options& options, Budget budget) {
+  u64 each = kUnlimited;
+  std::vector<int> devices;
+  for (const int device : std::set(budget.devices.begin(), budget.devices.end())) {
+    const u64 usable = start_gpu(device) / 10 * 9;  // Not all that is reported can be had.
+    if (usable < kMinBudget) {
+      throw Error(ErrorCode::kGpu, "no usable GPU: the memory of GPU " + std::to_string(device) +
+                                       " is full; use --backend cpu");
+    }
+    const u64 cap = std::clamp(options.gpu_memory().value_or(usable), kMinBudget, usable);
+    const u64 workers = std::min<u64>(std::ranges::count(budget.devices, device), cap / kMinBudget);
+    devices.insert(devices.end(), workers, device);
+    each = std::min(each, cap / workers);
   }
-  return std::clamp(options.gpu_memory().value_or(usable), kMinBudget, usable);
+  budget.devices = std::move(devices);
+  budget.gpu_bytes = each;
+  return budget;
 }
 
 }  // namespace
 
 Budget host_budget(const Options& options) {
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
-  if (options.devices().size() > 1)
-    throw Error(ErrorCode::kInvalidArgument, "a sort can use only one GPU");
+  if (options.devices().size() > kMaxWorkers) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a sort can use " + std::to_string(kMaxWorkers) + " GPUs at most");
+  }
   const std::optional<u64> memory = options.memory();
   const std::optional<unsigned> threads = options.threads();
   const u64 wanted = memory ? *memory : available_memory() / 2;
@@ -65,17 +81,16 @@ bool wants_gpu(const Options& options, const Budget& budget, const Workload& wor
 
 bool gives_way_to_cpu(const Options& options, const Error& failure) {
   if (failure.code() != ErrorCode::kGpu || options.backend() != BackendChoice::kAuto) return false;
-  const std::string_view reason = failure.what();
-  options.note_callback()("sorting on the CPU: " + std::string(reason.substr(0, reason.find(';'))));
+  options.note_callback()("sorting on the CPU: " + cause_of(failure));
   return true;
 }
 
 Plan choose_plan(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   if (options.backend() == BackendChoice::kGpu) {
-    budget.gpu_bytes = gpu_budget(options, budget);
+    budget = with_gpus(options, budget);
   } else if (wants_gpu(options, budget, workload)) {
     try {
-      budget.gpu_bytes = gpu_budget(options, budget);
+      budget = with_gpus(options, budget);
     } catch (const Error& failure) {
       budget.held_bytes += read_ahead;
       if (machine_has_gpu()) std::ignore = gives_way_to_cpu(options, failure);
@@ -90,16 +105,24 @@ Resources::Resources(const Plan& plan, MemoryMeter& host_memory, StageClock& clo
       host_memory_(host_memory),
       pool_(plan.budget.threads, cancelled) {
   host_memory_.set_limits(plan.budget.host_bytes - plan.unmetered_bytes(), plan.budget.host_bytes);
-  gpu_memory_.set_limits(plan.budget.gpu_bytes.value_or(0), plan.budget.gpu_bytes.value_or(0));
-  backend_ = plan.on_gpu() ? make_gpu_backend(plan.budget.devices.front(), plan, pool_,
-                                              host_memory_, gpu_memory_, clock)
-                           : make_cpu_backend(pool_, host_memory_, clock);
+  if (!plan.on_gpu()) {
+    backends_.push_back(make_cpu_backend(pool_, host_memory_, clock));
+    return;
+  }
+  const std::vector<int>& devices = plan.budget.devices;
+  for (const int device : devices) {
+    const u64 cap = plan.budget.gpu_bytes.value_or(0) * std::ranges::count(devices, device);
+    MemoryMeter& meter = gpu_memory_[device];
+    meter.set_limits(cap, cap);
+    backends_.push_back(make_gpu_backend(device, plan, pool_, host_memory_, meter, clock));
+  }
 }
 
 void Resources::report(Stats& stats) const {
-  stats.backend = backend_->name();
+  stats.backend = backends_.front()->name();
   stats.peak_host_bytes = held_bytes_ + host_memory_.peak();
-  stats.peak_gpu_bytes = gpu_memory_.peak();
+  for (const auto& [device, meter] : gpu_memory_)
+    stats.peak_gpu_bytes = std::max(stats.peak_gpu_bytes, meter.peak());
 }
 
 }  // namespace gpusort

@@ -1,6 +1,7 @@
 // From options, and what this machine has, to a backend and a plan.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,7 +33,8 @@ namespace gpusort {
 [[nodiscard]] Plan choose_plan(const Options& options, Budget budget, const Workload& workload,
                                u64 read_ahead = 0);
 
-/// The threads and the backend of one plan, which must outlive them, and the memory they have used.
+/// The threads and the backends of one plan, which must outlive them, and the memory they have
+/// used.
 class Resources {
  public:
   /// See ThreadPool for `cancelled`.
@@ -40,15 +42,15 @@ class Resources {
             const std::atomic<bool>* cancelled = nullptr);
 
   [[nodiscard]] ThreadPool& pool() { return pool_; }
-  [[nodiscard]] Backend& backend() { return *backend_; }
+  [[nodiscard]] std::span<const std::unique_ptr<Backend>> backends() { return backends_; }
   void report(Stats& stats) const;
 
  private:
   u64 held_bytes_;
   MemoryMeter& host_memory_;
-  MemoryMeter gpu_memory_;
+  std::map<int, MemoryMeter> gpu_memory_;
   ThreadPool pool_;
-  std::unique_ptr<Backend> backend_;
+  std::vector<std::unique_ptr<Backend>> backends_;
 };
 
 }  // namespace gpusort

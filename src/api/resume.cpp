@@ -44,8 +44,7 @@ class ResumableSort {
       return attempt();
     } catch (const Error& failure) {
       if (failure.code() != ErrorCode::kCorruption || !output_folder(job_.output)) throw;
-      const std::string_view reason = failure.what();
-      start_over(std::string(reason.substr(0, reason.find(';'))));
+      start_over(cause_of(failure));
     }
     return attempt();
   }

@@ -42,7 +42,9 @@ class SpillStage {
   /// Null unless the options ask for it.
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
   /// Whether records can go between the backend and a GPU's memory without the host seeing them.
-  [[nodiscard]] bool bypasses_host() const { return engine_->plan.on_gpu() && !verifier_; }
+  [[nodiscard]] bool bypasses_host() const {
+    return engine_->plan.on_gpu() && engine_->session.workers.size() == 1 && !verifier_;
+  }
 
   void report(Stats& stats) const { engine_->report(stats); }
 

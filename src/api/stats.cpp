@@ -31,6 +31,13 @@ std::string object(const Members& members, int depth) {
   return text + line(depth) + '}';
 }
 
+std::string array(const std::vector<std::uint64_t>& numbers) {
+  std::string text;
+  for (const std::uint64_t number : numbers)
+    text += (text.empty() ? "" : ", ") + std::to_string(number);
+  return '[' + text + ']';
+}
+
 std::string stages_object(const std::vector<StageTiming>& stages, int depth) {
   Members members;
   for (const StageTiming& stage : stages) {
@@ -66,6 +73,7 @@ std::string to_json(const Stats& stats) {
                  {"spill_bytes_read", std::to_string(stats.spill_bytes_read)},
                  {"peak_host_bytes", std::to_string(stats.peak_host_bytes)},
                  {"peak_gpu_bytes", std::to_string(stats.peak_gpu_bytes)},
+                 {"worker_batches", array(stats.worker_batches)},
                  {"seconds", seconds(stats.seconds)},
                  {"bottleneck", json_string(stats.bottleneck)},
                  {"stages", stages_object(stats.stages, 1)},

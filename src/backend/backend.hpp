@@ -111,7 +111,7 @@ class Backend {
 
   [[nodiscard]] virtual const char* name() const = 0;
 
-  /// Host memory that the backend copies to and from at full speed.
+  /// Host memory that the backend, and each other of its kind, copies to and from at full speed.
   [[nodiscard]] virtual std::unique_ptr<Region> make_staging(u64 bytes, Staging use) = 0;
   /// Memory for loads and the workspace.
   [[nodiscard]] virtual std::unique_ptr<Region> make_region(u64 capacity) = 0;

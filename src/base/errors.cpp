@@ -19,6 +19,11 @@ void throw_system_error(int number, std::string_view name, std::string_view acti
   throw Error(number == ENOMEM ? ErrorCode::kOutOfMemory : ErrorCode::kIo, message);
 }
 
+std::string cause_of(const Error& failure) {
+  const std::string_view message = failure.what();
+  return std::string(message.substr(0, message.find(';')));
+}
+
 void throw_cancelled() { throw Error(ErrorCode::kCancelled, "the sort was cancelled"); }
 
 void throw_internal_error(std::string_view broken_promise) {

@@ -13,6 +13,9 @@ namespace gpusort {
 [[noreturn]] void throw_system_error(int number, std::string_view name, std::string_view action,
                                      std::string_view space_remedy = {});
 
+/// Its message without the remedy.
+[[nodiscard]] std::string cause_of(const Error& failure);
+
 [[noreturn]] void throw_cancelled();
 [[noreturn]] void throw_internal_error(std::string_view broken_promise);
 

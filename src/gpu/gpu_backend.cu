@@ -89,7 +89,10 @@ std::string reason_for(cudaError_t status) {
 u64 start_gpu(int device) {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && (device < 0 || device >= count)) status = cudaErrorInvalidDevice;
+  if (status == cudaSuccess && (device < 0 || device >= count)) {
+    throw Error(ErrorCode::kGpu, "there is no GPU " + std::to_string(device) + " among the " +
+                                     std::to_string(count) + " found; --devices counts from 0");
+  }
   std::size_t free = 0;
   if (status == cudaSuccess) {
     const DeviceScope scope{Device(device)};

@@ -25,36 +25,36 @@ ExtentCodec::ExtentCodec(const Plan& plan, Backend& backend, StageClock& clock)
       backend_(backend),
       clock_(clock),
       governor_(plan.budget.compression, plan.codecs),
-      workers_(std::vector<Worker>(plan.codecs)) {}
+      coders_(std::vector<Coder>(plan.codecs)) {}
 
-Turns<ExtentCodec::Worker>::Turn ExtentCodec::take_worker() {
-  Turns<Worker>::Turn worker = workers_.take();
-  if (!worker->scratch) {
-    worker->scratch = backend_.make_staging(extent_bytes_, Backend::Staging::kReadable);
-    worker->scratch->commit(extent_bytes_);
+Turns<ExtentCodec::Coder>::Turn ExtentCodec::take_coder() {
+  Turns<Coder>::Turn coder = coders_.take();
+  if (!coder->scratch) {
+    coder->scratch = backend_.make_staging(extent_bytes_, Backend::Staging::kReadable);
+    coder->scratch->commit(extent_bytes_);
   }
-  return worker;
+  return coder;
 }
 
 u64 ExtentCodec::shrink(MutableBytes extent, double storage_seconds_per_byte) {
   if (!governor_.should_compress(storage_seconds_per_byte)) return extent.size();
-  const Turns<Worker>::Turn worker = take_worker();
+  const Turns<Coder>::Turn coder = take_coder();
   const auto busy = clock_.busy(Stage::kCodec);
   const double start = thread_seconds();
   const std::optional<u64> size =
-      worker->codec.compress(extent, {worker->scratch->data(), extent.size() - 1}, kSettings);
+      coder->codec.compress(extent, {coder->scratch->data(), extent.size() - 1}, kSettings);
   governor_.observe(extent.size(), size.value_or(extent.size()), thread_seconds() - start);
-  if (size) std::memcpy(extent.data(), worker->scratch->data(), *size);
+  if (size) std::memcpy(extent.data(), coder->scratch->data(), *size);
   return size.value_or(extent.size());
 }
 
-bool ExtentCodec::upload(Bytes stored, u8* target, u64 raw_size) {
-  const Turns<Worker>::Turn worker = take_worker();
-  const MutableBytes raw(worker->scratch->data(), raw_size);
+bool ExtentCodec::upload(Bytes stored, const Address& target, u64 raw_size) {
+  const Turns<Coder>::Turn coder = take_coder();
+  const MutableBytes raw(coder->scratch->data(), raw_size);
   auto busy = clock_.busy(Stage::kCodec);
-  if (!worker->codec.decompress(stored, raw)) return false;
+  if (!coder->codec.decompress(stored, raw)) return false;
   busy.reset();
-  backend_.upload(target, raw);
+  target.upload(raw);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/stage_clock.hpp"
 #include "base/turns.hpp"
 #include "codec/block_codec.hpp"
+#include "pipeline/worker.hpp"
 #include "run/compression_governor.hpp"
 
 namespace gpusort {
@@ -20,24 +21,23 @@ class ExtentCodec {
   /// CompressionGovernor for the rate.
   [[nodiscard]] u64 shrink(MutableBytes extent, double storage_seconds_per_byte);
 
-  /// Decompresses `stored` to `raw_size` bytes at `target`, in the backend's memory. Returns false
-  /// if it is damaged.
-  [[nodiscard]] bool upload(Bytes stored, u8* target, u64 raw_size);
+  /// Decompresses `stored` to `raw_size` bytes at `target`. Returns false if it is damaged.
+  [[nodiscard]] bool upload(Bytes stored, const Address& target, u64 raw_size);
 
  private:
-  struct Worker {
+  struct Coder {
     BlockCodec codec;
     std::unique_ptr<Region> scratch;
   };
 
   /// Its scratch buffer is made when it is first taken, since pinning is slow.
-  [[nodiscard]] Turns<Worker>::Turn take_worker();
+  [[nodiscard]] Turns<Coder>::Turn take_coder();
 
   const u64 extent_bytes_;
   Backend& backend_;
   StageClock& clock_;
   CompressionGovernor governor_;
-  Turns<Worker> workers_;
+  Turns<Coder> coders_;
 };
 
 }  // namespace gpusort

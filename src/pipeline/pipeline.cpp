@@ -110,6 +110,8 @@ void Pipeline::report(Stats& stats) const {
   stats.merge_passes = passes_;
   stats.spill_bytes_written = session_.spill.bytes_written();
   stats.spill_bytes_read = session_.spill.bytes_read();
+  stats.worker_batches.clear();
+  for (const Worker& worker : session_.workers) stats.worker_batches.push_back(worker.batches());
 }
 
 }  // namespace gpusort

@@ -7,16 +7,27 @@
 #include "pipeline/run_writer.hpp"
 
 namespace gpusort {
+namespace {
+
+/// A batch on its way to a run.
+struct Spill {
+  Completion presence;  // In a group. First, so that it is destroyed last.
+  std::unique_ptr<Batch> batch;
+  TaskGroup sorting;
+};
+
+}  // namespace
 
 RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
     : session_(session), limit_(session.plan.batch_bytes), rows_(session.rules.schema, origins) {
   if (session_.folder != nullptr) {
     runs_ = session_.folder->manifest().runs;
     records_ = session_.folder->manifest().records_in;
+    has_spilled_ = !runs_.empty();
   }
-  session_.memory.arrange(session_.plan.areas);
+  session_.arrange(session_.plan.areas);
   // Growing a load step by step is for inputs of unknown size.
-  if (session_.plan.expects_one_batch()) std::ignore = session_.memory.load(0, limit_);
+  if (session_.plan.expects_one_batch()) std::ignore = load(limit_);
 }
 
 void RunFormer::push(Lease piece) {
@@ -24,15 +35,13 @@ void RunFormer::push(Lease piece) {
   spill_.check();
   if (long_record_ || piece.size() > limit_ - filled_) {
     return push(piece.size(), [&](u8* target, u64 offset, u64 bytes) {
-      session_.backend.upload(target, piece.data().subspan(offset, bytes));
+      session_.worker(turn_).backend().upload(target, piece.data().subspan(offset, bytes));
     });
   }
-  u8* target = session_.memory.load(load_, filled_ + piece.size()) + filled_;
+  const Address target = load(filled_ + piece.size()) + filled_;
   filled_ += piece.size();
   pushed_bytes_ += piece.size();
-  uploads_.run(session_.pool, [this, target, piece = std::move(piece)] {
-    session_.backend.upload(target, piece.data());
-  });
+  uploads_.run(session_.pool, [target, piece = std::move(piece)] { target.upload(piece.data()); });
 }
 
 void RunFormer::push(u64 size, const Put& put) {
@@ -41,7 +50,7 @@ void RunFormer::push(u64 size, const Put& put) {
     if (filled_ == limit_ && !long_record_) switch_loads();
     if (long_record_) filled_ = 0;
     bytes = std::min(size - offset, limit_ - filled_);
-    put(session_.memory.load(load_, filled_ + bytes) + filled_, offset, bytes);
+    put(load(filled_ + bytes).data + filled_, offset, bytes);
     filled_ += bytes;
     pushed_bytes_ += bytes;
     if (long_record_) measure_long_record(bytes);
@@ -50,20 +59,19 @@ void RunFormer::push(u64 size, const Put& put) {
 
 std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   uploads_.wait();
-  spill_.wait();
+  // A further batch of one load has the same worker as the last. Others come in turns.
+  const u64 others = begin > 0 ? 0 : session_.workers.size() - 1;
+  for (; spilling_.size() > others; spilling_.pop_front()) spilling_.front().wait();
+  spill_.check();
   const u64 offset = pushed_bytes_ - (filled_ - begin);
   std::vector<u64> anchors = {0};
   for (const u64 mark : marks_) {
     if (mark < pushed_bytes_) add_anchor(anchors, mark - offset);
   }
-  const Load load{session_.memory.load(load_, filled_) + begin,
-                  filled_ - begin,
-                  session_.plan.batch_bytes,
-                  records_ + 1,
-                  counted_bytes_,
-                  anchors};
-  std::unique_ptr<Batch> batch =
-      session_.backend.open(session_.rules, load, session_.memory.workspace());
+  const Address start = load(filled_) + begin;
+  const Load records{start.data,   filled_ - begin, session_.plan.batch_bytes,
+                     records_ + 1, counted_bytes_,  anchors};
+  std::unique_ptr<Batch> batch = start.worker->open(session_.rules, records);
   if (session_.rules.schema.format.is_csv || session_.folder != nullptr)
     rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
@@ -85,24 +93,24 @@ void RunFormer::switch_loads() {
     limit_ = std::max(filled_, std::min(2 * filled_, plan.max_record_bytes));
     return;
   }
-  const u8* rest = session_.memory.load(load_, filled_) + batch->bytes_in();
+  const Address rest = load(filled_) + batch->bytes_in();
   const u64 rest_bytes = filled_ - batch->bytes_in();
-  load_ ^= 1;
-  filled_ = 0;
   const bool has_limit = session_.rules.schema.limit != kUnlimited;
-  if (has_limit) sort(*batch);
+  if (has_limit) batch->sort();
+  ++turn_;
+  filled_ = 0;
   const bool stays =
       has_limit && session_.folder == nullptr && batch->bytes() <= batch->bytes_in() / 4 * 3;
   if (stays) reload(*batch, pushed_bytes_ - rest_bytes - batch->bytes());
-  session_.backend.copy(session_.memory.load(load_, filled_ + rest_bytes) + filled_, rest,
-                        rest_bytes);
+  copy_between(rest, load(filled_ + rest_bytes) + filled_, rest_bytes, *session_.outgoing);
   filled_ += rest_bytes;
   limit_ = std::max(plan.batch_bytes, filled_);
-  if (!stays) spill(std::move(batch), /*is_sorted=*/has_limit);
+  if (!stays) return spill(std::move(batch), *rest.worker, /*is_sorted=*/has_limit);
+  count_dropped(*batch);
+  spilling_.emplace_back();  // It has had its turn, and is gone.
 }
 
-void RunFormer::sort(Batch& batch) {
-  batch.sort();
+void RunFormer::count_dropped(const Batch& batch) {
   blank_rows_ += batch.blank_rows();
   session_.dropped_hash += batch.dropped_hash();
 }
@@ -114,38 +122,46 @@ void RunFormer::reload(Batch& batch, u64 offset) {
     marks_.push_front(offset + batch.position_at(mark * kMarkSpacing).offset);
   }
   const Lease lease = session_.outgoing->acquire();
-  u8* target = session_.memory.load(load_, batch.bytes());
+  const Address target = load(batch.bytes());
   while (filled_ < batch.bytes()) {
     const MutableBytes piece =
         lease.buffer().first(std::min<u64>(lease.buffer().size(), batch.bytes() - filled_));
     batch.gather(filled_, piece);
-    session_.backend.upload(target + filled_, piece);
+    (target + filled_).upload(piece);
     filled_ += piece.size();
   }
   records_ -= batch.records();  // They will be counted again.
   if (session_.rules.schema.duplicates == Duplicates::kCount) counted_bytes_ += batch.bytes();
 }
 
-void RunFormer::spill(std::unique_ptr<Batch> batch, bool is_sorted) {
-  spill_.run(spill_thread_, [this, is_sorted, batch = std::move(batch)] {
-    if (!is_sorted) sort(*batch);
-    if (batch->records() == 0) return;
-    RunWriter writer(session_);
-    writer.append(*batch);
-    runs_.push_back(writer.run());
-    if (session_.folder == nullptr) return;
-    session_.folder->manifest().input = after_batch_;
-    session_.folder->manifest().records_in = records();
-    session_.checkpoint(Manifest::Step::kRun, writer.run());
-  });
+void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sorted) {
+  auto spill = std::make_unique<Spill>();
+  spill->batch = std::move(batch);
+  spill->presence = spilling_.emplace_back().after([] {});
+  has_spilled_ = true;
+  if (!is_sorted) spill->sorting.run(worker.thread(), [&batch = *spill->batch] { batch.sort(); });
+  spill_.run(spill_thread_,
+             [this, spill = std::move(spill), end = after_batch_, records = records_] {
+               spill->sorting.wait();
+               count_dropped(*spill->batch);
+               if (spill->batch->records() == 0) return;
+               RunWriter writer(session_);
+               writer.append(*spill->batch);
+               runs_.push_back(writer.run());
+               if (session_.folder == nullptr) return;
+               session_.folder->manifest().input = end;
+               session_.folder->manifest().records_in = records - blank_rows_;
+               session_.checkpoint(Manifest::Step::kRun, writer.run());
+             });
 }
 
 void RunFormer::measure_long_record(u64 bytes) {
+  const Address start = load(bytes);
   const Lease lease = session_.outgoing->acquire();
   for (u64 offset = 0; offset < bytes; offset += lease.buffer().size()) {
     const MutableBytes piece =
         lease.buffer().first(std::min<u64>(lease.buffer().size(), bytes - offset));
-    session_.backend.copy(piece.data(), session_.memory.load(load_, bytes) + offset, piece.size());
+    start.worker->backend().copy(piece.data(), start.data + offset, piece.size());
     if (!long_record_->feed(piece) && long_record_->bytes() <= kMaxRecordBytes) continue;
     if (long_record_->is_within_quotes()) throw_unclosed_quote(rows_.place(records_));
     throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
@@ -162,12 +178,13 @@ std::unique_ptr<Batch> RunFormer::finish() {
   for (u64 begin = 0; begin < filled_;) {
     std::unique_ptr<Batch> batch = open_batch(begin);
     require_whole_record(batch->records_in() > 0);
-    if (runs_.empty() && batch->bytes_in() == filled_) {
-      sort(*batch);
+    if (!has_spilled_ && batch->bytes_in() == filled_) {
+      batch->sort();
+      count_dropped(*batch);
       return batch;
     }
     begin += batch->bytes_in();
-    spill(std::move(batch), /*is_sorted=*/false);
+    spill(std::move(batch), session_.worker(turn_), /*is_sorted=*/false);
   }
   spill_.wait();
   return nullptr;

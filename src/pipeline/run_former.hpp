@@ -14,7 +14,8 @@
 
 namespace gpusort {
 
-/// Fills one load while the batch in the other is sorted and written. One thread at a time.
+/// Fills one load while the batches in others are sorted, each by its worker, and written in order.
+/// One thread at a time.
 class RunFormer {
  public:
   /// See RowGuard for `origins`.
@@ -40,21 +41,26 @@ class RunFormer {
   [[nodiscard]] u64 records() const { return records_ - blank_rows_; }
 
  private:
-  /// Returns a batch from the load's bytes at `begin`, once the last batch is out of the way.
+  /// Returns a batch from the load's bytes at `begin`, once its worker's last batch is out of the
+  /// way.
   std::unique_ptr<Batch> open_batch(u64 begin);
-  /// Sends the full load's batch off, and carries the rest over to the other load.
+  /// Sends the full load's batch off, and carries the rest over to the next load.
   void switch_loads();
-  void sort(Batch& batch);
+  /// Counts what sorting has dropped from `batch`.
+  void count_dropped(const Batch& batch);
   /// Starts the empty load with a batch's result, to be sorted again with what follows. So a sort
   /// whose limit leaves little of each batch never spills. The result counts as pushed at `offset`.
   void reload(Batch& batch, u64 offset);
-  void spill(std::unique_ptr<Batch> batch, bool is_sorted);
+  void spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sorted);
   /// Takes the first `bytes` of the load as more of a record that is too long, for an error that
   /// names its size.
   void measure_long_record(u64 bytes);
 
+  /// Makes the first `bytes` of the load that is being filled usable, and returns it.
+  [[nodiscard]] Address load(u64 bytes) { return session_.load(turn_, bytes); }
+
   Session& session_;
-  unsigned load_ = 0;
+  u64 turn_ = 0;
   u64 filled_ = 0;
   u64 limit_;              // Where the load counts as full.
   u64 counted_bytes_ = 0;  // See Load.
@@ -66,6 +72,8 @@ class RunFormer {
   RowGuard rows_;
   std::unique_ptr<RecordMeter> long_record_;
   std::vector<Run> runs_;
+  bool has_spilled_ = false;
+  std::deque<TaskGroup> spilling_;  // For each of the last batches: busy until that is gone.
   ThreadPool spill_thread_{1};
   TaskGroup uploads_;
   TaskGroup spill_;

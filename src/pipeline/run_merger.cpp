@@ -3,6 +3,17 @@
 #include "pipeline/window_loader.hpp"
 
 namespace gpusort {
+namespace {
+
+std::vector<u64> anchors_of(const Window& window) {
+  std::vector<u64> anchors;
+  for (u64 offset = 0; const Block& block : window.blocks) {
+    add_anchor(anchors, std::exchange(offset, offset + block.volume.bytes));
+  }
+  return anchors;
+}
+
+}  // namespace
 
 MergeLoad load_of(std::span<const Run> runs) {
   MergeLoad load;
@@ -20,7 +31,7 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
       cursor_(session.index, runs, session.rules.schema.slice.descending),
       wanted_(session.rules.schema.limit - start.records) {
   session_.spill.flush();
-  session_.memory.arrange(plan_.areas);
+  session_.arrange(plan_.areas);
   cursor_.skip(start.blocks, [&](std::span<const Place> places) {
     session_.spill.discard(places, total_bytes_);
   });
@@ -29,48 +40,64 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
 void RunMerger::checkpoint() {
   session_.folder->manifest().merge = mark_;
   session_.checkpoint(Manifest::Step::kWindow);
-  session_.spill.discard(finished_, total_bytes_);
+  session_.spill.discard(turns_.front().finished, total_bytes_);
 }
 
-void RunMerger::start_loading() {
-  is_loading_ = true;
-  load_ = (load_ + 1) % session_.memory.loads();
-  loading_.run(load_thread_, [this] {
-    window_ = cursor_.next(plan_.window, plan_.max_blocks);
-    if (!window_) return;
-    load_window(session_, ring_, *window_, session_.memory.load(load_, window_->volume.bytes));
-    if (session_.folder == nullptr) session_.spill.discard(window_->finished, total_bytes_);
-  });
+void RunMerger::load(Turn& turn, u64 number) {
+  if (std::exchange(load_has_failed_, true)) return;  // The caller will not get this far.
+  if (std::optional<Window> window = cursor_.next(plan_.window, plan_.max_blocks)) {
+    turn.bytes = window->volume.bytes;
+    turn.address = session_.load(number, turn.bytes);
+    load_window(session_, ring_, *window, turn.address, last_loaded_);
+    if (session_.loads() > 1) last_loaded_ = turn.address;
+    if (session_.folder == nullptr) session_.spill.discard(window->finished, total_bytes_);
+    if (session_.rules.schema.format.is_framed) turn.anchors = anchors_of(*window);
+    turn.cuts = std::move(window->cuts);
+    turn.blocks_passed = window->blocks_passed;
+    turn.finished = std::move(window->finished);
+  }
+  load_has_failed_ = false;
+}
+
+void RunMerger::merge(Turn& turn, u64 limit) {
+  turn.loading.wait();
+  if (turn.bytes == 0) return;
+  const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
+  turn.batch = turn.address.worker->open(session_.rules, {.data = turn.address.data,
+                                                          .size = turn.bytes,
+                                                          .counted_bytes = counted ? turn.bytes : 0,
+                                                          .anchors = turn.anchors});
+  turn.batch->merge(turn.cuts, limit);
 }
 
 Batch* RunMerger::next() {
-  batch_.reset();
+  if (!turns_.empty()) turns_.pop_front();
   if (wanted_ == 0 && !session_.rules.hash_dropped) return nullptr;
-  if (!is_loading_) start_loading();
-  loading_.wait();
-  is_loading_ = false;
-  if (!window_) return nullptr;
-
-  const Cuts cuts = std::move(window_->cuts);
-  finished_ = std::move(window_->finished);
-  mark_.blocks = window_->blocks_passed;
-  const u64 bytes = window_->volume.bytes;
-  const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
-  std::vector<u64> anchors;
-  for (u64 offset = 0; const Block& block : window_->blocks) {
-    add_anchor(anchors, std::exchange(offset, offset + block.volume.bytes));
+  while (turns_.size() < session_.loads()) {
+    Turn& turn = turns_.emplace_back();
+    turn.loading.run(load_thread_, [this, &turn, number = dealt_++] { load(turn, number); });
   }
-  const Load load{.data = session_.memory.load(load_, bytes),
-                  .size = bytes,
-                  .counted_bytes = counted ? bytes : 0,
-                  .anchors = anchors};
-  if (session_.memory.loads() > 1) start_loading();
-  batch_ = session_.backend.open(session_.rules, load, session_.memory.workspace());
-  batch_->merge(cuts, wanted_);
-  wanted_ -= batch_->records();
-  mark_.records += batch_->records();
-  session_.dropped_hash += batch_->dropped_hash();
-  return batch_.get();
+
+  // What a limit leaves to a window is known only after the last, and the host has room to encode
+  // the keys of one.
+  const Schema& schema = session_.rules.schema;
+  const u64 workers = session_.workers.size();
+  const u64 at_once = schema.limit != kUnlimited || schema.needs_host_encoder() ? 1 : workers;
+  for (u64 i = 1; i < at_once; ++i) {
+    Turn& turn = turns_[i];
+    if (std::exchange(turn.is_merging, true)) continue;
+    Worker& worker = session_.worker(dealt_ - turns_.size() + i);
+    turn.merging.run(worker.thread(), [this, &turn] { merge(turn, kUnlimited); });
+  }
+  Turn& turn = turns_.front();
+  turn.is_merging ? turn.merging.wait() : merge(turn, wanted_);
+  if (!turn.batch) return nullptr;
+
+  wanted_ -= turn.batch->records();
+  mark_.blocks = turn.blocks_passed;
+  mark_.records += turn.batch->records();
+  session_.dropped_hash += turn.batch->dropped_hash();
+  return turn.batch.get();
 }
 
 }  // namespace gpusort

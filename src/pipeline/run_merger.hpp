@@ -1,6 +1,7 @@
 // The second phase: runs ─▶ window ─▶ load ─▶ merged batch.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <span>
 
@@ -12,8 +13,8 @@ namespace gpusort {
 
 [[nodiscard]] MergeLoad load_of(std::span<const Run> runs);
 
-/// Merges runs that `can_merge` allows, loading each window while the caller uses the last.
-/// One thread at a time.
+/// Merges runs that `can_merge` allows. While the caller uses one window, the next are loaded, and
+/// merged by the other workers. One thread at a time.
 class RunMerger {
  public:
   /// Reads through `ring`. It goes on from `start`, and uses the runs up.
@@ -30,7 +31,22 @@ class RunMerger {
   void checkpoint();
 
  private:
-  void start_loading();
+  /// A window on its way to the caller.
+  struct Turn {
+    Address address;
+    u64 bytes = 0;  ///< None after the last window.
+    std::vector<u64> anchors;
+    Cuts cuts;  ///< These three are as in Window.
+    u64 blocks_passed = 0;
+    std::vector<Place> finished;
+    std::unique_ptr<Batch> batch;
+    bool is_merging = false;
+    TaskGroup loading;
+    TaskGroup merging;
+  };
+
+  void load(Turn& turn, u64 number);
+  void merge(Turn& turn, u64 limit);
 
   Session& session_;
   BufferRing& ring_;
@@ -39,13 +55,11 @@ class RunMerger {
   MergePlan plan_;
   WindowCursor cursor_;
   u64 wanted_;  // The records that the limit still allows.
-  std::unique_ptr<Batch> batch_;
-  std::vector<Place> finished_;  // With `batch_`.
-  unsigned load_ = 0;            // Where `window_` goes.
-  bool is_loading_ = false;
-  std::optional<Window> window_;
+  u64 dealt_ = 0;
+  std::optional<Address> last_loaded_;  // These two are the load thread's.
+  bool load_has_failed_ = false;
   ThreadPool load_thread_{1};
-  TaskGroup loading_;
+  std::deque<Turn> turns_;  // The first is the caller's.
 };
 
 }  // namespace gpusort

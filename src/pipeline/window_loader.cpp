@@ -9,7 +9,7 @@ namespace {
 struct Read {
   Place place;
   std::vector<const Extent*> extents;
-  u8* target = nullptr;
+  Address target;
 
   /// Raw extents are uploaded as one too, and so do not join compressed ones.
   bool try_extend(const Extent& next, u64 max_bytes) {
@@ -19,22 +19,30 @@ struct Read {
   [[nodiscard]] bool is_compressed() const { return extents.front()->is_compressed(); }
 };
 
-std::vector<Read> plan_reads(const Window& window, u64 max_bytes, u8* target) {
+/// For all blocks but those `held`. `targets` says where each block goes.
+std::vector<Read> plan_reads(const Window& window, std::span<const SharedBlock> held, u64 max_bytes,
+                             std::span<const Address> targets) {
   std::vector<Read> reads;
-  for (const Block& block : window.blocks) {
-    for (const Extent& extent : block.extents) {
-      if (reads.empty() || !reads.back().try_extend(extent, max_bytes)) {
+  bool may_join = false;
+  for (std::size_t i = 0; i < window.blocks.size(); ++i) {
+    if (!held.empty() && held.front().number == i) {
+      held = held.subspan(1);
+      may_join = false;
+      continue;
+    }
+    for (Address target = targets[i]; const Extent& extent : window.blocks[i].extents) {
+      if (!std::exchange(may_join, true) || !reads.back().try_extend(extent, max_bytes)) {
         reads.push_back({extent.place, {}, target});
       }
       reads.back().extents.push_back(&extent);
-      target += extent.raw_size;
+      target = target + extent.raw_size;
     }
   }
   return reads;
 }
 
 void check_and_upload(Session& session, const Read& read, Bytes bytes) {
-  u8* target = read.target;
+  Address target = read.target;
   for (const Extent* extent : read.extents) {
     const Place& place = extent->place;
     const Bytes stored = bytes.subspan(place.offset - read.place.offset, place.size);
@@ -45,21 +53,29 @@ void check_and_upload(Session& session, const Read& read, Bytes bytes) {
         (read.is_compressed() && !session.codec.upload(stored, target, extent->raw_size))) {
       throw_damaged(session.spill.name(place), place.offset);
     }
-    target += extent->raw_size;
+    target = target + extent->raw_size;
   }
-  if (!read.is_compressed()) session.backend.upload(read.target, bytes);
+  if (!read.is_compressed()) read.target.upload(bytes);
 }
 
 }  // namespace
 
-void load_window(Session& session, BufferRing& ring, const Window& window, u8* target) {
+void load_window(Session& session, BufferRing& ring, const Window& window, const Address& target,
+                 const std::optional<Address>& earlier) {
+  std::vector<Address> targets = {target};
+  for (const Block& block : window.blocks) targets.push_back(targets.back() + block.volume.bytes);
+  const auto held = std::span(window.shared).first(earlier ? window.shared.size() : 0);
   const std::vector<Read> reads =
-      plan_reads(window, SpillStore::max_read(ring.buffer_bytes()), target);
+      plan_reads(window, held, SpillStore::max_read(ring.buffer_bytes()), targets);
   TaskGroup tasks;
   for (const Read& read : reads) {
     tasks.check();
     session.spill.read(read.place, ring.acquire(), tasks,
                        [&session, &read](Bytes bytes) { check_and_upload(session, read, bytes); });
+  }
+  for (const auto& [number, offset] : held) {
+    copy_between(earlier.value_or(target) + offset, targets[number],
+                 window.blocks[number].volume.bytes, ring);
   }
   tasks.wait();
 }

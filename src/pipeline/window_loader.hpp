@@ -6,7 +6,9 @@
 namespace gpusort {
 
 /// Reads a window's blocks through `ring`, checks them, and uploads them one after the other to
-/// `target`.
-void load_window(Session& session, BufferRing& ring, const Window& window, u8* target);
+/// `target`. If the window before is still at `earlier`, the blocks that they share come from
+/// there.
+void load_window(Session& session, BufferRing& ring, const Window& window, const Address& target,
+                 const std::optional<Address>& earlier);
 
 }  // namespace gpusort

@@ -147,7 +147,8 @@ std::string budget_and_remedy(const Budget& budget, u64 needed) {
   const u64 cap = needed * ceil_div(budget.host_bytes + budget.lent_bytes, host_cap(budget));
   std::string flags = host_cap(budget) < needed ? "-S " + size(cap) : "";
   if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
-    flags += (flags.empty() ? "" : " ") + ("--gpu-memory " + size(needed));
+    flags +=
+        (flags.empty() ? "" : " ") + ("--gpu-memory " + size(needed * budget.workers_per_gpu()));
   }
   return "the " + format_size(smaller_budget(budget)) + " memory budget; use " + flags + " or more";
 }
@@ -169,7 +170,8 @@ u64 Plan::host_bytes() const {
 }
 
 u64 Plan::gpu_bytes() const {
-  return on_gpu() ? areas.total() + lane_bytes() + kGpuRoundingBytes : 0;
+  return on_gpu() ? (areas.total() + lane_bytes() + kGpuRoundingBytes) * budget.workers_per_gpu()
+                  : 0;
 }
 
 HugePagePlan plan_huge_pages(const Budget& budget) {

@@ -24,14 +24,22 @@ inline constexpr unsigned kGpuLanes = 4;
 struct Budget {
   u64 host_bytes = kMinBudget;
   u64 held_bytes = 0;              ///< Of those, what the caller keeps, such as a header.
-  std::optional<u64> gpu_bytes;    ///< Set for the GPU backend.
-  std::vector<int> devices = {0};  ///< The GPUs that it would use.
+  std::optional<u64> gpu_bytes;    ///< Of each worker. Set for the GPU backend.
+  std::vector<int> devices = {0};  ///< The GPU of each worker, if it uses GPUs.
   unsigned threads = 1;
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
   bool is_resumable = false;  ///< Then runs must be readable under any other budget.
   u64 lent_bytes = 0;         ///< What the user's cap has beyond `host_bytes`.
+
+  /// The most workers that share one GPU, and so its cap.
+  [[nodiscard]] u64 workers_per_gpu() const {
+    u64 most = 0;
+    for (const int device : devices)
+      most = std::max<u64>(most, std::ranges::count(devices, device));
+    return most;
+  }
 
   /// Gives up memory to something that works beside the sort, such as a decoder.
   void lend(u64 bytes) {

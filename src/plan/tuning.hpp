@@ -68,7 +68,7 @@ inline constexpr u64 kMinBlockBytes = 4 * kKiB;
 /// The runs to plan for where the input's size is unknown.
 inline constexpr u64 kAssumedRuns = 64;
 
-/// Each window reads one block of each run again. Those may fill this part of it at most, and
+/// Each window holds one block of each run again. Those may fill this part of it at most, and
 /// would best fill no more than the second.
 inline constexpr u64 kMaxEdgeShare = 4;
 inline constexpr u64 kBestEdgeShare = 128;

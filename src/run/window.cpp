@@ -20,7 +20,7 @@ void add_places(std::vector<Place>& places, const Block& block) {
 }  // namespace
 
 WindowCursor::WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending)
-    : descending_(descending), taken_(runs.size()) {
+    : descending_(descending), taken_(runs.size()), taken_at_(runs.size()) {
   cursors_.reserve(runs.size());
   for (const Run& run : runs) {
     if (run.blocks > 0) heap_.push_back(static_cast<u32>(cursors_.size()));
@@ -80,18 +80,23 @@ std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
   window.blocks_passed = blocks_passed_;
   const bool is_last = heap_.empty();
   u32 number = 0;
+  u64 offset = 0;
   for (u32 run = 0; run < taken_.size(); ++run) {
     window.cuts.run_starts.push_back(number);
     if (run == begin_run) window.cuts.begin = number;
+    if (const std::optional<u64> earlier = taken_at_[run])
+      window.shared.push_back({window.blocks.size(), *earlier});
     std::vector<Block> blocks = std::exchange(taken_[run], {});
     for (Block& block : blocks) {
       if (is_last || &block != &blocks.back()) {
         add_places(window.finished, block);
       } else {
         taken_[run].push_back(block);
+        taken_at_[run] = offset;
         if (run == cut_run_) window.cuts.end = number;
       }
       number += static_cast<u32>(block.volume.records);
+      offset += block.volume.bytes;
       window.blocks.push_back(std::move(block));
     }
   }

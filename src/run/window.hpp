@@ -18,9 +18,16 @@ struct Cuts {
   std::optional<u32> end;       ///< The next window's first record, unless it is the last.
 };
 
+/// A block that two windows in a row need: its number in the later, and its offset in the earlier.
+struct SharedBlock {
+  std::size_t number = 0;
+  u64 earlier_offset = 0;
+};
+
 /// The records between two cuts, and the blocks that may hold them.
 struct Window {
   std::vector<Block> blocks;
+  std::vector<SharedBlock> shared;  ///< With the window before.
   Volume volume;
   Cuts cuts;
   u64 blocks_passed = 0;        ///< How many of all blocks start at or before its end.
@@ -53,7 +60,8 @@ class WindowCursor {
   std::vector<u32> heap_;
   /// Between windows: each run's last block that starts at or before the cut, if it has one.
   std::vector<std::vector<Block>> taken_;
-  std::optional<u32> cut_run_;  // The run whose last taken block starts with the cut.
+  std::vector<std::optional<u64>> taken_at_;  // Its offset in the last window.
+  std::optional<u32> cut_run_;                // The run whose last taken block starts with the cut.
 };
 
 }  // namespace gpusort

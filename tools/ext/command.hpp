@@ -24,6 +24,7 @@ struct Command {
   std::optional<std::string> output;
   std::optional<std::string> stats_file;
   ShowProgress progress = ShowProgress::kOnTerminal;
+  std::vector<int> devices;
   Options options;
 
   Format format = Format::kAuto;

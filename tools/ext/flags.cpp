@@ -170,7 +170,8 @@ constexpr Flag kResources[] = {
     {"buffer-size", 'S', "SIZE",
      "Cap host memory, at 16M or more. A bare number is KiB. Default: half of what is available.",
      [](Command& c, Value v) { c.options.set_memory(parse_memory(v)); }, kGnu},
-    {"gpu-memory", 0, "SIZE", "Cap GPU memory, at 16M or more. Default: 90% of what is free.",
+    {"gpu-memory", 0, "SIZE",
+     "Cap each GPU's memory, at 16M or more. Default: 90% of what is free.",
      [](Command& c, Value v) { c.options.set_gpu_memory(parse_size(v, 1024)); }},
     {"temporary-directory", 'T', "DIR",
      "Spill here. Repeat it to stripe over disks. Default: TMPDIR, else the output's folder if it "
@@ -188,6 +189,8 @@ constexpr Flag kResources[] = {
                              : v == "cpu" ? BackendChoice::kCpu
                                           : BackendChoice::kAuto);
      }},
+    {"devices", 0, "LIST", "The GPUs to share the work among, such as 0,1. Default: 0.",
+     [](Command& c, Value v) { c.devices = parse_devices(v); }},
     {"io", 0, "auto|uring|threads", "By default io_uring serves disks, and threads the rest.",
      [](Command& c, Value v) {
        c.options.set_io(v == "uring"     ? IoChoice::kUring

@@ -59,6 +59,7 @@ std::string generated(const std::string& kind) {
 int run(const Command& command) {
   ProgressMeter meter(command.progress == Command::ShowProgress::kAlways);
   Options options = command.options;
+  for (const int device : command.devices) options.add_device(device);
   if (shows_progress(command)) options.on_progress([&](const Progress& now) { meter.update(now); });
   const auto note = [&](const std::string& line) {
     meter.clear();

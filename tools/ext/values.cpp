@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <string>
 
 #include "command.hpp"
@@ -40,6 +41,18 @@ std::uint64_t parse_memory(std::string_view text) {
   const std::uint64_t percent = parse_count(text.substr(0, text.size() - 1));
   const std::uint64_t machine = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   return machine / 100 * std::min<std::uint64_t>(percent, 100);
+}
+
+std::vector<int> parse_devices(std::string_view text) {
+  std::vector<int> devices;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(',', begin), text.size());
+    const std::uint64_t number = parse_count(text.substr(begin, end - begin));
+    devices.push_back(
+        static_cast<int>(std::min<std::uint64_t>(number, std::numeric_limits<int>::max())));
+    begin = end + 1;
+  }
+  return devices;
 }
 
 char parse_separator(std::string_view text) {

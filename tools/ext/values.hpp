@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace gpusort::cli {
 
@@ -11,6 +12,9 @@ namespace gpusort::cli {
 
 /// A size as GNU sort's -S reads it: a bare number is KiB, and "50%" is of the machine's memory.
 [[nodiscard]] std::uint64_t parse_memory(std::string_view text);
+
+/// Numbers between commas.
+[[nodiscard]] std::vector<int> parse_devices(std::string_view text);
 
 /// One byte, or "\0" for NUL.
 [[nodiscard]] char parse_separator(std::string_view text);

@@ -1,0 +1,38 @@
+#include "pipeline/worker.hpp"
+
+#include <algorithm>
+
+namespace gpusort {
+
+void Worker::arrange(const Areas& areas) {
+  if (loads() >= areas.loads && loads_[0]->capacity() >= areas.load_bytes &&
+      workspace_->capacity() >= areas.workspace_bytes) {
+    return;
+  }
+  loads_.clear();
+  workspace_ = std::make_unique<Arena>(backend_.make_region(areas.workspace_bytes));
+  while (loads() < areas.loads) loads_.push_back(backend_.make_region(areas.load_bytes));
+}
+
+u8* Worker::load(unsigned index, u64 bytes) {
+  loads_[index]->commit(bytes + kReadSlack);
+  return loads_[index]->data();
+}
+
+std::unique_ptr<Batch> Worker::open(const BatchRules& rules, const Load& load) {
+  ++batches_;
+  return backend_.open(rules, load, *workspace_);
+}
+
+void copy_between(const Address& source, const Address& target, u64 bytes, BufferRing& ring) {
+  Backend& from = source.worker->backend();
+  if (source.worker == target.worker) return from.copy(target.data, source.data, bytes);
+  for (u64 done = 0; done < bytes; done += ring.buffer_bytes()) {
+    const Lease lease = ring.acquire();
+    const MutableBytes piece = lease.buffer().first(std::min(ring.buffer_bytes(), bytes - done));
+    from.copy(piece.data(), source.data + done, piece.size());
+    (target + done).upload(piece);
+  }
+}
+
+}  // namespace gpusort

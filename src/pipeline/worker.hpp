@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "base/buffer_ring.hpp"
+#include "base/thread_pool.hpp"
+
+namespace gpusort {
+
+/// A backend, its memory divided as a plan says, and a thread to sort or merge on. A sort has one
+/// for each GPU that was named, or one for the CPU.
+class Worker {
+ public:
+  explicit Worker(Backend& backend) : backend_(backend) {}
+
+  /// Provides at least `areas`, and keeps what there is if that will do. No batch may be open.
+  void arrange(const Areas& areas);
+
+  [[nodiscard]] Backend& backend() const { return backend_; }
+  [[nodiscard]] ThreadPool& thread() { return thread_; }
+
+  [[nodiscard]] unsigned loads() const { return static_cast<unsigned>(loads_.size()); }
+  /// Makes the first `bytes` of a load usable, and returns it.
+  [[nodiscard]] u8* load(unsigned index, u64 bytes);
+
+  /// As Backend::open. Its last batch must be gone.
+  [[nodiscard]] std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load);
+  /// How many it has opened.
+  [[nodiscard]] u64 batches() const { return batches_; }
+
+ private:
+  Backend& backend_;
+  std::vector<std::unique_ptr<Region>> loads_;
+  std::unique_ptr<Arena> workspace_;
+  std::atomic<u64> batches_ = 0;
+  ThreadPool thread_{1};
+};
+
+/// A place in a worker's memory.
+struct Address {
+  Worker* worker = nullptr;
+  u8* data = nullptr;
+
+  [[nodiscard]] Address operator+(u64 bytes) const { return {worker, data + bytes}; }
+  void upload(Bytes source) const { worker->backend().upload(data, source); }
+};
+
+/// Between two workers the bytes go through a buffer of `ring`, as not all GPUs reach each other.
+void copy_between(const Address& source, const Address& target, u64 bytes, BufferRing& ring);
+
+}  // namespace gpusort
