@@ -3,7 +3,7 @@ pkg_check_modules(gpusort_hwy REQUIRED libhwy)  # Its headers are enough.
 
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.cpp keys/*.cpp io/*.cpp codec/*.cpp plan/*.cpp format/*.cpp
-  run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp)
+  run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp cluster/*.cpp)
 if(GPUSORT_HAS_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu gpu/*.cpp)
   list(FILTER gpu_sources EXCLUDE REGEX "/no_gpu\\.cpp$")

@@ -14,6 +14,7 @@ ROWS = [
     "cpu gpu",
     "pipeline",
     "api",
+    "cluster",
 ]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 

@@ -158,6 +158,19 @@ GPUSORT_API gpusort_status gpusort_merge_files(const char* const* inputs, size_t
 GPUSORT_API gpusort_status gpusort_check_file(const char* input, const gpusort_layout* layout,
                                               const gpusort_options* options, uint64_t* disorder);
 
+/* One task of a gpusort::ClusterSort. `part` and `parts` do not count for the last step. */
+typedef enum gpusort_step {
+  GPUSORT_STEP_RUNS,
+  GPUSORT_STEP_MERGE,
+  GPUSORT_STEP_FINISH
+} gpusort_step;
+
+GPUSORT_API gpusort_status gpusort_run_step(const char* const* inputs, size_t input_count,
+                                            const char* output, const gpusort_layout* layout,
+                                            const char* work_dir, gpusort_step step, uint64_t part,
+                                            uint64_t parts, const gpusort_options* options,
+                                            gpusort_stats* stats);
+
 /* Sorters. Each keeps its own copy of the layout and the options. */
 
 typedef struct gpusort_sorter gpusort_sorter;

@@ -1,6 +1,7 @@
 // The whole C++ API.
 #pragma once
 
+#include "gpusort/cluster.hpp"
 #include "gpusort/column.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/files.hpp"

@@ -60,6 +60,23 @@ gpusort_status gpusort_merge_files(const char* const* inputs, size_t input_count
   });
 }
 
+gpusort_status gpusort_run_step(const char* const* inputs, size_t input_count, const char* output,
+                                const gpusort_layout* layout, const char* work_dir,
+                                gpusort_step step, uint64_t part, uint64_t parts,
+                                const gpusort_options* options, gpusort_stats* stats) {
+  return guarded({inputs, output, layout, work_dir}, [&] {
+    const ClusterSort sort(paths_of(inputs, input_count), output, layout->layout, work_dir);
+    switch (step) {
+      case GPUSORT_STEP_RUNS:
+        return report(sort.form_runs({part, parts}, or_defaults(options)), stats);
+      case GPUSORT_STEP_MERGE:
+        return report(sort.merge_slice({part, parts}, or_defaults(options)), stats);
+      case GPUSORT_STEP_FINISH: return report(sort.finish(or_defaults(options)), stats);
+    }
+    throw Error(ErrorCode::kInvalidArgument, "there is no such step");
+  });
+}
+
 gpusort_status gpusort_check_file(const char* input, const gpusort_layout* layout,
                                   const gpusort_options* options, uint64_t* disorder) {
   return guarded({input, layout, disorder}, [&] {

@@ -5,11 +5,12 @@
 namespace gpusort {
 
 EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
-                           std::unique_ptr<Compressor> compressor)
+                           std::unique_ptr<Compressor> compressor, RunningChecksum* slice_checksum)
     : file_(file),
       clock_(clock),
       utf16_(utf16),
       compressor_(std::move(compressor)),
+      slice_checksum_(slice_checksum),
       in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
 
 void EncodingSink::write(u64 offset, Lease piece) {
@@ -38,7 +39,7 @@ void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
 
 void EncodingSink::finish(u64 bytes) {
   in_order_->finish(bytes);
-  if (!compressor_) return;
+  if (!compressor_ || slice_checksum_ != nullptr) return;
   if (bytes == 0) store(compressor_->compress({}));
   store(as_bytes(compressor_->end_marker()));
 }
@@ -47,6 +48,7 @@ void EncodingSink::store(Bytes bytes) {
   const auto busy = clock_.busy(Stage::kWrite);
   file_.write(bytes);
   file_.start_sync();
+  if (slice_checksum_ != nullptr) slice_checksum_->add(bytes);
   stored_bytes_ += bytes.size();
 }
 

@@ -8,7 +8,7 @@ Engine::Engine(const EngineSetup& setup, Plan chosen_plan)
       resources(plan, setup.host_memory, setup.io.clock(), setup.cancelled),
       session({setup.schema, plan, setup.options.verify()}, resources.backends(), resources.pool(),
               setup.io, setup.host_memory, setup.temp_dirs, setup.options.progress_callback(),
-              setup.folder),
+              setup.files, setup.folder),
       pipeline(session, setup.staging, setup.origins) {}
 
 void Engine::report(Stats& stats) const {

@@ -16,6 +16,7 @@ struct EngineSetup {
   const std::vector<Origin>& origins;
   Io& io;
   MemoryMeter& host_memory;
+  const RunFiles* files = nullptr;
   ResumeFolder* folder = nullptr;
   Backend::Staging staging = Backend::Staging::kReadable;
   const std::atomic<bool>* cancelled = nullptr;

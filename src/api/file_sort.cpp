@@ -1,10 +1,8 @@
 #include "api/file_sort.hpp"
 
 #include "api/space.hpp"
-#include "base/machine.hpp"
 #include "pipeline/output_writer.hpp"
 #include "run/checksum.hpp"
-#include "run/numbers.hpp"
 
 namespace gpusort {
 
@@ -32,8 +30,8 @@ void FileSort::start() {
   if (folder_ != nullptr) check_schema();
   if (is_resumed_) {
     const Manifest& manifest = folder_->manifest();
-    reader_.resume_at(manifest.input_has_ended ? InputMark{.input = source_.inputs().size()}
-                                               : manifest.input);
+    source_.narrow({.begin = manifest.input_has_ended ? InputMark{.input = source_.inputs().size()}
+                                                      : manifest.input});
   }
   SpaceCheck space(source_, workload_, destination_.file(), job_.output, temp_dirs_, options_,
                    is_resumed_);
@@ -45,41 +43,26 @@ void FileSort::start() {
   // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
   // runs on the output's file system give their space back only as the output grows.
   if (!destination_.shares_space_with(temp_dirs_)) destination_.reserve();
-  if (wants_gpu(options_, budget_, workload_) && machine_has_gpu() && workload_.is_slow_to_read) {
-    reader_.read_while_gpu_starts(budget_);
-  }
-  const bool is_plain = options_.verify() || source_.inputs().decoder_bytes() > 0 ||
-                        options_.staging() != StagingChoice::kWriteCombined;
-  engine_ = start_engine(
-      {.schema = source_.schema(),
-       .options = options_,
-       .temp_dirs = temp_dirs_,
-       .origins = reader_.origins(),
-       .io = io_,
-       .host_memory = host_memory_,
-       .folder = folder_,
-       .staging = is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly},
-      budget_, workload_, reader_.held_bytes(), [&](Plan& plan) { space.check_spill(plan); });
+  reader_.read_while_gpu_starts(options_, budget_, workload_);
+  engine_ = start_engine({.schema = source_.schema(),
+                          .options = options_,
+                          .temp_dirs = temp_dirs_,
+                          .origins = reader_.origins(),
+                          .io = io_,
+                          .host_memory = host_memory_,
+                          .files = folder_,
+                          .folder = folder_,
+                          .staging = staging_for(source_, options_)},
+                         budget_, workload_, reader_.held_bytes(),
+                         [&](Plan& plan) { space.check_spill(plan); });
   if (engine_->plan.expects_one_batch()) destination_.reserve();
   clock_.end_phase("start");
 }
 
-/// Runs are of no use to a release that detects something else in the same inputs.
 void FileSort::check_schema() {
-  const Schema& schema = source_.schema();
-  std::vector<u8> found;
-  put_numbers(found, {source_.header_bytes(), schema.format.fixed_size, schema.format.terminator,
-                      schema.format.delimiter, schema.format.skips_spaces ? 1U : 0U});
-  for (const KeyPart& part : schema.parts) {
-    put_numbers(found,
-                {part.cell.column, part.cell.has_dates ? 1U : 0U,
-                 static_cast<u64>(part.cell.decimal_mark), static_cast<u64>(part.cell.date_order)});
-  }
-  if (std::exchange(folder_->manifest().schema_hash, checksum(found)) == checksum(found) ||
-      !is_resumed_)
-    return;
-  throw Error(ErrorCode::kCorruption,
-              "the stored runs were made for another reading of the inputs");
+  const u64 hash = checksum(source_.findings());
+  if (std::exchange(folder_->manifest().schema_hash, hash) != hash && is_resumed_)
+    throw_other_reading();
 }
 
 void FileSort::read_input() {
@@ -90,12 +73,10 @@ void FileSort::read_input() {
   Progress progress{Progress::Phase::kReading, 0,
                     workload_.size_is_certain ? workload_.input_bytes : options_.input_size()};
   if (is_resumed_) progress.bytes = load_of(folder_->manifest().runs).total.bytes;
-  while (std::optional<Lease> piece = reader_.next(pipeline.ring())) {
-    if (verifier != nullptr) verifier->see_input(piece->data());
-    progress.bytes += piece->size();
-    pipeline.input().push(std::move(*piece));
+  reader_.push_all(pipeline, verifier, [&](u64 bytes) {
+    progress.bytes += bytes;
     options_.progress_callback()(progress);
-  }
+  });
   pipeline.finish();
 }
 
@@ -124,7 +105,7 @@ void FileSort::write_output() {
                         verifier != nullptr ? verifier->tally() : OutputTally{});
   }
   stats_.bytes_out = writer.finish();
-  stats_.bytes_in = source_.inputs().stored_consumed();
+  stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
   engine_->report(stats_);
   destination_.commit(stats_, engine_->session.dropped_hash);
 }

@@ -7,16 +7,9 @@
 #include "api/destination.hpp"
 #include "api/engine.hpp"
 #include "api/head_start.hpp"
+#include "api/identity.hpp"
 
 namespace gpusort {
-
-/// What `sort_files` was asked for.
-struct FileJob {
-  const std::vector<std::string>& inputs;
-  const std::string& output;
-  Layout layout;
-  Options options;
-};
 
 /// One attempt at a job, which must outlive it. With a `folder`, it goes on from what that records.
 class FileSort {

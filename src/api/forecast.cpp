@@ -1,40 +1,54 @@
-#include "api/destination.hpp"
+#include "api/forecast.hpp"
+
 #include "api/resources.hpp"
-#include "api/source.hpp"
+#include "api/result_sink.hpp"
 #include "gpusort/files.hpp"
 #include "io/output_file.hpp"
-#include "plan/merge_plan.hpp"
 
 namespace gpusort {
+
+Workload workload_to_forecast(Source& source, const Options& options) {
+  Workload workload = source.measure();
+  if (options.input_size()) {
+    workload.input_bytes = options.input_size();
+    workload.size_is_certain = true;
+  }
+  return workload;
+}
+
+Forecast forecast_of(const Source& source, const Plan& plan, const Workload& workload,
+                     std::vector<std::string> temp_dirs) {
+  return {.format = source.layout().describe(),
+          .backend = plan.on_gpu() ? "gpu" : "cpu",
+          .threads = plan.budget.threads,
+          .host_bytes = plan.host_bytes() + plan.budget.lent_bytes,
+          .gpu_bytes = plan.gpu_bytes(),
+          .batch_bytes = plan.batch_bytes,
+          .block_bytes = plan.block_bytes,
+          .temp_dirs = std::move(temp_dirs),
+          .input_bytes = workload.input_bytes};
+}
+
+void add_merge(Forecast& forecast, const MergeForecast& merge) {
+  forecast.runs = merge.runs;
+  forecast.merge_passes = merge.passes;
+  forecast.window_bytes = merge.window_bytes;
+}
 
 Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
                         const Layout& layout, const Options& options) {
   Budget budget = host_budget(options);
   Source source(inputs, output, layout, options, budget);
   budget = budget_beside_files(budget, source, output, options);
-  Workload workload = source.measure();
+  const Workload workload = workload_to_forecast(source, options);
   budget.held_bytes = source.held_bytes();
-  if (options.input_size()) {
-    workload.input_bytes = options.input_size();
-    workload.size_is_certain = true;
-  }
   const Plan plan = choose_plan(options, budget, workload);
 
-  Forecast forecast{.format = source.layout().describe(),
-                    .backend = plan.on_gpu() ? "gpu" : "cpu",
-                    .threads = budget.threads,
-                    .host_bytes = plan.host_bytes() + budget.lent_bytes,
-                    .gpu_bytes = plan.gpu_bytes(),
-                    .batch_bytes = plan.batch_bytes,
-                    .block_bytes = plan.block_bytes,
-                    .temp_dirs = temp_folders(options, output_folder(output)),
-                    .input_bytes = workload.input_bytes};
+  Forecast forecast =
+      forecast_of(source, plan, workload, temp_folders(options, output_folder(output)));
   if (workload.input_bytes) {
-    const MergeForecast merge = forecast_merge(plan, workload.sample, *workload.input_bytes);
-    forecast.runs = merge.runs;
-    forecast.merge_passes = merge.passes;
-    forecast.window_bytes = merge.window_bytes;
-    const u64 run_bytes = merge.runs > 0 ? *workload.input_bytes : 0;
+    add_merge(forecast, forecast_merge(plan, workload.sample, *workload.input_bytes));
+    const u64 run_bytes = forecast.runs > 0 ? *workload.input_bytes : 0;
     forecast.run_memory_bytes = std::min(run_bytes, plan.tier_bytes);
     forecast.temp_bytes = run_bytes - forecast.run_memory_bytes;
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <future>
 
+#include "api/resources.hpp"
+#include "base/machine.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "plan/tuning.hpp"
 
@@ -10,7 +12,16 @@ namespace gpusort {
 
 using namespace tuning;
 
-void HeadStart::read_while_gpu_starts(const Budget& budget) {
+Backend::Staging staging_for(const Source& source, const Options& options) {
+  const bool is_plain = options.verify() || source.inputs().decoder_bytes() > 0 ||
+                        options.staging() != StagingChoice::kWriteCombined;
+  return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
+}
+
+void HeadStart::read_while_gpu_starts(const Options& options, const Budget& budget,
+                                      const Workload& workload) {
+  if (!wants_gpu(options, budget, workload) || !machine_has_gpu() || !workload.is_slow_to_read)
+    return;
   const u64 buffers = std::min(budget.host_bytes / kHeadStartShare, kGiB) / kGpuPieceBytes;
   if (buffers <= kMaxBuffers) return;
   early_ring_ = std::make_unique<BufferRing>(
@@ -27,6 +38,16 @@ void HeadStart::read_while_gpu_starts(const Budget& budget) {
     early_.push_back(std::move(*piece));
   }
   held_bytes_ = (early_.size() + kMaxBuffers) * kGpuPieceBytes;
+}
+
+void HeadStart::push_all(Pipeline& pipeline, Verifier* verifier,
+                         const std::function<void(u64)>& on_piece) {
+  while (std::optional<Lease> piece = next(pipeline.ring())) {
+    const u64 bytes = piece->size();
+    if (verifier != nullptr) verifier->see_input(piece->data());
+    pipeline.input().push(std::move(*piece));
+    on_piece(bytes);
+  }
 }
 
 std::optional<Lease> HeadStart::next(BufferRing& ring) {

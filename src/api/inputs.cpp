@@ -97,9 +97,9 @@ const Input* Inputs::find_file(const struct stat& status) const {
   return found != slots_.end() ? &found->input : nullptr;
 }
 
-u64 Inputs::stored_consumed() const {
+u64 Inputs::stored_consumed(std::size_t first, std::size_t end) const {
   u64 total = 0;
-  for (const Slot& slot : slots_) total += slot.input.stored_consumed();
+  for (std::size_t i = first; i < end; ++i) total += slots_[i].input.stored_consumed();
   return total;
 }
 

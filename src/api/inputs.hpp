@@ -30,7 +30,8 @@ class Inputs {
   /// A guess at the size of all of them, if all are files.
   [[nodiscard]] std::optional<u64> guessed_bytes() const { return guessed_bytes_; }
   [[nodiscard]] const Input* find_file(const struct stat& status) const;
-  [[nodiscard]] u64 stored_consumed() const;
+  /// As Input::stored_consumed, for those from `first` up to `end`.
+  [[nodiscard]] u64 stored_consumed(std::size_t first, std::size_t end) const;
 
   /// The memory that decoders may take, and how many inputs they allow at once.
   [[nodiscard]] u64 decoder_bytes() const {

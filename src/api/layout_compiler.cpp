@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 #include <utility>
 
+#include "base/machine.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "keys/ascii.hpp"
@@ -55,10 +55,7 @@ LayoutCompiler::LayoutCompiler(Layout layout) : layout_(std::move(layout)) {
   if (!is_automatic()) check_modifiers();
   const bool shuffles = std::ranges::any_of(
       layout_.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
-  if (shuffles && !layout_.random_seed_) {
-    std::random_device random;
-    layout_.random_seed_ = u64{random()} << 32 | random();
-  }
+  if (shuffles && !layout_.random_seed_) layout_.random_seed_ = draw_token();
 }
 
 bool LayoutCompiler::is_for_lines() const {

@@ -26,6 +26,8 @@ class LayoutCompiler {
   [[nodiscard]] bool is_automatic() const { return format() == Layout::Format::kAuto; }
   [[nodiscard]] bool is_verbatim() const { return layout_.verbatim_; }
 
+  [[nodiscard]] bool has_limit() const { return layout_.limit_.has_value(); }
+
   /// Settles an automatic layout if its modifiers say what it is for.
   void settle_by_modifiers();
   /// Settles an automatic layout. Records of a fixed size are the Sort Benchmark's.

@@ -141,7 +141,7 @@ class FileMerge {
     stats_.records_in = totals.records_in;
     stats_.records_out = totals.records_out;
     stats_.io = io_.name();
-    stats_.bytes_in = source_.inputs().stored_consumed();
+    stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
     stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
     stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
     if (Verifier* verifier = destination_.verifier()) {

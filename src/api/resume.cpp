@@ -1,29 +1,18 @@
 #include "api/resume.hpp"
 
-#include <fcntl.h>
-
-#include <filesystem>
-#include <random>
-
+#include "base/machine.hpp"
 #include "gpusort/text.hpp"
+#include "io/folder.hpp"
 
 namespace gpusort {
 namespace {
 
-FileStamp stamp_of_input(const std::string& path) {
-  const std::optional<struct stat> status = status_of(path);
-  if (path == "-" || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))) {
-    throw Error(ErrorCode::kInvalidArgument,
-                (path == "-" ? "standard input" : printable(path)) +
-                    ": a pipe cannot be read again, so --resume needs the names of files");
-  }
-  return stamp_of(File::open(path, O_RDONLY));
-}
-
 class ResumableSort {
  public:
   explicit ResumableSort(const FileJob& job)
-      : job_(job), wanted_(identify(job)), folder_(job.options.resume_dir().value_or("")) {}
+      : job_(job),
+        wanted_(identify(job, "--resume")),
+        folder_(job.options.resume_dir().value_or("")) {}
 
   Stats run() {
     if (!folder_.has_begun()) {
@@ -50,34 +39,10 @@ class ResumableSort {
   }
 
  private:
-  static SortIdentity identify(const FileJob& job) {
-    SortIdentity identity{
-        .ordering = LayoutCompiler::spell(job.layout) + (job.options.verify() ? "verify" : ""),
-        .output = std::filesystem::path(job.output).lexically_normal()};
-    for (const std::string& path : job.inputs) identity.inputs.push_back(stamp_of_input(path));
-    return identity;
-  }
-
   void check_identity() {
-    const SortIdentity& found = folder_.manifest().identity;
-    const auto refuse = [&](const std::string& reason) {
-      folder_.refuse(reason + "; run the first command again, or " + way_to_start_over());
-    };
-    if (found.ordering != wanted_.ordering)
-      refuse("its sort has another format, ordering or --verify");
-    if (found.output != wanted_.output)
-      refuse("its sort has the output " + printable(found.output));
-    if (found.inputs.size() != wanted_.inputs.size())
-      refuse("its sort has " + std::to_string(found.inputs.size()) + " inputs");
-    for (std::size_t i = 0; i < found.inputs.size(); ++i) {
-      std::error_code failure;
-      const bool is_replaced =
-          has_changed_output() && std::filesystem::equivalent(job_.inputs[i], job_.output, failure);
-      if (found.inputs[i] != wanted_.inputs[i] && !is_replaced) {
-        folder_.refuse(printable(job_.inputs[i]) + " has changed since the sort began; " +
-                       way_to_start_over());
-      }
-    }
+    if (const std::optional<std::string> reason =
+            difference(folder_.manifest().identity, wanted_, job_, has_changed_output()))
+      folder_.refuse(*reason + way_to_start_over());
   }
 
   [[nodiscard]] std::string way_to_start_over() {
@@ -89,7 +54,7 @@ class ResumableSort {
   /// Whether the output is the result already. A copy of that is newer than it.
   [[nodiscard]] bool is_published(const Conclusion& end) const {
     if (!output_folder(job_.output) || !status_if_present(job_.output)) return false;
-    const FileStamp found = stamp_of(File::open(job_.output, O_RDONLY));
+    const FileStamp found = stamp_of(job_.output);
     return found.size == end.output.size && found.sample == end.output.sample &&
            found.modified >= end.output.modified;
   }
@@ -101,8 +66,7 @@ class ResumableSort {
   }
 
   void begin() {
-    std::random_device random;
-    wanted_.token = u64{random()} << 32 | random();
+    wanted_.token = draw_token();
     folder_.begin(wanted_);
   }
 
@@ -145,7 +109,7 @@ class ResumableSort {
   bool try_publish(const Conclusion& end) {
     const std::optional<std::string> partial = partial_output();
     if (!partial) return is_published(end);
-    const FileStamp found = stamp_of(File::open(*partial, O_RDONLY));
+    const FileStamp found = stamp_of(*partial);
     if (found.size != end.output.size || found.sample != end.output.sample) {
       if (!folder_.manifest().is_copying) return false;
       folder_.refuse(printable(*partial) + " is damaged, and the output is half replaced by it");

@@ -9,6 +9,7 @@
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
+#include "run/numbers.hpp"
 
 namespace gpusort {
 namespace {
@@ -82,14 +83,17 @@ void Source::settle_format(std::size_t first) {
   if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
     return layout_.settle(Format::kNpy);
   if (layout_.is_automatic()) layout_.settle_by_modifiers();
-  if (layout_.format() != Format::kFixed && layout_.input_compression() == Compression::kAuto)
-    refuse_foreign_compression(input);
+  if (may_be_foreign()) refuse_foreign_compression(input);
   utf16_ = decode_text(input);
   if (utf16_ && layout_.is_automatic()) layout_.settle(Format::kLines);
   if (may_guess && layout_.format() == Format::kCsv && looks_binary(input.peek(kProbeBytes))) {
     input.refuse(
         "it looks binary; --by needs --record-size for such records, or --csv if it is text");
   }
+}
+
+bool Source::may_be_foreign() const {
+  return layout_.format() != Format::kFixed && layout_.input_compression() == Compression::kAuto;
 }
 
 void Source::guess_from_records(const std::string& output) {
@@ -142,6 +146,7 @@ void Source::give_notes() {
 Input& Source::enter(std::size_t index) {
   Input& input = inputs_[index];
   if (entries_[index]) return input;
+  if (may_be_foreign()) refuse_foreign_compression(input);
   if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
     input.refuse(
         "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
@@ -149,6 +154,11 @@ Input& Source::enter(std::size_t index) {
   }
   entries_[index] = preamble_->take_later(input);
   return input;
+}
+
+void Source::pass_over(std::size_t index) {
+  // A header that states its rows still counts.
+  if (entries_[index] || preamble_->stated_records()) enter(index).close();
 }
 
 void Source::check_size(std::size_t index, u64 bytes) {
@@ -195,12 +205,47 @@ Workload Source::measure() {
 
 std::optional<u64> Source::record_bytes() const {
   u64 total = 0;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+  for (std::size_t i = share_.begin.input; i < end_input(); ++i) {
     const std::optional<u64> size = entries_[i] ? inputs_.remaining(i) : std::nullopt;
     if (!size) return std::nullopt;
-    total += *size;
+    total += i == share_.end.input ? share_.end.bytes : *size;
   }
-  return total;
+  return total - share_.begin.bytes;
+}
+
+std::vector<u8> Source::findings() const {
+  std::vector<u8> found;
+  const RecordFormat& format = schema_.format;
+  put_numbers(found, {header_bytes_, format.fixed_size, format.terminator, format.delimiter,
+                      format.skips_spaces ? 1U : 0U});
+  for (const KeyPart& part : schema_.parts) {
+    put_numbers(found,
+                {part.cell.column, part.cell.has_dates ? 1U : 0U,
+                 static_cast<u64>(part.cell.decimal_mark), static_cast<u64>(part.cell.date_order)});
+  }
+  return found;
+}
+
+void Source::adopt(Bytes findings, u64 random_seed) {
+  // Headers were taken off by what it has found of the records, so that can only be compared.
+  constexpr int kNumbersOfFormat = 5;
+  constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
+  NumberReader in(findings);
+  for (int i = 0; i < kNumbersOfFormat; ++i) in.take();
+  for (KeyPart& part : schema_.parts) {
+    if (in.left() == 0) break;
+    part.cell.column = static_cast<u32>(in.take());
+    part.cell.has_dates = in.take(1) != 0;
+    part.cell.decimal_mark = static_cast<Reading>(in.take(kLastReading));
+    part.cell.date_order = static_cast<Reading>(in.take(kLastReading));
+  }
+  schema_.syntax.random_seed = random_seed;
+  if (!std::ranges::equal(this->findings(), findings)) throw_other_reading();
+}
+
+void throw_other_reading() {
+  throw Error(ErrorCode::kCorruption,
+              "the stored runs were made for another reading of the inputs");
 }
 
 }  // namespace gpusort

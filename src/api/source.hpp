@@ -10,8 +10,15 @@
 #include "codec/utf16.hpp"
 #include "format/row_errors.hpp"
 #include "gpusort/options.hpp"
+#include "run/manifest.hpp"
 
 namespace gpusort {
+
+/// The records from one place in the inputs up to another.
+struct Share {
+  InputMark begin;
+  InputMark end{.input = kUnlimited};
+};
 
 /// The inputs of a sort: their format settled, and their header set aside.
 class Source {
@@ -31,7 +38,20 @@ class Source {
   [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
   /// The host memory that this holds, apart from decoders.
   [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
-  /// The bytes of all records, if that is known. Missing line ends are not counted.
+  /// What it has detected, as resume and work folders hold it.
+  [[nodiscard]] std::vector<u8> findings() const;
+  /// Takes the `findings` and the shuffle of another Source of the same inputs for its own.
+  void adopt(Bytes findings, u64 random_seed);
+
+  /// Leaves all other records to other tasks.
+  void narrow(const Share& share) { share_ = share; }
+  [[nodiscard]] const Share& share() const { return share_; }
+  /// The number of the input after the last that has some of the share.
+  [[nodiscard]] std::size_t end_input() const {
+    return std::min<u64>(share_.end.input + (share_.end.bytes > 0 ? 1 : 0), inputs_.size());
+  }
+
+  /// The bytes of its records, if that is known. Missing line ends are not counted.
   [[nodiscard]] std::optional<u64> record_bytes() const;
   /// The first bytes of the records, before any are read. The view lasts until the next call.
   [[nodiscard]] Bytes head();
@@ -40,6 +60,8 @@ class Source {
 
   /// Returns an input with all before its records taken off.
   [[nodiscard]] Input& enter(std::size_t index);
+  /// Is done with an input whose records are not wanted.
+  void pass_over(std::size_t index);
   /// Of an input that was entered.
   [[nodiscard]] Entry entry(std::size_t index) const { return entries_[index].value_or(Entry{}); }
   /// Throws unless `bytes` can be all records of an input that was entered.
@@ -49,6 +71,8 @@ class Source {
   /// Of those that have not been read, or else the first.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
+  /// Whether an input that starts like the output of xz, say, is taken for that.
+  [[nodiscard]] bool may_be_foreign() const;
   void guess_from_records(const std::string& output);
   /// Turns UTF-16 into UTF-8 without its mark, and returns the order that it had.
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
@@ -65,6 +89,10 @@ class Source {
   Schema schema_;
   u64 header_bytes_ = 0;
   u64 peeked_bytes_ = 0;
+  Share share_;
 };
+
+/// For runs that were stored by a release which detects something else in the same inputs.
+[[noreturn]] void throw_other_reading();
 
 }  // namespace gpusort

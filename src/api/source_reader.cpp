@@ -20,6 +20,7 @@ RecordReader::RecordReader(Source& source, std::size_t index, Io& io, const Read
       index_(index),
       input_(source.enter(index)),
       start_(input_.consumed()),
+      reads_to_end_(limits.total == kUnlimited),
       reader_(past(input_, skipped), io, limits) {}
 
 std::optional<Lease> RecordReader::next(BufferRing& ring) {
@@ -29,7 +30,7 @@ std::optional<Lease> RecordReader::next(BufferRing& ring) {
     return piece;
   }
   ended_ = true;
-  source_.check_size(index_, input_.consumed() - start_);
+  if (reads_to_end_) source_.check_size(index_, input_.consumed() - start_);
   if (!last_byte_ || source_.schema().format.is_fixed()) return std::nullopt;
   const std::string line_end = source_.entry(index_).line_end;
   const Bytes missing = as_bytes(missing_line_end(*last_byte_, line_end));
@@ -41,23 +42,23 @@ std::optional<Lease> RecordReader::next(BufferRing& ring) {
 }
 
 void SourceReader::open_next() {
-  const u64 number = start_.input + origins_.size();
-  const InputMark mark = origins_.empty() ? start_ : InputMark{};
-  reader_ = std::make_unique<RecordReader>(
-      source_, number, io_, ReadLimits{.ahead = tuning::kMaxBuffers, .bytes = read_bytes_},
-      mark.bytes);
+  const auto& [begin, end] = source_.share();
+  const u64 number = begin.input + origins_.size();
+  const InputMark mark = origins_.empty() ? begin : InputMark{};
+  const ReadLimits limits{.ahead = tuning::kMaxBuffers,
+                          .bytes = read_bytes_,
+                          .total = number == end.input ? end.bytes - mark.bytes : kUnlimited};
+  reader_ = std::make_unique<RecordReader>(source_, number, io_, limits, mark.bytes);
   const Origin origin = reader_->origin();
   origins_.push_back(
       {origin.input, std::max(origin.rows_before, mark.rows), offset_, number, mark.bytes});
 }
 
 std::optional<Lease> SourceReader::next(BufferRing& ring) {
-  // The headers of the inputs before the start still count, as they may state their rows.
-  for (std::size_t i = 0;
-       origins_.empty() && i < std::min<u64>(start_.input, source_.inputs().size()); ++i)
-    source_.enter(i).close();
+  const u64 first = source_.share().begin.input;
+  for (std::size_t i = 0; origins_.empty() && i < first; ++i) source_.pass_over(i);
 
-  while (reader_ || start_.input + origins_.size() < source_.inputs().size()) {
+  while (reader_ || first + origins_.size() < source_.end_input()) {
     if (!reader_) open_next();
     if (std::optional<Lease> piece = reader_->next(ring)) {
       offset_ += piece->size();

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "api/source.hpp"
-#include "run/manifest.hpp"
 
 namespace gpusort {
 
@@ -25,20 +24,19 @@ class RecordReader {
   const std::size_t index_;
   Input& input_;
   const u64 start_;
+  const bool reads_to_end_;
   InputReader reader_;
   std::optional<u8> last_byte_;
   bool ended_ = false;
 };
 
-/// Reads all inputs of a source, one after the other.
+/// Reads a source's share of the inputs, one after the other.
 class SourceReader {
  public:
   /// No read takes more than `read_bytes`.
   SourceReader(Source& source, Io& io, u64 read_bytes)
       : source_(source), io_(io), read_bytes_(read_bytes) {}
 
-  /// Starts at `mark`, which may lie past the last input.
-  void resume_at(const InputMark& mark) { start_ = mark; }
   /// As RecordReader::next.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
   /// Of the inputs that it has come to.
@@ -50,7 +48,6 @@ class SourceReader {
   Source& source_;
   Io& io_;
   const u64 read_bytes_;
-  InputMark start_;
   u64 offset_ = 0;
   std::vector<Origin> origins_;
   std::unique_ptr<RecordReader> reader_;

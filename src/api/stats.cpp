@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "gpusort/cluster.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {
@@ -78,6 +79,18 @@ std::string to_json(const Stats& stats) {
                  {"bottleneck", json_string(stats.bottleneck)},
                  {"stages", stages_object(stats.stages, 1)},
                  {"phases", object(phases, 1)}},
+                0) +
+         '\n';
+}
+
+std::string to_json(const ClusterSort::Status& status) {
+  const auto step = [](const ClusterSort::StepStatus& of) {
+    return object({{"parts", std::to_string(of.count)}, {"missing", array(of.missing)}}, -1);
+  };
+  return object({{"finished", status.is_finished ? "true" : "false"},
+                 {"input_bytes", std::to_string(status.input_bytes)},
+                 {"runs", step(status.runs)},
+                 {"merge", step(status.merge)}},
                 0) +
          '\n';
 }

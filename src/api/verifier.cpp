@@ -7,39 +7,11 @@
 namespace gpusort {
 namespace {
 
-/// Shows each piece to a function, in order, before it goes on.
-class WatchedSink final : public Sink {
- public:
-  WatchedSink(std::unique_ptr<Sink> target, std::function<void(u64, Bytes)> see)
-      : target_(std::move(target)),
-        in_order_(make_ordered_sink([this, see = std::move(see)](u64 offset, Lease piece) {
-          see(offset, piece.data());
-          const std::lock_guard lock(mutex_);
-          target_->write(offset, std::move(piece));
-        })) {}
-
-  void reserve(u64 bytes) override {
-    const std::lock_guard lock(mutex_);
-    target_->reserve(bytes);
-  }
-
-  void write(u64 offset, Lease piece) override { in_order_->write(offset, std::move(piece)); }
-
-  void flush() override {
-    in_order_->flush();
-    target_->flush();
-  }
-
-  void finish(u64 bytes) override {
-    in_order_->finish(bytes);
-    target_->finish(bytes);
-  }
-
- private:
-  std::mutex mutex_;
-  std::unique_ptr<Sink> target_;
-  std::unique_ptr<Sink> in_order_;
-};
+std::vector<u8> head_of(const KeyView& key) {
+  std::vector<u8> head(std::min(key.size(), KeyRange::kBytes));
+  for (u32 i = 0; i < head.size(); ++i) head[i] = key.byte(i);
+  return head;
+}
 
 [[noreturn]] void fail(const std::string& finding) {
   throw Error(ErrorCode::kCorruption,
@@ -55,8 +27,7 @@ void Verifier::see_input(Bytes piece) {
 }
 
 std::unique_ptr<Sink> Verifier::watch(std::unique_ptr<Sink> target) {
-  return std::make_unique<WatchedSink>(std::move(target),
-                                       std::bind_front(&Verifier::see_output, this));
+  return make_watched_sink(std::move(target), std::bind_front(&Verifier::see_output, this));
 }
 
 void Verifier::see_output(u64 offset, Bytes piece) {
@@ -64,6 +35,7 @@ void Verifier::see_output(u64 offset, Bytes piece) {
   if (offset < header_bytes_)
     piece = piece.subspan(std::min<u64>(header_bytes_ - offset, piece.size()));
   const auto see_record = [&](ByteView record) {
+    if (output_.records() == 0) first_key_ = head_of(output_.last_key());
     const bool counted = schema_.duplicates == Duplicates::kCount;
     tally_.hash += hash_record(counted ? without_count(record) : record);
     if (counted) tally_.counted_lines += read_count(record);
@@ -72,6 +44,18 @@ void Verifier::see_output(u64 offset, Bytes piece) {
     fail("record " + std::to_string(earlier_records_ + output_.records() + 1) +
          " of the output is out of order");
   }
+}
+
+KeyRange Verifier::key_range() const { return {first_key_, head_of(output_.last_key())}; }
+
+void Verifier::see_slice(const OutputTally& tally, u64 records, const KeyRange& keys) {
+  if (records == 0) return;
+  const auto [last, first] = std::ranges::mismatch(last_key_, keys.first);
+  if (last != last_key_.end() && first != keys.first.end() && *last > *first)
+    fail("record " + std::to_string(earlier_records_ + 1) + " of the output is out of order");
+  last_key_ = keys.last;
+  tally_ = {tally_.hash + tally.hash, tally_.counted_lines + tally.counted_lines};
+  earlier_records_ += records;
 }
 
 void Verifier::conclude(u64 dropped_hash) const {

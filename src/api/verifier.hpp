@@ -8,6 +8,14 @@
 
 namespace gpusort {
 
+/// The first bytes of the first and the last key of some records.
+struct KeyRange {
+  static constexpr u32 kBytes = 4 * kKiB;
+
+  std::vector<u8> first;
+  std::vector<u8> last;
+};
+
 /// Checks a sort from outside: it sees the input and the output on the host, and nothing between.
 class Verifier {
  public:
@@ -43,6 +51,11 @@ class Verifier {
     header_bytes_ = 0;
   }
 
+  /// For a sort that tasks share: what one has seen, and a way to take that in, slice after slice.
+  [[nodiscard]] u64 input_hash() const { return input_hash_; }
+  [[nodiscard]] KeyRange key_range() const;
+  void see_slice(const OutputTally& tally, u64 records, const KeyRange& keys);
+
   /// Throws unless the output's records, and those that were dropped, are the input's, and
   /// any counts add up.
   void conclude(u64 dropped_hash) const;
@@ -56,6 +69,8 @@ class Verifier {
   u64 input_records_ = 0;
   OutputTally tally_;
   u64 earlier_records_ = 0;
+  std::vector<u8> first_key_;
+  std::vector<u8> last_key_;  // Of the slices so far.
 };
 
 }  // namespace gpusort

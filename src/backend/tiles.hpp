@@ -1,6 +1,7 @@
 // From the blocks of a window to tiles, each of which one team of threads merges on its own.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "backend/executor.hpp"
@@ -30,7 +31,7 @@ struct Tiles {
   [[nodiscard]] GPUSORT_HD u32 end(u32 tile, u32 run) const { return begin(tile + 1, run); }
 };
 
-/// Returns the part of each run that lies between the cuts, leaving out empty ones.
+/// Returns the part of each run that lies between the cuts, leaving out empty ones and guides.
 /// With `whole_keys`, a cut moves back to the first record that has its key.
 template <class E>
 std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cuts,
@@ -57,7 +58,7 @@ std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cu
   std::vector<Segment> segments;
   u32 total = 0;
   for (u64 i = 0; i < found.size(); i += 2) {
-    if (found[i] == found[i + 1]) continue;
+    if (found[i] == found[i + 1] || std::ranges::count(cuts.guides, i / 2) > 0) continue;
     segments.push_back({found[i], found[i + 1], total});
     total += found[i + 1] - found[i];
   }

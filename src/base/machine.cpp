@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <fstream>
 #include <optional>
+#include <random>
 #include <thread>
 #include <vector>
 
@@ -110,6 +111,11 @@ bool machine_has_gpu() {
   // The second is how WSL offers one.
   return ::access("/dev/nvidiactl", F_OK) == 0 ||
          ::access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+}
+
+u64 draw_token() {
+  std::random_device random;
+  return u64{random()} << 32 | random();
 }
 
 u64 spare_descriptors(u64 wanted) {

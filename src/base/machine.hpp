@@ -19,6 +19,9 @@ namespace gpusort {
 /// Whether an NVIDIA driver is loaded. It starts nothing.
 [[nodiscard]] bool machine_has_gpu();
 
+/// A number that no other process will draw.
+[[nodiscard]] u64 draw_token();
+
 /// How many more files this process may open, up to `wanted`.
 [[nodiscard]] u64 spare_descriptors(u64 wanted);
 

@@ -57,6 +57,13 @@ File File::open(const std::string& path, int flags) {
   return {descriptor, path};
 }
 
+std::optional<File> File::open_if_present(const std::string& path) {
+  const int descriptor = open_path(path, O_RDONLY | O_NOCTTY);
+  if (descriptor >= 0) return File(descriptor, path);
+  if (errno != ENOENT) throw_system_error(errno, path, "open");
+  return std::nullopt;
+}
+
 File File::create(const std::string& path, mode_t mode, std::string space_remedy) {
   const int descriptor = open_path(path, O_RDWR | O_CREAT | O_NOFOLLOW, mode);
   if (descriptor < 0) throw_system_error(errno, path, "create", space_remedy);
@@ -67,6 +74,12 @@ File File::duplicate(int descriptor, const std::string& name) {
   const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
   if (copy < 0) throw_system_error(errno, name, "open");
   return {copy, name};
+}
+
+File File::duplicate() const {
+  File copy = duplicate(descriptor_, name_);
+  copy.space_remedy_ = space_remedy_;
+  return copy;
 }
 
 File File::create_temporary(const std::string& folder) {
@@ -209,6 +222,17 @@ void File::sync() const {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno, "sync");
 }
 
+void File::settle(bool durably) const {
+  if (durably) sync();
+  duplicate().close();  // Network file systems write back, and report failures, at any close.
+}
+
+bool File::try_link(const std::string& path) const {
+  const std::string source = "/proc/self/fd/" + std::to_string(descriptor_);
+  return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
+         (errno == ENOENT && ::linkat(descriptor_, "", AT_FDCWD, path.c_str(), AT_EMPTY_PATH) == 0);
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail(errno, "close");
 }
@@ -251,15 +275,6 @@ std::optional<struct stat> status_if_present(const std::string& path) {
   const std::optional<struct stat> status = status_of(path);
   if (!status && errno != ENOENT) throw_system_error(errno, path, "inspect");
   return status;
-}
-
-std::optional<File> try_open_folder(const std::string& path) {
-  if (::eaccess(path.c_str(), R_OK) != 0) return std::nullopt;
-  return File::open(path, O_RDONLY);
-}
-
-void sync_folder(const std::string& path) {
-  if (const std::optional<File> folder = try_open_folder(path)) folder->sync();
 }
 
 }  // namespace gpusort

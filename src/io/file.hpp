@@ -24,10 +24,14 @@ class File {
   ~File();
 
   static File open(const std::string& path, int flags);
+  /// Opens a file to read.
+  static std::optional<File> open_if_present(const std::string& path);
   /// Opens a file to read and write, and creates it if it is missing. It follows no symbolic link.
   static File create(const std::string& path, mode_t mode, std::string space_remedy);
   /// Shares an inherited descriptor, along with its offset and flags.
   static File duplicate(int descriptor, const std::string& name);
+  /// The same file through another descriptor.
+  [[nodiscard]] File duplicate() const;
   /// Creates a file in `folder` that has no name, and so is gone with the process.
   static File create_temporary(const std::string& folder);
 
@@ -66,6 +70,10 @@ class File {
   /// Has the kernel start to write what is in the page cache, so that a later sync is short.
   void start_sync() const;
   void sync() const;
+  /// Sends all writes to the file system, where other machines see them, and with `durably` syncs.
+  void settle(bool durably) const;
+  /// Names a file that has no name. Returns false, with `errno` set, if it cannot.
+  [[nodiscard]] bool try_link(const std::string& path) const;
   /// Closes the file and reports a failure, as the destructor cannot.
   void close();
 
@@ -106,10 +114,5 @@ void remove_file(const std::string& path);
 [[nodiscard]] std::optional<struct stat> status_of(const std::string& path);
 /// For where a missing file has a meaning: throws if the system cannot tell.
 [[nodiscard]] std::optional<struct stat> status_if_present(const std::string& path);
-
-/// Returns nothing if it may not be read, as can be with a folder that may be written.
-[[nodiscard]] std::optional<File> try_open_folder(const std::string& path);
-/// Makes the names in a folder durable, if it may be read.
-void sync_folder(const std::string& path);
 
 }  // namespace gpusort

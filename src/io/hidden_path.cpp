@@ -4,10 +4,9 @@
 
 #include <cerrno>
 #include <mutex>
-#include <random>
 #include <set>
 
-#include "base/types.hpp"
+#include "base/machine.hpp"
 #include "gpusort/files.hpp"
 
 namespace gpusort {
@@ -29,8 +28,7 @@ Registry& registry() {
 
 HiddenPath::HiddenPath(const std::string& folder,
                        const std::function<bool(const std::string&)>& create) {
-  std::random_device random;
-  std::string path = folder + "/.gpusort-" + std::to_string(u64{random()} << 32 | random());
+  std::string path = folder + "/.gpusort-" + std::to_string(draw_token());
   const std::lock_guard lock(registry().mutex);
   const auto entry = registry().paths.insert(path).first;
   if (create(path)) {

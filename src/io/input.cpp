@@ -159,7 +159,11 @@ void Input::close() {
 }
 
 InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
-    : input_(input), io_(io), limits_(limits), next_offset_(input.start_ + input.consumed()) {
+    : input_(input),
+      io_(io),
+      limits_(limits),
+      next_offset_(input.start_ + input.consumed()),
+      wanted_(limits.total) {
   input.open();
   if (!input.is_file_) return;
   input.drop_lookahead();
@@ -179,22 +183,25 @@ std::optional<Lease> InputReader::next(BufferRing& ring) {
 }
 
 std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
+  if (wanted_ == 0) return std::nullopt;
   Lease lease = ring.acquire();
   const auto busy = io_.clock().busy(input_.is_decoded_ ? Stage::kCodec : Stage::kRead);
-  const MutableBytes room = lease.buffer().first(std::min(ring.buffer_bytes(), limits_.bytes));
+  const MutableBytes room =
+      lease.buffer().first(std::min({ring.buffer_bytes(), limits_.bytes, wanted_}));
   u64 size = 0;
   while (const u64 count = input_.ahead().read(room.subspan(size))) {
     size += count;
     if (size == room.size() || !limits_.fills_pieces) break;
   }
   if (size == 0) return std::nullopt;
+  wanted_ -= size;
   lease.set_data(0, size);
   return lease;
 }
 
 std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
   const u64 size = input_.status_.st_size;
-  while (next_offset_ < size && reads_.size() < limits_.ahead) {
+  while (next_offset_ < size && wanted_ > 0 && reads_.size() < limits_.ahead) {
     std::optional<Lease> lease = reads_.empty() ? ring.acquire() : ring.try_acquire();
     if (!lease) break;
     start_read(std::move(*lease));
@@ -214,7 +221,9 @@ void InputReader::start_read(Lease lease) {
   const File& file = *input_.file_;
   const u64 begin = round_down(next_offset_, file.alignment());
   const u64 size = round_up(std::min<u64>(lease.buffer().size(), limits_.bytes), file.alignment());
-  const u64 end = std::min<u64>(begin + size, input_.status_.st_size);
+  const u64 most = std::min<u64>(begin + size, input_.status_.st_size) - next_offset_;
+  const u64 end = next_offset_ + std::min(most, wanted_);
+  wanted_ -= end - next_offset_;
   lease.set_data(next_offset_ - begin, end - next_offset_);
   next_offset_ = end;
   const MutableBytes buffer = lease.buffer().first(round_up(end - begin, file.alignment()));

@@ -84,6 +84,7 @@ struct ReadLimits {
   u64 ahead = kUnlimited;    ///< The most reads in flight.
   bool fills_pieces = true;  ///< Otherwise a stream gives what has come so far.
   u64 bytes = kUnlimited;    ///< The most in one read, so that tests can make pieces end anywhere.
+  u64 total = kUnlimited;    ///< It ends after so many bytes, if the input does not before.
 };
 
 /// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. It only
@@ -113,6 +114,7 @@ class InputReader {
   Io& io_;
   ReadLimits limits_;
   u64 next_offset_;
+  u64 wanted_;  // What `limits_.total` has left.
   std::deque<Read> reads_;
 };
 

@@ -33,10 +33,48 @@ class OrderedSink final : public Sink {
   TaskGroup tasks_;
 };
 
+class WatchedSink final : public Sink {
+ public:
+  WatchedSink(std::unique_ptr<Sink> target, std::function<void(u64, Bytes)> see)
+      : target_(std::move(target)),
+        in_order_([this, see = std::move(see)](u64 offset, Lease piece) {
+          see(offset, piece.data());
+          const std::lock_guard lock(mutex_);
+          target_->write(offset, std::move(piece));
+        }) {}
+
+  void reserve(u64 bytes) override {
+    const std::lock_guard lock(mutex_);
+    target_->reserve(bytes);
+  }
+
+  void write(u64 offset, Lease piece) override { in_order_.write(offset, std::move(piece)); }
+
+  void flush() override {
+    in_order_.flush();
+    target_->flush();
+  }
+
+  void finish(u64 bytes) override {
+    in_order_.finish(bytes);
+    target_->finish(bytes);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<Sink> target_;
+  OrderedSink in_order_;
+};
+
 }  // namespace
 
 std::unique_ptr<Sink> make_ordered_sink(std::function<void(u64, Lease)> consume) {
   return std::make_unique<OrderedSink>(std::move(consume));
+}
+
+std::unique_ptr<Sink> make_watched_sink(std::unique_ptr<Sink> target,
+                                        std::function<void(u64, Bytes)> see) {
+  return std::make_unique<WatchedSink>(std::move(target), std::move(see));
 }
 
 std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "io/folder.hpp"
 
 namespace gpusort {
 namespace {
@@ -133,18 +134,12 @@ bool OutputFile::adopt_attributes(const struct stat& old) const {
 bool OutputFile::try_rename(bool sync) {
   const std::optional<struct stat> old = status_if_present(target_);
   if (old && !adopt_attributes(*old)) return false;
-  if (sync) file_.sync();
-  // Network file systems report failed writes at any close, and `file_` may still be needed.
-  File::duplicate(file_.descriptor(), name_).close();
+  file_.settle(sync);
 
   const std::string folder = folder_of(target_);
   if (hidden_path_.get().empty() && lasting_path_.empty()) {
-    const std::string source = "/proc/self/fd/" + std::to_string(file_.descriptor());
-    hidden_path_ = HiddenPath(folder, [&](const std::string& link) {
-      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
-             (errno == ENOENT &&
-              ::linkat(file_.descriptor(), "", AT_FDCWD, link.c_str(), AT_EMPTY_PATH) == 0);
-    });
+    hidden_path_ =
+        HiddenPath(folder, [&](const std::string& link) { return file_.try_link(link); });
     if (hidden_path_.get().empty()) file_.fail(errno, "create");
   }
   const std::optional<File> folder_file = sync ? try_open_folder(folder) : std::nullopt;

@@ -32,6 +32,10 @@ class Sink {
 /// Calls `consume(offset, piece)` for each piece in order, on a thread of its own.
 [[nodiscard]] std::unique_ptr<Sink> make_ordered_sink(std::function<void(u64, Lease)> consume);
 
+/// Shows each piece to `see(offset, bytes)`, in order, before it goes on to `target`.
+[[nodiscard]] std::unique_ptr<Sink> make_watched_sink(std::unique_ptr<Sink> target,
+                                                      std::function<void(u64, Bytes)> see);
+
 /// Writes in order at the current position of `file`, which may be a pipe.
 [[nodiscard]] std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock);
 

@@ -4,6 +4,18 @@
 #include "pipeline/run_writer.hpp"
 
 namespace gpusort {
+namespace {
+
+/// How many of `runs` merge at once, beside some `others` whose largest blocks add up to `edges`.
+u64 group_size(const Plan& plan, std::span<const Run> runs, u64 others = 0, Volume edges = {}) {
+  u64 count = 0;
+  while (count < runs.size() &&
+         can_merge(plan, others + count + 1, edges += runs[count].largest_block))
+    ++count;
+  return count;
+}
+
+}  // namespace
 
 Pipeline::Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins)
     : session_(session),
@@ -11,13 +23,37 @@ Pipeline::Pipeline(Session& session, Backend::Staging staging, const std::vector
       incoming_(session.make_ring(staging)),
       former_(std::make_unique<RunFormer>(session, origins)) {}
 
-void Pipeline::finish() {
-  only_batch_ = former_->finish();
+void Pipeline::end_input(bool wants_runs) {
+  only_batch_ = former_->finish(wants_runs);
   runs_ = std::move(former_->runs());
   records_in_ = former_->records();
   first_runs_ = runs_.size();
   former_.reset();
   session_.clock.end_phase("input");
+}
+
+std::vector<SharedRun> Pipeline::finish_as_runs() {
+  end_input(/*wants_runs=*/true);
+  std::vector<SharedRun> shared;
+  for (const Run& run : runs_) shared.push_back({run, write_summary(session_.index, run)});
+  session_.spill.flush();
+  session_.index.flush();
+  return shared;
+}
+
+void Pipeline::finish_with(const Slice& slice) {
+  former_.reset();
+  first_runs_ = slice.runs.size();
+  if (can_merge(session_.plan, slice.runs.size(), load_of(slice.runs).edges)) {
+    runs_ = slice.runs;
+  } else {
+    trim_pass(slice);
+  }
+  if (!runs_.empty()) prepare_last_pass(std::nullopt);
+}
+
+void Pipeline::finish() {
+  end_input(/*wants_runs=*/false);
   if (runs_.empty()) {
     result_bytes_ = only_batch_ ? only_batch_->bytes() : 0;
     return;
@@ -30,11 +66,15 @@ void Pipeline::finish() {
   std::optional<MergeMark> begun;
   if (session_.folder != nullptr) {
     Manifest& manifest = session_.folder->manifest();
-    manifest.records_in = records_in_;
+    manifest.records_in = records_in_.value_or(0);
     if (!manifest.input_has_ended) session_.checkpoint(Manifest::Step::kInputEnded);
     begun = manifest.merge;
   }
-  passes_ = 1;
+  prepare_last_pass(begun);
+}
+
+void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
+  ++passes_;
   if (begun && !begun->is_last) {
     Progress progress{Progress::Phase::kMerging};
     merge_into_run(*begun, progress);
@@ -50,26 +90,44 @@ void Pipeline::finish() {
   merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
 }
 
+void Pipeline::trim_pass(const Slice& slice) {
+  ++passes_;
+  Progress progress{Progress::Phase::kMerging, 0, load_of(slice.runs).total.bytes};
+  Volume guide_edges;
+  for (const Slice::Guide& guide : slice.guides) guide_edges += guide.block.largest_block;
+  for (u64 first = 0, count = 0; first < slice.runs.size(); first += count) {
+    count = std::max<u64>(group_size(session_.plan, std::span(slice.runs).subspan(first),
+                                     slice.guides.size(), guide_edges),
+                          1);
+    const Run run = merge(slice.group(first, count), {}, progress).run;
+    if (run.blocks > 0) runs_.push_back(run);
+  }
+}
+
 void Pipeline::merge_pass() {
   const MergeLoad all = load_of(runs_);
   Progress progress{Progress::Phase::kMerging, 0, all.total.bytes};
   Volume edges = all.edges;
   for (u64 first = 0; first + 1 < runs_.size() && !can_merge(session_.plan, runs_.size(), edges);
        ++first) {
-    u64 count = 0;
-    Volume group_edges;
-    while (first + count < runs_.size() &&
-           can_merge(session_.plan, count + 1, group_edges + runs_[first + count].largest_block)) {
-      group_edges += runs_[first + count++].largest_block;
-    }
+    const u64 count = group_size(session_.plan, std::span(runs_).subspan(first));
+    const Volume group_edges = load_of(std::span(runs_).subspan(first, count)).edges;
     merge_into_run({.first_run = first, .runs = count}, progress);
     edges = edges - group_edges + runs_[first].largest_block;
   }
 }
 
 void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
-  RunMerger merger(session_, *incoming_, std::span(runs_).subspan(start.first_run, start.runs),
-                   start);
+  const MergeMark end =
+      merge(std::span(runs_).subspan(start.first_run, start.runs), start, progress);
+  replace_runs(runs_, end);
+  if (session_.folder == nullptr) return;
+  session_.folder->manifest().merge = end;
+  session_.checkpoint(Manifest::Step::kMerged);
+}
+
+MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Progress& progress) {
+  RunMerger merger(session_, *incoming_, runs, start);
   RunWriter writer(session_, start.run);
   while (Batch* batch = merger.next()) {
     writer.append(*batch);
@@ -78,10 +136,7 @@ void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
     progress.bytes += batch->bytes();
     session_.progress(progress);
   }
-  replace_runs(runs_, merger.mark());
-  if (session_.folder == nullptr) return;
-  session_.folder->manifest().merge = merger.mark();
-  session_.checkpoint(Manifest::Step::kMerged);
+  return merger.mark();
 }
 
 void Pipeline::checkpoint(u64 output_bytes, const OutputTally& tally) {
@@ -97,14 +152,14 @@ Batch* Pipeline::pull() {
                                                            : only_batch_.get();
   if (batch != nullptr) {
     records_out_ += batch->records();
-  } else if (session_.rules.schema.keeps_all_records()) {
+  } else if (records_in_ && session_.rules.schema.keeps_all_records()) {
     expect(records_out_ == records_in_, "every record that went in came out");
   }
   return batch;
 }
 
 void Pipeline::report(Stats& stats) const {
-  stats.records_in = records_in_;
+  stats.records_in = records_in_.value_or(0);
   stats.records_out = records_out_;
   stats.runs = first_runs_;
   stats.merge_passes = passes_;

@@ -10,6 +10,7 @@
 
 #include "pipeline/run_former.hpp"
 #include "pipeline/run_merger.hpp"
+#include "run/slice.hpp"
 
 namespace gpusort {
 
@@ -28,6 +29,11 @@ class Pipeline {
   /// Ends the input, and merges until one pass is left.
   void finish();
 
+  /// Two halves of `finish`, for a sort that tasks share. The first ends the input and returns all
+  /// of it as runs, with their summaries. The second has the result be a slice of all tasks' runs.
+  [[nodiscard]] std::vector<SharedRun> finish_as_runs();
+  void finish_with(const Slice& slice);
+
   /// Returns the next part of the result, which may be empty, or null after the last.
   /// It lasts until the next call.
   [[nodiscard]] Batch* pull();
@@ -42,10 +48,18 @@ class Pipeline {
   void report(Stats& stats) const;
 
  private:
+  void end_input(bool wants_runs);
+  /// Merges until one pass is left, going on from `begun`.
+  void prepare_last_pass(std::optional<MergeMark> begun);
+  /// Merges groups of a slice's runs into runs of its own, which have nothing beyond its cuts.
+  void trim_pass(const Slice& slice);
   /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
   void merge_pass();
   /// Replaces the runs that `start` names by their merge.
   void merge_into_run(const MergeMark& start, Progress& progress);
+  /// Returns the mark at the end of that merge, which has the new run.
+  [[nodiscard]] MergeMark merge(std::span<const Run> runs, const MergeMark& start,
+                                Progress& progress);
 
   Session& session_;
   const Backend::Staging staging_;
@@ -55,7 +69,7 @@ class Pipeline {
   std::unique_ptr<Batch> only_batch_;
   bool only_batch_pulled_ = false;
   std::unique_ptr<RunMerger> merger_;
-  u64 records_in_ = 0;
+  std::optional<u64> records_in_;  // Of a slice, that is not known.
   u64 records_out_ = 0;
   u64 first_runs_ = 0;
   u64 passes_ = 0;

@@ -168,7 +168,7 @@ void RunFormer::measure_long_record(u64 bytes) {
   }
 }
 
-std::unique_ptr<Batch> RunFormer::finish() {
+std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
   const auto require_whole_record = [&](bool is_whole) {
     if (!is_whole && session_.rules.schema.format.is_csv)
       throw_unclosed_quote(rows_.place(records_));
@@ -178,7 +178,7 @@ std::unique_ptr<Batch> RunFormer::finish() {
   for (u64 begin = 0; begin < filled_;) {
     std::unique_ptr<Batch> batch = open_batch(begin);
     require_whole_record(batch->records_in() > 0);
-    if (!has_spilled_ && batch->bytes_in() == filled_) {
+    if (!wants_runs && !has_spilled_ && batch->bytes_in() == filled_) {
       batch->sort();
       count_dropped(*batch);
       return batch;

@@ -33,8 +33,8 @@ class RunFormer {
   void mark_record(u64 offset) { marks_.push_back(offset); }
 
   /// Ends the input, which must end with a whole record. Returns its only batch, sorted, if it fits
-  /// in one; otherwise returns null, and all of it is in `runs()`.
-  [[nodiscard]] std::unique_ptr<Batch> finish();
+  /// in one and not `wants_runs`; otherwise returns null, and all of it is in `runs()`.
+  [[nodiscard]] std::unique_ptr<Batch> finish(bool wants_runs);
 
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
   /// Blank rows are not counted.

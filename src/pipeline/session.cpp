@@ -18,7 +18,7 @@ std::deque<Worker> workers_on(std::span<const std::unique_ptr<Backend>> backends
 Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
                  ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
                  const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-                 ResumeFolder* resume_folder)
+                 const RunFiles* files, ResumeFolder* resume_folder)
     : rules(batch_rules),
       plan(rules.plan),
       pool(threads),
@@ -29,11 +29,10 @@ Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<
       outgoing(make_ring(Backend::Staging::kReadable)),
       codec(plan, *backends.front(), clock),
       spill(plan, temp_dirs, engines, host_memory, pool),
-      index(folder != nullptr ? FrameLog(folder->open_index(), index_buffer_bytes(plan))
-                              : FrameLog(temp_dirs.front(), index_buffer_bytes(plan))) {
-  if (folder == nullptr) return;
-  spill.adopt(folder->open_data());
-  dropped_hash = folder->manifest().dropped_hash;
+      index(files != nullptr ? FrameLog(files->open_index(), index_buffer_bytes(plan))
+                             : FrameLog(temp_dirs.front(), index_buffer_bytes(plan))) {
+  if (files != nullptr) spill.adopt(files->open_data());
+  if (folder != nullptr) dropped_hash = folder->manifest().dropped_hash;
 }
 
 void Session::checkpoint(Manifest::Step step, const Run& run) {

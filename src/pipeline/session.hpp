@@ -18,10 +18,11 @@ namespace gpusort {
 
 /// What the stages of one sort share. The references must outlive it.
 struct Session {
+  /// Without `files`, runs go to memory and to `temp_dirs`.
   Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
           ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
           const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-          ResumeFolder* resume_folder = nullptr);
+          const RunFiles* files, ResumeFolder* resume_folder);
 
   /// Makes the runs so far durable, and then the step, whose members of the manifest are set.
   void checkpoint(Manifest::Step step, const Run& run = {});

@@ -63,13 +63,17 @@ MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
 
 MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes) {
   if (input_bytes <= plan.batch_bytes) return {};
-  MergeForecast forecast{.runs = ceil_div(input_bytes, plan.batch_bytes)};
+  return forecast_merge(plan, sample, input_bytes, ceil_div(input_bytes, plan.batch_bytes));
+}
+
+MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes, u64 runs) {
+  MergeForecast forecast{.runs = runs, .passes = 1};
   const Volume block = sample.scaled_to(round_up(plan.block_bytes, sample.bytes / sample.records));
   const u64 fan_in =
-      partition_point<u64>(2, std::min(forecast.runs, plan.index_bytes) + 1,
-                           [&](u64 runs) { return can_merge(plan, runs, block * runs); }) -
+      partition_point<u64>(2, std::min(runs, plan.index_bytes) + 1,
+                           [&](u64 count) { return can_merge(plan, count, block * count); }) -
       1;
-  for (u64 runs = forecast.runs; runs > 1; runs = ceil_div(runs, fan_in)) ++forecast.passes;
+  for (; runs > fan_in; runs = ceil_div(runs, fan_in)) ++forecast.passes;
   const MergeLoad load{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};
   forecast.window_bytes = plan_merge(plan, load).window.bytes;
   return forecast;

@@ -40,5 +40,8 @@ struct MergeForecast {
 
 /// Predicts the merge of `input_bytes` of records like `sample`.
 [[nodiscard]] MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes);
+/// The same, where they lie in so many `runs`.
+[[nodiscard]] MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes,
+                                           u64 runs);
 
 }  // namespace gpusort

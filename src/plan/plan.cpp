@@ -52,14 +52,13 @@ void plan_staging(Plan& plan, const Workload& workload) {
        workload.size_is_certain ? workload.input_bytes.value_or(0) / kMinBuffers : kUnlimited,
        budget.run_size});
   plan.piece_bytes = std::bit_floor(
-      std::max(piece_limit, budget.is_resumable ? kResumablePieceBytes : kMinPieceBytes));
+      std::max(piece_limit, budget.runs_last ? kResumablePieceBytes : kMinPieceBytes));
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
                                                  kMaxBuffers * kGpuPieceBytes / gpu_piece,
                                                  ring_limit / plan.piece_bytes});
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
-  plan.extent_bytes =
-      std::min((budget.is_resumable ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes,
-               kMaxExtentBytes);
+  plan.extent_bytes = std::min(
+      (budget.runs_last ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes, kMaxExtentBytes);
   plan.codecs = static_cast<unsigned>(
       std::clamp<u64>(budget.host_bytes / kCodecShare / (plan.extent_bytes + kZstdContextBytes), 1,
                       budget.threads));
@@ -132,8 +131,10 @@ void plan_batches(Plan& plan, const Workload& workload) {
 
 void plan_blocks(Plan& plan, const Workload& workload) {
   const u64 window = std::max<u64>(plan.batch_bytes, 1);  // They take memory alike.
-  const u64 runs = std::max<u64>(
-      workload.input_bytes ? ceil_div(*workload.input_bytes, window) : kAssumedRuns, 2);
+  const u64 runs =
+      std::max<u64>(workload.parts * (workload.input_bytes ? ceil_div(*workload.input_bytes, window)
+                                                           : kAssumedRuns),
+                    2);
   const u64 smallest = std::clamp<u64>(plan.budget.run_size / 64, 1, kMinBlockBytes);
   plan.block_bytes =
       std::clamp(window / runs / kBestEdgeShare, smallest,

@@ -30,8 +30,8 @@ struct Budget {
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
-  bool is_resumable = false;  ///< Then runs must be readable under any other budget.
-  u64 lent_bytes = 0;         ///< What the user's cap has beyond `host_bytes`.
+  bool runs_last = false;  ///< Then they must be readable under any other budget.
+  u64 lent_bytes = 0;      ///< What the user's cap has beyond `host_bytes`.
 
   /// The most workers that share one GPU, and so its cap.
   [[nodiscard]] u64 workers_per_gpu() const {
@@ -58,6 +58,7 @@ struct Workload {
   bool is_on_gpu = false;
   bool has_limit = false;  ///< Then batches should be large, as they hold the result so far.
   bool encodes_on_host = false;
+  u64 parts = 1;  ///< So many tasks each make runs of this much input, for one merge.
 };
 
 /// How a backend's memory is divided. One load is filled while the other is sorted and gathered.

@@ -105,14 +105,6 @@ double DiskTier::seconds_per_byte() const {
          (static_cast<double>(timed_bytes_) + kAssumedBytes);
 }
 
-void DiskTier::read(const Place& place, MutableBytes buffer, Completion done) {
-  const File& file = file_of(place);
-  const u64 skew = skew_of(place);
-  const MutableBytes target = buffer.first(round_up(skew + place.size, file.alignment()));
-  bytes_read_ += target.size();
-  io_.read(file, place.offset - skew, target, skew + place.size, std::move(done));
-}
-
 bool DiskTier::has_room_for(u64 to_write) const {
   return !is_adopted_ && stored_bytes_ < kMinDiscardedBytes &&
          std::ranges::all_of(
@@ -125,7 +117,7 @@ bool DiskTier::has_room_for(u64 to_write) const {
 void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   const std::lock_guard lock(mutex_);
   for (const Place& place : places) {
-    if (place.file == Place::kInMemory) continue;
+    if (place.file >= parts_.size()) continue;
     std::map<u64, u64>& unused = parts_[place.file].unused;
     u64 end = place.offset + place.size;
     if (const auto next = unused.extract(end)) end = next.mapped();

@@ -31,12 +31,6 @@ class DiskTier {
   /// What a write costs: as measured or, before the first, as expected of these folders.
   [[nodiscard]] double seconds_per_byte() const;
 
-  /// Where in its buffer a read puts `place`, since reads are aligned.
-  [[nodiscard]] u64 skew_of(const Place& place) const {
-    return place.offset % file_of(place).alignment();
-  }
-  void read(const Place& place, MutableBytes buffer, Completion done);
-
   /// Gives the space of `places` back to the file system, in the background. Each hole that is
   /// punched stalls a file's reads, so places are joined until they are a share of all that is
   /// stored, and kept while there is ample room for `to_write` bytes. From one thread at a time.
@@ -44,7 +38,6 @@ class DiskTier {
 
   [[nodiscard]] const File& file_of(const Place& place) const { return parts_.at(place.file).file; }
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
-  [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -75,7 +68,6 @@ class DiskTier {
   u64 stored_bytes_ = 0;
   u64 most_stored_bytes_ = 0;
   std::atomic<u64> bytes_written_ = 0;
-  std::atomic<u64> bytes_read_ = 0;
 
   mutable std::mutex timing_;
   int writes_in_flight_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "run/checksum.hpp"
 
@@ -12,7 +13,35 @@ namespace {
 /// A frame is the payload's checksum (8 bytes), its size (4), then the payload.
 using FrameHeader = std::array<u8, FrameLog::kFrameOverhead>;
 
+/// Reads through `copy(offset, target)`, and not past `limit`. Returns nothing for a damaged frame.
+template <class Copy>
+std::optional<std::vector<u8>> take_frame(u64& offset, u64 limit, u64 padding, const Copy& copy) {
+  FrameHeader header{};
+  if (offset > limit || limit - offset < header.size()) return std::nullopt;
+  copy(offset, header);
+  u64 sum = 0;
+  u32 size = 0;
+  std::memcpy(&sum, header.data(), sizeof sum);
+  std::memcpy(&size, header.data() + sizeof sum, sizeof size);
+  const u64 end = offset + header.size() + size;
+  if (end > limit) return std::nullopt;
+  std::vector<u8> padded(size + padding);
+  const MutableBytes payload(padded.data(), size);
+  copy(offset + header.size(), payload);
+  if (checksum(payload) != sum) return std::nullopt;
+  offset = end;
+  return padded;
+}
+
 }  // namespace
+
+std::vector<u8> read_frame(const File& file, u64 file_bytes, u64& offset) {
+  std::optional<std::vector<u8>> payload =
+      take_frame(offset, file_bytes, 0,
+                 [&](u64 at, MutableBytes target) { file.read_at(at, target, target.size()); });
+  if (!payload) throw_damaged(file.name(), offset);
+  return std::move(*payload);
+}
 
 FrameLog::FrameLog(File file, u64 memory_bytes)
     : memory_bytes_(memory_bytes), file_(std::move(file)), file_bytes_(file_->status().st_size) {}
@@ -47,6 +76,11 @@ void FrameLog::write_newest() {
   newest_.clear();
 }
 
+void FrameLog::flush() {
+  const std::lock_guard lock(mutex_);
+  write_newest();
+}
+
 void FrameLog::sync() {
   const std::lock_guard lock(mutex_);
   write_newest();
@@ -55,25 +89,11 @@ void FrameLog::sync() {
 
 std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
   const std::lock_guard lock(mutex_);
-  FrameHeader header{};
   const u64 limit = file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size());
-  const bool has_header = offset <= limit && limit - offset >= header.size();
-  if (has_header) copy(offset, header);
-  u64 sum = 0;
-  u32 size = 0;
-  std::memcpy(&sum, header.data(), sizeof sum);
-  std::memcpy(&size, header.data() + sizeof sum, sizeof size);
-  const u64 end = offset + header.size() + size;
-  if (has_header && end <= limit) {
-    std::vector<u8> padded(size + padding);
-    const MutableBytes payload(padded.data(), size);
-    copy(offset + header.size(), payload);
-    if (checksum(payload) == sum) {
-      offset = end;
-      return padded;
-    }
-  }
-  throw_damaged(file_ ? file_->name() : "an index in memory", offset);
+  std::optional<std::vector<u8>> payload =
+      take_frame(offset, limit, padding, std::bind_front(&FrameLog::copy, this));
+  if (!payload) throw_damaged(file_ ? file_->name() : "an index in memory", offset);
+  return std::move(*payload);
 }
 
 void FrameLog::discard(u64 begin, u64 end) const {

@@ -9,9 +9,21 @@
 
 namespace gpusort {
 
+/// Frames to read. Thread-safe.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+
+  /// Returns the payload of the frame at `offset`, and moves `offset` to the next frame.
+  [[nodiscard]] virtual std::vector<u8> read(u64& offset) const = 0;
+};
+
+/// As FrameSource::read, for a file of `file_bytes`.
+[[nodiscard]] std::vector<u8> read_frame(const File& file, u64 file_bytes, u64& offset);
+
 /// Checksummed frames, such as the entries of all runs' indexes. The newest stay in memory, and the
 /// rest go to an unnamed file, so memory does not grow with the input. Thread-safe.
-class FrameLog {
+class FrameLog final : public FrameSource {
  public:
   static constexpr u64 kFrameOverhead = 12;
 
@@ -26,10 +38,12 @@ class FrameLog {
 
   void append(Bytes payload);
 
-  /// Returns the payload of the frame at `offset` and then `padding` zeros, and moves `offset` to
-  /// the next frame.
-  [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding = 0) const;
-  /// Makes all frames so far durable.
+  [[nodiscard]] std::vector<u8> read(u64& offset) const override { return read(offset, 0); }
+  /// The same, with `padding` zeros after the payload.
+  [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding) const;
+  /// Writes all frames so far to the file.
+  void flush();
+  /// The same, durably.
   void sync();
 
   /// Gives back the space of frames that will not be read again.

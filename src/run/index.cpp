@@ -6,7 +6,6 @@
 #include "keys/key_view.hpp"
 #include "plan/footprint.hpp"
 #include "plan/tuning.hpp"
-#include "run/numbers.hpp"
 
 namespace gpusort {
 namespace {
@@ -21,17 +20,40 @@ int compare_common_part(Bytes a, Bytes b) {
 
 }  // namespace
 
+int IndexKey::compare(const IndexKey& other, bool descending) const {
+  int order = compare_common_part(head, other.head);
+  u64 offset = rest_offset;
+  u64 other_offset = other.rest_offset;
+  const u32 shorter = std::min(size, other.size);
+  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyFrameBytes) {
+    order = compare_common_part(log->read(offset), other.log->read(other_offset));
+  }
+  return order != 0 ? order : compare_sizes(size, other.size, descending);
+}
+
+void IndexKey::take(NumberReader& entry) {
+  size = static_cast<u32>(entry.take(kMaxKeyBytes));
+  head.resize(entry.take(head.size()));
+  const Bytes fresh = entry.take_bytes(entry.left());
+  head.insert(head.end(), fresh.begin(), fresh.end());
+  NumberReader::require(head.size() == std::min(size, kKeyHeadBytes));
+}
+
+void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head) {
+  const auto fresh = std::ranges::mismatch(head, previous_head).in1;
+  put_numbers(entry, {size, static_cast<u64>(fresh - head.begin())});
+  entry.insert(entry.end(), fresh, head.end());
+  previous_head.assign(head.begin(), head.end());
+}
+
 void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key) {
-  const u64 shared = std::ranges::mismatch(key_head, previous_head_).in1 - key_head.begin();
   std::vector<u8> entry;
   put_numbers(entry, {block.volume.records, block.volume.key_bytes, block.extents.size()});
   for (const auto& [place, raw_size, sum, padding] : block.extents) {
     put_numbers(entry, {place.file, place.offset, place.size, raw_size, sum, padding});
   }
-  put_numbers(entry, {key_size, shared});
-  entry.insert(entry.end(), key_head.begin() + static_cast<std::ptrdiff_t>(shared), key_head.end());
+  put_key(entry, key_size, key_head, previous_head_);
   log_.append(entry);
-  previous_head_.assign(key_head.begin(), key_head.end());
 
   constexpr u32 kReadBytes = 16 * kKeyFrameBytes;  // Each read waits for the backend.
   for (u32 depth = kKeyHeadBytes; depth < key_size; depth += kReadBytes) {
@@ -47,8 +69,13 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   run_.largest_block = run_.largest_block.max(block.volume);
 }
 
-IndexCursor::IndexCursor(const FrameLog& log, const Run& run)
-    : log_(&log), blocks_left_(run.blocks), next_offset_(run.index_offset) {
+IndexCursor::IndexCursor(const FrameSource& log, const Run& run)
+    : file_(run.excerpt ? run.excerpt->file : 0),
+      blocks_left_(run.blocks),
+      next_offset_(run.index_offset),
+      // What an entry shares with the one before, it shares with itself.
+      key_(run.excerpt ? IndexKey{.log = run.excerpt->index, .head = run.excerpt->first_head}
+                       : IndexKey{.log = &log}) {
   if (!at_end()) read_entry();
 }
 
@@ -58,37 +85,23 @@ void IndexCursor::advance() {
 }
 
 void IndexCursor::read_entry() {
-  const std::vector<u8> frame = log_->read(next_offset_);
+  offset_ = next_offset_;
+  const std::vector<u8> frame = key_.log->read(next_offset_);
   NumberReader entry(frame);
   block_.volume = {.records = entry.take(kMaxBatchRecords), .key_bytes = entry.take()};
   block_.extents.resize(entry.take(entry.left()));
   for (Extent& extent : block_.extents) {
-    extent.place = {static_cast<u32>(entry.take(Place::kInMemory)), entry.take(),
+    extent.place = {file_ + static_cast<u32>(entry.take(Place::kInMemory)), entry.take(),
                     entry.take(tuning::kMaxExtentBytes)};
     extent.raw_size = entry.take(tuning::kMaxExtentBytes);
     extent.checksum = entry.take();
     extent.padding = entry.take(kPageBytes);
     block_.volume.bytes += extent.raw_size;
   }
-  key_size_ = static_cast<u32>(entry.take(kMaxKeyBytes));
-  key_head_.resize(entry.take(key_head_.size()));
-  const Bytes fresh = entry.take_bytes(entry.left());
-  key_head_.insert(key_head_.end(), fresh.begin(), fresh.end());
-  NumberReader::require(key_head_.size() == std::min(key_size_, kKeyHeadBytes));
-  key_rest_offset_ = next_offset_;
-  const u64 rest = key_size_ - key_head_.size();
+  key_.take(entry);
+  key_.rest_offset = next_offset_;
+  const u64 rest = key_.size - key_.head.size();
   next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * FrameLog::kFrameOverhead;
-}
-
-int IndexCursor::compare(const IndexCursor& other, bool descending) const {
-  int order = compare_common_part(key_head_, other.key_head_);
-  u64 offset = key_rest_offset_;
-  u64 other_offset = other.key_rest_offset_;
-  const u32 shorter = std::min(key_size_, other.key_size_);
-  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyFrameBytes) {
-    order = compare_common_part(log_->read(offset), other.log_->read(other_offset));
-  }
-  return order != 0 ? order : compare_sizes(key_size_, other.key_size_, descending);
 }
 
 }  // namespace gpusort

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "run/frame_log.hpp"
+#include "run/numbers.hpp"
 #include "run/run.hpp"
 
 namespace gpusort {
@@ -11,6 +12,23 @@ namespace gpusort {
 /// An entry holds this much of its key. The rest follows it in the log, and is read only to break
 /// a tie, so that a cursor stays small however long the keys are.
 inline constexpr u32 kKeyHeadBytes = 224;
+
+/// The first key of a block.
+struct IndexKey {
+  const FrameSource* log = nullptr;
+  u32 size = 0;
+  std::vector<u8> head;
+  u64 rest_offset = 0;  ///< In the log.
+
+  /// Returns -1, 0 or 1. See KeyView for `descending`.
+  [[nodiscard]] int compare(const IndexKey& other, bool descending) const;
+
+  /// Becomes the key that ends `entry`, which followed this one.
+  void take(NumberReader& entry);
+};
+
+/// Ends `entry` with a key of `size` that starts with `head`, and makes that the `previous_head`.
+void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head);
 
 /// Appends one run's entries to a log that nothing else appends to meanwhile.
 class IndexWriter {
@@ -36,25 +54,25 @@ class IndexWriter {
 /// Walks through a run's blocks.
 class IndexCursor {
  public:
-  IndexCursor(const FrameLog& log, const Run& run);
+  /// `log` holds its index, unless it is an excerpt.
+  IndexCursor(const FrameSource& log, const Run& run);
 
   [[nodiscard]] bool at_end() const { return blocks_left_ == 0; }
   [[nodiscard]] const Block& block() const { return block_; }
+  [[nodiscard]] const IndexKey& key() const { return key_; }
+  /// Of the block's entry.
+  [[nodiscard]] u64 offset() const { return offset_; }
   void advance();
-
-  /// Returns -1, 0 or 1 for the first keys of two cursors' blocks. See KeyView for `descending`.
-  [[nodiscard]] int compare(const IndexCursor& other, bool descending) const;
 
  private:
   void read_entry();
 
-  const FrameLog* log_;
+  u32 file_;
   u64 blocks_left_;
+  u64 offset_ = 0;
   u64 next_offset_;
   Block block_;
-  u32 key_size_ = 0;
-  std::vector<u8> key_head_;
-  u64 key_rest_offset_ = 0;
+  IndexKey key_;
 };
 
 }  // namespace gpusort

@@ -32,6 +32,8 @@ struct InputMark {
   u64 input = 0;
   u64 bytes = 0;  ///< After that input's header.
   u64 rows = 0;   ///< With its header.
+
+  bool operator==(const InputMark&) const = default;
 };
 
 /// What `--verify` has seen of the output.

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 #include <thread>
 
 #include "base/errors.hpp"
 #include "gpusort/text.hpp"
+#include "io/folder.hpp"
 #include "run/checksum.hpp"
 
 namespace gpusort {
@@ -22,23 +22,8 @@ constexpr const char* kIndex = "/gpusort.index";
 constexpr u64 kManifestBufferBytes = kMiB;
 
 File open_folder(const std::string& path) {
-  std::error_code failure;
-  std::filesystem::create_directories(path, failure);
-  if (failure) throw_system_error(failure.value(), path, "create the folder");
+  create_folder(path);
   return File::open(path, O_RDONLY | O_DIRECTORY);
-}
-
-/// The folder, and some above it, may be new.
-void sync_way_to(const File& folder) {
-  const dev_t device = folder.status().st_dev;
-  std::error_code failure;
-  std::filesystem::path path = std::filesystem::canonical(folder.name(), failure);
-  while (path.has_relative_path()) {
-    path = path.parent_path();
-    const std::optional<File> parent = try_open_folder(path);
-    if (!parent || parent->status().st_dev != device) return;
-    parent->sync();
-  }
 }
 
 File open_own(const std::string& path) {
@@ -94,7 +79,7 @@ void ResumeFolder::read_manifest() {
 
 void ResumeFolder::begin(const SortIdentity& identity) {
   clear();
-  sync_way_to(folder_);
+  sync_way_to(folder_);  // The folder, and some above it, may be new.
   for (const char* name : {kData, kIndex}) open_own(path_ + name).close();
   manifest_ = {.identity = identity};
   log_ = std::make_unique<FrameLog>(open_own(path_ + kManifest), kManifestBufferBytes);
@@ -138,6 +123,8 @@ FileStamp stamp_of(const File& file) {
   file.read_at(size - each, MutableBytes(sample).last(each), each);
   return {size, modified_at(status), checksum(sample)};
 }
+
+FileStamp stamp_of(const std::string& path) { return stamp_of(File::open(path, O_RDONLY)); }
 
 File reopen_at(File file, u64 bytes) {
   if (static_cast<u64>(file.status().st_size) < bytes) {

@@ -5,12 +5,13 @@
 
 #include "run/frame_log.hpp"
 #include "run/manifest.hpp"
+#include "run/run_files.hpp"
 
 namespace gpusort {
 
 /// The folder of `--resume`, locked against other sorts: a manifest, and the files of the runs.
 /// One thread at a time.
-class ResumeFolder {
+class ResumeFolder final : public RunFiles {
  public:
   /// Creates the folder if need be, and reads its manifest up to the first frame that is torn.
   explicit ResumeFolder(std::string path);
@@ -24,8 +25,8 @@ class ResumeFolder {
   /// Empties it for a new sort.
   void begin(const SortIdentity& identity);
   /// Each opens its file as it was at the last step. Throws `kCorruption` if that is lost.
-  [[nodiscard]] File open_data() const;
-  [[nodiscard]] File open_index() const;
+  [[nodiscard]] File open_data() const override;
+  [[nodiscard]] File open_index() const override;
 
   /// Makes a step durable. All that it speaks of must be so already.
   void record(Manifest::Step step, const Run& run = {});
@@ -46,6 +47,7 @@ class ResumeFolder {
 };
 
 [[nodiscard]] FileStamp stamp_of(const File& file);
+[[nodiscard]] FileStamp stamp_of(const std::string& path);
 
 /// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
 /// `kCorruption` if it has fewer.

@@ -1,6 +1,7 @@
 // A run: sorted records in blocks, and an index of the blocks' first keys.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "plan/volume.hpp"
@@ -25,12 +26,25 @@ struct Block {
   std::vector<Extent> extents;
 };
 
+class FrameSource;
+
+/// What it takes to read some blocks of a run that another task has stored.
+struct Excerpt {
+  const FrameSource* index = nullptr;
+  u32 file = 0;                ///< Of its extents.
+  std::vector<u8> first_head;  ///< Of its first key, if that follows another in the index.
+  bool begins_slice = false;   ///< Its first record is the first to merge.
+  bool ends_slice = false;     ///< The first record of its last block is the first not to merge.
+  bool is_guide = false;       ///< It only shows such a cut, and none of its records are merged.
+};
+
 /// All that stays in memory of a run. Its blocks are found through its index.
 struct Run {
   u64 index_offset = 0;  ///< Of its first entry in the FrameLog.
   u64 blocks = 0;
   Volume total;
   Volume largest_block;  ///< In each measure.
+  std::optional<Excerpt> excerpt;
 };
 
 }  // namespace gpusort

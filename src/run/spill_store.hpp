@@ -6,6 +6,7 @@
 #include "plan/plan.hpp"
 #include "run/disk_tier.hpp"
 #include "run/memory_tier.hpp"
+#include "run/shared_store.hpp"
 
 namespace gpusort {
 
@@ -16,6 +17,7 @@ class SpillStore {
   SpillStore(const Plan& plan, const std::vector<std::string>& folders, Io& io, MemoryMeter& meter,
              ThreadPool& pool)
       : expects_disk_(plan.expects_disk),
+        io_(io),
         pool_(pool),
         memory_(meter, plan.tier_bytes, folders.front()),
         disk_(folders, io, plan.batch_bytes >= kMinDirectBytes, plan.budget.threads) {}
@@ -30,6 +32,8 @@ class SpillStore {
   /// For a plan that keeps no run in memory. See DiskTier.
   void adopt(File file) { disk_.adopt(std::move(file)); }
   u64 sync() { return disk_.sync(); }
+  /// From now on it also reads the places in `store`, which must outlive it.
+  void attach(SharedStore& store) { shared_ = &store; }
 
   /// What one more byte costs to write: nothing while all runs are expected to stay in memory.
   [[nodiscard]] double seconds_per_byte() const {
@@ -43,34 +47,47 @@ class SpillStore {
   /// `group`.
   template <class Use>
   void read(const Place& place, Lease buffer, TaskGroup& group, Use use) {
-    const bool in_memory = place.file == Place::kInMemory;
-    const MutableBytes whole = buffer.buffer();
-    buffer.set_data(in_memory ? 0 : disk_.skew_of(place), place.size);
-    auto task = [this, place, in_memory, use, lease = std::move(buffer)] {
-      if (in_memory) memory_.read(place.offset, lease.data());
-      use(Bytes(lease.data()));
-    };
-    if (in_memory) return group.run(pool_, std::move(task));
-    disk_.read(place, whole, group.after([this, &group, task = std::move(task)]() mutable {
-      group.run(pool_, std::move(task));
-    }));
+    if (place.file == Place::kInMemory) {
+      buffer.set_data(0, place.size);
+      return group.run(pool_, [this, place, use, lease = std::move(buffer)] {
+        memory_.read(place.offset, lease.data());
+        use(Bytes(lease.data()));
+      });
+    }
+    std::shared_ptr<const File> shared = place.is_shared() ? shared_->open(place) : nullptr;
+    const File& file = shared ? *shared : disk_.file_of(place);
+    const u64 skew = place.offset % file.alignment();
+    const MutableBytes target =
+        buffer.buffer().first(round_up(skew + place.size, file.alignment()));
+    buffer.set_data(skew, place.size);
+    bytes_read_ += target.size();
+    auto task = [use, lease = std::move(buffer)] { use(Bytes(lease.data())); };
+    io_.read(
+        file, place.offset - skew, target, skew + place.size,
+        group.after([this, &group, held = std::move(shared), task = std::move(task)]() mutable {
+          group.run(pool_, std::move(task));
+        }));
   }
 
   /// As DiskTier::discard.
   void discard(std::span<const Place> places, u64 to_write) { disk_.discard(places, to_write); }
 
   [[nodiscard]] std::string name(const Place& place) const {
+    if (place.is_shared()) return shared_->name(place);
     return place.file == Place::kInMemory ? "a run in memory" : disk_.file_of(place).name();
   }
   /// Bytes on disk.
   [[nodiscard]] u64 bytes_written() const {
     return disk_.bytes_written() + memory_.bytes_written();
   }
-  [[nodiscard]] u64 bytes_read() const { return disk_.bytes_read() + memory_.bytes_read(); }
+  [[nodiscard]] u64 bytes_read() const { return bytes_read_ + memory_.bytes_read(); }
 
  private:
   const bool expects_disk_;
+  Io& io_;
   ThreadPool& pool_;
+  SharedStore* shared_ = nullptr;
+  std::atomic<u64> bytes_read_ = 0;
   MemoryTier memory_;
   DiskTier disk_;
 };

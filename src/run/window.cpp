@@ -1,7 +1,5 @@
 #include "run/window.hpp"
 
-#include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -17,42 +15,42 @@ void add_places(std::vector<Place>& places, const Block& block) {
   }
 }
 
+std::vector<IndexCursor> cursors_of(const FrameLog& log, std::span<const Run> runs) {
+  std::vector<IndexCursor> cursors;
+  cursors.reserve(runs.size());
+  for (const Run& run : runs) cursors.emplace_back(log, run);
+  return cursors;
+}
+
 }  // namespace
 
 WindowCursor::WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending)
-    : descending_(descending), taken_(runs.size()), taken_at_(runs.size()) {
-  cursors_.reserve(runs.size());
-  for (const Run& run : runs) {
-    if (run.blocks > 0) heap_.push_back(static_cast<u32>(cursors_.size()));
-    cursors_.emplace_back(log, run);
+    : heap_(cursors_of(log, runs), descending),
+      has_ended_(heap_.at_end()),
+      taken_(runs.size()),
+      taken_at_(runs.size()) {
+  for (u32 run = 0; run < runs.size(); ++run) {
+    const std::optional<Excerpt>& excerpt = runs[run].excerpt;
+    if (!excerpt) continue;
+    if (excerpt->is_guide) guides_.push_back(run);
+    if (excerpt->ends_slice) ends_with_cut_ = true;
+    while (excerpt->begins_slice && cut_run_ != run) cut_run_ = take_block();
   }
-  std::ranges::make_heap(heap_, std::bind_front(&WindowCursor::starts_later, this));
-}
-
-bool WindowCursor::starts_later(u32 a, u32 b) const {
-  const int order = cursors_[a].compare(cursors_[b], descending_);
-  return order != 0 ? order > 0 : a > b;
 }
 
 u32 WindowCursor::take_block() {
-  const auto order = std::bind_front(&WindowCursor::starts_later, this);
-  std::ranges::pop_heap(heap_, order);
-  const u32 run = heap_.back();
-  taken_[run].push_back(cursors_[run].block());
+  const u32 run = heap_.run();
+  taken_[run].push_back(heap_.front().block());
   ++blocks_passed_;
-  cursors_[run].advance();
-  if (cursors_[run].at_end()) {
-    heap_.pop_back();
-  } else {
-    std::ranges::push_heap(heap_, order);
-  }
+  heap_.advance();
   return run;
 }
 
 void WindowCursor::skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish) {
-  while (blocks_passed_ < blocks && !heap_.empty()) {
+  while (blocks_passed_ < blocks && !heap_.at_end()) {
     const u32 run = take_block();
     cut_run_ = run;
+    has_ended_ = heap_.at_end();
     if (taken_[run].size() == 1) continue;
     std::vector<Place> places;
     add_places(places, taken_[run].front());
@@ -62,23 +60,24 @@ void WindowCursor::skip(u64 blocks, const std::function<void(std::span<const Pla
 }
 
 std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
-  if (heap_.empty()) return std::nullopt;
-  Window window;
+  if (has_ended_) return std::nullopt;
+  Window window{.cuts = {.guides = guides_}};
   for (const std::vector<Block>& blocks : taken_) {
     if (!blocks.empty()) window.volume += blocks.front().volume;
   }
 
   const std::optional<u32> begin_run = std::exchange(cut_run_, std::nullopt);
-  for (u64 added = 0; !heap_.empty() && added < max_blocks; ++added) {
-    const Volume grown = window.volume + cursors_[heap_.front()].block().volume;
+  for (u64 added = 0; !heap_.at_end() && added < max_blocks; ++added) {
+    const Volume grown = window.volume + heap_.front().block().volume;
     if (!grown.fits_in(room)) break;
     window.volume = grown;
     cut_run_ = take_block();
   }
-  expect(cut_run_.has_value(), "a window has room for a new block");
+  has_ended_ = heap_.at_end();
+  expect(cut_run_ || has_ended_, "a window has room for a new block");
 
   window.blocks_passed = blocks_passed_;
-  const bool is_last = heap_.empty();
+  const bool is_last = has_ended_ && !ends_with_cut_;
   u32 number = 0;
   u64 offset = 0;
   for (u32 run = 0; run < taken_.size(); ++run) {

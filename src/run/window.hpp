@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "run/cursor_heap.hpp"
 #include "run/index.hpp"
 
 namespace gpusort {
@@ -16,6 +17,7 @@ struct Cuts {
   std::vector<u32> run_starts;  ///< Each run's first number, then the count of all records.
   std::optional<u32> begin;     ///< The window's first record, unless it is the first window.
   std::optional<u32> end;       ///< The next window's first record, unless it is the last.
+  std::vector<u32> guides;      ///< The runs that are only there to show one of those.
 };
 
 /// A block that two windows in a row need: its number in the later, and its offset in the earlier.
@@ -38,6 +40,7 @@ struct Window {
 /// blocks of a window fill it evenly, whatever the keys. Reads no block.
 class WindowCursor {
  public:
+  /// If excerpts among `runs` have the cuts of a slice, it yields only what lies between those.
   WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending);
 
   /// Returns the longest next window that fits in `room` and has about `max_blocks` at most, or
@@ -49,15 +52,14 @@ class WindowCursor {
   void skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish);
 
  private:
-  /// Orders a heap so that the run whose next block starts first is on top.
-  [[nodiscard]] bool starts_later(u32 a, u32 b) const;
   /// Moves the block that starts first into `taken_`, and returns its run.
   u32 take_block();
 
-  bool descending_;
+  CursorHeap<IndexCursor> heap_;
+  std::vector<u32> guides_;
+  bool ends_with_cut_ = false;
+  bool has_ended_;
   u64 blocks_passed_ = 0;
-  std::vector<IndexCursor> cursors_;
-  std::vector<u32> heap_;
   /// Between windows: each run's last block that starts at or before the cut, if it has one.
   std::vector<std::vector<Block>> taken_;
   std::vector<std::optional<u64>> taken_at_;  // Its offset in the last window.

@@ -42,6 +42,24 @@ TEST_F(CApi, SortsChecksAndMergesFiles) {
   EXPECT_EQ(scratch.read("out"), "#\nb:9\nb:9\na:10\na:10\n");
 }
 
+TEST_F(CApi, RunsTheStepsOfACluster) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
+  const std::string input = scratch.write("in", "c\nb\na\n");
+  const char* path = input.c_str();
+  gpusort_stats stats{};
+  const auto run = [&](gpusort_step step, u64 part, u64 parts) {
+    return gpusort_run_step(&path, 1, scratch.path("out").c_str(), layout,
+                            scratch.path("work").c_str(), step, part, parts, options, &stats);
+  };
+  EXPECT_EQ(run(GPUSORT_STEP_RUNS, 0, 2), GPUSORT_OK);
+  EXPECT_EQ(run(GPUSORT_STEP_MERGE, 0, 1), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_EQ(run(GPUSORT_STEP_RUNS, 1, 2), GPUSORT_OK);
+  EXPECT_EQ(run(GPUSORT_STEP_MERGE, 0, 1), GPUSORT_OK);
+  EXPECT_EQ(run(GPUSORT_STEP_FINISH, 0, 0), GPUSORT_OK);
+  EXPECT_EQ(stats.runs, 2U);
+  EXPECT_EQ(scratch.read("out"), "a\nb\nc\n");
+}
+
 TEST_F(CApi, FailuresAreStatusesWithMessages) {
   EXPECT_EQ(gpusort_sorter_finish(nullptr), GPUSORT_INVALID_ARGUMENT);
   EXPECT_EQ(gpusort_options_set(options, GPUSORT_BACKEND, 3), GPUSORT_INVALID_ARGUMENT);

@@ -1,6 +1,6 @@
 # A program of its own, since the linker sends the library's calls through its wrappers.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gpusort-fault-tests ${sources} ../support/support.cpp)
+add_executable(gpusort-fault-tests ${sources} ../support/support.cpp ../api/workers_test.cpp)
 target_include_directories(gpusort-fault-tests PRIVATE ${PROJECT_SOURCE_DIR}/src ..)
 target_link_libraries(gpusort-fault-tests PRIVATE gpusort::static GTest::gtest_main)
 target_compile_options(gpusort-fault-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
@@ -33,4 +33,5 @@ foreach(symbol
   gpusort_wrap(${symbol})
 endforeach()
 
-gtest_discover_tests(gpusort-fault-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(gpusort-fault-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  TEST_PREFIX faults/)

@@ -15,7 +15,10 @@ constexpr Scenario kPlain[] = {
     {.name = "uring", .io = IoChoice::kUring},
     {.name = "tmpfs", .in_place = true, .on_tmpfs = true},
     {.name = "large", .io = IoChoice::kUring, .is_large = true},
+    {.name = "workers", .on_tmpfs = true, .has_workers = true},
 };
+constexpr Scenario kSteps{
+    .name = "threads", .in_place = true, .on_tmpfs = true, .verifies = true, .in_steps = true};
 constexpr Scenario kLargeResumable{.name = "large", .resumes = true, .is_large = true};
 constexpr Scenario kResumable[] = {
     {.name = "threads", .resumes = true, .on_tmpfs = true},
@@ -25,6 +28,7 @@ constexpr Scenario kResumable[] = {
      .in_place = true,
      .on_tmpfs = true,
      .verifies = true},
+    {.name = "workers", .resumes = true, .on_tmpfs = true, .verifies = true, .has_workers = true},
     kLargeResumable,
 };
 
@@ -39,8 +43,9 @@ class Faults : public ::testing::TestWithParam<Scenario> {
 
   /// How many operations `fault` could strike in the next sort.
   static u64 operations(Trial&& trial, Fault fault) {
-    const Outcome outcome = trial.sort(
-        fault, kUnlimited, fault == Fault::kGpuError ? BackendChoice::kGpu : BackendChoice::kCpu);
+    const Outcome outcome =
+        trial.sort(fault, kUnlimited,
+                   fault == Fault::kGpuError ? std::optional(BackendChoice::kGpu) : std::nullopt);
     EXPECT_FALSE(outcome.error) << outcome.message;
     return operations_seen();
   }
@@ -80,7 +85,7 @@ class Faults : public ::testing::TestWithParam<Scenario> {
   static void expect_survives(Loss loss) {
     sweep(Fault::kStop, [&](Trial& trial, u64 number) {
       trial.crash(number, loss);
-      if (GetParam().resumes) trial.expect_resumes();
+      if (GetParam().goes_on()) trial.expect_resumes();
     });
   }
 };
@@ -108,8 +113,13 @@ TEST_P(Faults, GpuGivesWayToCpu) {
   sweep(Fault::kGpuError, [](Trial& trial, u64 number) {
     const Outcome outcome = trial.sort(Fault::kGpuError, number, BackendChoice::kAuto);
     EXPECT_FALSE(outcome.error);
-    EXPECT_EQ(outcome.stats.backend, outcome.was_struck ? "cpu" : "gpu");
-    EXPECT_EQ(outcome.notes, outcome.was_struck ? "sorting on the CPU: the GPU failed\n" : "");
+    const std::string note = "sorting on the CPU: the GPU failed\n";
+    if (GetParam().in_steps) {  // Each task chooses for itself.
+      EXPECT_EQ(outcome.has_note(note), outcome.was_struck);
+    } else {
+      EXPECT_EQ(outcome.stats.backend, outcome.was_struck ? "cpu" : "gpu");
+      EXPECT_EQ(outcome.notes, outcome.was_struck ? note : "");
+    }
     trial.expect_sound(outcome);
   });
 }
@@ -172,6 +182,8 @@ std::string name_of(const ::testing::TestParamInfo<Scenario>& test) { return tes
 INSTANTIATE_TEST_SUITE_P(Plain, Faults, ::testing::ValuesIn(kPlain), name_of);
 INSTANTIATE_TEST_SUITE_P(Resumable, Faults, ::testing::ValuesIn(kResumable), name_of);
 INSTANTIATE_TEST_SUITE_P(, ResumeFaults, ::testing::ValuesIn(kResumable), name_of);
+INSTANTIATE_TEST_SUITE_P(Steps, Faults, ::testing::Values(kSteps), name_of);
+INSTANTIATE_TEST_SUITE_P(Steps, ResumeFaults, ::testing::Values(kSteps), name_of);
 INSTANTIATE_TEST_SUITE_P(, HoleFaults, ::testing::Values(kLargeResumable), name_of);
 
 }  // namespace

@@ -1,4 +1,7 @@
 // A GPU that is always there and always worth using: the CPU backend, with faults in every call.
+#include <algorithm>
+#include <mutex>
+
 #include "cpu/cpu_backend.hpp"
 #include "faults/injector.hpp"
 #include "gpusort/error.hpp"
@@ -66,16 +69,38 @@ class PlayedBackend final : public Backend {
   std::unique_ptr<Region> make_staging(u64 bytes, Staging use) override {
     return backend_->make_staging(bytes, use);
   }
-  std::unique_ptr<Region> make_region(u64 bytes) override { return backend_->make_region(bytes); }
-  void upload(u8* target, Bytes source) override { backend_->upload(target, source); }
+  std::unique_ptr<Region> make_region(u64 bytes) override {
+    std::unique_ptr<Region> region = backend_->make_region(bytes);
+    const std::lock_guard lock(mutex_);
+    regions_.emplace_back(region->data(), bytes);
+    return region;
+  }
+  void upload(u8* target, Bytes source) override {
+    require_own(target);
+    backend_->upload(target, source);
+  }
   void copy(u8* target, const u8* source, u64 bytes) override {
+    require_own(source);
     backend_->copy(target, source, bytes);
   }
   std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load, Arena& arena) override {
+    require_own(load.data);
     return std::make_unique<PlayedBatch>(backend_->open(rules, load, arena));
   }
 
  private:
+  /// On one real GPU, a worker would get away with touching another's memory.
+  void require_own(const u8* address) {
+    const std::lock_guard lock(mutex_);
+    const auto holds = [&](Bytes region) {
+      return !std::less()(address, region.data()) &&
+             std::less()(address, region.data() + region.size());
+    };
+    expect(std::ranges::any_of(regions_, holds), "a GPU is given only its own memory");
+  }
+
+  std::mutex mutex_;
+  std::vector<Bytes> regions_;
   MemoryMeter memory_;
   OnGpu<Backend> backend_;
 };

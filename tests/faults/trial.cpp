@@ -41,6 +41,12 @@ class Watchdog {
   static inline std::string last_words;
 };
 
+Stats run_steps(const ClusterSort& sort, const Options& options) {
+  for (const u64 part : {1, 0}) sort.form_runs({part, 2}, options);
+  for (const u64 part : {1, 0}) sort.merge_slice({part, 2}, options);
+  return sort.finish(options);
+}
+
 std::string with_count(u64 count, const std::string& line) {
   const std::string digits = std::to_string(count);
   return std::string(7 - digits.size(), ' ') + digits + ' ' + line;
@@ -90,23 +96,29 @@ Options Trial::options() const {
   options.set_io(scenario_.io).set_memory(64 * kMiB).set_threads(2).set_verify(scenario_.verifies);
   options.set_run_size(scenario_.is_large ? kMiB : 128).set_run_memory(0);
   options.set_spill_compression(SpillCompression::kNone);
+  for (int device = 0; scenario_.has_workers && device < 3; ++device) options.add_device(device);
   return scenario_.resumes ? options.set_resume_dir(scratch_.path(kResume))
                            : options.add_temp_dir(scratch_.path(kTemp));
 }
 
-Outcome Trial::sort(Fault fault, u64 number, BackendChoice backend) {
+Outcome Trial::sort(Fault fault, u64 number, std::optional<BackendChoice> backend) {
   Outcome outcome;
-  const Options chosen = options().set_backend(backend).on_note([&](const std::string& note) {
-    const Exemption exemption;
-    outcome.notes += note + '\n';
-  });
+  const Options chosen = options()
+                             .set_backend(backend.value_or(
+                                 scenario_.has_workers ? BackendChoice::kGpu : BackendChoice::kCpu))
+                             .on_note([&](const std::string& note) {
+                               const Exemption exemption;
+                               outcome.notes += note + '\n';
+                             });
   const std::vector inputs = {scratch_.path(kInput)};
   const std::string output = scratch_.path(output_name());
   const Layout layout = scenario_.in_place ? Layout::lines().count() : Layout::lines();
+  const ClusterSort steps(inputs, output, layout, scratch_.path(kResume));
   try {
     const Watchdog watchdog(number);
     const Injection injection(fault, number);
-    outcome.stats = sort_files(inputs, output, layout, chosen);
+    outcome.stats =
+        scenario_.in_steps ? run_steps(steps, chosen) : sort_files(inputs, output, layout, chosen);
   } catch (const Error& error) {
     outcome.error = error.code();
     outcome.message = error.what();
@@ -134,7 +146,7 @@ void Trial::crash(u64 number, Disk::Loss loss) {
 void Trial::expect_sound(const Outcome& outcome) {
   SCOPED_TRACE(outcome.message);
   expect_output(outcome.error && !is_replaced_ ? old_output() : data_.sorted);
-  if (scenario_.resumes) return expect_resumes();
+  if (scenario_.goes_on()) return expect_resumes();
   EXPECT_EQ(stray_files(), std::vector<std::string>());
 }
 
@@ -163,6 +175,11 @@ std::vector<std::string> Trial::stray_files() const {
   std::vector<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch_.folder())) {
     const std::string path = entry.path();
+    // Steps leave two receipts and, if they are stopped just before the rename, a hidden link.
+    const std::string name = entry.path().filename();
+    if (scenario_.in_steps &&
+        (name == "sort" || name == "finished" || (disk_ && name.starts_with(".gpusort-"))))
+      continue;
     if (!entry.is_directory() && path != scratch_.path(kInput) && path != scratch_.path(kOutput))
       paths.push_back(path);
   }

@@ -20,6 +20,10 @@ struct Scenario {
   bool is_large = false;  ///< Enough for O_DIRECT and holes. A small one merges in several passes.
   bool on_tmpfs = false;  ///< If there is one. Cases are faster there.
   bool verifies = false;
+  bool has_workers = false;  ///< Three, on played GPUs, unless the call says otherwise.
+  bool in_steps = false;     ///< Two parts and two slices, one after the other.
+
+  [[nodiscard]] bool goes_on() const { return resumes || in_steps; }
 };
 
 /// How a call ended. It has been checked that an exception is a clear one.
@@ -40,9 +44,10 @@ class Trial {
  public:
   explicit Trial(const Scenario& scenario);
 
-  /// Calls `sort_files`. A hang or an abort ends the program, with the fault's number.
+  /// Calls `sort_files`, or all steps. A hang or an abort ends the program, with the fault's
+  /// number.
   Outcome sort(Fault fault = Fault::kNone, u64 number = 0,
-               BackendChoice backend = BackendChoice::kCpu);
+               std::optional<BackendChoice> backend = std::nullopt);
 
   /// Stops a sort before the change of that number. Expects the old output or the whole new one.
   void crash(u64 number, Disk::Loss loss);

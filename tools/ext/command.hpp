@@ -13,6 +13,7 @@ namespace gpusort::cli {
 struct Command {
   enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kVersion, kGenerate };
   using Format = Layout::Format;
+  enum class Step { kRuns, kMerge, kFinish, kStatus };
   enum class ShowProgress { kOnTerminal, kAlways, kNever };
 
   Action action = Action::kSort;
@@ -26,6 +27,10 @@ struct Command {
   ShowProgress progress = ShowProgress::kOnTerminal;
   std::vector<int> devices;
   Options options;
+
+  std::optional<std::string> work_dir;
+  std::optional<Step> step;
+  std::optional<ClusterSort::Part> part;
 
   Format format = Format::kAuto;
   bool verbatim = false;
@@ -55,6 +60,8 @@ struct Command {
   [[nodiscard]] bool checks() const {
     return action == Action::kCheck || action == Action::kCheckQuietly;
   }
+
+  [[nodiscard]] bool is_step() const { return work_dir || step || part; }
 
   /// Whether it only prints something about the program, and so ends the reading of flags.
   [[nodiscard]] bool is_query() const { return action != Action::kSort && !checks(); }

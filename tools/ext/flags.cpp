@@ -166,6 +166,25 @@ constexpr Flag kActions[] = {
      [](Command& c, Value) { c.options.set_sync(false); }},
 };
 
+constexpr Flag kSteps[] = {
+    {"work", 0, "DIR",
+     "The folder that the tasks of one sort share. All get the same files, -o and order.",
+     [](Command& c, Value v) { set_once(c.work_dir, v, "work folder"); }},
+    {"step", 0, "runs|merge|finish|status",
+     "Sort a share of the input into runs; write a slice of the result; publish the output, which "
+     "is part-00000 and so on with -o FOLDER/; or print what is still to do, as JSON.",
+     [](Command& c, Value v) {
+       set_once(c.step,
+                v == "runs"     ? Command::Step::kRuns
+                : v == "merge"  ? Command::Step::kMerge
+                : v == "finish" ? Command::Step::kFinish
+                                : Command::Step::kStatus,
+                "step");
+     }},
+    {"part", 0, "I/N", "Which of a step's N tasks this is, from 0.",
+     [](Command& c, Value v) { c.part = parse_part(v); }},
+};
+
 constexpr Flag kResources[] = {
     {"buffer-size", 'S', "SIZE",
      "Cap host memory, at 16M or more. A bare number is KiB. Default: half of what is available.",
@@ -260,6 +279,7 @@ constexpr FlagGroup kGroups[] = {
     {"Fixed-size records", kRecords},
     {"Formats and compression", kFormats},
     {"Input and output", kActions},
+    {"Steps for a cluster", kSteps},
     {"Resources", kResources},
     {"Reports", kReports},
     {"For scripts that call GNU sort", kCompatibility},

@@ -1,6 +1,7 @@
 #include "line_layout.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "side_files.hpp"
 #include "values.hpp"
@@ -18,6 +19,17 @@ LineKey key_of(const Command& command, std::string text) {
   const std::size_t comma = text.find(',');
   if (comma != std::string::npos) text.insert(comma, command.key_letters);
   return LineKey::parse(text + command.key_letters);
+}
+
+std::optional<std::uint64_t> seed_of(const Command& command) {
+  if (!command.random_source) return std::nullopt;
+  // A device such as /dev/urandom would give each task another, so they draw one for all.
+  std::error_code failure;
+  if (command.is_step() && std::filesystem::is_character_file(*command.random_source, failure) &&
+      read_seed(*command.random_source) != read_seed(*command.random_source)) {
+    return std::nullopt;
+  }
+  return read_seed(*command.random_source);
 }
 
 }  // namespace
@@ -44,8 +56,8 @@ Layout with_line_flags(Layout layout, const Command& command) {
     shuffles = shuffles || key.order == LineKey::Order::kRandom;
     layout = layout.by(key);
   }
-  if (shuffles && command.random_source)
-    layout = layout.random_seed(read_seed(*command.random_source));
+  if (const std::optional<std::uint64_t> seed = shuffles ? seed_of(command) : std::nullopt)
+    layout = layout.random_seed(*seed);
   return layout;
 }
 

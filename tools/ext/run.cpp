@@ -24,8 +24,8 @@ bool shows_progress(const Command& command) {
 int check(const Command& command, const Options& options, ProgressMeter& meter) {
   if (command.files.size() > 1) refuse("-c checks one file at a time");
   if (command.output || command.stats_file || command.dry_run || command.count ||
-      options.resume_dir()) {
-    refuse("-c does not go with -o, --count, --stats, --resume or --dry-run");
+      options.resume_dir() || command.is_step()) {
+    refuse("-c does not go with -o, --count, --stats, --resume, --dry-run or steps");
   }
   const std::string& input = command.files.front();
   const std::optional<Disorder> disorder = check_file(input, command.layout(), options);
@@ -34,20 +34,53 @@ int check(const Command& command, const Options& options, ProgressMeter& meter) 
   return disorder ? kDisorder : 0;
 }
 
+/// Does `work`, and writes the statistics that it returns if they are asked for.
+void with_stats(const Command& command, const Options& options,
+                const std::function<Stats()>& work) {
+  if (command.stats_file) check_stats_file(command, *command.stats_file);
+  const Stats stats = work();
+  try {
+    if (command.stats_file) write_text(*command.stats_file, to_json(stats));
+  } catch (const Error& failure) {
+    options.note_callback()(failure.what());  // A failure would say that the output is unchanged.
+  }
+}
+
 void sort(const Command& command, const Options& options) {
   const std::string output = command.output.value_or("-");
   if (command.dry_run) {
     const auto forecast = command.merge ? forecast_merge_files : forecast_files;
     return write_text("-", describe(forecast(command.files, output, command.layout(), options)));
   }
-  if (command.stats_file) check_stats_file(command, *command.stats_file);
   const auto work = command.merge ? merge_files : sort_files;
-  const Stats stats = work(command.files, output, command.layout(), options);
-  try {
-    if (command.stats_file) write_text(*command.stats_file, to_json(stats));
-  } catch (const Error& failure) {
-    options.note_callback()(failure.what());  // A failure would say that the output is unchanged.
+  with_stats(command, options,
+             [&] { return work(command.files, output, command.layout(), options); });
+}
+
+void run_step(const Command& command, const Options& options) {
+  using Step = Command::Step;
+  if (!command.work_dir) refuse("--step and --part need --work, the folder that all tasks share");
+  if (command.merge) refuse("-m does not go with steps; leave it out to sort the inputs");
+  const ClusterSort sort(command.files, command.output.value_or("-"), command.layout(),
+                         *command.work_dir);
+  const ClusterSort::Part part = command.part.value_or(ClusterSort::Part{});
+  if (command.dry_run) return write_text("-", describe(sort.forecast(part.count, options)));
+
+  if (!command.step) refuse("--work needs --step runs, merge or finish");
+  const Step step = *command.step;
+  const bool has_parts = step == Step::kRuns || step == Step::kMerge;
+  if (has_parts != command.part.has_value())
+    refuse(has_parts ? "this step needs --part, such as 0/8"
+                     : "this step is one task, and takes no --part");
+  if (step == Step::kStatus) {
+    if (command.stats_file) check_stats_file(command, *command.stats_file);
+    return write_text("-", to_json(sort.status(options)));
   }
+  with_stats(command, options, [&] {
+    return step == Step::kRuns    ? sort.form_runs(part, options)
+           : step == Step::kMerge ? sort.merge_slice(part, options)
+                                  : sort.finish(options);
+  });
 }
 
 std::string generated(const std::string& kind) {
@@ -71,7 +104,7 @@ int run(const Command& command) {
   switch (command.action) {
     case Command::Action::kCheck:
     case Command::Action::kCheckQuietly: return check(command, options, meter);
-    case Command::Action::kSort: sort(command, options); break;
+    case Command::Action::kSort: (command.is_step() ? run_step : sort)(command, options); break;
     case Command::Action::kHelp: write_text("-", help_text()); break;
     case Command::Action::kVersion: write_text("-", "gpusort-ext " GPUSORT_VERSION "\n"); break;
     case Command::Action::kGenerate:

@@ -55,6 +55,13 @@ std::vector<int> parse_devices(std::string_view text) {
   return devices;
 }
 
+ClusterSort::Part parse_part(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos)
+    refuse("'" + printable(text) + "' is not a part; write one like 0/8");
+  return {parse_count(text.substr(0, slash)), parse_count(text.substr(slash + 1))};
+}
+
 char parse_separator(std::string_view text) {
   if (text == "\\0") return '\0';
   if (text.size() == 1) return text.front();

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gpusort/cluster.hpp"
+
 namespace gpusort::cli {
 
 /// A whole number that is at least `least`.
@@ -15,6 +17,9 @@ namespace gpusort::cli {
 
 /// Numbers between commas.
 [[nodiscard]] std::vector<int> parse_devices(std::string_view text);
+
+/// Such as "0/8".
+[[nodiscard]] ClusterSort::Part parse_part(std::string_view text);
 
 /// One byte, or "\0" for NUL.
 [[nodiscard]] char parse_separator(std::string_view text);

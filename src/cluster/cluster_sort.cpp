@@ -1,0 +1,115 @@
+#include "api/forecast.hpp"
+#include "api/resources.hpp"
+#include "cluster/task.hpp"
+#include "gpusort/cluster.hpp"
+
+namespace gpusort {
+namespace {
+
+void check_part(ClusterSort::Part part) {
+  if (part.index < part.count && part.count <= ClusterSort::Part::kMaxCount) return;
+  throw Error(ErrorCode::kInvalidArgument, "there is no part " + std::to_string(part.index) + '/' +
+                                               std::to_string(part.count) +
+                                               "; they count from 0, and a step has from 1 to " +
+                                               std::to_string(ClusterSort::Part::kMaxCount));
+}
+
+/// Another task may finish the sort at any moment, and take away the files that this one uses.
+Stats attempt(const FileJob& job, const std::string& work_dir,
+              const std::function<Stats(Task&)>& step) {
+  Task task(job, work_dir);
+  Stats stats = idle_stats();
+  try {
+    if (!task.has_finished()) stats = step(task);
+  } catch (const Error&) {
+    if (!task.has_finished()) throw;
+  }
+  try {
+    if (task.has_finished()) task.clear();
+  } catch (const std::exception&) {
+    return stats;  // The step has done its work, and the next call will clear up.
+  }
+  return stats;
+}
+
+Stats run_step(FileJob job, const std::string& work_dir, const std::function<Stats(Task&)>& step) {
+  try {
+    return attempt(job, work_dir, step);
+  } catch (const Error& failure) {
+    if (!gives_way_to_cpu(job.options, failure)) throw;
+  }
+  job.options.set_backend(BackendChoice::kCpu);
+  return attempt(job, work_dir, step);
+}
+
+ClusterSort::StepStatus status_of_step(u64 count, const std::function<bool(u64)>& is_done) {
+  ClusterSort::StepStatus status{count};
+  for (u64 i = 0; i < count; ++i) {
+    if (!is_done(i)) status.missing.push_back(i);
+  }
+  return status;
+}
+
+}  // namespace
+
+Stats ClusterSort::form_runs(Part part, const Options& options) const {
+  check_part(part);
+  return run_step({inputs_, output_, layout_, options}, work_dir_,
+                  [&](Task& task) { return run_runs_step(task, part); });
+}
+
+Stats ClusterSort::merge_slice(Part part, const Options& options) const {
+  check_part(part);
+  return run_step({inputs_, output_, layout_, options}, work_dir_,
+                  [&](Task& task) { return run_merge_step(task, part); });
+}
+
+Stats ClusterSort::finish(const Options& options) const {
+  return run_step({inputs_, output_, layout_, options}, work_dir_, run_finish_step);
+}
+
+ClusterSort::Status ClusterSort::status(const Options& options) const {
+  const FileJob job{inputs_, output_, layout_, options};
+  const Task task(job, work_dir_);
+  Status status{.is_finished = task.has_finished()};
+  for (const FileStamp& input : task.input_stamps()) status.input_bytes += input.size;
+  if (!task.has_begun() || status.is_finished) return status;
+
+  const WorkFolder& folder = task.folder();
+  status.runs = status_of_step(task.sort().parts,
+                               [&](u64 i) { return folder.find(part_receipt(i)).has_value(); });
+  const bool has_all_runs = status.runs.missing.empty();
+  const u64 runs_hash = has_all_runs ? hash_of_runs(task.parts()) : 0;
+  status.merge =
+      status_of_step(folder.find(slicing_receipt()).value_or(SlicingReceipt{}).slices,
+                     [&](u64 i) { return has_all_runs && task.find_slice(i, runs_hash); });
+  return status;
+}
+
+Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) const {
+  check_part({0, parts});
+  check_shareable({inputs_, output_, layout_, options});
+  const Budget budget = task_budget(options);
+  Source source(inputs_, output_, layout_, options, budget);
+  Workload whole = workload_to_forecast(source, options);
+
+  Workload share = whole;
+  share.parts = parts;
+  if (share.input_bytes) share.input_bytes = ceil_div(*share.input_bytes, parts);
+  const Plan plan = choose_plan(options, budget_for_runs(budget, source, options), share);
+  Forecast forecast = forecast_of(source, plan, whole, {work_dir_});
+  if (whole.input_bytes.value_or(0) == 0) return forecast;
+
+  whole.size_is_certain = false;
+  Plan merge_plan =
+      choose_plan(options, budget_beside_files(budget, source, output_, options), whole);
+  merge_plan.block_bytes = plan.block_bytes;
+  const u64 runs = parts * ceil_div(share.input_bytes.value_or(0), plan.batch_bytes);
+  add_merge(forecast,
+            forecast_merge(merge_plan, whole.sample, whole.input_bytes.value_or(0), runs));
+  // Slices that are to be joined lie there too.
+  forecast.temp_bytes = whole.input_bytes.value_or(0) * (output_.ends_with('/') ? 1 : 2);
+  return forecast;
+}
+
+}  // namespace gpusort

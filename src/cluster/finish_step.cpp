@@ -1,0 +1,185 @@
+// The last step: slices ─▶ check ─▶ the output.
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "api/resources.hpp"
+#include "cluster/task.hpp"
+#include "gpusort/text.hpp"
+#include "io/output_file.hpp"
+#include "pipeline/output_writer.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+/// Adds what a task has done to the counts of the whole sort.
+void add_task(Stats& whole, const Stats& task) {
+  if (task.backend == "gpu") whole.backend = task.backend;
+  if (task.io == "uring") whole.io = task.io;
+  for (const auto sum :
+       {&Stats::records_in, &Stats::records_out, &Stats::bytes_in, &Stats::bytes_out,
+        &Stats::spill_bytes_written, &Stats::spill_bytes_read}) {
+    whole.*sum += task.*sum;
+  }
+  for (const auto most : {&Stats::merge_passes, &Stats::peak_host_bytes, &Stats::peak_gpu_bytes})
+    whole.*most = std::max(whole.*most, task.*most);
+}
+
+class FinishStep {
+ public:
+  explicit FinishStep(Task& task)
+      : task_(task),
+        folder_(task.folder()),
+        options_(task.job().options),
+        budget_(host_budget(options_)),
+        io_(options_.io(), budget_.threads, clock_),
+        parts_(task.parts()) {}
+
+  Stats run() {
+    collect_slices();
+    std::optional<CheckReceipt> checked = folder_.find(check_receipt());
+    if (!checked) checked = folder_.publish(check_receipt(), check_records());
+    clock_.end_phase("start");
+
+    if (const std::optional<PartFolder>& folder = task_.part_folder()) {
+      folder->publish(paths_, options_.sync());
+    } else {
+      join(checked->wrapping);
+    }
+    conclude();
+    return std::move(stats_);
+  }
+
+ private:
+  /// The output has changed, so this cannot fail.
+  void conclude() {
+    try {
+      folder_.publish(end_receipt(), {task_.output_stamps()});
+      clock_.end_phase("output");
+      clock_.report(stats_);
+    } catch (const Error& failure) {
+      options_.note_callback()("the output is whole, but the work folder is not emptied: " +
+                               cause_of(failure));
+    } catch (const std::bad_alloc&) {
+      stats_.seconds = 0;
+    }
+  }
+
+  void collect_slices() {
+    u64 blocks = 0;
+    for (const PartReceipt& part : parts_) {
+      add_task(stats_, part.counts);
+      stats_.runs += part.runs.size();
+      for (const SharedRun& shared : part.runs) blocks += shared.run.blocks;
+    }
+    const std::optional<SlicingReceipt> slicing = folder_.find(slicing_receipt());
+    if (!slicing) folder_.refuse("no slice has been merged; run --step merge first");
+    count_ = slicing->slices;
+
+    const u64 runs_hash = hash_of_runs(parts_);
+    for (u64 i = 0, cut = 0; i < count_; cut = slices_[i++].end) {
+      std::optional<SliceReceipt> found = task_.find_slice(i, runs_hash);
+      if (!found) task_.refuse_missing("merge", {i, count_});
+      const SliceReceipt& slice = slices_.emplace_back(std::move(*found));
+      if (slice.begin != cut || (i + 1 == count_ && slice.end != blocks))
+        withdraw(i, "does not meet its neighbour at the same cut");
+      const std::optional<struct stat> status =
+          status_if_present(paths_.emplace_back(task_.slice_path(i, slice.attempt)));
+      if (!status || static_cast<u64>(status->st_size) != slice.counts.bytes_out)
+        withdraw(i, "has lost some of its data");
+      add_task(stats_, slice.counts);
+    }
+  }
+
+  [[noreturn]] void withdraw(u64 index, const char* fault) const {
+    task_.withdraw_slice(index, slices_[index]);
+    throw Error(ErrorCode::kCorruption,
+                printable(folder_.path(slice_receipt(index).name)) + ": the slice " + fault +
+                    ", and has been removed; run --step merge --part " + std::to_string(index) +
+                    '/' + std::to_string(count_) + " again");
+  }
+
+  [[nodiscard]] CheckReceipt check_records() {
+    const std::unique_ptr<Source> source = task_.open_source(budget_);
+    expect(stats_.records_out == stats_.records_in || !source->schema().keeps_all_records(),
+           "every record that went in came out");
+    if (options_.verify()) verify(source->schema());
+    return {wrapping_of(*source, task_.job().output, budget_, stats_.records_out)};
+  }
+
+  void verify(const Schema& schema) const {
+    Verifier verifier(schema, 0);
+    u64 dropped_hash = 0;
+    for (const PartReceipt& part : parts_) {
+      verifier.see_input(part.counts.records_in, part.input_hash);
+      dropped_hash += part.dropped_hash;
+    }
+    for (const SliceReceipt& slice : slices_) {
+      verifier.see_slice(slice.tally, slice.counts.records_out, slice.keys);
+      dropped_hash += slice.dropped_hash;
+    }
+    verifier.conclude(dropped_hash);
+  }
+
+  void join(const Wrapping& wrapping) {
+    constexpr u64 kBuffers = 16;
+    const u64 piece_bytes = std::min(
+        std::bit_floor(budget_.host_bytes / tuning::kRingShare / kBuffers), tuning::kGpuPieceBytes);
+    MemoryMeter memory;
+    BufferRing incoming(std::make_unique<HostRegion>(memory, kBuffers * piece_bytes), piece_bytes);
+    BufferRing outgoing(std::make_unique<HostRegion>(memory, kBuffers * piece_bytes), piece_bytes);
+    OutputFile output(task_.job().output, folder_.path());
+    const std::unique_ptr<Sink> sink = make_file_sink(output.file(), budget_, io_);
+    ThreadPool pool(1);
+
+    stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
+    sink->reserve(stats_.bytes_out);
+    OutputWriter writer(*sink, outgoing, pool, [&](u64 bytes) {
+      options_.progress_callback()({Progress::Phase::kWriting, bytes, stats_.bytes_out});
+    });
+    writer.append(wrapping.front);
+    for (u64 i = 0; i < count_; ++i) copy_slice(i, incoming, writer);
+    writer.append(wrapping.back);
+    writer.finish();
+
+    // So that each attempt leaves the same stamp, whichever is the last.
+    if (const std::optional<struct stat> checked =
+            status_if_present(folder_.path(check_receipt().name))) {
+      const std::array times{checked->st_mtim, checked->st_mtim};
+      ::futimens(output.file().descriptor(), times.data());
+    }
+    const auto busy = clock_.busy(Stage::kWrite);
+    if (!task_.has_finished()) output.commit(options_.sync());
+  }
+
+  void copy_slice(u64 index, BufferRing& ring, OutputWriter& writer) {
+    RunningChecksum checksum;
+    Input input(paths_[index]);
+    for (InputReader reader(input, io_); const std::optional<Lease> piece = reader.next(ring);) {
+      checksum.add(piece->data());
+      writer.append(piece->data());
+    }
+    if (checksum.value() != slices_[index].checksum) withdraw(index, "fails its checksum");
+  }
+
+  Task& task_;
+  const WorkFolder& folder_;
+  const Options& options_;
+  StageClock clock_;
+  const Budget budget_;
+  Io io_;
+  const std::vector<PartReceipt> parts_;
+  u64 count_ = 0;
+  std::vector<SliceReceipt> slices_;
+  std::vector<std::string> paths_;
+  Stats stats_ = idle_stats();
+};
+
+}  // namespace
+
+Stats run_finish_step(Task& task) { return FinishStep(task).run(); }
+
+}  // namespace gpusort

@@ -1,0 +1,69 @@
+// What tasks tell each other through the work folder. docs/formats.md describes the format.
+#pragma once
+
+#include <vector>
+
+#include "api/result_sink.hpp"
+#include "gpusort/stats.hpp"
+#include "run/summary.hpp"
+
+namespace gpusort {
+
+/// What the first task has found or drawn, for all to go by.
+struct SortReceipt {
+  SortIdentity identity;
+  u64 parts = 0;
+  u64 random_seed = 0;
+  std::vector<u8> findings;  ///< See Source.
+};
+
+/// A part of the inputs has become runs.
+struct PartReceipt {
+  u64 attempt = 0;  ///< Drawn at random. It names the attempt's files.
+  Stats counts;
+  Share share;
+  u64 input_hash = 0;  ///< These two are for `--verify`.
+  u64 dropped_hash = 0;
+  std::vector<SharedRun> runs;
+};
+
+/// How many slices there are.
+struct SlicingReceipt {
+  u64 slices = 0;
+};
+
+/// A slice has been merged.
+struct SliceReceipt {
+  u64 attempt = 0;
+  Stats counts;
+  u64 runs_hash = 0;  ///< Tells which runs it was cut from.
+  u64 begin = 0;      ///< These two are as in Slice.
+  u64 end = 0;
+  u64 checksum = 0;      ///< Of its file, if it is bare.
+  u64 dropped_hash = 0;  ///< These three are for `--verify`.
+  OutputTally tally;
+  KeyRange keys;
+};
+
+/// The slices have been checked, and the output may have begun to change. Publishing it needs
+/// nothing more of the inputs.
+struct CheckReceipt {
+  Wrapping wrapping;
+};
+
+/// The output is in place.
+struct EndReceipt {
+  std::vector<FileStamp> outputs;
+};
+
+/// Each of the above is one frame.
+template <class Receipt>
+[[nodiscard]] std::vector<u8> encode_receipt(Receipt receipt);
+/// Throws as Manifest::decode.
+template <class Receipt>
+[[nodiscard]] Receipt decode_receipt(Bytes frame);
+
+/// Two attempts at a part may make different runs, so this tells which attempts have won.
+[[nodiscard]] u64 hash_of_runs(std::span<const PartReceipt> parts);
+
+}  // namespace gpusort

@@ -1,0 +1,68 @@
+#include "cluster/share.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "codec/decoder.hpp"
+#include "format/detect.hpp"
+
+namespace gpusort {
+namespace {
+
+/// A row of CSV can only be found from the first, since any newline may lie within quotes.
+bool can_enter_midway(const Source& source, const File& file, u64 size) {
+  if (source.schema().format.is_csv || source.utf16()) return false;
+  const Compression compression = source.layout().input_compression();
+  if (compression != Compression::kAuto) return compression == Compression::kNone;
+  std::vector<u8> head(std::min(size, kMagicBytes));
+  file.read_at(0, head, head.size());
+  return compression_of(head) == Compression::kNone;
+}
+
+/// The start of the first line at or after `offset`, which is not 0. It gives up on a line that is
+/// too long to sort, which the task that has its start will say.
+u64 next_line(const File& file, u64 size, u64 offset, u8 terminator) {
+  const u64 end = std::min(size, offset + kMaxRecordBytes + 1);
+  std::vector<u8> piece;
+  for (u64 at = offset - 1; at < end; at += piece.size()) {
+    piece.resize(std::min(kProbeBytes, end - at));
+    file.read_at(at, piece, piece.size());
+    if (const auto found = std::ranges::find(piece, terminator); found != piece.end())
+      return at + (found - piece.begin()) + 1;
+  }
+  return end;
+}
+
+/// Where the range that starts `offset` bytes into an input begins to have records.
+InputMark boundary_within(Source& source, u64 index, const std::string& path, u64 size,
+                          u64 offset) {
+  const File file = File::open(path, O_RDONLY);
+  if (!can_enter_midway(source, file, size)) return {offset > size / 2 ? index + 1 : index};
+  const u64 header = source.enter(index).consumed();
+  if (offset <= header) return {index};
+  const RecordFormat& format = source.schema().format;
+  const u64 start = format.is_fixed() ? header + round_up(offset - header, format.fixed_size)
+                                      : next_line(file, size, offset, format.terminator);
+  return start < size ? InputMark{index, start - header} : InputMark{index + 1};
+}
+
+}  // namespace
+
+Share share_of(ClusterSort::Part part, Source& source, const std::vector<std::string>& inputs,
+               const std::vector<FileStamp>& stamps) {
+  __uint128_t total = 0;
+  for (const FileStamp& stamp : stamps) total += stamp.size;
+  const auto boundary = [&](u64 before_part) -> InputMark {
+    auto offset = static_cast<u64>(total * before_part / part.count);
+    for (u64 i = 0; i < inputs.size() && before_part < part.count; offset -= stamps[i++].size) {
+      if (offset == 0) return {i};
+      if (offset < stamps[i].size)
+        return boundary_within(source, i, inputs[i], stamps[i].size, offset);
+    }
+    return {inputs.size()};
+  };
+  return {boundary(part.index), boundary(part.index + 1)};
+}
+
+}  // namespace gpusort

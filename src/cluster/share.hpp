@@ -1,0 +1,16 @@
+// Sharing the inputs out among the tasks that form runs.
+#pragma once
+
+#include "api/source.hpp"
+#include "gpusort/cluster.hpp"
+
+namespace gpusort {
+
+/// Cuts the stored bytes of all inputs, whose `stamps` give their sizes, into equal ranges. A
+/// record belongs to the range of its first byte. An input that cannot be entered in the middle
+/// belongs whole to the range of its middle.
+[[nodiscard]] Share share_of(ClusterSort::Part part, Source& source,
+                             const std::vector<std::string>& inputs,
+                             const std::vector<FileStamp>& stamps);
+
+}  // namespace gpusort

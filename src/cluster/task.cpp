@@ -1,0 +1,167 @@
+#include "cluster/task.hpp"
+
+#include "api/resources.hpp"
+#include "base/machine.hpp"
+#include "gpusort/text.hpp"
+#include "io/folder.hpp"
+#include "io/output_file.hpp"
+#include "run/resume_folder.hpp"
+
+namespace gpusort {
+namespace {
+
+SortIdentity identify_shareable(const FileJob& job) {
+  check_shareable(job);
+  return identify(job, "--work");
+}
+
+}  // namespace
+
+void check_shareable(const FileJob& job) {
+  const auto forbid = [](bool is_given, const std::string& message) {
+    if (is_given) throw Error(ErrorCode::kInvalidArgument, message);
+  };
+  forbid(LayoutCompiler(job.layout).has_limit(),
+         "--limit does not go with steps; one machine can do that sort");
+  forbid(job.options.resume_dir().has_value(),
+         "--resume does not go with steps, which keep their progress in the folder of --work");
+  if (job.output.ends_with('/')) return;
+  const std::optional<struct stat> status =
+      job.output == "-" ? std::nullopt : status_of(job.output);
+  forbid(status && S_ISDIR(status->st_mode),
+         printable(job.output) +
+             ": it is a folder; end its name with a slash to have parts written there");
+  forbid(!output_folder(job.output),
+         "steps need an output that all machines reach; give -o FILE or -o FOLDER/");
+}
+
+Budget task_budget(const Options& options) {
+  Budget budget = host_budget(options);
+  budget.run_memory = 0;
+  budget.runs_last = true;
+  return budget;
+}
+
+Budget budget_for_runs(Budget budget, const Source& source, const Options& options) {
+  budget.lend(source.inputs().decoder_bytes());
+  if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
+  budget.held_bytes = source.held_bytes();
+  return budget;
+}
+
+Task::Task(const FileJob& job, const std::string& work_dir)
+    : job_(job),
+      wanted_(identify_shareable(job)),
+      folder_(work_dir),
+      sort_(folder_.find(sort_receipt())) {
+  if (job.output.ends_with('/')) part_folder_.emplace(job.output).refuse_own_parts(job.inputs);
+  if (!sort_) return;
+
+  // In this order, since the check's receipt goes only after the last has come.
+  const bool is_checked = folder_.find(check_receipt()).has_value();
+  const std::optional<EndReceipt> end = folder_.find(end_receipt());
+  const std::optional<std::string> reason =
+      difference(sort_->identity, wanted_, job_, is_checked || end);
+  if (!end) {
+    if (reason) refuse_difference(*reason);
+  } else if (reason || end->outputs != output_stamps()) {
+    follows_another_ = true;
+    sort_.reset();
+    folder_.move_on();
+  }
+}
+
+void Task::refuse_difference(const std::string& difference) const {
+  folder_.refuse(difference + "remove " + printable(folder_.path()) + " to start over");
+}
+
+const SortReceipt& Task::sort() const {
+  if (sort_) return *sort_;
+  folder_.refuse(
+      std::string(follows_another_
+                      ? "its sort has finished, and was another or has had its files changed since"
+                      : "no sort has begun in it") +
+      "; begin with --step runs");
+}
+
+bool Task::has_finished() const { return sort_ && folder_.find(end_receipt()); }
+
+std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool gives_notes) {
+  auto source = std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
+                                         gives_notes ? job_.options : quiet_, budget);
+  if (!sort_) {
+    create_folder(folder_.path());
+    if (const std::optional<File> folder = try_open_folder(folder_.path())) sync_way_to(*folder);
+    wanted_.token = draw_token();
+    sort_ = folder_.publish(
+        sort_receipt(), {wanted_, parts, source->schema().syntax.random_seed, source->findings()});
+  }
+  if (const std::optional<std::string> reason = difference(sort_->identity, wanted_, job_, false))
+    refuse_difference(*reason);
+  source->adopt(sort_->findings, sort_->random_seed);
+  return source;
+}
+
+void Task::require_count(const char* step, u64 count, u64 first_count) const {
+  if (count == first_count) return;
+  refuse_difference(std::string("its step ") + step + " has " + std::to_string(first_count) +
+                    " parts; give --part I/" + std::to_string(first_count) + ", or ");
+}
+
+void Task::refuse_missing(const char* step, ClusterSort::Part part) const {
+  folder_.refuse("a part is still to do; run --step " + std::string(step) + " --part " +
+                 std::to_string(part.index) + '/' + std::to_string(part.count) + " first");
+}
+
+std::vector<PartReceipt> Task::parts() const {
+  std::vector<PartReceipt> parts;
+  InputMark reached;
+  for (u64 i = 0; i < sort().parts; ++i) {
+    std::optional<PartReceipt> part = folder_.find(part_receipt(i));
+    if (!part) refuse_missing("runs", {i, sort().parts});
+    const bool is_last = i + 1 == sort().parts;
+    if (part->share.begin != reached ||
+        (is_last && part->share.end != InputMark{job_.inputs.size()})) {
+      throw Error(ErrorCode::kCorruption, printable(folder_.path(part_receipt(i).name)) +
+                                              ": its share of the inputs does not meet its "
+                                              "neighbour's; remove it, and run the steps again");
+    }
+    reached = part->share.end;
+    parts.push_back(std::move(*part));
+  }
+  return parts;
+}
+
+std::optional<SliceReceipt> Task::find_slice(u64 index, u64 runs_hash) const {
+  std::optional<SliceReceipt> slice = folder_.find(slice_receipt(index));
+  return slice && slice->runs_hash == runs_hash ? slice : std::nullopt;
+}
+
+void Task::withdraw_slice(u64 index, const SliceReceipt& slice) const {
+  remove_file(folder_.path(slice_receipt(index).name));
+  remove_file(slice_path(index, slice.attempt));
+}
+
+std::string Task::slice_folder() const {
+  return part_folder_ ? part_folder_->hidden_folder(sort().identity) : folder_.path();
+}
+
+std::string Task::slice_path(u64 index, u64 attempt) const {
+  return slice_folder() + '/' + slice_receipt(index).file(attempt, kDataSuffix);
+}
+
+std::vector<FileStamp> Task::output_stamps() const {
+  std::vector<FileStamp> stamps;
+  for (const std::string& path : part_folder_ ? part_folder_->parts() : std::vector{job_.output}) {
+    if (const std::optional<File> file = File::open_if_present(path))
+      stamps.push_back(stamp_of(*file));
+  }
+  return stamps;
+}
+
+void Task::clear() const {
+  if (part_folder_) try_remove_all(slice_folder());
+  folder_.clear();
+}
+
+}  // namespace gpusort

@@ -1,0 +1,86 @@
+// What the three steps have in common: joining their sort, and finding out how far it has come.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "api/identity.hpp"
+#include "cluster/part_folder.hpp"
+#include "cluster/work_folder.hpp"
+#include "gpusort/cluster.hpp"
+
+namespace gpusort {
+
+/// Throws for a job that tasks cannot share.
+void check_shareable(const FileJob& job);
+
+/// The budget of a task. Its runs all go to disk, in a form that any other budget can read.
+[[nodiscard]] Budget task_budget(const Options& options);
+
+/// What is left of that to form runs of `source`, once it has been measured.
+[[nodiscard]] Budget budget_for_runs(Budget budget, const Source& source, const Options& options);
+
+/// One attempt at one step of a job, which must outlive it.
+class Task {
+ public:
+  /// Throws if the folder belongs to another sort that has not finished. It writes nothing.
+  Task(const FileJob& job, const std::string& work_dir);
+
+  [[nodiscard]] const FileJob& job() const { return job_; }
+  [[nodiscard]] const WorkFolder& folder() const { return folder_; }
+  [[nodiscard]] const std::vector<FileStamp>& input_stamps() const { return wanted_.inputs; }
+  /// Set if the output is one.
+  [[nodiscard]] const std::optional<PartFolder>& part_folder() const { return part_folder_; }
+
+  [[nodiscard]] bool has_begun() const { return sort_.has_value(); }
+  /// Throws unless it `has_begun`.
+  [[nodiscard]] const SortReceipt& sort() const;
+  /// Whether this sort's output is in place, as it may be at any moment.
+  [[nodiscard]] bool has_finished() const;
+
+  /// Opens the inputs, as the sort's first task has found them. If there was none, this is that
+  /// one, and begins a sort of so many `parts`. Only one task of a sort should give notes on them.
+  [[nodiscard]] std::unique_ptr<Source> open_source(const Budget& budget, u64 parts = 0,
+                                                    bool gives_notes = false);
+
+  /// Throws unless the parts of a step are as many as those of its first task.
+  void require_count(const char* step, u64 count, u64 first_count) const;
+  /// Throws for a part of an earlier step that is still to do.
+  [[noreturn]] void refuse_missing(const char* step, ClusterSort::Part part) const;
+
+  /// Of all parts, in order. Throws if one is missing.
+  [[nodiscard]] std::vector<PartReceipt> parts() const;
+  /// Returns nothing if it is missing, or was cut from runs that have been made again since.
+  [[nodiscard]] std::optional<SliceReceipt> find_slice(u64 index, u64 runs_hash) const;
+  /// Removes one that is of no use, so that it is merged again.
+  void withdraw_slice(u64 index, const SliceReceipt& slice) const;
+  /// Where the files of slices lie.
+  [[nodiscard]] std::string slice_folder() const;
+  [[nodiscard]] std::string slice_path(u64 index, u64 attempt) const;
+
+  /// Of the files of the output, as they are now.
+  [[nodiscard]] std::vector<FileStamp> output_stamps() const;
+  /// Once it has finished: frees the space of runs and slices.
+  void clear() const;
+
+ private:
+  [[noreturn]] void refuse_difference(const std::string& difference) const;
+
+  const FileJob& job_;
+  const Options quiet_;
+  std::optional<PartFolder> part_folder_;
+  SortIdentity wanted_;
+  WorkFolder folder_;
+  std::optional<SortReceipt> sort_;
+  bool follows_another_ = false;
+};
+
+// The steps, each in a file of its own. See ClusterSort.
+[[nodiscard]] Stats run_runs_step(Task& task, ClusterSort::Part part);
+[[nodiscard]] Stats run_merge_step(Task& task, ClusterSort::Part part);
+[[nodiscard]] Stats run_finish_step(Task& task);
+
+/// What a step returns that has had nothing to do.
+[[nodiscard]] inline Stats idle_stats() { return {.backend = "cpu", .io = "threads"}; }
+
+}  // namespace gpusort

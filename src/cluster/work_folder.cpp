@@ -1,0 +1,90 @@
+#include "cluster/work_folder.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "gpusort/text.hpp"
+#include "io/draft_file.hpp"
+#include "io/folder.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr const char* kSortStem = "gpusort-";
+
+}  // namespace
+
+std::string numbered(const char* stem, u64 number) {
+  constexpr std::size_t kDigits = 5;
+  const std::string digits = std::to_string(number);
+  return stem + std::string(kDigits - std::min(kDigits, digits.size()), '0') + digits;
+}
+
+std::optional<u64> number_in(std::string_view name, const char* stem) {
+  u64 number = 0;
+  const std::string_view digits = name.substr(std::min(name.size(), std::string_view(stem).size()));
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return name == numbered(stem, number) ? std::optional(number) : std::nullopt;
+}
+
+WorkFolder::WorkFolder(std::string root) : root_(std::move(root)) {
+  if (root_.empty()) throw Error(ErrorCode::kInvalidArgument, "the work folder has no name");
+  for (const u64 number : numbers()) {
+    if (number > number_ && status_if_present(path_of(number) + '/' + sort_receipt().name))
+      number_ = number;
+  }
+  // This makes an NFS client forget which names it has found missing there.
+  std::ignore = try_open_folder(path());
+}
+
+std::string WorkFolder::path_of(u64 number) const {
+  return root_ + (root_.ends_with('/') ? "" : "/") + numbered(kSortStem, number);
+}
+
+std::vector<u64> WorkFolder::numbers() const {
+  std::vector<u64> found;
+  for (const std::string& name : names_in(root_)) {
+    if (const std::optional<u64> number = number_in(name, kSortStem)) found.push_back(*number);
+  }
+  return found;
+}
+
+void WorkFolder::read(const std::string& name, const std::function<void(Bytes)>& use) const {
+  const std::optional<File> file = File::open_if_present(path(name));
+  if (!file) return;
+  try {
+    u64 offset = 0;
+    use(read_frame(*file, file->status().st_size, offset));
+  } catch (const Error& failure) {
+    if (failure.code() == ErrorCode::kInvalidArgument) refuse(failure.what());
+    if (failure.code() != ErrorCode::kCorruption) throw;
+    const std::string lost = name == sort_receipt().name ? path() : file->name();
+    throw Error(failure.code(), printable(file->name()) + ": the file is damaged; remove " +
+                                    printable(lost) + ", and run the steps again");
+  }
+}
+
+void WorkFolder::link(const std::string& name, Bytes frame) const {
+  DraftFile draft(path(), 0600);
+  FrameLog log(draft.file().duplicate(), kUnlimited);
+  log.append(frame);
+  log.flush();
+  draft.publish(path(name), /*sync=*/true);
+}
+
+void WorkFolder::clear() const {
+  for (const std::string& name : names_in(path())) {
+    if (name != sort_receipt().name && name != end_receipt().name) try_remove_all(path(name));
+  }
+  for (const u64 number : numbers()) {
+    if (number < number_) try_remove_all(path_of(number));
+  }
+}
+
+void WorkFolder::refuse(const std::string& reason) const {
+  throw Error(ErrorCode::kInvalidArgument, printable(root_) + ": " + reason);
+}
+
+}  // namespace gpusort

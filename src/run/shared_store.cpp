@@ -1,0 +1,45 @@
+#include "run/shared_store.hpp"
+
+#include <fcntl.h>
+
+#include "base/machine.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr u64 kMaxKeptFiles = 4096;
+
+}  // namespace
+
+SharedStore::SharedStore() : max_kept_(spare_descriptors(2 * kMaxKeptFiles) / 2) {}
+
+void SharedStore::add(std::string data_path, std::string index_path,
+                      std::span<const SharedRun> runs) {
+  const u32 file = Place::kFirstShared + static_cast<u32>(parts_.size());
+  const Part& part = parts_.emplace_back(*this, std::move(data_path), std::move(index_path));
+  for (const SharedRun& shared : runs) runs_.push_back({shared.run, shared.summary, &part, file});
+}
+
+SharedStore::Part& SharedStore::part_of(const Place& place) {
+  NumberReader::require(place.file - Place::kFirstShared < parts_.size());
+  return parts_[place.file - Place::kFirstShared];
+}
+
+std::shared_ptr<const File> SharedStore::open(Slot& slot) {
+  const std::lock_guard lock(mutex_);
+  if (std::shared_ptr<const File> file = slot.file.lock()) return file;
+  const auto file = std::make_shared<File>(File::open(slot.path, O_RDONLY));
+  if (slot.bytes == 0) slot.bytes = file->status().st_size;
+  if (slot.holds_extents && reads_are_large_ && !file->mostly_cached()) file->try_direct();
+  slot.file = file;
+  kept_.push_back(file);
+  if (kept_.size() > max_kept_) kept_.pop_front();
+  return file;
+}
+
+std::vector<u8> SharedStore::Part::read(u64& offset) const {
+  const std::shared_ptr<const File> file = store.open(index);
+  return read_frame(*file, index.bytes, offset);
+}
+
+}  // namespace gpusort

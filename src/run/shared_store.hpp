@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "run/summary.hpp"
+
+namespace gpusort {
+
+/// The runs that tasks have stored, to be read. It opens their files as they are needed, and keeps
+/// only some open, so descriptors do not limit their number. Thread-safe once all are added.
+class SharedStore {
+ public:
+  SharedStore();
+
+  /// Adds the runs of one task after those so far.
+  void add(std::string data_path, std::string index_path, std::span<const SharedRun> runs);
+  [[nodiscard]] std::span<const SharedRun> runs() const { return runs_; }
+
+  /// Says, before the first read, that reads will be large enough to gain by O_DIRECT.
+  void expect_large_reads() { reads_are_large_ = true; }
+
+  [[nodiscard]] std::shared_ptr<const File> open(const Place& place) {
+    return open(part_of(place).data);
+  }
+  [[nodiscard]] const std::string& name(const Place& place) { return part_of(place).data.path; }
+
+ private:
+  struct Slot {
+    std::string path;
+    bool holds_extents = false;
+    u64 bytes = 0;
+    std::weak_ptr<const File> file;
+  };
+
+  /// As a FrameSource, it is the index.
+  struct Part final : FrameSource {
+    Part(SharedStore& owner, std::string data_path, std::string index_path)
+        : store(owner), data{std::move(data_path), true}, index{std::move(index_path)} {}
+
+    [[nodiscard]] std::vector<u8> read(u64& offset) const override;
+
+    SharedStore& store;
+    Slot data;
+    mutable Slot index;
+  };
+
+  [[nodiscard]] Part& part_of(const Place& place);
+  [[nodiscard]] std::shared_ptr<const File> open(Slot& slot);
+
+  const u64 max_kept_;
+  bool reads_are_large_ = false;
+  std::deque<Part> parts_;
+  std::vector<SharedRun> runs_;
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<const File>> kept_;  // Those that were opened last.
+};
+
+}  // namespace gpusort

@@ -1,0 +1,61 @@
+// The upper level of a run's index, by which a task finds a cut without reading all of the lower.
+// docs/formats.md describes the format.
+#pragma once
+
+#include "run/index.hpp"
+
+namespace gpusort {
+
+/// An entry for each group of blocks. It has about as many entries as a group has blocks.
+struct Summary {
+  u64 offset = 0;
+  u64 entries = 0;
+};
+
+/// A run that a task has stored for all to merge.
+struct SharedRun {
+  Run run;
+  Summary summary;
+  const FrameSource* index = nullptr;  ///< These two are as in Excerpt, once it is opened.
+  u32 file = 0;
+};
+
+/// Appends the summary of `run` to the log that holds its index.
+[[nodiscard]] Summary write_summary(FrameLog& log, const Run& run);
+
+/// A block of a run, and how to start reading at it.
+struct Landmark {
+  u64 block = 0;
+  u64 bytes_before = 0;
+  u64 bytes = 0;  ///< Of the block or, in a summary, of its group.
+  u64 index_offset = 0;
+  std::vector<u8> key_head;
+};
+
+/// Walks through a run's groups.
+class SummaryCursor {
+ public:
+  SummaryCursor(const FrameSource& log, const Summary& summary);
+
+  [[nodiscard]] bool at_end() const { return entries_left_ == 0; }
+  /// Of the group's first block.
+  [[nodiscard]] const IndexKey& key() const { return key_; }
+  [[nodiscard]] Landmark landmark() const {
+    return {block_, bytes_before_, bytes_, index_offset_, key_.head};
+  }
+  void advance();
+
+ private:
+  void read_entry();
+
+  u64 entries_left_;
+  u64 next_offset_;
+  u64 block_ = 0;
+  u64 blocks_ = 0;
+  u64 bytes_before_ = 0;
+  u64 bytes_ = 0;
+  u64 index_offset_ = 0;
+  IndexKey key_;
+};
+
+}  // namespace gpusort
