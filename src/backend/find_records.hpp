@@ -10,34 +10,62 @@
 namespace gpusort {
 
 /// Finds the ends of records in the chunks of a load.
+template <u64 kChunkBytes>
 struct EndFinder {
+  static constexpr u64 kGrain = 16;
+
   QuoteScanner scanner;
   u64 size;
   const QuotingMap* quoting;  ///< Of all before each chunk. Null unless it is CSV.
 
+  [[nodiscard]] u64 chunks() const { return ceil_div(size, kChunkBytes); }
+
+  [[nodiscard]] GPUSORT_HD u64 count_ends(u64 chunk) const {
+    u64 count = 0;
+    scan(chunk, [&](u64 /*at*/, u64 ends) { count += count_ones(ends); });
+    return count;
+  }
+
+  template <class Visit>
+  GPUSORT_HD void for_each_end(u64 chunk, const Visit& visit) const {
+    scan(chunk, [&](u64 at, u64 ends) {
+      for (; ends != 0; ends &= ends - 1) visit(at + trailing_zeros(ends) + 1);
+    });
+  }
+
   /// Calls `visit(at, ends)` for each 64 bytes of a chunk, with a bit for each last byte of a
   /// record.
   template <class Visit>
-  GPUSORT_HD void scan(u64 chunk, u64 chunk_bytes, const Visit& visit) const {
+  GPUSORT_HD void scan(u64 chunk, const Visit& visit) const {
     Quoting state = quoting != nullptr ? quoting[chunk](Quoting::kOutside) : Quoting::kOutside;
-    for (u64 at = chunk * chunk_bytes; at < min_of(size, (chunk + 1) * chunk_bytes); at += 64) {
+    for (u64 at = chunk * kChunkBytes; at < min_of(size, (chunk + 1) * kChunkBytes); at += 64) {
       const u64 ends = match_bytes(scanner.data + at, size - at, scanner.format.terminator);
       visit(at, quoting != nullptr ? ends & ~scanner.quoted_bytes(at, size, state) : ends);
     }
   }
 };
 
-/// Finds the ends of the whole frames that start between two anchors of a load.
+/// The same for whole frames, with the stretches between the anchors of a load for chunks.
 struct FrameWalker {
+  static constexpr u64 kGrain = 64;
+
   const u8* data;
   u64 size;
   const u64* anchors;
-  u64 count;
+  u64 anchor_count;
+
+  [[nodiscard]] u64 chunks() const { return anchor_count; }
+
+  [[nodiscard]] GPUSORT_HD u64 count_ends(u64 chunk) const {
+    u64 count = 0;
+    for_each_end(chunk, [&](u64 /*end*/) { ++count; });
+    return count;
+  }
 
   template <class Visit>
-  GPUSORT_HD void walk(u64 stretch, const Visit& visit) const {
-    const u64 end = stretch + 1 < count ? anchors[stretch + 1] : size;
-    for (u64 at = anchors[stretch]; at + kFrameHeaderBytes <= end;) {
+  GPUSORT_HD void for_each_end(u64 chunk, const Visit& visit) const {
+    const u64 end = chunk + 1 < anchor_count ? anchors[chunk + 1] : size;
+    for (u64 at = anchors[chunk]; at + kFrameHeaderBytes <= end;) {
       at += frame_size(load_little_endian(data + at));
       if (at <= size) visit(at);
     }
@@ -45,22 +73,13 @@ struct FrameWalker {
 };
 
 /// Counts ends in chunks, sums the counts, then has each chunk write its records' starts.
-template <class E>
-RecordTable find_terminated_records(E& executor, const RecordFormat& format, const Load& load,
-                                    u64 max_records) {
-  constexpr u64 kChunk = E::kScanBytes;
-  constexpr u64 kGrain = 16;
-  const u64 chunks = ceil_div(load.size, kChunk);
-  const QuoteScanner scanner{format, load.data};
-  const EndFinder finder{scanner, load.size,
-                         format.is_csv ? scan_quoting(executor, scanner, load.size) : nullptr};
-
-  const auto count_in_chunk = [=] GPUSORT_HD(u64 chunk) {
-    u64 count = 0;
-    finder.scan(chunk, kChunk, [&](u64 /*at*/, u64 ends) { count += count_ones(ends); });
-    return count;
-  };
-  const u64* ends_before = running_sums(executor, chunks, count_in_chunk, kGrain);
+template <class E, class Finder>
+RecordTable list_starts(E& executor, const Finder& finder, const RecordFormat& format,
+                        const Load& load, u64 max_records) {
+  const u64 chunks = finder.chunks();
+  const u64* ends_before = running_sums(
+      executor, chunks, [=] GPUSORT_HD(u64 chunk) { return finder.count_ends(chunk); },
+      Finder::kGrain);
   const u64 count = std::min(fetch(executor, ends_before + chunks), max_records);
 
   u64* starts = executor.workspace().template take<u64>(count + 1);
@@ -68,41 +87,27 @@ RecordTable find_terminated_records(E& executor, const RecordFormat& format, con
     if (chunk == 0) starts[0] = 0;
     u64 found = ends_before[chunk];
     if (found >= min_of(ends_before[chunk + 1], count)) return;
-    finder.scan(chunk, kChunk, [&](u64 at, u64 ends) {
-      for (; ends != 0 && found < count; ends &= ends - 1)
-        starts[++found] = at + trailing_zeros(ends) + 1;
-    });
-  };
-  executor.for_each(chunks, locate_in_chunk, kGrain);
-  return {format, load.data, starts, static_cast<u32>(count), load.counted_bytes};
-}
-
-/// As for terminated records, with the stretches between anchors for chunks.
-template <class E>
-RecordTable find_frames(E& executor, const RecordFormat& format, const Load& load,
-                        u64 max_records) {
-  constexpr u64 kGrain = 64;
-  const u64 stretches = load.anchors.size();
-  const FrameWalker walker{load.data, load.size, stash(executor, load.anchors.data(), stretches),
-                           stretches};
-  const auto count_in_stretch = [=] GPUSORT_HD(u64 stretch) {
-    u64 count = 0;
-    walker.walk(stretch, [&](u64 /*end*/) { ++count; });
-    return count;
-  };
-  const u64* ends_before = running_sums(executor, stretches, count_in_stretch, kGrain);
-  const u64 count = std::min(fetch(executor, ends_before + stretches), max_records);
-
-  u64* starts = executor.workspace().template take<u64>(count + 1);
-  const auto locate_in_stretch = [=] GPUSORT_HD(u64 stretch) {
-    if (stretch == 0) starts[0] = 0;
-    u64 found = ends_before[stretch];
-    walker.walk(stretch, [&](u64 end) {
+    finder.for_each_end(chunk, [&](u64 end) {
       if (found < count) starts[++found] = end;
     });
   };
-  executor.for_each(stretches, locate_in_stretch, kGrain);
-  return {format, load.data, starts, static_cast<u32>(count)};
+  executor.for_each(chunks, locate_in_chunk, Finder::kGrain);
+  return {format, load.data, starts, static_cast<u32>(count), load.counted_bytes};
+}
+
+template <class E>
+RecordTable find_varying_records(E& executor, const RecordFormat& format, const Load& load,
+                                 u64 max_records) {
+  if (format.is_framed) {
+    const u64 anchors = load.anchors.size();
+    const FrameWalker walker{load.data, load.size, stash(executor, load.anchors.data(), anchors),
+                             anchors};
+    return list_starts(executor, walker, format, load, max_records);
+  }
+  const QuoteScanner scanner{format, load.data};
+  const EndFinder<E::kScanBytes> finder{
+      scanner, load.size, format.is_csv ? scan_quoting(executor, scanner, load.size) : nullptr};
+  return list_starts(executor, finder, format, load, max_records);
 }
 
 /// Where record number `record` starts, read from the host.
@@ -139,8 +144,7 @@ RecordTable find_records(E& executor, const RecordFormat& format, const Load& lo
       format.is_fixed()
           ? RecordTable{format, load.data, nullptr,
                         static_cast<u32>(std::min(load.size / format.fixed_size, max_records))}
-      : format.is_framed ? find_frames(executor, format, load, max_records)
-                         : find_terminated_records(executor, format, load, max_records);
+          : find_varying_records(executor, format, load, max_records);
   if (load.size > load.max_bytes && records.count > 1) {
     const u64 max_bytes = load.max_bytes;
     records.count = search(executor, 1, records.count, [=] GPUSORT_HD(u32 record) {
