@@ -88,7 +88,9 @@ class Formats(TrialTest):
         compression = trial.random.choice(("none", "none", "zstd", "gzip"))
         decode = DECODERS[compression]
         extra = [f"--output-compression={compression}", "--no-sync"]
-        extra += trial.random.choice(([], ["--verify"])) + trial.random.choice(([], ["--run-size=8K"]))
+        extra += trial.random.choice(([], ["--verify"])) + trial.random.choice(
+            ([], ["--run-size=8K"])
+        )
         run_all(trial, parts, slices, *flags, *extra, "-oout")
         trial.same(decode(trial.read("out")), expected)
         if compression != "none":  # We notice a missing end, which the decoders do not.

@@ -263,7 +263,8 @@ class Version1(ProgramTest):
                     os.utime(path, ns=(0, 0))
                 self.assertEqual(status(self, *case["flags"]), case["status"])
                 run_all(self, 2, 3, *case["flags"])
-                self.assertTrue(self.read("out") == self.read("expected"))
+                outputs = sorted(self.folder.glob("out/*")) or [self.folder / "out"]
+                self.assertTrue(b"".join(map(Path.read_bytes, outputs)) == self.read("expected"))
 
 
 if __name__ == "__main__":
