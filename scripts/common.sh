@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+ray_prefix=$build/ray
 
 # shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
@@ -38,6 +39,18 @@ install_packages() {
     say "that failed; as root, run: apt-get install ${missing[*]}"
     exit 2
   fi
+}
+
+# Installs Ray in a folder of its own: from conda-forge where micromamba is at hand, else with pip.
+install_ray() {
+  [[ ! -x $ray_prefix/bin/ray ]] || return 0
+  say "installing Ray in $ray_prefix"
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$ray_prefix" --channel conda-forge python=3.11 ray-core
+  else
+    install_packages python3-venv
+    python3 -m venv "$ray_prefix" && "$ray_prefix/bin/pip" install --quiet ray
+  fi </dev/null >&2
 }
 
 find_nvcc() { PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}"; }

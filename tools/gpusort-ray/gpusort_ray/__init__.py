@@ -1,0 +1,1 @@
+"""Runs the steps of one sort of gpusort-ext as tasks of a Ray cluster."""

@@ -1,0 +1,5 @@
+import sys
+
+from gpusort_ray.cli import main
+
+sys.exit(main())
