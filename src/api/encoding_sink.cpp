@@ -5,7 +5,7 @@
 namespace gpusort {
 
 EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
-                           std::unique_ptr<Compressor> compressor, RunningChecksum* slice_checksum)
+                           std::unique_ptr<Compressor> compressor, PiecewiseCrc* slice_checksum)
     : file_(file),
       clock_(clock),
       utf16_(utf16),
@@ -48,7 +48,7 @@ void EncodingSink::store(Bytes bytes) {
   const auto busy = clock_.busy(Stage::kWrite);
   file_.write(bytes);
   file_.start_sync();
-  if (slice_checksum_ != nullptr) slice_checksum_->add(bytes);
+  if (slice_checksum_ != nullptr) slice_checksum_->add(stored_bytes_, bytes);
   stored_bytes_ += bytes.size();
 }
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "codec/compressor.hpp"
+#include "codec/crc.hpp"
 #include "codec/utf16.hpp"
 #include "io/sink.hpp"
-#include "run/checksum.hpp"
 
 namespace gpusort {
 
@@ -19,7 +19,7 @@ class EncodingSink final : public Sink {
  public:
   /// With a `slice_checksum`, it adds what it stores to that, and leaves the stream open for more.
   EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
-               std::unique_ptr<Compressor> compressor, RunningChecksum* slice_checksum);
+               std::unique_ptr<Compressor> compressor, PiecewiseCrc* slice_checksum);
 
   void write(u64 offset, Lease piece) override;
   void flush() override { in_order_->flush(); }
@@ -37,7 +37,7 @@ class EncodingSink final : public Sink {
   StageClock& clock_;
   std::optional<Utf16Encoder> utf16_;  // It must see the pieces in order.
   const std::unique_ptr<Compressor> compressor_;
-  RunningChecksum* const slice_checksum_;
+  PiecewiseCrc* const slice_checksum_;
   std::mutex mutex_;
   std::map<u64, std::vector<u8>> encoded_;  // By the offsets of their pieces.
   u64 stored_bytes_ = 0;

@@ -5,6 +5,24 @@
 namespace gpusort {
 namespace {
 
+class SummingSink final : public Sink {
+ public:
+  SummingSink(std::unique_ptr<Sink> target, PiecewiseCrc& checksum)
+      : target_(std::move(target)), checksum_(checksum) {}
+
+  void reserve(u64 bytes) override { target_->reserve(bytes); }
+  void finish(u64 bytes) override { target_->finish(bytes); }
+
+  void write(u64 offset, Lease piece) override {
+    checksum_.add(offset, piece.data());
+    target_->write(offset, std::move(piece));
+  }
+
+ private:
+  const std::unique_ptr<Sink> target_;
+  PiecewiseCrc& checksum_;
+};
+
 EncoderPlan plan_for(Compression format, int level, const Budget& budget) {
   return plan_encoder(budget, [&](u64 frame_bytes) {
     return Compressor::worker_bytes(format, level, frame_bytes);
@@ -76,9 +94,7 @@ ResultSink::ResultSink(const Target& target, const std::string& path, const std:
   } else {
     sink_ = target.is_stream ? make_stream_sink(target.file, io.clock())
                              : make_file_sink(target.file, budget, io);
-    if (is_bare)
-      sink_ =
-          make_watched_sink(std::move(sink_), [this](u64, Bytes piece) { checksum_.add(piece); });
+    if (is_bare) sink_ = std::make_unique<SummingSink>(std::move(sink_), checksum_);
   }
   if (header_is_known_last() && is_final) {
     auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);

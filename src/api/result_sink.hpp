@@ -70,7 +70,7 @@ class ResultSink {
 
   const Target target_;
   const Source& source_;
-  RunningChecksum checksum_;
+  PiecewiseCrc checksum_;
   std::unique_ptr<Verifier> verifier_;
   EncodingSink* encoder_ = nullptr;  // These two are links of the sink's chain, if it has them.
   Spool* spool_ = nullptr;

@@ -1,4 +1,5 @@
 // The last step: slices ─▶ check ─▶ the output.
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -125,23 +126,22 @@ class FinishStep {
   }
 
   void join(const Wrapping& wrapping) {
-    constexpr u64 kBuffers = 16;
-    const u64 piece_bytes = std::min(
-        std::bit_floor(budget_.host_bytes / tuning::kRingShare / kBuffers), tuning::kGpuPieceBytes);
     MemoryMeter memory;
-    BufferRing incoming(std::make_unique<HostRegion>(memory, kBuffers * piece_bytes), piece_bytes);
-    BufferRing outgoing(std::make_unique<HostRegion>(memory, kBuffers * piece_bytes), piece_bytes);
+    const u64 buffers = budget_.threads + tuning::kSpareBuffers;
+    const u64 piece_bytes =
+        std::min(std::bit_floor(budget_.host_bytes / 2 / buffers), tuning::kGpuPieceBytes);
+    BufferRing ring(std::make_unique<HostRegion>(memory, buffers * piece_bytes), piece_bytes);
     OutputFile output(task_.job().output, folder_.path());
     const std::unique_ptr<Sink> sink = make_file_sink(output.file(), budget_, io_);
-    ThreadPool pool(1);
+    ThreadPool pool(budget_.threads);
 
     stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
     sink->reserve(stats_.bytes_out);
-    OutputWriter writer(*sink, outgoing, pool, [&](u64 bytes) {
+    OutputWriter writer(*sink, ring, pool, [&](u64 bytes) {
       options_.progress_callback()({Progress::Phase::kWriting, bytes, stats_.bytes_out});
     });
     writer.append(wrapping.front);
-    for (u64 i = 0; i < count_; ++i) copy_slice(i, incoming, writer);
+    for (u64 i = 0; i < count_; ++i) copy_slice(i, writer);
     writer.append(wrapping.back);
     writer.finish();
 
@@ -155,13 +155,14 @@ class FinishStep {
     if (!task_.has_finished()) output.commit(options_.sync());
   }
 
-  void copy_slice(u64 index, BufferRing& ring, OutputWriter& writer) {
-    RunningChecksum checksum;
-    Input input(paths_[index]);
-    for (InputReader reader(input, io_); const std::optional<Lease> piece = reader.next(ring);) {
-      checksum.add(piece->data());
-      writer.append(piece->data());
-    }
+  void copy_slice(u64 index, OutputWriter& writer) {
+    PiecewiseCrc checksum;
+    const File file = File::open(paths_[index], O_RDONLY);
+    writer.append(slices_[index].counts.bytes_out, [&](u64 offset, MutableBytes target) {
+      const auto busy = clock_.busy(Stage::kRead);
+      file.read_at(offset, target, target.size());
+      checksum.add(offset, target);
+    });
     if (checksum.value() != slices_[index].checksum) withdraw(index, "fails its checksum");
   }
 

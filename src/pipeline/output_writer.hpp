@@ -19,6 +19,8 @@ class OutputWriter {
   void append(Bytes bytes);
   /// Returns when it has no more need of `batch`.
   void append(const Batch& batch);
+  /// Appends `size` bytes, of which `fill(offset, target)` copies any part on any thread.
+  void append(u64 size, const std::function<void(u64, MutableBytes)>& fill);
 
   /// Sends a partly filled buffer too, and waits. See Sink::flush.
   void flush();
@@ -27,9 +29,6 @@ class OutputWriter {
   u64 finish();
 
  private:
-  /// Appends `size` bytes, of which `fill(offset, target)` copies any part on any thread.
-  void append(u64 size, const std::function<void(u64, MutableBytes)>& fill);
-
   Sink& sink_;
   BufferRing& ring_;
   ThreadPool& pool_;

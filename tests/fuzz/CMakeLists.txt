@@ -27,6 +27,8 @@ set(sources
   src/api/column.cpp
   src/api/key.cpp
   src/api/line_key.cpp
+  src/base/machine.cpp
+  src/cluster/receipts.cpp
   src/format/npy_header.cpp
   src/format/python_literal.cpp
   src/format/schema.cpp

@@ -1,4 +1,6 @@
-// The input is the frames of a manifest: the sort's identity, and then its steps.
+// The input is the frames of a manifest: the sort's identity, and then its steps. The last is
+// also read as the receipts of a work folder.
+#include "cluster/receipts.hpp"
 #include "fuzz.hpp"
 #include "run/manifest.hpp"
 
@@ -22,11 +24,22 @@ void test_marks(const Manifest& manifest) {
       "a merge takes runs that exist");
 }
 
+template <class Receipt>
+void test_receipt(Bytes frame) {
+  const auto receipt = unless_refused([&] { return decode_receipt<Receipt>(frame); });
+  if (!receipt) return;
+  const std::vector<u8> again = encode_receipt(*receipt);
+  require(encode_receipt(decode_receipt<Receipt>(again)) == again, "a receipt survives as a frame");
+}
+
 }  // namespace
 
 void test(std::string_view input) {
   const std::vector<std::vector<u8>> frames = frames_of(input);
   if (frames.empty()) return;
+  test_receipt<SortReceipt>(frames.back());
+  test_receipt<PartReceipt>(frames.back());
+  test_receipt<SliceReceipt>(frames.back());
   auto manifest = unless_refused([&] { return Manifest::decode(frames.front()); });
   if (!manifest) return;
   test_identity(manifest->identity);
