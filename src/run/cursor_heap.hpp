@@ -34,6 +34,9 @@ class CursorHeap {
     std::ranges::push_heap(heap_, order());
   }
 
+  /// Gives the cursors back, each where it stands.
+  [[nodiscard]] std::vector<Cursor> release() && { return std::move(cursors_); }
+
  private:
   [[nodiscard]] auto order() const {
     return [this](u32 a, u32 b) {

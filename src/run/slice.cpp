@@ -29,62 +29,94 @@ Run excerpt_of(const SharedRun& shared, const std::optional<Landmark>& first,
           run.total.scaled_to(end_bytes - start.bytes_before), run.largest_block, std::move(role)};
 }
 
-/// Walks through the summaries as long as the groups so far have at most `bytes`. Each of those
-/// then starts before the cut.
-Landmarks approach(std::span<const SharedRun> runs, u64 bytes, bool descending) {
+std::vector<SummaryCursor> summaries_of(std::span<const SharedRun> runs) {
   std::vector<SummaryCursor> cursors;
+  cursors.reserve(runs.size());
   for (const SharedRun& run : runs) cursors.emplace_back(*run.index, run.summary);
-  Landmarks landmarks(runs.size());
-  for (CursorHeap heap(std::move(cursors), descending); !heap.at_end(); heap.advance()) {
-    Landmark group = heap.front().landmark();
-    if (group.bytes > bytes) break;
-    bytes -= group.bytes;
-    landmarks[heap.run()] = std::move(group);
-  }
-  return landmarks;
+  return cursors;
 }
 
-/// Finds the first block that starts after blocks of `bytes` or more.
-Cut find_cut(std::span<const SharedRun> runs, u64 bytes, bool descending) {
-  Cut cut{.landmarks = approach(runs, bytes, descending)};
-  u64 bytes_before = 0;
-  std::vector<IndexCursor> cursors;
-  std::vector<Landmark> next;
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    cursors.emplace_back(*runs[run].index, excerpt_of(runs[run], cut.landmarks[run], std::nullopt));
-    next.push_back(cut.landmarks[run].value_or(Landmark{}));
-    cut.blocks_before += next.back().block;
-    bytes_before += next.back().bytes_before;
-  }
-  for (CursorHeap heap(std::move(cursors), descending); !heap.at_end(); heap.advance()) {
-    const IndexCursor& cursor = heap.front();
-    const u64 size = cursor.block().volume.bytes;
-    Landmark& place = next[heap.run()];
-    cut.landmarks[heap.run()] = {place.block++, place.bytes_before, size, cursor.offset(),
-                                 cursor.key().head};
-    place.bytes_before += size;
-    if (bytes_before >= bytes) {
-      cut.run = heap.run();
-      break;
+/// Finds cuts in ascending order. It passes whole groups by the summaries, and reads the indexes
+/// only near each cut.
+class CutFinder {
+ public:
+  CutFinder(std::span<const SharedRun> runs, bool descending)
+      : runs_(runs),
+        descending_(descending),
+        groups_(summaries_of(runs), descending),
+        next_(runs.size()),
+        last_(runs.size()) {}
+
+  /// The cut before slice `index` of `count`.
+  Cut before_slice(u64 index, u64 count) {
+    u64 blocks = 0;
+    __uint128_t bytes = 0;
+    for (const SharedRun& shared : runs_) {
+      blocks += shared.run.blocks;
+      bytes += shared.run.total.bytes;
     }
-    bytes_before += size;
-    ++cut.blocks_before;
+    if (index > 0 && index < count) return after(static_cast<u64>(bytes * index / count));
+    return {.blocks_before = index == 0 ? 0 : blocks, .landmarks = Landmarks(runs_.size())};
   }
-  return cut;
-}
 
-/// The cut before slice `index` of `count`.
-Cut cut_before(std::span<const SharedRun> runs, u64 index, u64 count, bool descending) {
-  u64 blocks = 0;
-  __uint128_t bytes = 0;
-  for (const SharedRun& shared : runs) {
-    blocks += shared.run.blocks;
-    bytes += shared.run.total.bytes;
+ private:
+  /// Finds the first block that starts after blocks of `bytes` or more.
+  Cut after(u64 bytes) {
+    approach(bytes);
+    Cut cut;
+    u64 bytes_before = 0;
+    for (const Landmark& next : next_) {
+      cut.blocks_before += next.block;
+      bytes_before += next.bytes_before;
+    }
+    CursorHeap blocks(std::move(cursors_), descending_);
+    for (; !blocks.at_end(); blocks.advance(), ++cut.blocks_before) {
+      const IndexCursor& cursor = blocks.front();
+      const u64 size = cursor.block().volume.bytes;
+      Landmark& next = next_[blocks.run()];
+      last_[blocks.run()] = {next.block, next.bytes_before, size, cursor.offset(),
+                             cursor.key().head};
+      if (bytes_before >= bytes) break;
+      next = {next.block + 1, next.bytes_before + size};
+      bytes_before += size;
+    }
+    if (!blocks.at_end()) cut.run = blocks.run();
+    cut.landmarks = last_;
+    cursors_ = std::move(blocks).release();
+    return cut;
   }
-  if (index > 0 && index < count)
-    return find_cut(runs, static_cast<u64>(bytes * index / count), descending);
-  return {.blocks_before = index == 0 ? 0 : blocks, .landmarks = Landmarks(runs.size())};
-}
+
+  /// Passes groups as long as they have at most `bytes` in all, so that each starts before the cut,
+  /// and moves each run's cursor on to its last one.
+  void approach(u64 bytes) {
+    Landmarks passed(runs_.size());
+    for (; !groups_.at_end(); groups_.advance()) {
+      Landmark group = groups_.front().landmark();
+      if (group_bytes_ + group.bytes > bytes) break;
+      group_bytes_ += group.bytes;
+      if (group.block > next_[groups_.run()].block) passed[groups_.run()] = std::move(group);
+    }
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      const bool is_open = run < cursors_.size();
+      if (is_open && !passed[run]) continue;
+      IndexCursor cursor(*runs_[run].index, excerpt_of(runs_[run], passed[run], std::nullopt));
+      if (is_open) {
+        cursors_[run] = std::move(cursor);
+      } else {
+        cursors_.push_back(std::move(cursor));
+      }
+      next_[run] = passed[run].value_or(Landmark{});
+    }
+  }
+
+  const std::span<const SharedRun> runs_;
+  const bool descending_;
+  CursorHeap<SummaryCursor> groups_;
+  u64 group_bytes_ = 0;  // Of those that it has passed.
+  std::vector<IndexCursor> cursors_;
+  std::vector<Landmark> next_;  // The number of each cursor's block, and the bytes before it.
+  Landmarks last_;
+};
 
 }  // namespace
 
@@ -101,8 +133,9 @@ std::vector<Run> Slice::group(std::size_t first, std::size_t count) const {
 }
 
 Slice find_slice(std::span<const SharedRun> runs, u64 index, u64 count, bool descending) {
-  const Cut begin = cut_before(runs, index, count, descending);
-  const Cut end = cut_before(runs, index + 1, count, descending);
+  CutFinder cuts(runs, descending);
+  const Cut begin = cuts.before_slice(index, count);
+  const Cut end = cuts.before_slice(index + 1, count);
   Slice slice{begin.blocks_before, end.blocks_before};
   if (slice.begin == slice.end) return slice;
 

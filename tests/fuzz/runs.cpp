@@ -31,9 +31,10 @@ void test_index(const std::vector<std::vector<u8>>& frames) {
     IndexCursor cursor(log, {.blocks = frames.size()});
     for (IndexCursor previous = cursor; !cursor.at_end(); cursor.advance()) {
       test_block(cursor.block());
-      require(cursor.compare(previous, false) == -previous.compare(cursor, false),
+      require(cursor.key().compare(previous.key(), false) ==
+                  -previous.key().compare(cursor.key(), false),
               "two keys have one order");
-      require(cursor.compare(cursor, true) == 0, "a key equals itself");
+      require(cursor.key().compare(cursor.key(), true) == 0, "a key equals itself");
       previous = cursor;
     }
   });
