@@ -18,17 +18,6 @@ namespace {
 
 using gen::Distribution;
 
-constexpr std::pair<const char*, Distribution> kDistributions[] = {
-    {"uniform", Distribution::kUniform},
-    {"zipf", Distribution::kZipf},
-    {"few", Distribution::kFew},
-    {"equal", Distribution::kEqual},
-    {"sorted", Distribution::kSorted},
-    {"reversed", Distribution::kReversed},
-    {"nearly-sorted", Distribution::kNearlySorted},
-    {"staircase", Distribution::kStaircase},
-    {"prefix", Distribution::kPrefix}};
-
 struct Input {
   BackendChoice backend;
   u64 count;
@@ -138,9 +127,9 @@ void add(const std::string& name, const Input& input, const std::function<double
 using Peers = std::initializer_list<std::pair<const char*, double (*)(Keys)>>;
 
 void add_backend(const std::string& name, BackendChoice backend, u32 bits, Peers peers) {
-  for (const auto& [label, distribution] : kDistributions) {
+  for (const auto& [label, distribution] : gen::kDistributions) {
     const Input input{backend, u64{1} << bits, distribution};
-    const std::string prefix = name + "/sort/" + label + '/';
+    const std::string prefix = name + "/sort/" + std::string(label) + '/';
     add(prefix + "gpusort", input, &Rig::time_sort);
     for (const auto& [peer, time] : peers) {
       add(prefix + peer, input, [time_keys = time](Rig& rig) { return time_keys(rig.keys()); });

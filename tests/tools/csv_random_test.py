@@ -167,14 +167,7 @@ class RandomTables(TrialTest):
     def test_checking(self):
         def check(trial, _):
             table = Table(trial)
-            rows = table.in_order(table.inputs[0])
-            if trial.chance(0.5):
-                at = trial.random.randrange(len(rows))
-                rows[at : at + 2] = reversed(rows[at : at + 2])
-            unique = trial.chance(0.3)
-            is_sorted = rows == table.in_order(rows, unique)
-            flags = [*table.flags, *["-u"] * unique]
-            trial.check_order(table.as_input(rows), *flags, is_sorted=is_sorted)
+            trial.check_nearly_sorted(table, table.inputs[0], table.as_input)
 
         self.for_each(seeds(60), check)
 

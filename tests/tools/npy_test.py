@@ -176,14 +176,7 @@ class RandomArrays(TrialTest):
     def test_checking(self):
         def check(trial, _):
             table = random_table(trial)
-            rows = table.in_order(range(len(table.array)))
-            if rows and trial.chance(0.5):
-                at = trial.random.randrange(len(rows))
-                rows[at : at + 2] = reversed(rows[at : at + 2])
-            unique = trial.chance(0.3)
-            is_sorted = rows == table.in_order(rows, unique)
-            flags = [*table.flags, *["-u"] * unique]
-            trial.check_order(table.file_of(rows), *flags, is_sorted=is_sorted)
+            trial.check_nearly_sorted(table, range(len(table.array)), table.file_of)
 
         self.for_each(seeds(40), check)
 

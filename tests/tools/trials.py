@@ -65,6 +65,16 @@ class Trial(ProgramTest):
         self.assertEqual((result.returncode, result.stdout), (int(not is_sorted), b""), result)
         self.assertEqual(b"disorder" in result.stderr, not is_sorted, result.stderr)
 
+    def check_nearly_sorted(self, table, rows, file_of):
+        """Has -c judge some rows of a table in their order, perhaps with two of them swapped."""
+        rows = table.in_order(rows)
+        if rows and self.chance(0.5):
+            at = self.random.randrange(len(rows))
+            rows[at : at + 2] = reversed(rows[at : at + 2])
+        unique = self.chance(0.3)
+        is_sorted = rows == table.in_order(rows, unique)
+        self.check_order(file_of(rows), *table.flags, *["-u"] * unique, is_sorted=is_sorted)
+
     def same(self, actual, expected):
         """As assertEqual, but shows only where long outputs first differ."""
         if actual == expected:

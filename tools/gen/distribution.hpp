@@ -1,8 +1,10 @@
 // Which key each record gets, whatever its format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "choice.hpp"
 #include "random.hpp"
 
 namespace gpusort::gen {
@@ -22,6 +24,18 @@ enum class Distribution {
   kStaircase,
   kPrefix,  ///< Uniform ranks. It is the format that puts a shared prefix before each key.
 };
+
+inline constexpr auto kDistributions = std::to_array<Choice<Distribution>>({
+    {"uniform", Distribution::kUniform},
+    {"zipf", Distribution::kZipf},
+    {"few", Distribution::kFew},
+    {"equal", Distribution::kEqual},
+    {"sorted", Distribution::kSorted},
+    {"reversed", Distribution::kReversed},
+    {"nearly-sorted", Distribution::kNearlySorted},
+    {"staircase", Distribution::kStaircase},
+    {"prefix", Distribution::kPrefix},
+});
 
 /// The ranks of a file's records. Any thread may use it.
 class Ranks {

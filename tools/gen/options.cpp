@@ -32,12 +32,6 @@ Examples:
 
 )";
 
-template <typename T>
-struct Choice {
-  std::string_view name;
-  T value;
-};
-
 constexpr auto kFormats = std::to_array<Choice<FormatMaker>>({
     {"records", make_records},
     {"lines", make_lines},
@@ -46,18 +40,6 @@ constexpr auto kFormats = std::to_array<Choice<FormatMaker>>({
     {"csv", make_csv},
     {"urls", make_urls},
     {"words", make_words},
-});
-
-constexpr auto kDistributions = std::to_array<Choice<Distribution>>({
-    {"uniform", Distribution::kUniform},
-    {"zipf", Distribution::kZipf},
-    {"few", Distribution::kFew},
-    {"equal", Distribution::kEqual},
-    {"sorted", Distribution::kSorted},
-    {"reversed", Distribution::kReversed},
-    {"nearly-sorted", Distribution::kNearlySorted},
-    {"staircase", Distribution::kStaircase},
-    {"prefix", Distribution::kPrefix},
 });
 
 constexpr auto kTypes = std::to_array<Choice<ValueType>>({
