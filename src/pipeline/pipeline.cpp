@@ -35,6 +35,7 @@ void Pipeline::end_input(bool wants_runs) {
 std::vector<SharedRun> Pipeline::finish_as_runs() {
   end_input(/*wants_runs=*/true);
   std::vector<SharedRun> shared;
+  shared.reserve(runs_.size());
   for (const Run& run : runs_) shared.push_back({run, write_summary(session_.index, run)});
   session_.spill.flush();
   session_.index.flush();

@@ -23,13 +23,13 @@ LineKey key_of(const Command& command, std::string text) {
 
 std::optional<std::uint64_t> seed_of(const Command& command) {
   if (!command.random_source) return std::nullopt;
+  const std::uint64_t seed = read_seed(*command.random_source);
   // A device such as /dev/urandom would give each task another, so they draw one for all.
   std::error_code failure;
-  if (command.is_step() && std::filesystem::is_character_file(*command.random_source, failure) &&
-      read_seed(*command.random_source) != read_seed(*command.random_source)) {
-    return std::nullopt;
-  }
-  return read_seed(*command.random_source);
+  const bool varies = command.is_step() &&
+                      std::filesystem::is_character_file(*command.random_source, failure) &&
+                      read_seed(*command.random_source) != seed;
+  return varies ? std::nullopt : std::optional(seed);
 }
 
 }  // namespace
