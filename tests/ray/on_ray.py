@@ -24,7 +24,10 @@ SORT = ("-k2n", "-s", "--header=1", "in")
 WATCHED_PROGRAM = """#!/bin/sh
 echo "${NODE:-driver} gpus=$CUDA_VISIBLE_DEVICES $*" >> calls
 case "$NODE $*" in
-  "doomed "*--step=runs*) touch held; sleep 600;;
+  "doomed "*--step=runs*)  # It is stopped with some of its runs written.
+    "$SORTER" --run-size=1b --progress "$@" 2> progress &
+    until [ -s progress ]; do sleep 0.01; done
+    sleep 0.02; kill -STOP $!; touch held; sleep 600;;
   "head "*--part=?/6*) until [ -e held ]; do sleep 0.1; done;;
 esac
 case "$*" in *"--step=merge --part=1/"*) mkdir killed 2>/dev/null && kill -9 $$;; esac
@@ -136,10 +139,18 @@ class OnRay(ProgramTest):
         self.assertRegex(errors, r"\Agpusort-ray: task merge 1/2: .*signal 9.*\n\Z")
         self.assertEqual(self.tasks("runs"), [("head", "gpus=0", "0/1")])
 
+        plan = self.drive(f"--address={ADDRESS}", "-oout/", "--dry-run")[1]
+        self.assertRegex(plan, r"(?s)1 parts and 2 slices, 1 at a time\n.* 1 host threads")
         self.assertEqual(self.drive(f"--address={ADDRESS}", "-oout/"), (0, ""))
+        self.assertIn("--slices 2", self.drive("-oout/", "--slices=3")[1])
         self.assertEqual(len(self.tasks("runs")), 1)
         first, second = (self.read(f"out/part-0000{i}") for i in range(2))
         self.assertTrue(first + second.removeprefix(b"name number\n") == self.expected)
+
+    def test_an_address_with_no_ray_is_refused_at_once(self):
+        status, errors = self.drive(f"--address={ADDRESS}", "-oout")
+        self.assertEqual(status, 2)
+        self.assertRegex(errors, r"\Agpusort-ray: cannot reach Ray at 127.0.0.1:6379: .*\n\Z")
 
     def test_a_local_ray_skips_what_is_done(self):
         (self.folder / "killed").mkdir()

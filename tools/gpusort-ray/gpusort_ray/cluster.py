@@ -5,6 +5,9 @@ import io
 import logging
 import os
 import re
+import signal
+import socket
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -16,6 +19,7 @@ from gpusort_ray.program import KilledError, Outcome, Program
 
 # No data goes through Ray's object store, which would otherwise take a third of the memory.
 LOCAL_OBJECT_STORE_BYTES = 80 << 20
+CONNECT_SECONDS = 20
 
 
 class RayMessages(io.StringIO):
@@ -72,6 +76,17 @@ class Cluster:
             yield names[ended], outcome
 
 
+def _require_listener(address: str) -> None:
+    """Ray itself would keep trying for many minutes."""
+    place = re.fullmatch(r"\[?([^/\]]+)\]?:(\d+)", address)
+    try:
+        if place:
+            socket.create_connection((place[1], int(place[2])), CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as failure:
+        message = f"cannot reach Ray at {printable(address)}: {failure}"
+        raise SortError(f"{message}; start it with ray start --head") from None
+
+
 @contextlib.contextmanager
 def connect(address: str | None, retries: int, tell: Callable[[str], None]) -> Iterator[Cluster]:
     """Joins the cluster at `address`, or starts one that only this machine can reach."""
@@ -88,6 +103,8 @@ def connect(address: str | None, retries: int, tell: Callable[[str], None]) -> I
             "object_store_memory": LOCAL_OBJECT_STORE_BYTES,
             "_node_ip_address": "127.0.0.1",
         }
+    else:
+        _require_listener(address)
     try:
         import ray  # It takes a while, and reads the environment.
     except ImportError:
@@ -101,6 +118,8 @@ def connect(address: str | None, retries: int, tell: Callable[[str], None]) -> I
         place = "start Ray" if address is None else f"reach Ray at {printable(address)}"
         raise SortError(f"cannot {place}: {printable(str(failure).strip())}") from None
     try:
+        # In the place of Ray's handler, which prints a stack.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         ray.cloudpickle.register_pickle_by_value(program)
         with contextlib.redirect_stdout(RayMessages(tell)):
             yield Cluster(ray, retries)

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from gpusort_ray.arguments import Request
 from gpusort_ray.cluster import Cluster, connect
 from gpusort_ray.errors import SortError, printable
-from gpusort_ray.plan import MAX_TASKS, count_tasks, shape_tasks
+from gpusort_ray.plan import MAX_TASKS, TaskShape, count_tasks, shape_tasks
 from gpusort_ray.program import Outcome, Program
 from gpusort_ray.progress import Reporter
 
@@ -28,7 +29,9 @@ class StepStatus:
             parts = wanted or default
             return StepStatus(parts, list(range(parts)))
         if wanted not in (None, self.parts):
-            raise SortError(f"this sort was begun with {flag} {self.parts}; give that, or none")
+            raise SortError(
+                f"this sort was begun with {flag} {self.parts}; give that, or another --work"
+            )
         return self
 
 
@@ -41,6 +44,7 @@ class Driver:
         self._sort = Program(path, str(Path.cwd()), request.sort_arguments)
         self._parts = request.count("parts")
         self._slices = request.count("slices")
+        self._retries = request.count("retries", least=0)
         if max(self._parts or 0, self._slices or 0) > MAX_TASKS:
             raise SortError(f"a step can have {MAX_TASKS} tasks at most")
 
@@ -50,37 +54,51 @@ class Driver:
         )
 
     def forecast(self) -> str:
-        return self._accept(self._sort.run("--dry-run", f"--part=0/{self._parts or 1}"))
+        """The plan of a task, as one of the cluster's machines makes it."""
+        status = self._status()
+        with self._connect() as cluster:
+            shape, runs, merge = self._plan(cluster, status)
+            task = {"dry-run": ["--dry-run", f"--part=0/{runs.parts}"]}
+            [(_, outcome)] = cluster.run(self._sort, task, shape)
+        tasks = f"{runs.parts} parts and {merge.parts} slices, {shape.slots} at a time"
+        return f"{'tasks:':17}{tasks}\n{self._accept(outcome)}"
 
     def sort(self) -> None:
         start = time.monotonic()
-        values = self._request.values
-        retries = self._request.count("retries", least=0)
-        stats_flags = [f"--stats={values['stats']}"] if "stats" in values else []
-        # Mistakes show here, before Ray has started.
-        status = json.loads(self._accept(self._sort.run("--step=status", *stats_flags)))
+        status = self._status()
         if status["finished"]:
+            StepStatus(**status["merge"]).split("--slices", self._slices, 1)
             self._reporter.begin("finish", 1, skipped=1)
             stats = self._accept(self._sort.run("--step=finish", "--stats=-"))
         else:
-            with connect(
-                values.get("address"),
-                DEFAULT_RETRIES if retries is None else retries,
-                self._reporter.tell,
-            ) as cluster:
-                stats = self._run_steps(cluster, status)
-        if "stats" in values:
-            self._write_stats(values["stats"], json.loads(stats), time.monotonic() - start)
+            with self._connect() as cluster:
+                stats = self._run_steps(cluster, *self._plan(cluster, status))
+        if (path := self._request.values.get("stats")) is not None:
+            self._write_stats(path, json.loads(stats), time.monotonic() - start)
 
-    def _run_steps(self, cluster: Cluster, status: dict[str, Any]) -> str:
-        backend = self._request.choice("backend", ("auto", "gpu", "cpu"))
+    def _status(self) -> Any:
+        """Mistakes show here, before Ray has started."""
+        path = self._request.values.get("stats")
+        flags = [] if path is None else [f"--stats={path}"]
+        return json.loads(self._accept(self._sort.run("--step=status", *flags)))
+
+    def _connect(self) -> AbstractContextManager[Cluster]:
+        retries = DEFAULT_RETRIES if self._retries is None else self._retries
+        return connect(self._request.values.get("address"), retries, self._reporter.tell)
+
+    def _plan(self, cluster: Cluster, status: Any) -> tuple[TaskShape, StepStatus, StepStatus]:
         # A task sees the GPUs that Ray gives it, numbered from 0.
         gpus = 1 + max(map(int, self._request.values.get("devices", "0").split(",")))
+        backend = self._request.choice("backend", ("auto", "gpu", "cpu"))
         shape = shape_tasks(cluster.machines(), backend, gpus)
         usual = count_tasks(status["input_bytes"], shape.slots)
         runs = StepStatus(**status["runs"]).split("--parts", self._parts, usual)
         merge = StepStatus(**status["merge"]).split("--slices", self._slices, runs.parts)
+        return shape, runs, merge
 
+    def _run_steps(
+        self, cluster: Cluster, shape: TaskShape, runs: StepStatus, merge: StepStatus
+    ) -> str:
         for step, (parts, missing) in (("runs", astuple(runs)), ("merge", astuple(merge))):
             tasks = {
                 f"{step} {i}/{parts}": [f"--step={step}", f"--part={i}/{parts}"] for i in missing
