@@ -29,7 +29,7 @@ class GPUSORT_API ClusterSort {
   };
 
   struct StepStatus {
-    std::uint64_t count = 0;             ///< Of its parts, or 0 if none has begun.
+    std::uint64_t count = 0;  ///< Of its parts, or 0 if that is still open or no longer matters.
     std::vector<std::uint64_t> missing;  ///< Those that are still to do.
   };
 

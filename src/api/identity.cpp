@@ -29,7 +29,7 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
                                       const FileJob& job, bool has_changed_output) {
   const std::string remedy = "; run the first command again, or ";
   if (found.ordering != wanted.ordering)
-    return "its sort has another format, ordering or --verify" + remedy;
+    return "its sort has another format, ordering, compression or --verify" + remedy;
   if (found.output != wanted.output)
     return "its sort has the output " + printable(found.output) + remedy;
   if (found.inputs.size() != wanted.inputs.size())

@@ -56,7 +56,7 @@ Budget host_budget(const Options& options) {
           .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1),
           .run_memory = options.resume_dir() ? 0 : options.run_memory().value_or(kUnlimited),
           .compression = options.spill_compression(),
-          .runs_last = options.resume_dir().has_value()};
+          .keeps_runs = options.resume_dir().has_value()};
 }
 
 std::vector<std::string> temp_folders(const Options& options,

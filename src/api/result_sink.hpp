@@ -30,6 +30,8 @@ enum class Portion {
 struct Wrapping {
   std::vector<u8> front;
   std::vector<u8> back;
+
+  bool operator==(const Wrapping&) const = default;
 };
 
 [[nodiscard]] Wrapping wrapping_of(const Source& source, const std::string& path,

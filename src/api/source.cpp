@@ -27,6 +27,13 @@ void refuse_foreign_compression(Input& input) {
   }
 }
 
+std::vector<u8> findings_of_records(const RecordFormat& format, u64 header_bytes) {
+  std::vector<u8> found;
+  put_numbers(found, {header_bytes, format.fixed_size, format.terminator, format.delimiter,
+                      format.skips_spaces ? 1U : 0U});
+  return found;
+}
+
 /// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
 LayoutCompiler checked(const Layout& layout) {
   LayoutCompiler compiler(layout);
@@ -214,10 +221,7 @@ std::optional<u64> Source::record_bytes() const {
 }
 
 std::vector<u8> Source::findings() const {
-  std::vector<u8> found;
-  const RecordFormat& format = schema_.format;
-  put_numbers(found, {header_bytes_, format.fixed_size, format.terminator, format.delimiter,
-                      format.skips_spaces ? 1U : 0U});
+  std::vector<u8> found = findings_of_records(schema_.format, header_bytes_);
   for (const KeyPart& part : schema_.parts) {
     put_numbers(found,
                 {part.cell.column, part.cell.has_dates ? 1U : 0U,
@@ -228,10 +232,9 @@ std::vector<u8> Source::findings() const {
 
 void Source::adopt(Bytes findings, u64 random_seed) {
   // Headers were taken off by what it has found of the records, so that can only be compared.
-  constexpr int kNumbersOfFormat = 5;
   constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
   NumberReader in(findings);
-  for (int i = 0; i < kNumbersOfFormat; ++i) in.take();
+  in.take_bytes(findings_of_records(schema_.format, header_bytes_).size());
   for (KeyPart& part : schema_.parts) {
     if (in.left() == 0) break;
     part.cell.column = static_cast<u32>(in.take());

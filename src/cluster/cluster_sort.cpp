@@ -15,9 +15,9 @@ void check_part(ClusterSort::Part part) {
 }
 
 /// Another task may finish the sort at any moment, and take away the files that this one uses.
-Stats attempt(const FileJob& job, const std::string& work_dir,
+Stats attempt(const FileJob& job, const std::string& work_dir, const Task::Counts& counts,
               const std::function<Stats(Task&)>& step) {
-  Task task(job, work_dir);
+  Task task(job, work_dir, counts);
   Stats stats = idle_stats();
   try {
     if (!task.has_finished()) stats = step(task);
@@ -32,14 +32,15 @@ Stats attempt(const FileJob& job, const std::string& work_dir,
   return stats;
 }
 
-Stats run_step(FileJob job, const std::string& work_dir, const std::function<Stats(Task&)>& step) {
+Stats run_step(FileJob job, const std::string& work_dir, const Task::Counts& counts,
+               const std::function<Stats(Task&)>& step) {
   try {
-    return attempt(job, work_dir, step);
+    return attempt(job, work_dir, counts, step);
   } catch (const Error& failure) {
     if (!gives_way_to_cpu(job.options, failure)) throw;
   }
   job.options.set_backend(BackendChoice::kCpu);
-  return attempt(job, work_dir, step);
+  return attempt(job, work_dir, counts, step);
 }
 
 ClusterSort::StepStatus status_of_step(u64 count, const std::function<bool(u64)>& is_done) {
@@ -54,25 +55,26 @@ ClusterSort::StepStatus status_of_step(u64 count, const std::function<bool(u64)>
 
 Stats ClusterSort::form_runs(Part part, const Options& options) const {
   check_part(part);
-  return run_step({inputs_, output_, layout_, options}, work_dir_,
+  return run_step({inputs_, output_, layout_, options}, work_dir_, {.parts = part.count},
                   [&](Task& task) { return run_runs_step(task, part); });
 }
 
 Stats ClusterSort::merge_slice(Part part, const Options& options) const {
   check_part(part);
-  return run_step({inputs_, output_, layout_, options}, work_dir_,
+  return run_step({inputs_, output_, layout_, options}, work_dir_, {.slices = part.count},
                   [&](Task& task) { return run_merge_step(task, part); });
 }
 
 Stats ClusterSort::finish(const Options& options) const {
-  return run_step({inputs_, output_, layout_, options}, work_dir_, run_finish_step);
+  return run_step({inputs_, output_, layout_, options}, work_dir_, {}, run_finish_step);
 }
 
 ClusterSort::Status ClusterSort::status(const Options& options) const {
   const FileJob job{inputs_, output_, layout_, options};
-  const Task task(job, work_dir_);
+  const Task task(job, work_dir_, {});
   Status status{.is_finished = task.has_finished()};
   for (const FileStamp& input : task.input_stamps()) status.input_bytes += input.size;
+  if (status.is_finished && task.part_folder()) status.merge.count = task.output_stamps().size();
   if (!task.has_begun() || status.is_finished) return status;
 
   const WorkFolder& folder = task.folder();

@@ -1,9 +1,7 @@
 // The last step: slices ─▶ check ─▶ the output.
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "api/resources.hpp"
@@ -12,6 +10,7 @@
 #include "io/output_file.hpp"
 #include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
+#include "run/resume_folder.hpp"
 
 namespace gpusort {
 namespace {
@@ -41,14 +40,16 @@ class FinishStep {
 
   Stats run() {
     collect_slices();
-    std::optional<CheckReceipt> checked = folder_.find(check_receipt());
-    if (!checked) checked = folder_.publish(check_receipt(), check_records());
+    const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
+    const Wrapping wrapping = joined ? joined->wrapping : check_records();
     clock_.end_phase("start");
 
     if (const std::optional<PartFolder>& folder = task_.part_folder()) {
       folder->publish(paths_, options_.sync());
     } else {
-      join(checked->wrapping);
+      OutputFile output(task_.job().output, folder_.path());
+      join(output.file(), wrapping);
+      commit(output, wrapping);
     }
     conclude();
     return std::move(stats_);
@@ -65,7 +66,7 @@ class FinishStep {
       options_.note_callback()("the output is whole, but the work folder is not emptied: " +
                                cause_of(failure));
     } catch (const std::bad_alloc&) {
-      stats_.seconds = 0;
+      stats_.seconds = 0;  // The times are left out.
     }
   }
 
@@ -87,10 +88,7 @@ class FinishStep {
       const SliceReceipt& slice = slices_.emplace_back(std::move(*found));
       if (slice.begin != cut || (i + 1 == count_ && slice.end != blocks))
         withdraw(i, "does not meet its neighbour at the same cut");
-      const std::optional<struct stat> status =
-          status_if_present(paths_.emplace_back(task_.slice_path(i, slice.attempt)));
-      if (!status || static_cast<u64>(status->st_size) != slice.counts.bytes_out)
-        withdraw(i, "has lost some of its data");
+      paths_.push_back(task_.slice_path(i, slice.attempt));
       add_task(stats_, slice.counts);
     }
   }
@@ -103,12 +101,12 @@ class FinishStep {
                     '/' + std::to_string(count_) + " again");
   }
 
-  [[nodiscard]] CheckReceipt check_records() {
+  [[nodiscard]] Wrapping check_records() {
     const std::unique_ptr<Source> source = task_.open_source(budget_);
     expect(stats_.records_out == stats_.records_in || !source->schema().keeps_all_records(),
            "every record that went in came out");
     if (options_.verify()) verify(source->schema());
-    return {wrapping_of(*source, task_.job().output, budget_, stats_.records_out)};
+    return wrapping_of(*source, task_.job().output, budget_, stats_.records_out);
   }
 
   void verify(const Schema& schema) const {
@@ -125,14 +123,13 @@ class FinishStep {
     verifier.conclude(dropped_hash);
   }
 
-  void join(const Wrapping& wrapping) {
+  void join(File& file, const Wrapping& wrapping) {
     MemoryMeter memory;
     const u64 buffers = budget_.threads + tuning::kSpareBuffers;
     const u64 piece_bytes =
         std::min(std::bit_floor(budget_.host_bytes / 2 / buffers), tuning::kGpuPieceBytes);
     BufferRing ring(std::make_unique<HostRegion>(memory, buffers * piece_bytes), piece_bytes);
-    OutputFile output(task_.job().output, folder_.path());
-    const std::unique_ptr<Sink> sink = make_file_sink(output.file(), budget_, io_);
+    const std::unique_ptr<Sink> sink = make_file_sink(file, budget_, io_);
     ThreadPool pool(budget_.threads);
 
     stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
@@ -144,15 +141,19 @@ class FinishStep {
     for (u64 i = 0; i < count_; ++i) copy_slice(i, writer);
     writer.append(wrapping.back);
     writer.finish();
+  }
 
-    // So that each attempt leaves the same stamp, whichever is the last.
-    if (const std::optional<struct stat> checked =
-            status_if_present(folder_.path(check_receipt().name))) {
-      const std::array times{checked->st_mtim, checked->st_mtim};
-      ::futimens(output.file().descriptor(), times.data());
-    }
+  void commit(OutputFile& output, const Wrapping& wrapping) {
     const auto busy = clock_.busy(Stage::kWrite);
-    if (!task_.has_finished()) output.commit(options_.sync());
+    File& file = output.file();
+    file.end_direct();
+    const JoinReceipt first = folder_.publish(join_receipt(), {wrapping, stamp_of(file)});
+    // This attempt may have taken its header from an input that the first had just replaced.
+    if (first.wrapping != wrapping)
+      folder_.refuse("another attempt has come first; run this step again");
+    file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
+    if (task_.has_finished()) return;
+    output.commit(options_.sync(), [&] { folder_.publish(copy_receipt(), {}); });
   }
 
   void copy_slice(u64 index, OutputWriter& writer) {

@@ -20,6 +20,7 @@ class MergeStep {
         budget_(task_budget(options_)),
         temp_dirs_(temp_folders(options_, task.folder().path())),
         source_(task.open_source(budget_)),
+        store_(cache_bytes()),
         io_(options_.io(), budget_.threads, clock_),
         receipt_{
             .attempt = draw_token(), .counts = idle_stats(), .runs_hash = hash_of_runs(parts)} {
@@ -55,12 +56,17 @@ class MergeStep {
   }
 
  private:
+  [[nodiscard]] u64 cache_bytes() const {
+    return std::min(budget_.host_bytes / tuning::kHeaderShare, tuning::kMaxIndexCacheBytes);
+  }
+
   void start(const Slice& slice) {
     const u64 bytes = load_of(slice.runs).total.bytes;
     Workload workload = source_->measure();
     workload.input_bytes = bytes;
     workload.size_is_certain = false;  // It is never one batch.
     Budget budget = budget_beside_files(budget_, *source_, task_.job().output, options_);
+    budget.lend(cache_bytes());
     budget.held_bytes = source_->held_bytes();
     engine_ = start_engine({.schema = source_->schema(),
                             .options = options_,
@@ -124,10 +130,10 @@ Stats run_merge_step(Task& task, ClusterSort::Part part) {
   if (!slicing) slicing = folder.publish(slicing_receipt(), {part.count});
   task.require_count("merge", part.count, slicing->slices);
 
-  if (const std::optional<SliceReceipt> earlier = folder.find(slice_receipt(part.index))) {
-    if (earlier->runs_hash == hash_of_runs(parts)) return idle_stats();
-    task.withdraw_slice(part.index, *earlier);
-  }
+  // In this order, so that one which another attempt publishes meanwhile is not withdrawn.
+  const std::optional<SliceReceipt> earlier = folder.find(slice_receipt(part.index));
+  if (task.find_slice(part.index, hash_of_runs(parts))) return idle_stats();
+  if (earlier) task.withdraw_slice(part.index, *earlier);
   try {
     return MergeStep(task, part, parts).run();
   } catch (const Error& failure) {

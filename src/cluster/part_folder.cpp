@@ -19,11 +19,12 @@ constexpr const char* kPartStem = "part-";
 
 }  // namespace
 
-void PartFolder::refuse_own_parts(const std::vector<std::string>& inputs) const {
+void PartFolder::check_old_parts(const std::vector<std::string>& inputs) const {
   std::set<std::pair<dev_t, ino_t>> own;
   for (const std::string& part : parts()) {
-    if (const std::optional<struct stat> status = status_of(part))
-      own.emplace(status->st_dev, status->st_ino);
+    const std::optional<struct stat> status = status_of(part);
+    if (status && S_ISDIR(status->st_mode)) throw_system_error(EISDIR, part, "replace");
+    if (status) own.emplace(status->st_dev, status->st_ino);
   }
   for (const std::string& input : inputs) {
     const std::optional<struct stat> status = own.empty() ? std::nullopt : status_of(input);
@@ -57,6 +58,8 @@ void PartFolder::publish(std::span<const std::string> slices, bool sync) const {
   std::set<std::string> own;
   for (const std::string& slice : slices) {
     const std::string& part = *own.insert(path_ + numbered(kPartStem, own.size())).first;
+    if (const std::optional<struct stat> old = status_of(part))
+      ::chmod(slice.c_str(), old->st_mode & 0777);
     const HiddenPath link(slice.substr(0, slice.rfind('/')), [&](const std::string& name) {
       return ::link(slice.c_str(), name.c_str()) == 0;
     });

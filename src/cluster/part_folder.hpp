@@ -15,8 +15,8 @@ class PartFolder {
   /// `path` ends in a slash.
   explicit PartFolder(std::string path) : path_(std::move(path)) {}
 
-  /// Throws if one of `inputs` is a part that a sort into it would replace or remove.
-  void refuse_own_parts(const std::vector<std::string>& inputs) const;
+  /// Throws if one of the parts that it has now cannot be replaced, or is among `inputs`.
+  void check_old_parts(const std::vector<std::string>& inputs) const;
   /// Creates it, and throws now if it cannot be written.
   void prepare() const;
 

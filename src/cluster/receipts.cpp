@@ -35,7 +35,8 @@ void fields(auto& io, SliceReceipt& it) {
      it.tally.hash, it.tally.counted_lines, it.keys.first, it.keys.last);
 }
 
-void fields(auto& io, CheckReceipt& it) { io(it.wrapping.front, it.wrapping.back); }
+void fields(auto& io, JoinReceipt& it) { io(it.wrapping.front, it.wrapping.back, it.result); }
+void fields(auto& /*io*/, CopyReceipt& /*it*/) {}
 void fields(auto& io, EndReceipt& it) { io(it.outputs); }
 
 class Writer {
@@ -109,7 +110,8 @@ GPUSORT_RECEIPT(SortReceipt);
 GPUSORT_RECEIPT(PartReceipt);
 GPUSORT_RECEIPT(SlicingReceipt);
 GPUSORT_RECEIPT(SliceReceipt);
-GPUSORT_RECEIPT(CheckReceipt);
+GPUSORT_RECEIPT(JoinReceipt);
+GPUSORT_RECEIPT(CopyReceipt);
 GPUSORT_RECEIPT(EndReceipt);
 
 u64 hash_of_runs(std::span<const PartReceipt> parts) {

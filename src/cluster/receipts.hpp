@@ -45,11 +45,15 @@ struct SliceReceipt {
   KeyRange keys;
 };
 
-/// The slices have been checked, and the output may have begun to change. Publishing it needs
-/// nothing more of the inputs.
-struct CheckReceipt {
+/// The slices have been checked and joined, and the result is about to take the output's name. If
+/// that was an input's, a later attempt must do without it.
+struct JoinReceipt {
   Wrapping wrapping;
+  FileStamp result;
 };
+
+/// The result is about to be copied over the old output instead.
+struct CopyReceipt {};
 
 /// The output is in place.
 struct EndReceipt {

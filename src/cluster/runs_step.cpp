@@ -41,6 +41,8 @@ class RunsStep {
   Stats run() {
     task_.require_count("runs", part_.count, task_.sort().parts);
     receipt_.share = share_of(part_, *source_, task_.job().inputs, task_.input_stamps());
+    if (const auto note = note_on_uneven(receipt_.share, part_.count, task_.input_stamps()))
+      options_.note_callback()(*note);
     source_->narrow(receipt_.share);
     if (receipt_.share.begin != receipt_.share.end) form_runs();
     if (task_.folder().publish(name(), receipt_).attempt != receipt_.attempt) {

@@ -6,6 +6,7 @@
 
 #include "codec/decoder.hpp"
 #include "format/detect.hpp"
+#include "gpusort/text.hpp"
 
 namespace gpusort {
 namespace {
@@ -63,6 +64,20 @@ Share share_of(ClusterSort::Part part, Source& source, const std::vector<std::st
     return {inputs.size()};
   };
   return {boundary(part.index), boundary(part.index + 1)};
+}
+
+std::optional<std::string> note_on_uneven(const Share& share, u64 parts,
+                                          const std::vector<FileStamp>& stamps) {
+  u64 total = 0;
+  u64 own = share.end.bytes - share.begin.bytes;
+  for (u64 i = 0; i < stamps.size(); ++i) {
+    total += stamps[i].size;
+    if (i >= share.begin.input && i < share.end.input) own += stamps[i].size;
+  }
+  if (own < total / parts * 2 + kGiB) return std::nullopt;
+  return "one part has " + format_size(own) + " of " + format_size(total) +
+         ", since CSV, UTF-16 and compressed inputs are shared out by file; more files would keep "
+         "more tasks busy";
 }
 
 }  // namespace gpusort

@@ -38,7 +38,7 @@ void check_shareable(const FileJob& job) {
 Budget task_budget(const Options& options) {
   Budget budget = host_budget(options);
   budget.run_memory = 0;
-  budget.runs_last = true;
+  budget.keeps_runs = true;
   return budget;
 }
 
@@ -49,25 +49,31 @@ Budget budget_for_runs(Budget budget, const Source& source, const Options& optio
   return budget;
 }
 
-Task::Task(const FileJob& job, const std::string& work_dir)
+Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts)
     : job_(job),
       wanted_(identify_shareable(job)),
       folder_(work_dir),
       sort_(folder_.find(sort_receipt())) {
-  if (job.output.ends_with('/')) part_folder_.emplace(job.output).refuse_own_parts(job.inputs);
+  if (job.output.ends_with('/')) part_folder_.emplace(job.output).check_old_parts(job.inputs);
   if (!sort_) return;
+  const auto [parts, slices] = counts;
 
-  // In this order, since the check's receipt goes only after the last has come.
-  const bool is_checked = folder_.find(check_receipt()).has_value();
+  // In this order, since the others go only after the last has come.
+  const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
+  const bool has_changed_output =
+      (joined && output_stamps() == std::vector{joined->result}) || folder_.find(copy_receipt());
   const std::optional<EndReceipt> end = folder_.find(end_receipt());
   const std::optional<std::string> reason =
-      difference(sort_->identity, wanted_, job_, is_checked || end);
+      difference(sort_->identity, wanted_, job_, has_changed_output || end);
   if (!end) {
     if (reason) refuse_difference(*reason);
-  } else if (reason || end->outputs != output_stamps()) {
+  } else if (reason || end->outputs != output_stamps() ||
+             parts.value_or(sort_->parts) != sort_->parts) {
     follows_another_ = true;
     sort_.reset();
     folder_.move_on();
+  } else if (part_folder_ && slices) {
+    require_count("merge", *slices, end->outputs.size());
   }
 }
 
@@ -134,7 +140,9 @@ std::vector<PartReceipt> Task::parts() const {
 
 std::optional<SliceReceipt> Task::find_slice(u64 index, u64 runs_hash) const {
   std::optional<SliceReceipt> slice = folder_.find(slice_receipt(index));
-  return slice && slice->runs_hash == runs_hash ? slice : std::nullopt;
+  if (!slice || slice->runs_hash != runs_hash) return std::nullopt;
+  const std::optional<struct stat> file = status_if_present(slice_path(index, slice->attempt));
+  return file && static_cast<u64>(file->st_size) == slice->counts.bytes_out ? slice : std::nullopt;
 }
 
 void Task::withdraw_slice(u64 index, const SliceReceipt& slice) const {

@@ -23,8 +23,14 @@ void check_shareable(const FileJob& job);
 /// One attempt at one step of a job, which must outlive it.
 class Task {
  public:
+  /// How many parts the step has, if it has any.
+  struct Counts {
+    std::optional<u64> parts;
+    std::optional<u64> slices;
+  };
+
   /// Throws if the folder belongs to another sort that has not finished. It writes nothing.
-  Task(const FileJob& job, const std::string& work_dir);
+  Task(const FileJob& job, const std::string& work_dir, const Counts& counts);
 
   [[nodiscard]] const FileJob& job() const { return job_; }
   [[nodiscard]] const WorkFolder& folder() const { return folder_; }
@@ -50,7 +56,7 @@ class Task {
 
   /// Of all parts, in order. Throws if one is missing.
   [[nodiscard]] std::vector<PartReceipt> parts() const;
-  /// Returns nothing if it is missing, or was cut from runs that have been made again since.
+  /// Returns nothing if it is missing or short, or was cut from runs that were made again since.
   [[nodiscard]] std::optional<SliceReceipt> find_slice(u64 index, u64 runs_hash) const;
   /// Removes one that is of no use, so that it is merged again.
   void withdraw_slice(u64 index, const SliceReceipt& slice) const;

@@ -34,7 +34,8 @@ struct Named {
 [[nodiscard]] inline Named<SliceReceipt> slice_receipt(u64 slice) {
   return {numbered("slice-", slice)};
 }
-[[nodiscard]] inline Named<CheckReceipt> check_receipt() { return {"checked"}; }
+[[nodiscard]] inline Named<JoinReceipt> join_receipt() { return {"joined"}; }
+[[nodiscard]] inline Named<CopyReceipt> copy_receipt() { return {"copying"}; }
 [[nodiscard]] inline Named<EndReceipt> end_receipt() { return {"finished"}; }
 
 /// It takes no lock. A receipt appears whole, by a link, and the first to be linked stays. Each

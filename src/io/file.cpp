@@ -215,6 +215,13 @@ void File::truncate(u64 bytes) const {
   }
 }
 
+void File::set_modified(u64 nanoseconds) const {
+  constexpr u64 kSecond = 1'000'000'000;
+  const timespec times[] = {{.tv_nsec = UTIME_OMIT},
+                            {time_t(nanoseconds / kSecond), long(nanoseconds % kSecond)}};
+  ::futimens(descriptor_, times);
+}
+
 void File::start_sync() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 void File::sync() const {

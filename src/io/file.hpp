@@ -67,6 +67,8 @@ class File {
   /// Gives back the space of the whole pages in a range, if the file system can.
   void discard(u64 offset, u64 bytes) const;
   void truncate(u64 bytes) const;
+  /// See `modified_at`. Does nothing if the file system cannot.
+  void set_modified(u64 nanoseconds) const;
   /// Has the kernel start to write what is in the page cache, so that a later sync is short.
   void start_sync() const;
   void sync() const;

@@ -52,11 +52,12 @@ MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
   const Volume window = least + load.total.scaled_to(too_large - 1);
   const Areas areas = areas_for(plan, window, loads);
   if (areas.total() > plan.backend_bytes) {
+    const u64 enough = std::max(2 * areas.total(), kRecordShare * load.largest.bytes);
     const u64 shares = plan.on_gpu() ? plan.budget.workers_per_gpu() : 1;
     throw Error(ErrorCode::kOutOfMemory,
                 "the longest records and their keys are too large to merge in this budget; use " +
                     std::string(plan.on_gpu() ? "--gpu-memory " : "-S ") +
-                    std::to_string(ceil_div(2 * shares * areas.total(), kMiB)) + "M or more");
+                    std::to_string(ceil_div(shares * enough, kMiB)) + "M or more");
   }
   return {window, max_listed_blocks(plan), areas};
 }

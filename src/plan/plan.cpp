@@ -52,13 +52,13 @@ void plan_staging(Plan& plan, const Workload& workload) {
        workload.size_is_certain ? workload.input_bytes.value_or(0) / kMinBuffers : kUnlimited,
        budget.run_size});
   plan.piece_bytes = std::bit_floor(
-      std::max(piece_limit, budget.runs_last ? kResumablePieceBytes : kMinPieceBytes));
+      std::max(piece_limit, budget.keeps_runs ? kResumablePieceBytes : kMinPieceBytes));
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
                                                  kMaxBuffers * kGpuPieceBytes / gpu_piece,
                                                  ring_limit / plan.piece_bytes});
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
   plan.extent_bytes = std::min(
-      (budget.runs_last ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes, kMaxExtentBytes);
+      (budget.keeps_runs ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes, kMaxExtentBytes);
   plan.codecs = static_cast<unsigned>(
       std::clamp<u64>(budget.host_bytes / kCodecShare / (plan.extent_bytes + kZstdContextBytes), 1,
                       budget.threads));

@@ -30,8 +30,8 @@ struct Budget {
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
-  bool runs_last = false;  ///< Then they must be readable under any other budget.
-  u64 lent_bytes = 0;      ///< What the user's cap has beyond `host_bytes`.
+  bool keeps_runs = false;  ///< Then they must be readable under any other budget.
+  u64 lent_bytes = 0;       ///< What the user's cap has beyond `host_bytes`.
 
   /// The most workers that share one GPU, and so its cap.
   [[nodiscard]] u64 workers_per_gpu() const {

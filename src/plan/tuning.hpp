@@ -53,6 +53,9 @@ inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
 inline constexpr u64 kMaxPeekBytes = 32 * kMiB;
 /// So large an index budget holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
+/// A merge task keeps so much of the indexes that it has read. That holds the longest parts of keys
+/// for 100 runs, and the entries of a slice that is small enough for them to matter.
+inline constexpr u64 kMaxIndexCacheBytes = 4 * kMiB;
 /// A record may take one part in this many of the smaller budget.
 inline constexpr u64 kRecordShare = 8;
 

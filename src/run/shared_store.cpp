@@ -11,12 +11,13 @@ constexpr u64 kMaxKeptFiles = 4096;
 
 }  // namespace
 
-SharedStore::SharedStore() : max_kept_(spare_descriptors(2 * kMaxKeptFiles) / 2) {}
+SharedStore::SharedStore(u64 cache_bytes)
+    : max_kept_(spare_descriptors(2 * kMaxKeptFiles) / 2), frames_(cache_bytes) {}
 
 void SharedStore::add(std::string data_path, std::string index_path,
                       std::span<const SharedRun> runs) {
   const u32 file = Place::kFirstShared + static_cast<u32>(parts_.size());
-  const Part& part = parts_.emplace_back(*this, std::move(data_path), std::move(index_path));
+  const Part& part = parts_.emplace_back(*this, file, std::move(data_path), std::move(index_path));
   for (const SharedRun& shared : runs) runs_.push_back({shared.run, shared.summary, &part, file});
 }
 
@@ -38,8 +39,13 @@ std::shared_ptr<const File> SharedStore::open(Slot& slot) {
 }
 
 std::vector<u8> SharedStore::Part::read(u64& offset) const {
-  const std::shared_ptr<const File> file = store.open(index);
-  return read_frame(*file, index.bytes, offset);
+  std::vector<u8> payload = store.frames_.get({file, offset}, [&] {
+    const std::shared_ptr<const File> opened = store.open(index);
+    u64 at = offset;
+    return read_frame(*opened, index.bytes, at);
+  });
+  offset += FrameLog::kFrameOverhead + payload.size();
+  return payload;
 }
 
 }  // namespace gpusort

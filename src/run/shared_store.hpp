@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "run/frame_cache.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {
@@ -14,7 +15,9 @@ namespace gpusort {
 /// only some open, so descriptors do not limit their number. Thread-safe once all are added.
 class SharedStore {
  public:
-  SharedStore();
+  /// It keeps `cache_bytes` of the indexes, since the search for a cut reads what the merge reads
+  /// next, and each tie of two long keys reads both.
+  explicit SharedStore(u64 cache_bytes);
 
   /// Adds the runs of one task after those so far.
   void add(std::string data_path, std::string index_path, std::span<const SharedRun> runs);
@@ -38,12 +41,16 @@ class SharedStore {
 
   /// As a FrameSource, it is the index.
   struct Part final : FrameSource {
-    Part(SharedStore& owner, std::string data_path, std::string index_path)
-        : store(owner), data{std::move(data_path), true}, index{std::move(index_path)} {}
+    Part(SharedStore& owner, u32 number, std::string data_path, std::string index_path)
+        : store(owner),
+          file(number),
+          data{std::move(data_path), true},
+          index{std::move(index_path)} {}
 
     [[nodiscard]] std::vector<u8> read(u64& offset) const override;
 
     SharedStore& store;
+    u32 file;
     Slot data;
     mutable Slot index;
   };
@@ -52,6 +59,7 @@ class SharedStore {
   [[nodiscard]] std::shared_ptr<const File> open(Slot& slot);
 
   const u64 max_kept_;
+  FrameCache frames_;
   bool reads_are_large_ = false;
   std::deque<Part> parts_;
   std::vector<SharedRun> runs_;

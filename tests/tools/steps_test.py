@@ -1,5 +1,6 @@
 """The steps of a cluster: repeated, run twice at once, killed, damaged and refused."""
 
+import gzip
 import json
 import os
 import random
@@ -123,6 +124,11 @@ class Attempts(StepsTest):
         self.assert_parts(2)
         parts = sorted(path.stat().st_ino for path in (self.folder / "out").iterdir())
         self.assertEqual(parts, slices)  # Nothing was copied.
+        self.refused(*job, *step("merge", 0, 3), naming="--part I/2")
+        (self.folder / "out/part-00001").chmod(0o600)
+        run_all(self, 3, 3, *job)
+        self.assert_parts(3)
+        self.assertEqual((self.folder / "out/part-00001").stat().st_mode & 0o777, 0o600)
         self.refused("out/part-00001", "-oout/", *step("runs", 0, 1), naming="another folder")
 
     def test_a_file_is_split_evenly_and_whole_files_go_by_their_middles(self):
@@ -138,12 +144,67 @@ class Attempts(StepsTest):
         self.assertLess(max(shares) - min(shares), 30)
         self.assertEqual(bytes_in(3, "--csv", "--no-header", "in", "in", "in"), [size] * 3)
 
+    def test_a_note_says_that_one_large_file_keeps_the_others_idle(self):
+        self.write("in.gz", gzip.compress(self.read("in")))
+        os.truncate(self.folder / "in.gz", 4 << 30)
+        errors = self.run_sorter("in.gz", "-oout", *step("runs", 4, 9)).stderr
+        self.assertIn(b"note: one part has 4", errors)
+
+    def test_slices_that_were_removed_are_all_merged_again(self):
+        job = (*JOB[:-1], "-oout/")
+        run_step(self, "runs", 2, *job)
+        run_step(self, "merge", 3, *job)
+        shutil.rmtree(self.folder / "out")
+        self.assertEqual(status(self, *job)["merge"]["missing"], [0, 1, 2])
+        run_all(self, 2, 3, *job)
+        self.assert_parts(3)
+
+    def test_ties_of_long_keys_do_not_read_them_again(self):
+        def bytes_read():
+            return int(Path("/proc/self/io").read_text().split()[1])
+
+        if not Path("/proc/self/io").exists():
+            self.skipTest("the kernel does not count reads")
+        self.write("in", (b"x" * 4000 + b"\n") * 4000)
+        job = ("in", "-oout", "--run-size=1M", "--spill-compression=none")
+        run_step(self, "runs", 2, *job)
+        stored = sum(path.stat().st_size for path in self.own.iterdir())
+        before = bytes_read()
+        run_step(self, "merge", 2, *job)
+        self.assertLess(bytes_read() - before, 1.3 * stored)
+
     def test_more_parts_than_descriptors(self):
         run_step(self, "runs", 60, *JOB, "--no-sync")
         limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))}
         self.sort(*JOB, *step("merge", 0, 1), **limit)
         self.sort(*JOB, *step("finish"), **limit)
         self.assert_done()
+
+
+class InPlace(StepsTest):
+    JOB = (*JOB[:-1], "-oin")
+
+    def kill_finish_at(self, call, *only):
+        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
+            self.skipTest("strace cannot be used")
+        run_step(self, "runs", 2, *self.JOB)
+        run_step(self, "merge", 2, *self.JOB)
+        tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL")
+        self.run_sorter(*self.JOB, *step("finish"), program=(*tracer, SORTER))
+        self.assertTrue((self.own / "joined").exists() and not (self.own / "finished").exists())
+
+    def test_an_input_that_has_grown_is_not_overwritten_by_an_old_result(self):
+        self.kill_finish_at("rename")
+        self.write("in", self.read("in") + b"new\n")
+        for task in all_tasks(2, 2):
+            self.refused(*self.JOB, *task, naming="in has changed")
+        self.assertTrue(self.read("in").endswith(b"new\n"))
+
+    def test_a_copy_that_was_cut_off_is_made_again(self):
+        os.link(self.folder / "in", self.folder / "link")
+        self.kill_finish_at("ftruncate", "-Pin")
+        run_all(self, 2, 2, *self.JOB)
+        self.assert_done("link")
 
 
 class Damage(StepsTest):
@@ -171,7 +232,7 @@ class Damage(StepsTest):
 
     def test_a_slice_that_is_cut_short(self):
         os.truncate(next(self.own.glob("slice-00002.*")), 100)
-        self.assert_mends(*step("finish"), naming="lost some of its data")
+        self.assert_mends(*step("finish"), naming="--step merge --part 2/3")
 
     def test_slices_that_do_not_meet(self):
         for path in list(self.own.glob("slice-00002*")):
@@ -201,7 +262,7 @@ class Damage(StepsTest):
 class Refusals(StepsTest):
     def test_command_lines_that_make_no_sense(self):
         first = step("runs", 0, 2)
-        (self.folder / "folder").mkdir()
+        (self.folder / "folder/part-00001").mkdir(parents=True)
         for arguments, naming in (
             ((*JOB, *first, "--limit=3"), "--limit"),
             ((*JOB, *first, "-m"), "-m"),
@@ -210,6 +271,7 @@ class Refusals(StepsTest):
             (("in", *first), "-o FILE"),
             (("in", "-o/dev/null", *first), "-o FILE"),
             (("in", "-ofolder", *first), "slash"),
+            (("in", "-ofolder/", *first), "part-00001"),
             (("in", "-ono/such", *first), "no/such"),
             (("-oout", *first), "pipe"),
             ((*JOB, "--work=work"), "--step"),
