@@ -62,6 +62,8 @@ class Spellings(ProgramTest):
     def test_other_compressors_are_named(self):
         for flags in ((), ("-n",), ("--csv",)):
             self.refused(*flags, data=b"\xfd7zXZ\0" + bytes(99), naming="xz -dc")
+            self.write("first", b"1\n")
+            self.refused(*flags, "first", "-", data=b"\xfd7zXZ\0" + bytes(99), naming="xz -dc")
 
 
 if __name__ == "__main__":
