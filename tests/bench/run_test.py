@@ -1,4 +1,4 @@
-"""Runs bench/run at a tiny scale, on the programs in the folder GPUSORT_BUILD_DIR."""
+"""Runs the benchmarks at a tiny scale, on the programs in the folder GPUSORT_BUILD_DIR."""
 
 import json
 import os
@@ -84,6 +84,20 @@ class RunTest(unittest.TestCase):
             status, rows = self.bench(row, "--extra", flag)
             self.assertEqual(status, 1, row)
             self.assertIn("out of order", rows[row]["error"])
+
+    @unittest.skipUnless(Path("/proc/self/io").exists(), "the kernel does not count reads")
+    def test_slices_are_measured(self) -> None:
+        command = [sys.executable, RUN.with_name("slices"), "--size=1MB", "--run-size=256K"]
+        command += ["--build-dir", os.environ["GPUSORT_BUILD_DIR"]]
+        with tempfile.TemporaryDirectory() as folder:
+            table = subprocess.check_output([*command, "--folder", folder], text=True)
+            self.assertEqual(list(Path(folder).iterdir()), [])
+        rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
+        self.assertEqual(len(rows), 9)
+        for *_, slices, largest, run_reads, all_reads in rows:
+            self.assertGreater(int(slices), 1)
+            self.assertTrue(1 <= float(largest) <= 1.1 and 1 <= float(run_reads) <= 1.1, table)
+            self.assertGreater(float(all_reads), float(run_reads))
 
 
 if __name__ == "__main__":
