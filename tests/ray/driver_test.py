@@ -76,6 +76,7 @@ class Refusals(unittest.TestCase):
             (["gone\n", "-oout", "--work=w"], "gone\\n"),
             ([*whole, "--limit=1"], "--limit"),
             ([*whole, "--parts=0"], "--parts"),
+            ([*whole, "--address="], "HOST:PORT"),
             ([*whole, "--step=runs"], "--step"),
             ([*whole, "--stats=in"], "overwrite"),
             ([*whole, "--no-such-flag"], "unknown option"),

@@ -148,15 +148,16 @@ class OnRay(ProgramTest):
         self.assertTrue(first + second.removeprefix(b"name number\n") == self.expected)
 
     def test_an_address_with_no_ray_is_refused_at_once(self):
-        status, errors = self.drive(f"--address={ADDRESS}", "-oout")
-        self.assertEqual(status, 2)
-        self.assertRegex(errors, r"\Agpusort-ray: cannot reach Ray at 127.0.0.1:6379: .*\n\Z")
+        for address in (ADDRESS, f"ray://{ADDRESS}"):
+            status, errors = self.drive(f"--address={address}", "-oout")
+            self.assertEqual(status, 2)
+            self.assertRegex(errors, rf"\Agpusort-ray: cannot reach Ray at {address}: .*\n\Z")
 
     def test_a_local_ray_skips_what_is_done(self):
         (self.folder / "killed").mkdir()
         for part in ("0/3", "2/3"):
             self.sort(*SORT, "-oout", "--work=work", "--step=runs", f"--part={part}")
-        self.assertEqual(self.drive("-oout"), (0, ""))
+        self.assertEqual(self.drive("-oout", "--address=local"), (0, ""))
         self.assertTrue(self.read("out") == self.expected)
         self.assertEqual([part for _, _, part in self.tasks("runs")], ["1/3"])
         self.assertEqual(self.drive("-oout"), (0, ""))

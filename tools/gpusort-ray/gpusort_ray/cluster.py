@@ -78,11 +78,12 @@ class Cluster:
 
 def _require_listener(address: str) -> None:
     """Ray itself would keep trying for many minutes."""
-    place = re.fullmatch(r"\[?([^/\]]+)\]?:(\d+)", address)
+    place = re.fullmatch(r"(?:ray://)?\[?([^/\]]+)\]?:(\d{1,5})", address)
+    if not place:
+        raise SortError(f"--address takes HOST:PORT, auto or local, not '{printable(address)}'")
     try:
-        if place:
-            socket.create_connection((place[1], int(place[2])), CONNECT_SECONDS).close()
-    except (OSError, UnicodeError) as failure:
+        socket.create_connection((place[1], int(place[2])), CONNECT_SECONDS).close()
+    except (OSError, OverflowError, UnicodeError) as failure:
         message = f"cannot reach Ray at {printable(address)}: {failure}"
         raise SortError(f"{message}; start it with ray start --head") from None
 
@@ -91,19 +92,20 @@ def _require_listener(address: str) -> None:
 def connect(address: str | None, retries: int, tell: Callable[[str], None]) -> Iterator[Cluster]:
     """Joins the cluster at `address`, or starts one that only this machine can reach."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if address == "local":  # Ray's own word for it.
+        address = None
     settings: dict[str, Any] = {"address": address}
     if address is None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = (
-            "0"  # Or it leaves loopback, on Linux too.
-        )
+        # Or it leaves loopback, on Linux too.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         settings = {
             "address": "local",
             "include_dashboard": False,
             "object_store_memory": LOCAL_OBJECT_STORE_BYTES,
             "_node_ip_address": "127.0.0.1",
         }
-    else:
+    elif address != "auto":
         _require_listener(address)
     try:
         import ray  # It takes a while, and reads the environment.
