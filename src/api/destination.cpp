@@ -63,8 +63,8 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
   Stats timed = stats;
   {
     const auto busy = clock_.busy(Stage::kWrite);
-    file_.commit(sync_, [&] {
-      if (folder_ != nullptr) folder_->record(Manifest::Step::kCopying);
+    file_.commit(sync_, [&](bool copies) {
+      if (copies && folder_ != nullptr) folder_->record(Manifest::Step::kCopying);
     });
   }
   try {

@@ -1,5 +1,6 @@
 #include "api/identity.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "api/layout_compiler.hpp"
@@ -8,6 +9,33 @@
 #include "run/resume_folder.hpp"
 
 namespace gpusort {
+namespace {
+
+bool is_in_place(const FileJob& job, u64 input) {
+  std::error_code failure;
+  return std::filesystem::equivalent(job.inputs[input], job.output, failure);
+}
+
+/// In words that a way to start over can follow.
+std::optional<std::string> difference(const SortIdentity& found, const SortIdentity& wanted,
+                                      const FileJob& job, const std::vector<u64>& overwritten) {
+  const std::string remedy = "; run the first command again, or ";
+  if (found.ordering != wanted.ordering)
+    return "its sort has another format, ordering, compression or --verify" + remedy;
+  if (found.output != wanted.output)
+    return "its sort has the output " + printable(found.output) + remedy;
+  if (found.inputs.size() != wanted.inputs.size())
+    return "its sort has " + std::to_string(found.inputs.size()) + " inputs" + remedy;
+  for (u64 i = 0; i < found.inputs.size(); ++i) {
+    const bool is_same = std::ranges::binary_search(overwritten, i)
+                             ? is_in_place(job, i)
+                             : found.inputs[i] == wanted.inputs[i];
+    if (!is_same) return printable(job.inputs[i]) + " has changed since the sort began; ";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 SortIdentity identify(const FileJob& job, const char* flag) {
   SortIdentity identity{
@@ -25,23 +53,29 @@ SortIdentity identify(const FileJob& job, const char* flag) {
   return identity;
 }
 
-std::optional<std::string> difference(const SortIdentity& found, const SortIdentity& wanted,
-                                      const FileJob& job, bool has_changed_output) {
-  const std::string remedy = "; run the first command again, or ";
-  if (found.ordering != wanted.ordering)
-    return "its sort has another format, ordering, compression or --verify" + remedy;
-  if (found.output != wanted.output)
-    return "its sort has the output " + printable(found.output) + remedy;
-  if (found.inputs.size() != wanted.inputs.size())
-    return "its sort has " + std::to_string(found.inputs.size()) + " inputs" + remedy;
-  for (std::size_t i = 0; i < found.inputs.size(); ++i) {
-    std::error_code failure;
-    if (found.inputs[i] != wanted.inputs[i] &&
-        !(has_changed_output && std::filesystem::equivalent(job.inputs[i], job.output, failure))) {
-      return printable(job.inputs[i]) + " has changed since the sort began; ";
-    }
+std::vector<u64> inputs_in_place(const FileJob& job) {
+  std::vector<u64> numbers;
+  for (u64 i = 0; i < job.inputs.size(); ++i) {
+    if (is_in_place(job, i)) numbers.push_back(i);
   }
-  return std::nullopt;
+  return numbers;
+}
+
+std::optional<std::string> objection(const SortIdentity& found, const SortIdentity& wanted,
+                                     const FileJob& job, const Overwritten& overwritten,
+                                     const std::string& way_to_start_over) {
+  const std::optional<std::string> reason = difference(found, wanted, job, overwritten.inputs);
+  if (!overwritten.copy_bytes || overwritten.inputs.empty())
+    return reason ? std::optional(*reason + way_to_start_over) : std::nullopt;
+
+  // Only the result may have all the data now, so to start over would lose some.
+  const std::string state = printable(found.output) + " may be half replaced by the result";
+  if (reason) return state + "; run the first command again, with the other inputs as they were";
+  const u64 input = overwritten.inputs.front();
+  const u64 size = wanted.inputs[input].size;
+  if (size == found.inputs[input].size || size == *overwritten.copy_bytes) return std::nullopt;
+  return state + ", and has changed since; save what is new in it, truncate it to " +
+         std::to_string(*overwritten.copy_bytes) + " bytes, and run this again";
 }
 
 std::string partial_output_name(const SortIdentity& identity) {

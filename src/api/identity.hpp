@@ -22,11 +22,20 @@ struct FileJob {
 /// With no token yet. Throws for an input that is no file, and blames `flag` for that.
 [[nodiscard]] SortIdentity identify(const FileJob& job, const char* flag);
 
-/// Says how the sort that was `found` differs from that of `job`, if it does, in words that a way
-/// to start over can follow. If it `has_changed_output`, an input that is the output may differ.
-[[nodiscard]] std::optional<std::string> difference(const SortIdentity& found,
-                                                    const SortIdentity& wanted, const FileJob& job,
-                                                    bool has_changed_output);
+/// The numbers of the inputs that are the output too.
+[[nodiscard]] std::vector<u64> inputs_in_place(const FileJob& job);
+
+/// What a sort itself has done to its inputs, by changing the output.
+struct Overwritten {
+  std::vector<u64> inputs;
+  std::optional<u64> copy_bytes;  ///< The result's size, if a copy of it may have been cut off.
+};
+
+/// Says why `job` cannot go on with the sort that was `found`, if it cannot, and what to do.
+[[nodiscard]] std::optional<std::string> objection(const SortIdentity& found,
+                                                   const SortIdentity& wanted, const FileJob& job,
+                                                   const Overwritten& overwritten,
+                                                   const std::string& way_to_start_over);
 
 /// The name of the output while it grows.
 [[nodiscard]] std::string partial_output_name(const SortIdentity& identity);

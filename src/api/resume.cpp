@@ -40,9 +40,9 @@ class ResumableSort {
 
  private:
   void check_identity() {
-    if (const std::optional<std::string> reason =
-            difference(folder_.manifest().identity, wanted_, job_, has_changed_output()))
-      folder_.refuse(*reason + way_to_start_over());
+    if (const std::optional<std::string> reason = objection(
+            folder_.manifest().identity, wanted_, job_, overwritten(), way_to_start_over()))
+      folder_.refuse(*reason);
   }
 
   [[nodiscard]] std::string way_to_start_over() {
@@ -59,10 +59,14 @@ class ResumableSort {
            found.modified >= end.output.modified;
   }
 
-  /// Whether an earlier attempt has replaced the output, or was stopped while it copied over it.
-  [[nodiscard]] bool has_changed_output() {
+  /// An earlier attempt may have replaced the output, or been stopped while it copied over it.
+  [[nodiscard]] Overwritten overwritten() {
     const std::optional<Conclusion> end = folder_.manifest().conclusion;
-    return end && (partial_output() ? folder_.manifest().is_copying : is_published(*end));
+    if (!end) return {};
+    if (!partial_output())
+      return is_published(*end) ? Overwritten{inputs_in_place(job_)} : Overwritten{};
+    if (!folder_.manifest().is_copying) return {};
+    return {inputs_in_place(job_), end->output.size};
   }
 
   void begin() {
@@ -117,7 +121,9 @@ class ResumableSort {
     OutputFile output(job_.output, folder_.path(),
                       partial_output_name(folder_.manifest().identity));
     if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
-    output.commit(/*sync=*/true, [&] { folder_.record(Manifest::Step::kCopying); });
+    output.commit(/*sync=*/true, [&](bool copies) {
+      if (copies) folder_.record(Manifest::Step::kCopying);
+    });
     return true;
   }
 

@@ -20,8 +20,10 @@ Stats attempt(const FileJob& job, const std::string& work_dir, const Task::Count
   Task task(job, work_dir, counts);
   Stats stats = idle_stats();
   try {
+    if (task.is_unconcluded()) task.conclude();
     if (!task.has_finished()) stats = step(task);
   } catch (const Error&) {
+    task.require_folder();
     if (!task.has_finished()) throw;
   }
   try {

@@ -45,6 +45,7 @@ class FinishStep {
     clock_.end_phase("start");
 
     if (const std::optional<PartFolder>& folder = task_.part_folder()) {
+      task_.confirm();
       folder->publish(paths_, options_.sync());
     } else {
       OutputFile output(task_.job().output, folder_.path());
@@ -59,7 +60,7 @@ class FinishStep {
   /// The output has changed, so this cannot fail.
   void conclude() {
     try {
-      folder_.publish(end_receipt(), {task_.output_stamps()});
+      task_.conclude();
       clock_.end_phase("output");
       clock_.report(stats_);
     } catch (const Error& failure) {
@@ -152,8 +153,10 @@ class FinishStep {
     if (first.wrapping != wrapping)
       folder_.refuse("another attempt has come first; run this step again");
     file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
-    if (task_.has_finished()) return;
-    output.commit(options_.sync(), [&] { folder_.publish(copy_receipt(), {}); });
+    output.commit(options_.sync(), [&](bool copies) {
+      task_.confirm();
+      if (copies) folder_.publish(copy_receipt(), {});
+    });
   }
 
   void copy_slice(u64 index, OutputWriter& writer) {

@@ -39,7 +39,7 @@ class MergeStep {
     receipt_.end = slice.end;
     start(slice);
 
-    create_folder(task_.slice_folder());
+    if (task_.part_folder()) create_folder(task_.slice_folder());
     DraftFile draft(task_.slice_folder(), task_.part_folder() ? 0666 : 0600);
     write(draft.file());
     const std::string path = task_.slice_path(part_.index, receipt_.attempt);

@@ -22,7 +22,9 @@ void fields(auto& io, Stats& it) {
      it.peak_gpu_bytes);
 }
 
-void fields(auto& io, SortReceipt& it) { io(it.identity, it.parts, it.random_seed, it.findings); }
+void fields(auto& io, SortReceipt& it) {
+  io(it.identity, it.parts, it.random_seed, it.findings, it.inputs_in_place);
+}
 
 void fields(auto& io, PartReceipt& it) {
   io(it.attempt, it.counts, it.share, it.input_hash, it.dropped_hash, it.runs);

@@ -15,6 +15,7 @@ struct SortReceipt {
   u64 parts = 0;
   u64 random_seed = 0;
   std::vector<u8> findings;  ///< See Source.
+  std::vector<u64> inputs_in_place;
 };
 
 /// A part of the inputs has become runs.

@@ -50,39 +50,43 @@ Budget budget_for_runs(Budget budget, const Source& source, const Options& optio
 }
 
 Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts)
-    : job_(job),
-      wanted_(identify_shareable(job)),
-      folder_(work_dir),
-      sort_(folder_.find(sort_receipt())) {
+    : job_(job), wanted_(identify_shareable(job)), folder_(work_dir) {
   if (job.output.ends_with('/')) part_folder_.emplace(job.output).check_old_parts(job.inputs);
-  if (!sort_) return;
+  if (!has_begun()) return;
   const auto [parts, slices] = counts;
 
   // In this order, since the others go only after the last has come.
   const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
-  const bool has_changed_output =
-      (joined && output_stamps() == std::vector{joined->result}) || folder_.find(copy_receipt());
+  const bool is_renamed = joined && output_stamps() == std::vector{joined->result};
+  const bool is_copying = joined && folder_.find(copy_receipt());
   const std::optional<EndReceipt> end = folder_.find(end_receipt());
-  const std::optional<std::string> reason =
-      difference(sort_->identity, wanted_, job_, has_changed_output || end);
+  if (is_renamed || is_copying || end) overwritten_.inputs = sort().inputs_in_place;
+  if (is_copying && !end) overwritten_.copy_bytes = joined->result.size;
+
+  const std::optional<std::string> reason = objection_to_sort();
   if (!end) {
-    if (reason) refuse_difference(*reason);
+    if (reason) folder_.refuse(*reason);
+    is_unconcluded_ = is_renamed && !is_copying;
   } else if (reason || end->outputs != output_stamps() ||
-             parts.value_or(sort_->parts) != sort_->parts) {
+             parts.value_or(sort().parts) != sort().parts) {
     follows_another_ = true;
-    sort_.reset();
+    overwritten_ = {};
     folder_.move_on();
   } else if (part_folder_ && slices) {
     require_count("merge", *slices, end->outputs.size());
   }
 }
 
-void Task::refuse_difference(const std::string& difference) const {
-  folder_.refuse(difference + "remove " + printable(folder_.path()) + " to start over");
+std::string Task::way_to_start_over() const {
+  return "remove " + printable(folder_.home()) + " to start over";
+}
+
+std::optional<std::string> Task::objection_to_sort() const {
+  return objection(sort().identity, wanted_, job_, overwritten_, way_to_start_over());
 }
 
 const SortReceipt& Task::sort() const {
-  if (sort_) return *sort_;
+  if (const std::optional<SortReceipt>& sort = folder_.sort()) return *sort;
   folder_.refuse(
       std::string(follows_another_
                       ? "its sort has finished, and was another or has had its files changed since"
@@ -90,28 +94,41 @@ const SortReceipt& Task::sort() const {
       "; begin with --step runs");
 }
 
-bool Task::has_finished() const { return sort_ && folder_.find(end_receipt()); }
+bool Task::has_finished() const { return has_begun() && folder_.find(end_receipt()); }
+
+void Task::require_folder() const {
+  if (folder_.is_given_up()) folder_.refuse("the sort of this step was removed while it ran");
+}
+
+void Task::confirm() const {
+  const Task now(job_, folder_.root(), {});
+  if (now.folder_.path() != folder_.path() || now.has_finished())
+    folder_.refuse("the sort of this step has ended while it ran");
+}
 
 std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool gives_notes) {
+  if (!overwritten_.inputs.empty() && wanted_.inputs != sort().identity.inputs) {
+    folder_.refuse(printable(job_.output) +
+                   " may be half replaced by the result, so this part cannot be made again");
+  }
   auto source = std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
                                          gives_notes ? job_.options : quiet_, budget);
-  if (!sort_) {
-    create_folder(folder_.path());
-    if (const std::optional<File> folder = try_open_folder(folder_.path())) sync_way_to(*folder);
+  if (parts > 0) {
     wanted_.token = draw_token();
-    sort_ = folder_.publish(
-        sort_receipt(), {wanted_, parts, source->schema().syntax.random_seed, source->findings()});
+    folder_.begin({wanted_, parts, source->schema().syntax.random_seed, source->findings(),
+                   inputs_in_place(job_)});
   }
-  if (const std::optional<std::string> reason = difference(sort_->identity, wanted_, job_, false))
-    refuse_difference(*reason);
-  source->adopt(sort_->findings, sort_->random_seed);
+  if (const std::optional<std::string> reason = objection_to_sort()) folder_.refuse(*reason);
+  source->adopt(sort().findings, sort().random_seed);
   return source;
 }
 
 void Task::require_count(const char* step, u64 count, u64 first_count) const {
   if (count == first_count) return;
-  refuse_difference(std::string("its step ") + step + " has " + std::to_string(first_count) +
-                    " parts; give --part I/" + std::to_string(first_count) + ", or ");
+  const bool needs_folder = overwritten_.copy_bytes.has_value();
+  folder_.refuse(std::string("its step ") + step + " has " + std::to_string(first_count) +
+                 " parts; give --part I/" + std::to_string(first_count) +
+                 (needs_folder ? "" : ", or " + way_to_start_over()));
 }
 
 void Task::refuse_missing(const char* step, ClusterSort::Part part) const {
@@ -165,6 +182,12 @@ std::vector<FileStamp> Task::output_stamps() const {
       stamps.push_back(stamp_of(*file));
   }
   return stamps;
+}
+
+void Task::conclude() const {
+  // The attempt that gave the output its name may have been killed before that was durable.
+  if (is_unconcluded_) sync_folder(output_folder(job_.output).value_or("."));
+  folder_.publish(end_receipt(), {output_stamps()});
 }
 
 void Task::clear() const {

@@ -38,11 +38,17 @@ class Task {
   /// Set if the output is one.
   [[nodiscard]] const std::optional<PartFolder>& part_folder() const { return part_folder_; }
 
-  [[nodiscard]] bool has_begun() const { return sort_.has_value(); }
+  [[nodiscard]] bool has_begun() const { return folder_.sort().has_value(); }
   /// Throws unless it `has_begun`.
   [[nodiscard]] const SortReceipt& sort() const;
   /// Whether this sort's output is in place, as it may be at any moment.
   [[nodiscard]] bool has_finished() const;
+  /// Whether the result had taken the output's name, and only the record of that was missing.
+  [[nodiscard]] bool is_unconcluded() const { return is_unconcluded_; }
+  /// Throws if the sort has been removed since this attempt began.
+  void require_folder() const;
+  /// Looks at the folder and the inputs again, and throws unless the output is still to replace.
+  void confirm() const;
 
   /// Opens the inputs, as the sort's first task has found them. If there was none, this is that
   /// one, and begins a sort of so many `parts`. Only one task of a sort should give notes on them.
@@ -66,18 +72,22 @@ class Task {
 
   /// Of the files of the output, as they are now.
   [[nodiscard]] std::vector<FileStamp> output_stamps() const;
+  /// Records that the output is in place.
+  void conclude() const;
   /// Once it has finished: frees the space of runs and slices.
   void clear() const;
 
  private:
-  [[noreturn]] void refuse_difference(const std::string& difference) const;
+  [[nodiscard]] std::string way_to_start_over() const;
+  [[nodiscard]] std::optional<std::string> objection_to_sort() const;
 
   const FileJob& job_;
   const Options quiet_;
   std::optional<PartFolder> part_folder_;
   SortIdentity wanted_;
   WorkFolder folder_;
-  std::optional<SortReceipt> sort_;
+  Overwritten overwritten_;
+  bool is_unconcluded_ = false;
   bool follows_another_ = false;
 };
 

@@ -13,6 +13,10 @@ namespace gpusort {
 namespace {
 
 constexpr const char* kSortStem = "gpusort-";
+constexpr const char* kSortName = "sort";
+
+/// Makes an NFS client forget which names it has found missing there.
+void refresh(const std::string& folder) { std::ignore = try_open_folder(folder); }
 
 }  // namespace
 
@@ -32,14 +36,42 @@ std::optional<u64> number_in(std::string_view name, const char* stem) {
 WorkFolder::WorkFolder(std::string root) : root_(std::move(root)) {
   if (root_.empty()) throw Error(ErrorCode::kInvalidArgument, "the work folder has no name");
   for (const u64 number : numbers()) {
-    if (number > number_ && status_if_present(path_of(number) + '/' + sort_receipt().name))
-      number_ = number;
+    if (number > number_ && status_if_present(home_of(number) + '/' + kSortName)) number_ = number;
   }
-  // This makes an NFS client forget which names it has found missing there.
-  std::ignore = try_open_folder(path());
+  refresh(home());
+  if (std::optional<SortReceipt> sort = find_in<SortReceipt>(home(), kSortName))
+    enter(std::move(*sort));
 }
 
-std::string WorkFolder::path_of(u64 number) const {
+void WorkFolder::enter(SortReceipt sort) {
+  path_ = home() + '/' + std::to_string(sort.identity.token);
+  sort_ = std::move(sort);
+  refresh(path_);
+}
+
+void WorkFolder::move_on() {
+  ++number_;
+  sort_.reset();
+  path_.clear();
+}
+
+void WorkFolder::begin(SortReceipt proposed) {
+  if (!sort_) {
+    create_folder(home());
+    if (const std::optional<File> folder = try_open_folder(home())) sync_way_to(*folder);
+    enter(publish_in(home(), kSortName, std::move(proposed)));
+  }
+  create_folder(path_);
+  sync_folder(home());
+}
+
+bool WorkFolder::is_given_up() const {
+  if (!sort_) return false;
+  const std::optional<SortReceipt> now = find_in<SortReceipt>(home(), kSortName);
+  return !now || now->identity.token != sort_->identity.token;
+}
+
+std::string WorkFolder::home_of(u64 number) const {
   return root_ + (root_.ends_with('/') ? "" : "/") + numbered(kSortStem, number);
 }
 
@@ -51,8 +83,9 @@ std::vector<u64> WorkFolder::numbers() const {
   return found;
 }
 
-void WorkFolder::read(const std::string& name, const std::function<void(Bytes)>& use) const {
-  const std::optional<File> file = File::open_if_present(path(name));
+void WorkFolder::read(const std::string& folder, const std::string& name,
+                      const std::function<void(Bytes)>& use) const {
+  const std::optional<File> file = File::open_if_present(folder + '/' + name);
   if (!file) return;
   try {
     u64 offset = 0;
@@ -60,26 +93,26 @@ void WorkFolder::read(const std::string& name, const std::function<void(Bytes)>&
   } catch (const Error& failure) {
     if (failure.code() == ErrorCode::kInvalidArgument) refuse(failure.what());
     if (failure.code() != ErrorCode::kCorruption) throw;
-    const std::string lost = name == sort_receipt().name ? path() : file->name();
+    const std::string lost = name == kSortName ? folder : file->name();
     throw Error(failure.code(), printable(file->name()) + ": the file is damaged; remove " +
                                     printable(lost) + ", and run the steps again");
   }
 }
 
-void WorkFolder::link(const std::string& name, Bytes frame) const {
-  DraftFile draft(path(), 0600);
+void WorkFolder::link(const std::string& folder, const std::string& name, Bytes frame) {
+  DraftFile draft(folder, 0600);
   FrameLog log(draft.file().duplicate(), kUnlimited);
   log.append(frame);
   log.flush();
-  draft.publish(path(name), /*sync=*/true);
+  draft.publish(folder + '/' + name, /*sync=*/true);
 }
 
 void WorkFolder::clear() const {
   for (const std::string& name : names_in(path())) {
-    if (name != sort_receipt().name && name != end_receipt().name) try_remove_all(path(name));
+    if (name != end_receipt().name) try_remove_all(path(name));
   }
   for (const u64 number : numbers()) {
-    if (number < number_) try_remove_all(path_of(number));
+    if (number < number_) try_remove_all(home_of(number));
   }
 }
 

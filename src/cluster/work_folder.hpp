@@ -28,7 +28,6 @@ struct Named {
   }
 };
 
-[[nodiscard]] inline Named<SortReceipt> sort_receipt() { return {"sort"}; }
 [[nodiscard]] inline Named<PartReceipt> part_receipt(u64 part) { return {numbered("runs-", part)}; }
 [[nodiscard]] inline Named<SlicingReceipt> slicing_receipt() { return {"slicing"}; }
 [[nodiscard]] inline Named<SliceReceipt> slice_receipt(u64 slice) {
@@ -38,33 +37,39 @@ struct Named {
 [[nodiscard]] inline Named<CopyReceipt> copy_receipt() { return {"copying"}; }
 [[nodiscard]] inline Named<EndReceipt> end_receipt() { return {"finished"}; }
 
-/// It takes no lock. A receipt appears whole, by a link, and the first to be linked stays. Each
-/// sort has a numbered folder of its own within, so that a late task of one cannot harm the next.
+/// It takes no lock. A receipt appears whole, by a link, and the first to be linked stays. The
+/// files of a sort lie in a folder that is named by its token, so a late task of one cannot harm
+/// another.
 class WorkFolder {
  public:
   /// Finds the latest sort. It creates nothing.
   explicit WorkFolder(std::string root);
 
+  [[nodiscard]] const std::string& root() const { return root_; }
+  /// Nothing, if it has not begun.
+  [[nodiscard]] const std::optional<SortReceipt>& sort() const { return sort_; }
   /// From now on it stands for the sort after that.
-  void move_on() { ++number_; }
-  /// The sort's own folder, and a file in it.
-  [[nodiscard]] std::string path() const { return path_of(number_); }
-  [[nodiscard]] std::string path(const std::string& name) const { return path() + '/' + name; }
+  void move_on();
+  /// Begins the sort as `proposed`, unless another task was first, and makes room for its files.
+  void begin(SortReceipt proposed);
+  /// Whether the sort has been removed since it was found. Another may have taken its number.
+  [[nodiscard]] bool is_given_up() const;
+
+  /// What to remove to give the sort up.
+  [[nodiscard]] std::string home() const { return home_of(number_); }
+  /// The folder of its files, and one of them. These and the next need a sort that has begun.
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string path(const std::string& name) const { return path_ + '/' + name; }
 
   template <class Receipt>
   [[nodiscard]] std::optional<Receipt> find(const Named<Receipt>& receipt) const {
-    std::optional<Receipt> found;
-    read(receipt.name, [&](Bytes frame) { found = decode_receipt<Receipt>(frame); });
-    return found;
+    return find_in<Receipt>(path_, receipt.name);
   }
 
   /// Publishes `proposed`, durably, unless another task was first. Returns the one that stays.
   template <class Receipt>
   Receipt publish(const Named<Receipt>& receipt, Receipt proposed) const {
-    link(receipt.name, encode_receipt(std::move(proposed)));
-    std::optional<Receipt> found = find(receipt);
-    if (!found) refuse(receipt.name + " was removed while this step ran; run it again");
-    return std::move(*found);
+    return publish_in(path_, receipt.name, std::move(proposed));
   }
 
   /// Removes all but the first and the last receipt, and all earlier sorts, as far as it can.
@@ -74,15 +79,35 @@ class WorkFolder {
   [[noreturn]] void refuse(const std::string& reason) const;
 
  private:
-  [[nodiscard]] std::string path_of(u64 number) const;
+  template <class Receipt>
+  [[nodiscard]] std::optional<Receipt> find_in(const std::string& folder,
+                                               const std::string& name) const {
+    std::optional<Receipt> found;
+    read(folder, name, [&](Bytes frame) { found = decode_receipt<Receipt>(frame); });
+    return found;
+  }
+
+  template <class Receipt>
+  Receipt publish_in(const std::string& folder, const std::string& name, Receipt proposed) const {
+    link(folder, name, encode_receipt(std::move(proposed)));
+    std::optional<Receipt> found = find_in<Receipt>(folder, name);
+    if (!found) refuse(name + " was removed while this step ran; run it again");
+    return std::move(*found);
+  }
+
+  [[nodiscard]] std::string home_of(u64 number) const;
   /// The numbers of the sorts that have a folder.
   [[nodiscard]] std::vector<u64> numbers() const;
+  void enter(SortReceipt sort);
   /// Calls `use` unless the receipt is missing.
-  void read(const std::string& name, const std::function<void(Bytes)>& use) const;
-  void link(const std::string& name, Bytes frame) const;
+  void read(const std::string& folder, const std::string& name,
+            const std::function<void(Bytes)>& use) const;
+  static void link(const std::string& folder, const std::string& name, Bytes frame);
 
   const std::string root_;
   u64 number_ = 1;
+  std::optional<SortReceipt> sort_;
+  std::string path_;
 };
 
 }  // namespace gpusort

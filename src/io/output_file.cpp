@@ -112,10 +112,10 @@ u64 OutputFile::space_to_copy(u64 bytes) const {
   return old && old->st_nlink > 1 ? bytes - std::min<u64>(bytes, old->st_size) : 0;
 }
 
-void OutputFile::commit(bool sync, const std::function<void()>& before_copy) {
+void OutputFile::commit(bool sync, const LastCall& before_change) {
   if (is_stream()) return file_.close();
-  if (publish_ == Publish::kRename && try_rename(sync)) return;
-  copy_in(sync, before_copy);
+  if (publish_ == Publish::kRename && try_rename(sync, before_change)) return;
+  copy_in(sync, before_change);
   if (!lasting_path_.empty()) remove_file(lasting_path_);
 }
 
@@ -131,10 +131,11 @@ bool OutputFile::adopt_attributes(const struct stat& old) const {
   return fresh.st_mode == old.st_mode || ::fchmod(file_.descriptor(), old.st_mode & 07777) == 0;
 }
 
-bool OutputFile::try_rename(bool sync) {
+bool OutputFile::try_rename(bool sync, const LastCall& before_change) {
   const std::optional<struct stat> old = status_if_present(target_);
   if (old && !adopt_attributes(*old)) return false;
   file_.settle(sync);
+  before_change(/*copies=*/false);
 
   const std::string folder = folder_of(target_);
   if (hidden_path_.get().empty() && lasting_path_.empty()) {
@@ -154,16 +155,18 @@ bool OutputFile::try_rename(bool sync) {
   return true;
 }
 
-void OutputFile::copy_in(bool sync, const std::function<void()>& before_copy) {
+void OutputFile::copy_in(bool sync, const LastCall& before_change) {
   const u64 size = file_.status().st_size;
   File target = File::open(target_, O_WRONLY);
-  target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
   std::vector<u8> memory(kMiB + kPageBytes);
   const MutableBytes buffer(align_up(memory.data(), kPageBytes), kMiB);
-  before_copy();
+  before_change(/*copies=*/true);
+  target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
   // A result that has no name would be lost with the process, and the old file is soon in pieces.
   const auto hold =
       lasting_path_.empty() ? hold_off_abandoning() : std::shared_lock<std::shared_mutex>();
+  // So a copy that is cut off leaves one of two sizes, and any other shows a later writer.
+  if (static_cast<u64>(target.status().st_size) < size) target.truncate(size);
   for (u64 offset = 0; offset < size; offset += buffer.size()) {
     const u64 bytes = std::min<u64>(buffer.size(), size - offset);
     file_.read_at(offset, buffer, bytes);

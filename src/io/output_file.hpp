@@ -25,9 +25,11 @@ class OutputFile {
   [[nodiscard]] bool is_stream() const { return publish_ == Publish::kNothing; }
   [[nodiscard]] File& file() { return file_; }
 
-  /// Makes what was written the output, durably if `sync`.
-  /// Where that takes a copy, it calls `before_copy` once there is room, and before a byte changes.
-  void commit(bool sync, const std::function<void()>& before_copy = [] {});
+  /// Called at the last moment before the old file changes, even in its time. It may throw.
+  using LastCall = std::function<void(bool copies)>;
+
+  /// Makes what was written the output, durably if `sync`: by a rename, or else by a copy.
+  void commit(bool sync, const LastCall& before_change = [](bool) {});
   /// The space that such a copy will need beyond the old file's, for a result of `bytes`.
   [[nodiscard]] u64 space_to_copy(u64 bytes) const;
 
@@ -41,8 +43,8 @@ class OutputFile {
   File open(const std::string& path, const std::string& temp_dir, const std::string& lasting_name);
   File open_lasting(const std::string& temp_dir, const std::string& name, bool replaces);
   bool adopt_attributes(const struct stat& old) const;
-  bool try_rename(bool sync);
-  void copy_in(bool sync, const std::function<void()>& before_copy);
+  bool try_rename(bool sync, const LastCall& before_change);
+  void copy_in(bool sync, const LastCall& before_change);
 
   std::string name_;
   std::string target_;      // With symbolic links resolved.

@@ -206,8 +206,20 @@ class Publishing(ResumeTest):
 
     def test_a_copy_that_was_cut_off_is_made_again(self):
         os.link(self.folder / "out", self.folder / "link")
-        self.kill_at("ftruncate")
+        self.kill_at("pwrite64")
         self.assertGreater(self.manifest_bytes(), 0)
+        self.sort(*RESUME, "--count", "out")
+        self.assert_done(self.expected, "link")
+
+    def test_what_is_added_after_a_copy_was_cut_off_is_kept(self):
+        os.link(self.folder / "out", self.folder / "link")
+        self.kill_at("pwrite64")
+        self.refused(*RESUME, "-r", "out", naming="half replaced")
+        size = len(self.expected)
+        self.write("out", self.read("out") + b"new\n")
+        self.refused(*RESUME, "--count", "out", naming=f"truncate it to {size} bytes")
+        self.assertTrue(self.read("out").endswith(b"new\n"))
+        os.truncate(self.folder / "out", size)
         self.sort(*RESUME, "--count", "out")
         self.assert_done(self.expected, "link")
 

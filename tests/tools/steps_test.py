@@ -1,11 +1,13 @@
 """The steps of a cluster: repeated, run twice at once, killed, damaged and refused."""
 
+import contextlib
 import gzip
 import json
 import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
 import time
 import unittest
@@ -17,6 +19,9 @@ from trials import seeds
 
 VERSION_1 = Path(__file__).with_name("work_v1")
 JOB = ("--count", "-k1,1", "in", "-oout")
+# A step syncs one receipt and its folder before its result.
+AT_RESULT = ["-einject=fsync:signal=STOP:when=3"]
+TRACEABLE = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 class StepsTest(ProgramTest):
@@ -26,10 +31,42 @@ class StepsTest(ProgramTest):
         self.lines = [b"%x %d\n" % (draw.getrandbits(15), i) for i in range(40_000)]
         self.write("in", b"".join(self.lines))
         self.expected = self.sort(*JOB[:-1])
-        self.own = self.folder / "work/gpusort-00001"
+
+    @property
+    def own(self):
+        """The folder of the first sort's files."""
+        [path] = self.folder.glob("work/gpusort-00001/[0-9]*")
+        return path
 
     def start(self, *arguments):
         return subprocess.Popen([SORTER, *arguments], cwd=self.folder, stderr=subprocess.PIPE)
+
+    def need_strace(self):
+        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
+            self.skipTest("strace cannot be used")
+
+    @contextlib.contextmanager
+    def stalled(self, *arguments, at):
+        """Stops a task `at` a system call. Yields what lets it end, and returns its errors."""
+        self.need_strace()
+        log = self.folder / "trace"
+        log.write_text("")
+        command = ["strace", "-f", "-otrace", *at, SORTER, *arguments]
+        options = {"stderr": subprocess.PIPE, "start_new_session": True}
+        with subprocess.Popen(command, cwd=self.folder, env=TRACEABLE, **options) as task:
+
+            def release():
+                os.killpg(task.pid, signal.SIGCONT)
+                return task.communicate(timeout=60)[1]
+
+            try:
+                while "stopped by SIGSTOP" not in log.read_text():
+                    self.assertIsNone(task.poll())
+                    time.sleep(0.01)
+                yield release
+            finally:
+                if task.poll() is None:
+                    os.killpg(task.pid, signal.SIGKILL)
 
     def assert_done(self, name="out"):
         self.assertTrue(self.read(name) == self.expected)
@@ -185,8 +222,7 @@ class InPlace(StepsTest):
     JOB = (*JOB[:-1], "-oin")
 
     def kill_finish_at(self, call, *only):
-        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
-            self.skipTest("strace cannot be used")
+        self.need_strace()
         run_step(self, "runs", 2, *self.JOB)
         run_step(self, "merge", 2, *self.JOB)
         tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL")
@@ -202,9 +238,85 @@ class InPlace(StepsTest):
 
     def test_a_copy_that_was_cut_off_is_made_again(self):
         os.link(self.folder / "in", self.folder / "link")
-        self.kill_finish_at("ftruncate", "-Pin")
+        self.kill_finish_at("pwrite64", "-Pin")
         run_all(self, 2, 2, *self.JOB)
         self.assert_done("link")
+
+    def test_what_is_added_after_a_copy_was_cut_off_is_kept(self):
+        os.link(self.folder / "in", self.folder / "link")
+        self.kill_finish_at("pwrite64", "-Pin")
+        self.refused(*self.JOB, "-r", *step("finish"), naming="half replaced")
+        size = len(self.expected)
+        self.write("in", self.read("in") + b"new\n")
+        self.refused(*self.JOB, *step("finish"), naming=f"truncate it to {size} bytes")
+        self.assertTrue(self.read("in").endswith(b"new\n"))
+        os.truncate(self.folder / "in", size)
+        self.sort(*self.JOB, *step("finish"))
+        self.assert_done("link")
+
+    def test_no_runs_are_made_of_a_half_replaced_input(self):
+        os.link(self.folder / "in", self.folder / "link")
+        self.kill_finish_at("pwrite64", "-Pin")
+        (self.own / "runs-00001").unlink()
+        self.refused(*self.JOB, *step("runs", 1, 2), naming="half replaced")
+
+    def test_a_result_that_has_its_name_needs_no_slices(self):
+        self.kill_finish_at("fsync", f"-P{self.folder}")
+        next(self.own.glob("slice-00001.*")).unlink()
+        run_all(self, 2, 2, *self.JOB)
+        self.assert_done("in")
+
+    def test_what_is_added_while_finish_runs_is_kept(self):
+        run_step(self, "runs", 2, *self.JOB)
+        run_step(self, "merge", 2, *self.JOB)
+        with self.stalled(*self.JOB, *step("finish"), at=AT_RESULT) as release:
+            self.write("in", self.read("in") + b"new\n")
+            self.assertIn(b"in has changed", release())
+        self.assertTrue(self.read("in") == b"".join(self.lines) + b"new\n")
+
+    def test_an_output_that_becomes_an_input_begins_the_next_sort(self):
+        run_all(self, 2, 2, *JOB)
+        self.expected = self.sort(*JOB[:2], "out")
+        run_all(self, 2, 2, *JOB[:2], "out", "-oout")
+        self.assert_done()
+
+
+class Stragglers(StepsTest):
+    """A task wakes up in the midst of another sort."""
+
+    def test_a_sort_that_was_given_up_does_not_harm_the_next(self):
+        runs, merge, finish = all_tasks(1, 1)
+        at_runs = ["-einject=fsync:signal=STOP:when=2"]
+        for output, done, late, at in (
+            ("out", [step("runs", 1, 2)], step("runs", 0, 2), at_runs),
+            ("out", [runs], merge, AT_RESULT),
+            ("out/", [runs], merge, AT_RESULT),
+            ("out", [runs, merge], finish, AT_RESULT),
+            ("out/", [runs, merge], finish, ["-Pin", "-einject=close:signal=STOP:when=2"]),
+        ):
+            with self.subTest(output=output, task=late):
+                self.setUp()
+                job = (*JOB[:-1], "-o", output)
+                for task in done:
+                    self.sort(*job, "-r", *task)
+                with self.stalled(*job, "-r", *late, at=at) as release:
+                    shutil.rmtree(self.folder / "work")
+                    self.sort(*job, *step("runs", 1, 2))
+                    self.assertIn(b"was removed while it ran", release())
+                self.assertEqual(status(self, *job)["runs"]["missing"], [0])
+                result = "out/part-00000" if output == "out/" else "out"
+                self.assertFalse((self.folder / result).exists())
+                run_all(self, 2, 1, *job)
+                self.assert_done(result)
+
+    def test_a_second_finish_does_not_replace_a_later_result(self):
+        run_step(self, "runs", 2, *JOB, "-r")
+        run_step(self, "merge", 2, *JOB, "-r")
+        with self.stalled(*JOB, "-r", *step("finish"), at=AT_RESULT) as release:
+            self.sort(*JOB, "-r", *step("finish"))
+            run_all(self, 2, 2, *JOB)
+            release()
+        self.assert_done()
 
 
 class Damage(StepsTest):
@@ -316,7 +428,7 @@ class Version1(ProgramTest):
 
     def test_each_stored_sort_goes_on(self):
         cases = json.loads((VERSION_1 / "cases.json").read_text())
-        self.assertGreaterEqual(len(cases), 3)
+        self.assertGreaterEqual(len(cases), 4)
         for case in cases:
             with self.subTest(case["name"]):
                 self.setUp()
