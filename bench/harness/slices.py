@@ -67,7 +67,7 @@ def _measure(options: argparse.Namespace, folder: Path, form: str, distribution:
 
     block = job.block_bytes()
     runs = sum(task["runs"] for task in job.step("runs", PARTS))
-    stored = sum(path.stat().st_size for path in folder.glob("work/*/runs-*.data"))
+    stored = sum(path.stat().st_size for path in folder.glob("work/*/*/runs-*.data"))
     slices = max(int(stored / runs / block / BLOCKS_PER_SLICE), 1)
     before = _bytes_read()
     merges = job.step("merge", slices)

@@ -63,9 +63,10 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
   Stats timed = stats;
   {
     const auto busy = clock_.busy(Stage::kWrite);
-    file_.commit(sync_, [&](bool copies) {
-      if (copies && folder_ != nullptr) folder_->record(Manifest::Step::kCopying);
-    });
+    const auto record_copy = [&] {
+      if (folder_ != nullptr) folder_->record(Manifest::Step::kCopying);
+    };
+    file_.commit(sync_, {.before_copy = record_copy});
   }
   try {
     clock_.end_phase("output");

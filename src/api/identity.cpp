@@ -71,11 +71,15 @@ std::optional<std::string> objection(const SortIdentity& found, const SortIdenti
   // Only the result may have all the data now, so to start over would lose some.
   const std::string state = printable(found.output) + " may be half replaced by the result";
   if (reason) return state + "; run the first command again, with the other inputs as they were";
-  const u64 input = overwritten.inputs.front();
-  const u64 size = wanted.inputs[input].size;
-  if (size == found.inputs[input].size || size == *overwritten.copy_bytes) return std::nullopt;
-  return state + ", and has changed since; save what is new in it, truncate it to " +
-         std::to_string(*overwritten.copy_bytes) + " bytes, and run this again";
+  const FileStamp& before = found.inputs.at(overwritten.inputs.front());
+  const FileStamp& now = wanted.inputs.at(overwritten.inputs.front());
+  if ((now.size == before.size && now.sample == before.sample) ||
+      now.size == *overwritten.copy_bytes)
+    return std::nullopt;
+  return state +
+         ", and has changed since; save what is new in it, give it the result's size with truncate "
+         "-s " +
+         std::to_string(*overwritten.copy_bytes) + ", and run this again";
 }
 
 std::string partial_output_name(const SortIdentity& identity) {

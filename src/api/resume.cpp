@@ -61,12 +61,14 @@ class ResumableSort {
 
   /// An earlier attempt may have replaced the output, or been stopped while it copied over it.
   [[nodiscard]] Overwritten overwritten() {
-    const std::optional<Conclusion> end = folder_.manifest().conclusion;
+    const Manifest& manifest = folder_.manifest();
+    const std::optional<Conclusion> end = manifest.conclusion;
     if (!end) return {};
-    if (!partial_output())
-      return is_published(*end) ? Overwritten{inputs_in_place(job_)} : Overwritten{};
-    if (!folder_.manifest().is_copying) return {};
-    return {inputs_in_place(job_), end->output.size};
+    // With another -o, the partial output is not where this job would look.
+    const bool has_partial = manifest.identity.output != wanted_.output || partial_output();
+    if (has_partial && manifest.is_copying) return {manifest.inputs_in_place, end->output.size};
+    if (!has_partial && is_published(*end)) return {manifest.inputs_in_place};
+    return {};
   }
 
   void begin() {
@@ -91,6 +93,7 @@ class ResumableSort {
   }
 
   Stats attempt() {
+    folder_.manifest().inputs_in_place = inputs_in_place(job_);
     const FileJob seeded{job_.inputs, job_.output,
                          LayoutCompiler::seeded(job_.layout, folder_.manifest().identity.token),
                          job_.options};
@@ -121,9 +124,8 @@ class ResumableSort {
     OutputFile output(job_.output, folder_.path(),
                       partial_output_name(folder_.manifest().identity));
     if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
-    output.commit(/*sync=*/true, [&](bool copies) {
-      if (copies) folder_.record(Manifest::Step::kCopying);
-    });
+    output.commit(/*sync=*/true,
+                  {.before_copy = [&] { folder_.record(Manifest::Step::kCopying); }});
     return true;
   }
 

@@ -153,10 +153,8 @@ class FinishStep {
     if (first.wrapping != wrapping)
       folder_.refuse("another attempt has come first; run this step again");
     file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
-    output.commit(options_.sync(), [&](bool copies) {
-      task_.confirm();
-      if (copies) folder_.publish(copy_receipt(), {});
-    });
+    output.commit(options_.sync(), {.last_check = [&] { task_.confirm(); },
+                                    .before_copy = [&] { folder_.publish(copy_receipt(), {}); }});
   }
 
   void copy_slice(u64 index, OutputWriter& writer) {

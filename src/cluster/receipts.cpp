@@ -39,7 +39,7 @@ void fields(auto& io, SliceReceipt& it) {
 
 void fields(auto& io, JoinReceipt& it) { io(it.wrapping.front, it.wrapping.back, it.result); }
 void fields(auto& /*io*/, CopyReceipt& /*it*/) {}
-void fields(auto& io, EndReceipt& it) { io(it.outputs); }
+void fields(auto& io, EndReceipt& it) { io(it.outputs, it.result); }
 
 class Writer {
  public:

@@ -59,6 +59,7 @@ struct CopyReceipt {};
 /// The output is in place.
 struct EndReceipt {
   std::vector<FileStamp> outputs;
+  FileStamp result;  ///< As in JoinReceipt. An attempt that is still copying will leave that.
 };
 
 /// Each of the above is one frame.

@@ -67,14 +67,18 @@ Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts
   if (!end) {
     if (reason) folder_.refuse(*reason);
     is_unconcluded_ = is_renamed && !is_copying;
-  } else if (reason || end->outputs != output_stamps() ||
-             parts.value_or(sort().parts) != sort().parts) {
+  } else if (reason || !is_output_of(*end) || parts.value_or(sort().parts) != sort().parts) {
     follows_another_ = true;
     overwritten_ = {};
     folder_.move_on();
   } else if (part_folder_ && slices) {
     require_count("merge", *slices, end->outputs.size());
   }
+}
+
+bool Task::is_output_of(const EndReceipt& end) const {
+  const std::vector<FileStamp> stamps = output_stamps();
+  return stamps == end.outputs || stamps == std::vector{end.result};
 }
 
 std::string Task::way_to_start_over() const {
@@ -101,7 +105,7 @@ void Task::require_folder() const {
 }
 
 void Task::confirm() const {
-  const Task now(job_, folder_.root(), {});
+  const Task now(job_, folder_.root(), {});  // This throws if an input has changed.
   if (now.folder_.path() != folder_.path() || now.has_finished())
     folder_.refuse("the sort of this step has ended while it ran");
 }
@@ -114,6 +118,7 @@ std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool 
   auto source = std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
                                          gives_notes ? job_.options : quiet_, budget);
   if (parts > 0) {
+    require_folder();
     wanted_.token = draw_token();
     folder_.begin({wanted_, parts, source->schema().syntax.random_seed, source->findings(),
                    inputs_in_place(job_)});
@@ -187,7 +192,8 @@ std::vector<FileStamp> Task::output_stamps() const {
 void Task::conclude() const {
   // The attempt that gave the output its name may have been killed before that was durable.
   if (is_unconcluded_) sync_folder(output_folder(job_.output).value_or("."));
-  folder_.publish(end_receipt(), {output_stamps()});
+  const FileStamp result = folder_.find(join_receipt()).value_or(JoinReceipt{}).result;
+  folder_.publish(end_receipt(), {output_stamps(), result});
 }
 
 void Task::clear() const {

@@ -78,6 +78,7 @@ class Task {
   void clear() const;
 
  private:
+  [[nodiscard]] bool is_output_of(const EndReceipt& end) const;
   [[nodiscard]] std::string way_to_start_over() const;
   [[nodiscard]] std::optional<std::string> objection_to_sort() const;
 

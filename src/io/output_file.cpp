@@ -63,6 +63,18 @@ void copy_extended_attributes(const std::string& from, const File& to) {
   }
 }
 
+/// So a full disk shows before a byte changes. The file keeps its time, as a sort of it may go on.
+void make_room(const File& file, u64 bytes) {
+  const u64 modified = modified_at(file.status());
+  try {
+    file.allocate(0, bytes, FALLOC_FL_KEEP_SIZE);
+  } catch (const Error&) {
+    file.set_modified(modified);
+    throw;
+  }
+  file.set_modified(modified);
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path, const std::string& temp_dir,
@@ -112,10 +124,10 @@ u64 OutputFile::space_to_copy(u64 bytes) const {
   return old && old->st_nlink > 1 ? bytes - std::min<u64>(bytes, old->st_size) : 0;
 }
 
-void OutputFile::commit(bool sync, const LastCall& before_change) {
+void OutputFile::commit(bool sync, const CommitHooks& hooks) {
   if (is_stream()) return file_.close();
-  if (publish_ == Publish::kRename && try_rename(sync, before_change)) return;
-  copy_in(sync, before_change);
+  if (publish_ == Publish::kRename && try_rename(sync, hooks)) return;
+  copy_in(sync, hooks);
   if (!lasting_path_.empty()) remove_file(lasting_path_);
 }
 
@@ -131,11 +143,11 @@ bool OutputFile::adopt_attributes(const struct stat& old) const {
   return fresh.st_mode == old.st_mode || ::fchmod(file_.descriptor(), old.st_mode & 07777) == 0;
 }
 
-bool OutputFile::try_rename(bool sync, const LastCall& before_change) {
+bool OutputFile::try_rename(bool sync, const CommitHooks& hooks) {
   const std::optional<struct stat> old = status_if_present(target_);
   if (old && !adopt_attributes(*old)) return false;
   file_.settle(sync);
-  before_change(/*copies=*/false);
+  hooks.last_check();
 
   const std::string folder = folder_of(target_);
   if (hidden_path_.get().empty() && lasting_path_.empty()) {
@@ -155,24 +167,25 @@ bool OutputFile::try_rename(bool sync, const LastCall& before_change) {
   return true;
 }
 
-void OutputFile::copy_in(bool sync, const LastCall& before_change) {
-  const u64 size = file_.status().st_size;
+void OutputFile::copy_in(bool sync, const CommitHooks& hooks) {
+  const struct stat result = file_.status();
+  const u64 size = result.st_size;
   File target = File::open(target_, O_WRONLY);
   std::vector<u8> memory(kMiB + kPageBytes);
   const MutableBytes buffer(align_up(memory.data(), kPageBytes), kMiB);
-  before_change(/*copies=*/true);
-  target.allocate(0, size, FALLOC_FL_KEEP_SIZE);  // So a full disk shows before a byte changes.
+  hooks.last_check();
+  make_room(target, size);
+  hooks.before_copy();
   // A result that has no name would be lost with the process, and the old file is soon in pieces.
   const auto hold =
       lasting_path_.empty() ? hold_off_abandoning() : std::shared_lock<std::shared_mutex>();
-  // So a copy that is cut off leaves one of two sizes, and any other shows a later writer.
-  if (static_cast<u64>(target.status().st_size) < size) target.truncate(size);
+  target.truncate(size);  // First, so that any other size shows a later writer.
   for (u64 offset = 0; offset < size; offset += buffer.size()) {
     const u64 bytes = std::min<u64>(buffer.size(), size - offset);
     file_.read_at(offset, buffer, bytes);
     target.write_at(offset, buffer.first(bytes));
   }
-  target.truncate(size);
+  target.set_modified(modified_at(result));  // As after a rename.
   if (sync) target.sync();
   target.close();
 }

@@ -8,6 +8,12 @@
 
 namespace gpusort {
 
+/// If one throws, the old output stays as it is.
+struct CommitHooks {
+  std::function<void()> last_check = [] {};   ///< Just before a rename or a copy is tried.
+  std::function<void()> before_copy = [] {};  ///< Once there is room for that.
+};
+
 /// Where the result goes. A regular file changes only in `commit`; until then the result grows in
 /// a file that has no name. Pipes, devices and inherited descriptors are written as a stream.
 class OutputFile {
@@ -25,11 +31,8 @@ class OutputFile {
   [[nodiscard]] bool is_stream() const { return publish_ == Publish::kNothing; }
   [[nodiscard]] File& file() { return file_; }
 
-  /// Called at the last moment before the old file changes, even in its time. It may throw.
-  using LastCall = std::function<void(bool copies)>;
-
   /// Makes what was written the output, durably if `sync`: by a rename, or else by a copy.
-  void commit(bool sync, const LastCall& before_change = [](bool) {});
+  void commit(bool sync, const CommitHooks& hooks = {});
   /// The space that such a copy will need beyond the old file's, for a result of `bytes`.
   [[nodiscard]] u64 space_to_copy(u64 bytes) const;
 
@@ -43,8 +46,8 @@ class OutputFile {
   File open(const std::string& path, const std::string& temp_dir, const std::string& lasting_name);
   File open_lasting(const std::string& temp_dir, const std::string& name, bool replaces);
   bool adopt_attributes(const struct stat& old) const;
-  bool try_rename(bool sync, const LastCall& before_change);
-  void copy_in(bool sync, const LastCall& before_change);
+  bool try_rename(bool sync, const CommitHooks& hooks);
+  void copy_in(bool sync, const CommitHooks& hooks);
 
   std::string name_;
   std::string target_;      // With symbolic links resolved.

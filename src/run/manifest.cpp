@@ -62,6 +62,7 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
       break;
     case Step::kConcluded:
       put_numbers(frame, {end.output.size, end.output.modified, end.output.sample, end.records});
+      for (const u64 number : inputs_in_place) put_numbers(frame, {number});
       return frame;
   }
   put_run(frame, step == Step::kRun ? run : mark.run);
@@ -81,6 +82,8 @@ void Manifest::apply(Bytes frame) {
     input_has_ended = true;
   } else if (step == Step::kConcluded) {
     conclusion = {{in.take(), in.take(), in.take()}, in.take()};
+    inputs_in_place.clear();
+    while (in.left() > 0) inputs_in_place.push_back(in.take(identity.inputs.size() - 1));
   } else if (step == Step::kCopying) {
     is_copying = true;
   } else {

@@ -77,7 +77,8 @@ struct Manifest {
   std::vector<Run> runs;
   std::optional<MergeMark> merge;
   std::optional<Conclusion> conclusion;
-  bool is_copying = false;  ///< Whether the old output may have begun to change.
+  std::vector<u64> inputs_in_place;  ///< Those that are the output too, as of the conclusion.
+  bool is_copying = false;           ///< Whether the old output may have begun to change.
 
   /// The first frame.
   [[nodiscard]] static std::vector<u8> encode(const SortIdentity& identity);

@@ -190,13 +190,13 @@ class Publishing(ResumeTest):
         self.write("out", self.data)
         self.expected = self.sort("--count", "out")
 
-    def kill_at(self, call):
+    def kill_at(self, call, source="out"):
         """At the first such system call on the file `out`, or at any rename."""
         only = () if call == "rename" else ("-Pout",)
         tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL:when=1")
         if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
             self.skipTest("strace cannot be used")
-        self.run_sorter(*RESUME, "--count", "out", program=(*tracer, SORTER))
+        self.run_sorter(*RESUME, "--count", source, program=(*tracer, SORTER))
 
     def test_a_new_input_is_not_overwritten_by_an_old_result(self):
         self.kill_at("rename")
@@ -215,13 +215,20 @@ class Publishing(ResumeTest):
         os.link(self.folder / "out", self.folder / "link")
         self.kill_at("pwrite64")
         self.refused(*RESUME, "-r", "out", naming="half replaced")
+        self.refused(RESUME[0], "--count", "out", "-ostate/other", naming="half replaced")
         size = len(self.expected)
         self.write("out", self.read("out") + b"new\n")
-        self.refused(*RESUME, "--count", "out", naming=f"truncate it to {size} bytes")
+        self.refused(*RESUME, "--count", "out", naming=f"truncate -s {size},")
         self.assertTrue(self.read("out").endswith(b"new\n"))
         os.truncate(self.folder / "out", size)
         self.sort(*RESUME, "--count", "out")
         self.assert_done(self.expected, "link")
+
+    def test_an_output_that_becomes_the_input_is_another_sort(self):
+        (self.folder / "out").rename(self.folder / "in")
+        self.kill_at("rename", "in")
+        next(self.folder.glob(".gpusort-partial-*")).rename(self.folder / "out")
+        self.refused(*RESUME, "--count", "out", naming="out has changed")
 
     def test_another_file_of_its_size_is_not_taken_for_the_result(self):
         self.kill_at("rename")

@@ -221,11 +221,11 @@ class Attempts(StepsTest):
 class InPlace(StepsTest):
     JOB = (*JOB[:-1], "-oin")
 
-    def kill_finish_at(self, call, *only):
+    def kill_finish_at(self, call, *only, by="signal=KILL"):
         self.need_strace()
         run_step(self, "runs", 2, *self.JOB)
         run_step(self, "merge", 2, *self.JOB)
-        tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL")
+        tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:{by}")
         self.run_sorter(*self.JOB, *step("finish"), program=(*tracer, SORTER))
         self.assertTrue((self.own / "joined").exists() and not (self.own / "finished").exists())
 
@@ -248,10 +248,36 @@ class InPlace(StepsTest):
         self.refused(*self.JOB, "-r", *step("finish"), naming="half replaced")
         size = len(self.expected)
         self.write("in", self.read("in") + b"new\n")
-        self.refused(*self.JOB, *step("finish"), naming=f"truncate it to {size} bytes")
+        self.refused(*self.JOB, *step("finish"), naming=f"truncate -s {size},")
         self.assertTrue(self.read("in").endswith(b"new\n"))
         os.truncate(self.folder / "in", size)
         self.sort(*self.JOB, *step("finish"))
+        self.assert_done("link")
+
+    def test_records_that_take_the_place_of_dropped_ones_are_kept(self):
+        self.JOB = ("-u", "in", "-oin")
+        self.write("in", b"b\na\nb\n")
+        os.link(self.folder / "in", self.folder / "link")
+        self.kill_finish_at("fsync", "-Pin")
+        self.write("in", self.read("in") + b"c\n")
+        self.refused(*self.JOB, *step("finish"), naming="save what is new")
+
+    def test_a_full_disk_leaves_the_input_as_it_was(self):
+        os.link(self.folder / "in", self.folder / "link")
+        self.kill_finish_at("fallocate", "-Pin", by="error=ENOSPC")
+        self.assertFalse(status(self, *self.JOB)["finished"])
+        self.write("in", b"".join([*self.lines[:500], *self.lines[999:499:-1], *self.lines[1000:]]))
+        self.refused(*self.JOB, *step("finish"), naming="in has changed")
+
+    def test_a_second_copy_leaves_the_sort_finished(self):
+        os.link(self.folder / "in", self.folder / "link")
+        run_step(self, "runs", 2, *self.JOB)
+        run_step(self, "merge", 2, *self.JOB)
+        at = ["-Pin", "-einject=ftruncate:signal=STOP"]
+        with self.stalled(*self.JOB, *step("finish"), at=at) as release:
+            self.sort(*self.JOB, *step("finish"))
+            release()
+        run_all(self, 2, 2, *self.JOB)
         self.assert_done("link")
 
     def test_no_runs_are_made_of_a_half_replaced_input(self):

@@ -80,7 +80,8 @@ def _require_listener(address: str) -> None:
     """Ray itself would keep trying for many minutes."""
     place = re.fullmatch(r"(?:ray://)?\[?([^/\]]+)\]?:(\d{1,5})", address)
     if not place:
-        raise SortError(f"--address takes HOST:PORT, auto or local, not '{printable(address)}'")
+        forms = "HOST:PORT, ray://HOST:PORT, auto or local"
+        raise SortError(f"--address takes {forms}, not '{printable(address)}'")
     try:
         socket.create_connection((place[1], int(place[2])), CONNECT_SECONDS).close()
     except (OSError, OverflowError, UnicodeError) as failure:
