@@ -10,6 +10,7 @@ gpusort_warnings(gpusort_bench_common)
 add_executable(gpusort-floor floor/main.cpp floor/methods.cpp floor/timing.cpp floor/transfer.cpp)
 target_link_libraries(gpusort-floor PRIVATE gpusort_bench_common PkgConfig::uring)
 gpusort_warnings(gpusort-floor)
+gpusort_join_sources(gpusort-floor)
 
 add_executable(gpusort-check
   check/csv_order.cpp
@@ -20,5 +21,6 @@ add_executable(gpusort-check
   check/source.cpp)
 target_link_libraries(gpusort-check PRIVATE gpusort_bench_common PkgConfig::xxhash)
 gpusort_warnings(gpusort-check)
+gpusort_join_sources(gpusort-check)
 
 add_subdirectory(embed)

@@ -4,13 +4,16 @@ if(GPUSORT_SANITIZE)
   add_link_options(-fsanitize=${GPUSORT_SANITIZE})
 endif()
 
-# Shortens a sanitizer build by precompiling, for one target, the usual standard headers and any
-# others named. Ordinary builds go without, so they notice a missing #include and suit ccache.
-function(gpusort_precompile target)
+# Shortens a sanitizer build of one target by compiling each folder's sources as one. Ordinary builds
+# go without, so they notice a missing #include and suit ccache.
+function(gpusort_join_sources target)
   if(GPUSORT_SANITIZE)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable> <deque>
-      <functional> <future> <map> <memory> <mutex> <optional> <span> <string> <thread> <vector>
-      ${ARGN})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP "all_${group}")
+    endforeach()
   endif()
 endfunction()

@@ -13,7 +13,7 @@ endif()
 # The tests are many and the library does their work, so compile time matters more than speed.
 target_compile_options(gpusort-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 gpusort_warnings(gpusort-tests)
-gpusort_precompile(gpusort-tests <filesystem> <random> <gtest/gtest.h>)
+gpusort_join_sources(gpusort-tests)
 
 include(GoogleTest)
 gtest_discover_tests(gpusort-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

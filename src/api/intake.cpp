@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/errors.hpp"
 #include "format/csv_sample.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "plan/tuning.hpp"
@@ -15,10 +16,6 @@ using Format = Layout::Format;
 
 /// Threads share a copy in parts of this size.
 constexpr u64 kShareBytes = 256 * kKiB;
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw Error(ErrorCode::kInvalidArgument, message);
-}
 
 /// Calls `visit` with the offset of each frame, and returns whether the last is whole.
 template <class Visit>
@@ -51,16 +48,18 @@ Intake::Intake(StageSettings& settings, std::unique_ptr<SpillStage>& stage)
 }
 
 void Intake::check_device(u64 bytes) const {
-  if (format_ == Format::kKeyValue) refuse("keys and values can only be pushed from the host");
+  if (format_ == Format::kKeyValue)
+    throw_invalid_argument("keys and values can only be pushed from the host");
   check_size(bytes);
 }
 
 void Intake::check_size(u64 bytes) const {
   const u64 header = bytes_ == 0 && bytes > 0 ? header_bytes_ : 0;
-  if (bytes < header) refuse("the first push must hold the whole header");
+  if (bytes < header) throw_invalid_argument("the first push must hold the whole header");
   if (record_size_ == 0 || (bytes - header) % record_size_ == 0) return;
-  refuse("a push of " + std::to_string(bytes - header) + " bytes is not a whole number of " +
-         std::to_string(record_size_) + "-byte records");
+  throw_invalid_argument("a push of " + std::to_string(bytes - header) +
+                         " bytes is not a whole number of " + std::to_string(record_size_) +
+                         "-byte records");
 }
 
 void Intake::check(Bytes records) const {
@@ -68,13 +67,14 @@ void Intake::check(Bytes records) const {
   if (format_ == Format::kKeyValue && !walk_frames(records, [&](u64) {
         if (settings_.cancelled) throw_cancelled();
       }))
-    refuse("a push does not end with a whole key and value");
+    throw_invalid_argument("a push does not end with a whole key and value");
 }
 
 void Intake::check(Bytes key, Bytes value) const {
-  if (format_ != Format::kKeyValue) refuse("only Layout::key_value takes a key and a value");
+  if (format_ != Format::kKeyValue)
+    throw_invalid_argument("only Layout::key_value takes a key and a value");
   if (kFrameHeaderBytes + key.size() + value.size() > kMaxRecordBytes)
-    refuse("a key and its value are over the limit of 1 GiB");
+    throw_invalid_argument("a key and its value are over the limit of 1 GiB");
 }
 
 void Intake::push(Bytes records) {

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "base/machine.hpp"
-#include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "keys/ascii.hpp"
 
@@ -13,10 +13,6 @@ namespace gpusort {
 namespace {
 
 using Format = Layout::Format;
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw Error(ErrorCode::kInvalidArgument, message);
-}
 
 BinaryField::Type type_of(const Key& key) {
   switch (key.kind()) {
@@ -30,7 +26,7 @@ BinaryField::Type type_of(const Key& key) {
 
 /// Counts from 0 what `position` counts from 1.
 TextPlace place_of(const LineKey::Position& position, u64 offset) {
-  if (position.field == 0) refuse("the fields of a key count from 1");
+  if (position.field == 0) throw_invalid_argument("the fields of a key count from 1");
   const auto clamped = [](u64 value) {
     return static_cast<u32>(std::min<u64>(value, TextPlace::kFarthest));
   };
@@ -42,7 +38,8 @@ TextField field_of(const LineKey& key) {
                                key.order == LineKey::Order::kVersion ||
                                key.order == LineKey::Order::kRandom;
   if (key.keep != LineKey::Keep::kAll && !takes_any_bytes) {
-    refuse("the key " + key.to_string() + " cannot ignore bytes in a number or a month");
+    throw_invalid_argument("the key " + key.to_string() +
+                           " cannot ignore bytes in a number or a month");
   }
   return {place_of(key.start, std::max<u64>(key.start.character, 1) - 1),
           key.end ? place_of(*key.end, key.end->character) : TextPlace{TextPlace::kFarthest},
@@ -70,8 +67,8 @@ void LayoutCompiler::check_modifiers() const {
           [static_cast<int>(format())];
   const auto forbid = [&](bool is_given, const char* what) {
     if (is_given)
-      refuse(what + (" cannot be used with " + records) +
-             (is_guessed_ ? "; --format says what the input is" : ""));
+      throw_invalid_argument(what + (" cannot be used with " + records) +
+                             (is_guessed_ ? "; --format says what the input is" : ""));
   };
   forbid(!layout_.keys_.empty() && format() != Format::kFixed, "a key at a byte offset");
   forbid(!layout_.columns_.empty() && !is_csv && format() != Format::kNpy, "a column");
@@ -86,7 +83,8 @@ void LayoutCompiler::check_modifiers() const {
 
 HeaderRule LayoutCompiler::header_rule() const {
   for (const std::string& prefix : layout_.header_prefixes_) {
-    if (prefix.empty()) refuse("a header's prefix cannot be empty, since every line starts so");
+    if (prefix.empty())
+      throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
   }
   return {layout_.header_bytes_, format() == Format::kCsv ? 0 : layout_.header_lines_.value_or(0),
           layout_.header_prefixes_, layout_.terminator_};
@@ -94,7 +92,7 @@ HeaderRule LayoutCompiler::header_rule() const {
 
 CsvRequest LayoutCompiler::csv_request() const {
   if (layout_.decimal_mark_.value_or('.') != '.' && layout_.decimal_mark_ != ',') {
-    refuse("a decimal mark is a point or a comma");
+    throw_invalid_argument("a decimal mark is a point or a comma");
   }
   return {layout_.columns_, layout_.separator_, layout_.decimal_mark_, layout_.header_lines_};
 }
@@ -141,8 +139,8 @@ Schema LayoutCompiler::complete(Schema schema) const {
   for (KeyPart& part : schema.parts) part.descending = part.descending != layout_.reverse_;
   schema.slice.descending = schema.slice.size > 0 && schema.slice.descending != layout_.reverse_;
   if (schema.parts.size() > kMaxKeys) {
-    refuse("a layout may have " + std::to_string(kMaxKeys) +
-           " keys at most; choose some with --by");
+    throw_invalid_argument("a layout may have " + std::to_string(kMaxKeys) +
+                           " keys at most; choose some with --by");
   }
   schema.duplicates = layout_.count_    ? Duplicates::kCount
                       : layout_.unique_ ? Duplicates::kDrop
@@ -154,13 +152,14 @@ Schema LayoutCompiler::complete(Schema schema) const {
 Schema LayoutCompiler::compile_fixed() const {
   const u64 size = layout_.record_size_;
   if (size == 0 || size > kMaxFixedRecordBytes) {
-    refuse("a record size of " + std::to_string(size) + " is not from 1 byte to 16 MiB");
+    throw_invalid_argument("a record size of " + std::to_string(size) +
+                           " is not from 1 byte to 16 MiB");
   }
   Schema schema{.format = {.fixed_size = static_cast<u32>(size)}};
   for (const Key& key : layout_.keys_.empty() ? std::vector{Key::bytes(0, size)} : layout_.keys_) {
     if (key.size() == 0 || key.size() > size || key.offset() > size - key.size()) {
-      refuse("the key " + key.to_string() + " does not fit in a record of " + std::to_string(size) +
-             " bytes; check --by and --record-size");
+      throw_invalid_argument("the key " + key.to_string() + " does not fit in a record of " +
+                             std::to_string(size) + " bytes; check --by and --record-size");
     }
     schema.parts.push_back({.descending = key.is_descending(),
                             .binary = {type_of(key), static_cast<u32>(key.offset()),
@@ -173,7 +172,7 @@ Schema LayoutCompiler::compile_fixed() const {
 Schema LayoutCompiler::compile_lines() const {
   const auto terminator = static_cast<u8>(layout_.terminator_);
   if (layout_.count_ && (terminator == ' ' || is_digit(terminator))) {
-    refuse("lines that end in a space or a digit cannot have a count in front");
+    throw_invalid_argument("lines that end in a space or a digit cannot have a count in front");
   }
   Schema schema{
       .format = {.terminator = terminator},

@@ -24,6 +24,10 @@ std::string cause_of(const Error& failure) {
   return std::string(message.substr(0, message.find(';')));
 }
 
+void throw_invalid_argument(const std::string& message) {
+  throw Error(ErrorCode::kInvalidArgument, message);
+}
+
 void throw_cancelled() { throw Error(ErrorCode::kCancelled, "the sort was cancelled"); }
 
 void throw_internal_error(std::string_view broken_promise) {

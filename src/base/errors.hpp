@@ -16,6 +16,7 @@ namespace gpusort {
 /// Its message without the remedy.
 [[nodiscard]] std::string cause_of(const Error& failure);
 
+[[noreturn]] void throw_invalid_argument(const std::string& message);
 [[noreturn]] void throw_cancelled();
 [[noreturn]] void throw_internal_error(std::string_view broken_promise);
 

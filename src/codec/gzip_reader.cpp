@@ -1,4 +1,3 @@
-#define ZLIB_CONST
 #include <libdeflate.h>
 #include <zlib.h>
 

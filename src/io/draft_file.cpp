@@ -11,11 +11,11 @@
 namespace gpusort {
 namespace {
 
-constexpr const char* kSpaceRemedy = "free some space, and run this step again";
+constexpr const char* kDraftRemedy = "free some space, and run this step again";
 
 NewFile create_in(const std::string& folder, mode_t mode) {
   NewFile created = create_unnamed(folder, mode);
-  if (created.descriptor < 0) throw_system_error(errno, folder, "create a file", kSpaceRemedy);
+  if (created.descriptor < 0) throw_system_error(errno, folder, "create a file", kDraftRemedy);
   return created;
 }
 
@@ -26,14 +26,14 @@ DraftFile::DraftFile(const std::string& folder, mode_t mode)
 
 DraftFile::DraftFile(NewFile created, const std::string& folder)
     : hidden_path_(std::move(created.path)),
-      file_(created.descriptor, "a new file in " + folder, kSpaceRemedy) {}
+      file_(created.descriptor, "a new file in " + folder, kDraftRemedy) {}
 
 void DraftFile::publish(const std::string& path, bool sync) const {
   file_.settle(sync);
   const bool is_linked = hidden_path_.get().empty()
                              ? file_.try_link(path)
                              : ::link(hidden_path_.get().c_str(), path.c_str()) == 0;
-  if (!is_linked && errno != EEXIST) throw_system_error(errno, path, "link", kSpaceRemedy);
+  if (!is_linked && errno != EEXIST) throw_system_error(errno, path, "link", kDraftRemedy);
   if (sync) sync_folder(std::filesystem::path(path).parent_path());
 }
 

@@ -5,7 +5,7 @@ target_include_directories(gpusort-fault-tests PRIVATE ${PROJECT_SOURCE_DIR}/src
 target_link_libraries(gpusort-fault-tests PRIVATE gpusort::static GTest::gtest_main)
 target_compile_options(gpusort-fault-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 gpusort_warnings(gpusort-fault-tests)
-gpusort_precompile(gpusort-fault-tests <filesystem> <random> <gtest/gtest.h>)
+gpusort_join_sources(gpusort-fault-tests)
 
 # Sends calls of `symbol` to its wrapper, and also those of any other names that follow it.
 function(gpusort_wrap symbol)

@@ -6,7 +6,7 @@ target_include_directories(gpusort_cli INTERFACE ..)
 target_link_libraries(gpusort_cli PUBLIC gpusort::static PRIVATE Boost::program_options)
 target_compile_definitions(gpusort_cli PRIVATE GPUSORT_VERSION="${PROJECT_VERSION}")
 gpusort_warnings(gpusort_cli)
-gpusort_precompile(gpusort_cli)
+gpusort_join_sources(gpusort_cli)
 
 add_executable(gpusort-ext main.cpp)
 target_link_libraries(gpusort-ext PRIVATE gpusort_cli)

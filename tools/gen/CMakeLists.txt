@@ -10,3 +10,4 @@ add_executable(gpusort-gen
   writer.cpp)
 target_link_libraries(gpusort-gen PRIVATE gpusort::static Boost::program_options Threads::Threads)
 gpusort_warnings(gpusort-gen)
+gpusort_join_sources(gpusort-gen)
