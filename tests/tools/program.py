@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -43,6 +44,10 @@ class ProgramTest(unittest.TestCase):
         return subprocess.run(
             [*program, *arguments], cwd=self.folder, check=False, timeout=300, **options
         )
+
+    def need_strace(self):
+        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
+            self.skipTest("strace cannot be used")
 
     def sort(self, *arguments, **options):
         """Returns the output of a sort that must succeed in silence."""

@@ -194,8 +194,7 @@ class Publishing(ResumeTest):
         """At the first such system call on the file `out`, or at any rename."""
         only = () if call == "rename" else ("-Pout",)
         tracer = ("strace", "-f", "-o/dev/null", *only, f"-einject={call}:signal=KILL:when=1")
-        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
-            self.skipTest("strace cannot be used")
+        self.need_strace()
         self.run_sorter(*RESUME, "--count", source, program=(*tracer, SORTER))
 
     def test_a_new_input_is_not_overwritten_by_an_old_result(self):

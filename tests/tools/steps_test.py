@@ -41,10 +41,6 @@ class StepsTest(ProgramTest):
     def start(self, *arguments):
         return subprocess.Popen([SORTER, *arguments], cwd=self.folder, stderr=subprocess.PIPE)
 
-    def need_strace(self):
-        if not shutil.which("strace") or self.run_sorter(program=("strace", "true")).returncode:
-            self.skipTest("strace cannot be used")
-
     @contextlib.contextmanager
     def stalled(self, *arguments, at):
         """Stops a task `at` a system call. Yields what lets it end, and returns its errors."""
