@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace gpusort {
+
+/// A name that one holder on this machine has at a time. It is an abstract Unix socket address, so
+/// it needs no file and no rights, and the kernel frees it when its process dies. Nothing listens
+/// there. Each network namespace has its own names.
+class MachineLock {
+ public:
+  /// Returns nothing if the name is held. Where sockets are forbidden, every name seems free.
+  [[nodiscard]] static std::optional<MachineLock> try_take(std::string_view name);
+
+  MachineLock(MachineLock&& other) noexcept : socket_(std::exchange(other.socket_, -1)) {}
+  MachineLock& operator=(MachineLock&& other) noexcept {
+    std::swap(socket_, other.socket_);
+    return *this;
+  }
+  ~MachineLock();
+
+ private:
+  explicit MachineLock(int socket) : socket_(socket) {}
+
+  int socket_;
+};
+
+}  // namespace gpusort
