@@ -1,38 +1,40 @@
-# Enables CUDA where nvcc is found, and sets GPUSORT_HAS_CUDA.
+# Enables CUDA where nvcc is found and suits this machine's GPUs, and sets GPUSORT_HAS_CUDA.
 set(GPUSORT_HAS_CUDA OFF)
-if(GPUSORT_CUDA AND NOT GPUSORT_SANITIZE AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  find_program(GPUSORT_NVCC nvcc PATHS /usr/local/cuda/bin)
-  if(GPUSORT_NVCC)
-    set(CMAKE_CUDA_COMPILER ${GPUSORT_NVCC})
-  endif()
-endif()
 if(NOT GPUSORT_CUDA OR GPUSORT_SANITIZE)
   message(STATUS "gpusort: building the CPU backend alone, as asked")
   return()
 endif()
-if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  message(STATUS "gpusort: nvcc was not found, so this builds the CPU backend alone")
+
+if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
+  unset(GPUSORT_NVCC CACHE)  # scripts/run configures again while the cache has a failed search.
+else()
+  find_program(GPUSORT_NVCC nvcc PATHS /usr/local/cuda/bin)
+  if(NOT GPUSORT_NVCC)
+    message(STATUS "gpusort: nvcc was not found, so this builds the CPU backend alone")
+    return()
+  endif()
+  set(CMAKE_CUDA_COMPILER ${GPUSORT_NVCC})
+endif()
+set(nvcc ${CMAKE_CUDA_COMPILER})
+if(NOT nvcc)
+  separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
+endif()
+
+execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner)
+if(banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)
+  message(STATUS "gpusort: nvcc is older than 12, so this builds the CPU backend alone")
   return()
 endif()
 
-if(GPUSORT_NVCC)
-  execute_process(COMMAND ${GPUSORT_NVCC} --version OUTPUT_VARIABLE banner)
-  if(banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)
-    message(STATUS "gpusort: nvcc is older than 12, so this builds the CPU backend alone")
+if("${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "" AND NOT DEFINED ENV{CUDAARCHS})
+  include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
+  gpusort_choose_architectures("${nvcc}" architectures)
+  if(NOT architectures)
+    message(STATUS "gpusort: nvcc suits no GPU here, so this builds the CPU backend alone")
     return()
   endif()
-endif()
-
-# One architecture keeps the build short: this machine's card, or else the oldest that CUDA 13
-# supports, whose PTX the driver compiles for any newer card.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    OUTPUT_VARIABLE capability ERROR_QUIET)
-  set(architecture 75)
-  if(capability MATCHES "^([0-9]+)\\.([0-9])")
-    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
-  endif()
-  set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "The GPU architectures to build for")
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures}
+    CACHE STRING "The GPU architectures to build for" FORCE)
 endif()
 
 enable_language(CUDA)
