@@ -4,6 +4,7 @@ import functools
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,15 +12,34 @@ from pathlib import Path
 BUILD = Path(os.environ["GPUSORT_BUILD_DIR"]).resolve()
 SORTER = BUILD / "gpusort-ext"
 SANITIZED = bool(os.environ.get("GPUSORT_SANITIZE"))
+# ctest runs a script once for each backend. Without this variable, one run covers both.
+ONLY_BACKEND = os.environ.get("GPUSORT_TEST_BACKEND")
+SKIPPED = 77  # The SKIP_RETURN_CODE in tests/CMakeLists.txt.
 
 
 @functools.cache
-def backends():
+def has_gpu():
     probe = subprocess.run(
         [SORTER, "--backend=gpu"], input=b"a\n", capture_output=True, check=False
     )
-    assert probe.returncode == 0 or "GPUSORT_REQUIRE_GPU" not in os.environ, probe.stderr
-    return ["cpu", "gpu"] if probe.returncode == 0 else ["cpu"]
+    if probe.returncode != 0:
+        assert "GPUSORT_REQUIRE_GPU" not in os.environ, probe.stderr
+        print(f"The GPU half is skipped: {probe.stderr.decode().strip()}", file=sys.stderr)
+    return probe.returncode == 0
+
+
+def mixed_backends():
+    """The backends to draw from, for a test that mixes them within one sort."""
+    return ["cpu", "gpu"] if ONLY_BACKEND != "cpu" and has_gpu() else ["cpu"]
+
+
+def backends():
+    """The backends that a test repeats itself on."""
+    return [ONLY_BACKEND] if ONLY_BACKEND else mixed_backends()
+
+
+if ONLY_BACKEND == "gpu" and not has_gpu():
+    sys.exit(SKIPPED)
 
 
 class ProgramTest(unittest.TestCase):

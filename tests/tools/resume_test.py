@@ -11,7 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import SORTER, ProgramTest, backends
+from program import SORTER, ProgramTest, backends, mixed_backends
 from trials import SCALE
 
 VERSION_1 = Path(__file__).with_name("resume_v1")
@@ -67,7 +67,7 @@ class Kills(ResumeTest):
         """Each attempt has its own backend and sizes. Returns how many were killed."""
         for kills in range(1000):
             size = draw.choice(("12K", "50K", "50K", "200K"))
-            resources = (f"--backend={draw.choice(backends())}", f"--run-size={size}")
+            resources = (f"--backend={draw.choice(mixed_backends())}", f"--run-size={size}")
             resources += (draw.choice(("-S16M", "-S1G")),)
             grown = self.manifest_bytes() + draw.choice((0, 100, 400, 1500))
             with self.start(*RESUME, *resources, *arguments) as sort:
@@ -98,7 +98,7 @@ class Kills(ResumeTest):
             self.assert_done(expected, *names)
             if kills >= 200 * SCALE:
                 break
-        print(f"{kills} kills in {seed + 1} sorts on {backends()}")
+        print(f"{kills} kills in {seed + 1} sorts on {mixed_backends()}")
 
 
 class Stopped(ResumeTest):

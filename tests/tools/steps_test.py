@@ -13,7 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import SORTER, ProgramTest, backends
+from program import SORTER, ProgramTest, mixed_backends
 from steps import run_all, run_step, status, step
 from trials import seeds
 
@@ -92,7 +92,7 @@ class Attempts(StepsTest):
                 attempts = [
                     self.start(*JOB[:-1], "-o", output, *task, f"--run-size={size}K", backend)
                     for size in draw.sample((20, 50, 90, 900), 3)
-                    for backend in [f"--backend={draw.choice(backends())}"]
+                    for backend in [f"--backend={draw.choice(mixed_backends())}"]
                 ]
                 time.sleep(draw.random() * 0.02)
                 attempts[0].kill()
