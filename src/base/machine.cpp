@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,8 @@
 #include <random>
 #include <thread>
 #include <vector>
+
+#include "base/slurm.hpp"
 
 namespace gpusort {
 namespace {
@@ -58,6 +61,38 @@ std::vector<std::string> cgroup_folders(const std::string& root, const std::stri
 
 u64 physical_memory() { return static_cast<u64>(::sysconf(_SC_PHYS_PAGES)) * ::getpagesize(); }
 
+/// Names a cgroup by its inode, since each container sees its own cgroup at the same path.
+std::string cgroup_name(const std::string& folder) {
+  struct stat status{};
+  if (::stat(folder.c_str(), &status) != 0) return "cgroup";
+  return "cgroup-" + std::to_string(status.st_dev) + '-' + std::to_string(status.st_ino);
+}
+
+/// The tightest of the machine and the cgroups. Of two equal limits, the outer one binds.
+MemoryBound kernel_memory_bound(const std::string& root) {
+  constexpr u64 kNoLimit = u64{1} << 62;  // Version 1 states a number above this for none.
+  MemoryBound bound{
+      read_field(root + "/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kKiB) * kKiB,
+      "machine"};
+  for (const std::string& folder : cgroup_folders(root, "memory")) {
+    const auto apply_limit = [&](const char* limit_file, const char* usage_file,
+                                 const std::string& prefix) {
+      const std::optional<u64> limit = read_number(folder + limit_file);
+      if (!limit || *limit >= kNoLimit) return;
+      const u64 usage = read_number(folder + usage_file).value_or(0);
+      const u64 cache = read_field(folder + "memory.stat", prefix + "inactive_file").value_or(0) +
+                        read_field(folder + "memory.stat", prefix + "active_file").value_or(0);
+      const u64 held = usage - std::min(usage, cache);
+      const u64 available = *limit - std::min(*limit, held);
+      if (available < bound.available) bound = {available, cgroup_name(folder)};
+    };
+    apply_limit("memory.max", "memory.current", "");
+    apply_limit("memory.high", "memory.current", "");  // Above it, the kernel throttles the group.
+    apply_limit("memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+  }
+  return bound;
+}
+
 }  // namespace
 
 unsigned available_threads(const std::string& root) {
@@ -76,25 +111,13 @@ unsigned available_threads(const std::string& root) {
   return static_cast<unsigned>(std::max<u64>(threads, 1));
 }
 
-u64 available_memory(const std::string& root) {
-  constexpr u64 kNoLimit = u64{1} << 62;  // Version 1 states a number above this for none.
-  u64 available =
-      read_field(root + "/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kKiB) * kKiB;
-  for (const std::string& folder : cgroup_folders(root, "memory")) {
-    const auto apply_limit = [&](const char* limit_file, const char* usage_file,
-                                 const std::string& prefix) {
-      const std::optional<u64> limit = read_number(folder + limit_file);
-      if (!limit || *limit >= kNoLimit) return;
-      const u64 usage = read_number(folder + usage_file).value_or(0);
-      const u64 cache = read_field(folder + "memory.stat", prefix + "inactive_file").value_or(0) +
-                        read_field(folder + "memory.stat", prefix + "active_file").value_or(0);
-      const u64 held = usage - std::min(usage, cache);
-      available = std::min(available, *limit - std::min(*limit, held));
-    };
-    apply_limit("memory.max", "memory.current", "");
-    apply_limit("memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
-  }
-  return available;
+u64 available_memory(const std::string& root) { return kernel_memory_bound(root).available; }
+
+MemoryBound memory_bound(const std::string& root) {
+  MemoryBound bound = kernel_memory_bound(root);
+  const SlurmJob job = slurm_job();
+  if (job.memory_bytes < bound.available) bound = {job.memory_bytes, "slurm-" + job.id};
+  return bound;
 }
 
 u64 mappable_memory() {

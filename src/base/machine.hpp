@@ -13,6 +13,15 @@ namespace gpusort {
 /// The memory that is free or reclaimable, within the limits of this cgroup and its ancestors.
 [[nodiscard]] u64 available_memory(const std::string& root = {});
 
+/// The limit that leaves this process the least memory.
+struct MemoryBound {
+  u64 available = 0;
+  std::string name;  ///< Of the machine, cgroup or Slurm job. All processes under it see the same.
+};
+
+/// As `available_memory`, and also within Slurm's limit, which the kernel may not know of.
+[[nodiscard]] MemoryBound memory_bound(const std::string& root = {});
+
 /// The most that a sort may plan to map: the machine's memory, within `ulimit -v` and `-d`.
 [[nodiscard]] u64 mappable_memory();
 

@@ -1,7 +1,9 @@
 #include <filesystem>
 
 #include "base/machine.hpp"
+#include "base/slurm.hpp"
 #include "base/task_group.hpp"
+#include "support/played_slurm_job.hpp"
 #include "support/support.hpp"
 
 namespace gpusort::test {
@@ -54,6 +56,61 @@ TEST_F(Machine, ReadsVersionOneCgroupsBesideVersionTwo) {
   put("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(available_memory(root.folder()), 7000);
   EXPECT_EQ(available_threads(root.folder()), 1);
+}
+
+TEST_F(Machine, TheThrottlingLimitBindsLikeTheHardOne) {
+  put("proc/self/cgroup", "0::/a/b\n");
+  put("sys/fs/cgroup/a/b/memory.high", "max\n");
+  put("sys/fs/cgroup/a/b/memory.max", "9000\n");
+  put("sys/fs/cgroup/a/memory.high", "5000\n");
+  put("sys/fs/cgroup/a/memory.current", "1000\n");
+  EXPECT_EQ(available_memory(root.folder()), 4000);
+  put("sys/fs/cgroup/a/memory.current", "6000\n");
+  EXPECT_EQ(available_memory(root.folder()), 0);
+}
+
+TEST_F(Machine, ABoundIsNamedAfterTheLimitThatBinds) {
+  const auto name_in = [&](const std::string& cgroup) {
+    put("proc/self/cgroup", "0::/" + cgroup + '\n');
+    return memory_bound(root.folder()).name;
+  };
+  const PlayedSlurmJob job(100);
+  put("proc/meminfo", "MemAvailable: 8000 kB\n");
+  put("sys/fs/cgroup/loose/memory.max", "90000000\n");
+  put("sys/fs/cgroup/a/memory.max", "5000\n");
+  put("sys/fs/cgroup/a/step/memory.max", "5000\n");
+  put("sys/fs/cgroup/b/memory.max", "5000\n");
+  EXPECT_EQ(name_in("loose"), name_in(""));
+  EXPECT_EQ(name_in("a/step"), name_in("a"));
+  EXPECT_NE(name_in("a"), name_in("b"));
+  EXPECT_NE(name_in("a"), name_in(""));
+
+  put("proc/meminfo", "MemAvailable: 8000000 kB\n");
+  EXPECT_EQ(name_in(""), "slurm-" + slurm_job().id);
+  EXPECT_EQ(memory_bound(root.folder()).available, 100 * kMiB);
+}
+
+TEST(Slurm, ReadsTheLimitOfANodeOrOfItsCpusOrGpus) {
+  const auto limit = [](const PlayedSlurmJob::Variables& variables) {
+    const PlayedSlurmJob job(variables);
+    return slurm_job().memory_bytes;
+  };
+  EXPECT_EQ(limit({}), kUnlimited);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_NODE", "300"}, {"SLURM_CPUS_ON_NODE", "4"}}), 300 * kMiB);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_NODE", "2G"}}), 2 * kGiB);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_CPU", "100"}}), 100 * kMiB);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_CPU", "100"},
+                   {"SLURM_CPUS_ON_NODE", "4"},
+                   {"SLURM_CPUS_PER_TASK", "2"}}),
+            400 * kMiB);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_CPU", "100"}, {"SLURM_JOB_CPUS_PER_NODE", "8(x2),6"}}),
+            600 * kMiB);
+  EXPECT_EQ(limit({{"SLURM_MEM_PER_GPU", "100"}, {"SLURM_GPUS_ON_NODE", "2"}}), 200 * kMiB);
+  for (const char* none : {"0", "", "lots", "-5", "99999999999999999999"}) {
+    EXPECT_EQ(limit({{"SLURM_MEM_PER_NODE", none}}), kUnlimited) << none;
+    EXPECT_EQ(limit({{"SLURM_MEM_PER_CPU", none}, {"SLURM_CPUS_ON_NODE", "4"}}), kUnlimited)
+        << none;
+  }
 }
 
 TEST(ThreadPool, NestedLoopsVisitEverythingOnceAndPassOnFailures) {
