@@ -9,7 +9,9 @@ void Worker::arrange(const Areas& areas) {
       workspace_->capacity() >= areas.workspace_bytes) {
     return;
   }
+  // A region may take all its memory when it is made, so the old ones must go first.
   loads_.clear();
+  workspace_.reset();
   workspace_ = std::make_unique<Arena>(backend_.make_region(areas.workspace_bytes));
   while (loads() < areas.loads) loads_.push_back(backend_.make_region(areas.load_bytes));
 }
