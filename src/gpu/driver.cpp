@@ -11,12 +11,11 @@
 namespace gpusort {
 namespace {
 
-/// Converts to whichever function it is assigned to.
+/// Converts to whichever function it is assigned to, or to null if the driver lacks it.
 struct Symbol {
   explicit Symbol(const char* name) {
     static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW);
     address = library != nullptr ? ::dlsym(library, name) : nullptr;
-    if (address == nullptr) check(cudaErrorInsufficientDriver);
   }
 
   template <class Function>
@@ -27,14 +26,23 @@ struct Symbol {
   void* address;
 };
 
+Symbol required_symbol(const char* name) {
+  const Symbol symbol(name);
+  if (symbol.address == nullptr) check(cudaErrorInsufficientDriver);
+  return symbol;
+}
+
 }  // namespace
 
 const Driver& Driver::get() {
-  static const Driver driver{.retain_context = Symbol("cuDevicePrimaryCtxRetain"),
-                             .push_context = Symbol("cuCtxPushCurrent_v2"),
-                             .pop_context = Symbol("cuCtxPopCurrent_v2"),
-                             .current_context = Symbol("cuCtxGetCurrent"),
-                             .context_device = Symbol("cuCtxGetDevice"),
+  static const Driver driver{.retain_context = required_symbol("cuDevicePrimaryCtxRetain"),
+                             .push_context = required_symbol("cuCtxPushCurrent_v2"),
+                             .pop_context = required_symbol("cuCtxPopCurrent_v2"),
+                             .current_context = required_symbol("cuCtxGetCurrent"),
+                             .context_device = required_symbol("cuCtxGetDevice"),
+                             .device_attribute = required_symbol("cuDeviceGetAttribute"),
+                             .device_uuid = required_symbol("cuDeviceGetUuid_v2"),
+                             .granularity = Symbol("cuMemGetAllocationGranularity"),
                              .reserve = Symbol("cuMemAddressReserve"),
                              .unreserve = Symbol("cuMemAddressFree"),
                              .create = Symbol("cuMemCreate"),
@@ -51,6 +59,12 @@ bool Driver::is_loaded() {
                                                                                               : 0;
   };
   return ::dl_iterate_phdr(is_driver, nullptr) != 0;
+}
+
+bool Driver::has_virtual_memory_calls() const {
+  return granularity != nullptr && reserve != nullptr && unreserve != nullptr &&
+         create != nullptr && release != nullptr && map != nullptr && unmap != nullptr &&
+         set_access != nullptr;
 }
 
 void check(CUresult result) {

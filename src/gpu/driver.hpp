@@ -12,11 +12,18 @@ struct Driver {
   /// Whether some part of this process has loaded it.
   static bool is_loaded();
 
+  [[nodiscard]] bool has_virtual_memory_calls() const;
+
   decltype(cuDevicePrimaryCtxRetain)* retain_context;
   decltype(cuCtxPushCurrent)* push_context;
   decltype(cuCtxPopCurrent)* pop_context;
   decltype(cuCtxGetCurrent)* current_context;
   decltype(cuCtxGetDevice)* context_device;
+  decltype(cuDeviceGetAttribute)* device_attribute;
+  decltype(cuDeviceGetUuid)* device_uuid;
+
+  // The calls for virtual memory. Each is null if the driver lacks it.
+  decltype(cuMemGetAllocationGranularity)* granularity;
   decltype(cuMemAddressReserve)* reserve;
   decltype(cuMemAddressFree)* unreserve;
   decltype(cuMemCreate)* create;

@@ -1,5 +1,6 @@
 // Stands in for this folder in a build without CUDA.
 #include "gpu/gpu_backend.hpp"
+#include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
 
 namespace gpusort {
@@ -15,6 +16,8 @@ namespace {
 int current_gpu() { return 0; }
 
 u64 start_gpu(int /*device*/) { refuse(); }
+
+GpuTraits gpu_traits(int /*device*/) { refuse(); }
 
 std::unique_ptr<Backend> make_gpu_backend(int /*device*/, const Plan& /*plan*/,
                                           ThreadPool& /*pool*/, MemoryMeter& /*host_memory*/,

@@ -4,6 +4,7 @@
 
 #include "gpu/driver.hpp"
 #include "gpu/runtime.hpp"
+#include "gpu/traits.hpp"
 #include "plan/plan.hpp"
 
 namespace gpusort {
@@ -56,6 +57,36 @@ class DeviceRegion final : public Region {
   std::vector<u64> mapping_ends_;
 };
 
+/// For a GPU without virtual memory. A region never moves, so this one takes its capacity at once.
+class PlainDeviceRegion final : public Region {
+ public:
+  PlainDeviceRegion(const Stream& kernels, MemoryMeter& meter, u64 capacity)
+      : Region(meter, capacity), kernels_(kernels), allocated_(round_up(capacity, kGpuPageBytes)) {
+    commit(capacity);
+    const DeviceScope scope(kernels_.device());
+    void* address = nullptr;
+    const cudaError_t status = cudaMalloc(&address, allocated_);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();  // Clears it.
+      check(CUDA_ERROR_OUT_OF_MEMORY);
+    }
+    check(status);
+    set_data(static_cast<u8*>(address));
+  }
+
+  ~PlainDeviceRegion() override {
+    const DeviceScope scope(kernels_.device());
+    cudaStreamSynchronize(kernels_.get());  // After a failure, kernels may still be running.
+    cudaFree(data());
+  }
+
+ private:
+  u64 extend(u64 /*committed*/, u64 /*wanted*/) override { return allocated_; }
+
+  const Stream& kernels_;
+  const u64 allocated_;
+};
+
 class PinnedRegion final : public HostRegion {
  public:
   PinnedRegion(const Device& device, MemoryMeter& meter, u64 capacity)
@@ -98,6 +129,8 @@ class WriteCombinedRegion final : public Region {
 
 std::unique_ptr<Region> make_device_region(const Stream& kernels, MemoryMeter& meter,
                                            u64 capacity) {
+  if (!gpu_traits(kernels.device().ordinal).has_virtual_memory)
+    return std::make_unique<PlainDeviceRegion>(kernels, meter, capacity);
   return std::make_unique<DeviceRegion>(kernels, meter, capacity);
 }
 

@@ -9,7 +9,8 @@
 namespace gpusort {
 
 /// GPU memory. Addresses are reserved at once and backed as they are committed, so a sort takes no
-/// more than its input needs even where that is not known ahead. `kernels` must outlive it.
+/// more than its input needs even where that is not known ahead. On a GPU without virtual
+/// memory the whole capacity is allocated and metered at once. `kernels` must outlive it.
 [[nodiscard]] std::unique_ptr<Region> make_device_region(const Stream& kernels, MemoryMeter& meter,
                                                          u64 capacity);
 
