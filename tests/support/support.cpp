@@ -115,6 +115,8 @@ Options BackendTest::options() const {
   return Options()
       .set_backend(GetParam())
       .set_sync(false)
+      .set_memory(kGiB)
+      .set_gpu_memory(kGiB)
       .set_run_memory(0)
       .add_temp_dir(scratch.folder());
 }

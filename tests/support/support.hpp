@@ -88,7 +88,8 @@ class BackendTest : public ::testing::TestWithParam<BackendChoice> {
   void SetUp() override;
   static void require_gpu();
 
-  /// They send all runs to disk, which small inputs would otherwise never reach.
+  /// They send all runs to disk, which small inputs would otherwise never reach. They cap memory,
+  /// since the defaults shrink while other tests run.
   [[nodiscard]] Options options() const;
   /// Sorts through files, and keeps the statistics in `stats`.
   std::string sorted(const std::string& input, const Layout& layout, const Options& options);

@@ -16,6 +16,9 @@ SANITIZED = bool(os.environ.get("GPUSORT_SANITIZE"))
 ONLY_BACKEND = os.environ.get("GPUSORT_TEST_BACKEND")
 SKIPPED = 77  # The SKIP_RETURN_CODE in tests/CMakeLists.txt.
 
+# Each script is a Slurm job of its own, so that other tests do not shrink its default budget.
+os.environ |= {"SLURM_JOB_ID": f"test-{os.getpid()}", "SLURM_MEM_PER_NODE": "2048"}
+
 
 @functools.cache
 def has_gpu():
