@@ -45,10 +45,12 @@ class Options {
   using ProgressCallback = std::function<void(const Progress&)>;
   using NoteCallback = std::function<void(const std::string&)>;
 
-  /// Caps host memory, at 16 MiB or more. Default: half of what is available.
+  /// Caps host memory, at 16 MiB or more. Default: half of what is available, and less while
+  /// other sorts run with this default.
   Options& set_memory(std::uint64_t bytes) { return set(memory_, bytes); }
   /// Caps each GPU's memory, at 16 MiB or more, apart from the CUDA context. Default: 90% of what
-  /// is free.
+  /// is free, and less while other sorts run with this default. An integrated GPU shares the
+  /// host's default.
   Options& set_gpu_memory(std::uint64_t bytes) { return set(gpu_memory_, bytes); }
   /// Default: what the affinity mask and the cgroup allow.
   Options& set_threads(unsigned threads) { return set(threads_, threads); }

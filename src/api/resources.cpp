@@ -9,26 +9,49 @@
 #include "base/machine.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu_backend.hpp"
+#include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
 #include "io/file.hpp"
+#include "plan/default_budget.hpp"
+#include "plan/memory_claim.hpp"
 
 namespace gpusort {
 namespace {
 
 constexpr u64 kMaxWorkers = 64;
 
+/// Starts a GPU and returns its cap. An integrated GPU's comes out of `budget`, if that is a
+/// default.
+u64 start_and_cap_gpu(int device, const Options& options, Budget& budget, const Workload& workload,
+                      u64 read_ahead) {
+  const u64 free = start_gpu(device);
+  const u64 usable = usable_gpu_bytes(free);
+  if (usable < kMinBudget) {
+    throw Error(ErrorCode::kGpu, "no usable GPU: the memory of GPU " + std::to_string(device) +
+                                     " is full; use --backend cpu");
+  }
+  const GpuTraits traits = gpu_traits(device);
+  const std::optional<u64> gpu_cap = options.gpu_memory();
+  const std::optional<u64> host_cap = options.memory();
+  u64 cap = std::clamp(gpu_cap.value_or(usable), kMinBudget, usable);
+  if (!gpu_cap && !traits.has_virtual_memory) cap = std::min(cap, plain_gpu_bytes(workload));
+
+  MemoryClaim& claim = *budget.claim;
+  if (traits.is_integrated && !host_cap)
+    return cede_to_integrated_gpu(budget, cap, gpu_cap.has_value(), read_ahead);
+  if (gpu_cap) return cap;
+  return std::min(cap, traits.is_integrated
+                           ? integrated_gpu_share(claim.host_bytes(), host_cap.value_or(0))
+                           : claim.gpu_bytes(traits.id, free));
+}
+
 /// Starts the GPUs, and gives each worker an equal budget. Workers on one GPU share its cap, and
 /// are only as many as that has room for. Throws if one of the GPUs is of no use.
-Budget with_gpus(const Options& options, Budget budget) {
+Budget with_gpus(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   u64 each = kUnlimited;
   std::vector<int> devices;
   for (const int device : std::set(budget.devices.begin(), budget.devices.end())) {
-    const u64 usable = start_gpu(device) / 10 * 9;  // Not all that is reported can be had.
-    if (usable < kMinBudget) {
-      throw Error(ErrorCode::kGpu, "no usable GPU: the memory of GPU " + std::to_string(device) +
-                                       " is full; use --backend cpu");
-    }
-    const u64 cap = std::clamp(options.gpu_memory().value_or(usable), kMinBudget, usable);
+    const u64 cap = start_and_cap_gpu(device, options, budget, workload, read_ahead);
     const u64 workers = std::min<u64>(std::ranges::count(budget.devices, device), cap / kMinBudget);
     devices.insert(devices.end(), workers, device);
     each = std::min(each, cap / workers);
@@ -40,7 +63,7 @@ Budget with_gpus(const Options& options, Budget budget) {
 
 }  // namespace
 
-Budget host_budget(const Options& options) {
+Budget host_budget(const Options& options, std::shared_ptr<MemoryClaim> claim) {
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
   if (options.devices().size() > kMaxWorkers) {
     throw Error(ErrorCode::kInvalidArgument,
@@ -48,7 +71,8 @@ Budget host_budget(const Options& options) {
   }
   const std::optional<u64> memory = options.memory();
   const std::optional<unsigned> threads = options.threads();
-  const u64 wanted = memory ? *memory : available_memory() / 2;
+  if (!claim) claim = std::make_shared<MemoryClaim>();
+  const u64 wanted = memory ? *memory : claim->host_bytes();
   const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
   return {.host_bytes = bytes,
           .devices = options.devices().empty() ? std::vector{current_gpu()} : options.devices(),
@@ -56,7 +80,8 @@ Budget host_budget(const Options& options) {
           .run_size = std::max<u64>(options.run_size().value_or(kUnlimited), 1),
           .run_memory = options.resume_dir() ? 0 : options.run_memory().value_or(kUnlimited),
           .compression = options.spill_compression(),
-          .keeps_runs = options.resume_dir().has_value()};
+          .keeps_runs = options.resume_dir().has_value(),
+          .claim = std::move(claim)};
 }
 
 std::vector<std::string> temp_folders(const Options& options,
@@ -87,10 +112,10 @@ bool gives_way_to_cpu(const Options& options, const Error& failure) {
 
 Plan choose_plan(const Options& options, Budget budget, const Workload& workload, u64 read_ahead) {
   if (options.backend() == BackendChoice::kGpu) {
-    budget = with_gpus(options, budget);
+    budget = with_gpus(options, budget, workload, read_ahead);
   } else if (wants_gpu(options, budget, workload)) {
     try {
-      budget = with_gpus(options, budget);
+      budget = with_gpus(options, budget, workload, read_ahead);
     } catch (const Error& failure) {
       budget.held_bytes += read_ahead;
       if (machine_has_gpu()) std::ignore = gives_way_to_cpu(options, failure);

@@ -14,8 +14,10 @@
 
 namespace gpusort {
 
-/// The host's share of the budget. It starts no GPU.
-[[nodiscard]] Budget host_budget(const Options& options);
+/// The host's share of the budget. It starts no GPU. Each call counts as another sort, and so gets
+/// a smaller default while earlier budgets live. A sort that asks again passes its first `claim`.
+[[nodiscard]] Budget host_budget(const Options& options,
+                                 std::shared_ptr<MemoryClaim> claim = nullptr);
 
 /// The folders to spill to, for a sort whose output lies in `output_folder` if it is a file.
 [[nodiscard]] std::vector<std::string> temp_folders(
@@ -29,7 +31,8 @@ namespace gpusort {
 [[nodiscard]] bool gives_way_to_cpu(const Options& options, const Error& failure);
 
 /// Chooses the backend, starting CUDA if that is worth it, and plans for it. `read_ahead` is the
-/// memory that holds input by now, which only a GPU has no use for.
+/// memory that holds input by now, which only a GPU has no use for. `budget` must come from
+/// `host_budget`.
 [[nodiscard]] Plan choose_plan(const Options& options, Budget budget, const Workload& workload,
                                u64 read_ahead = 0);
 

@@ -6,6 +6,7 @@
 #include "api/intake.hpp"
 #include "api/outlet.hpp"
 #include "format/record_meter.hpp"
+#include "plan/memory_claim.hpp"
 
 namespace gpusort {
 namespace {
@@ -154,9 +155,9 @@ class __attribute__((visibility("hidden"))) Sorter::State {
   void release() noexcept {
     outlet_.reset();
     intake_.reset();
-    if (!stage_) return;
-    if (loan_.piece.size() > 0) loan_.ring = std::move(stage_->session().outgoing);
+    if (stage_ && loan_.piece.size() > 0) loan_.ring = std::move(stage_->session().outgoing);
     stage_.reset();
+    settings_.budget.claim->release();
   }
 
   StageSettings settings_;

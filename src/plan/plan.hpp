@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,8 @@ inline constexpr u64 kGpuPageBytes = 2 * kMiB;
 /// The pieces that a GPU gathers and downloads at a time.
 inline constexpr unsigned kGpuLanes = 4;
 
+class MemoryClaim;
+
 struct Budget {
   u64 host_bytes = kMinBudget;
   u64 held_bytes = 0;              ///< Of those, what the caller keeps, such as a header.
@@ -32,6 +35,8 @@ struct Budget {
   SpillCompression compression = SpillCompression::kAuto;
   bool keeps_runs = false;  ///< Then they must be readable under any other budget.
   u64 lent_bytes = 0;       ///< What the user's cap has beyond `host_bytes`.
+  /// Keeps other sorts off this sort's default memory, for as long as any copy of the budget lives.
+  std::shared_ptr<MemoryClaim> claim;
 
   /// The most workers that share one GPU, and so its cap.
   [[nodiscard]] u64 workers_per_gpu() const {

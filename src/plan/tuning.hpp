@@ -59,6 +59,15 @@ inline constexpr u64 kMaxIndexCacheBytes = 4 * kMiB;
 /// A record may take one part in this many of the smaller budget.
 inline constexpr u64 kRecordShare = 8;
 
+/// A GPU without virtual memory allocates its whole budget at once, so by default that is no more
+/// than the input could need. These are the least for an input of certain size, which leaves room
+/// for long keys, and for any other input, which keeps the runs of a long pipe few.
+inline constexpr u64 kPlainGpuBytesForFile = 256 * kMiB;
+inline constexpr u64 kPlainGpuBytesForStream = kGiB;
+/// Where a GPU takes memory from the host's budget, the host keeps this many times what the caller
+/// holds there, so that the rings and the longest record still fit beside it.
+inline constexpr u64 kHeldShare = 8;
+
 /// The part of its stack that a thread uses.
 inline constexpr u64 kThreadBytes = 128 * kKiB;
 /// An index cursor, with its entry; and a block in a window's list.

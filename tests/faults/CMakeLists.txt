@@ -28,6 +28,7 @@ foreach(symbol
     _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
     _ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj
     _ZN7gpusort9start_gpuEi
+    _ZN7gpusort10gpu_traitsEi
     _ZN7gpusort15machine_has_gpuEv
     _ZN7gpusort16make_gpu_backendEiRKNS_4PlanERNS_10ThreadPoolERNS_11MemoryMeterES6_RNS_10StageClockE)
   gpusort_wrap(${symbol})

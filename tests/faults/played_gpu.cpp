@@ -1,9 +1,12 @@
 // A GPU that is always there and always worth using: the CPU backend, with faults in every call.
+#include <unistd.h>
+
 #include <algorithm>
 #include <mutex>
 
 #include "cpu/cpu_backend.hpp"
 #include "faults/injector.hpp"
+#include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
 
 namespace gpusort::test {
@@ -117,6 +120,11 @@ GPUSORT_WRAP_SYMBOL("_ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj", bool, gpu_pays
 GPUSORT_WRAP_SYMBOL("_ZN7gpusort9start_gpuEi", u64, start_gpu, int) {
   use_gpu();
   return 64 * kMiB;
+}
+
+// Each process has GPUs of its own, so tests that run side by side do not share their memory.
+GPUSORT_WRAP_SYMBOL("_ZN7gpusort10gpu_traitsEi", GpuTraits, gpu_traits, int device) {
+  return {.id = "played-" + std::to_string(::getpid()) + '-' + std::to_string(device)};
 }
 
 GPUSORT_WRAP_SYMBOL(
