@@ -82,7 +82,7 @@ void FileSort::read_input() {
 
 void FileSort::show_all_input_to(Verifier& verifier) {
   const Options quiet;
-  Source source(job_.inputs, job_.output, job_.layout, quiet, host_budget(options_));
+  Source source(job_.inputs, job_.output, job_.layout, quiet, host_budget(options_, budget_.claim));
   SourceReader reader(source, io_, kUnlimited);
   while (const std::optional<Lease> piece = reader.next(*engine_->session.outgoing))
     verifier.see_input(piece->data());
