@@ -1,6 +1,7 @@
 """The parts of gpusort-ray that need no Ray."""
 
 import os
+import select
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ sys.path.insert(0, str(PACKAGE))
 
 from gpusort_ray.arguments import SHARED, WITHOUT_VALUE, parse  # noqa: E402
 from gpusort_ray.errors import SortError  # noqa: E402
+from gpusort_ray.memory import MemoryCap, parse_memory  # noqa: E402
 from gpusort_ray.plan import TaskShape, count_tasks, shape_tasks  # noqa: E402
 
 SORTER = Path(os.environ["GPUSORT_BUILD_DIR"]).resolve() / "gpusort-ext"
@@ -29,6 +31,30 @@ class Arguments(unittest.TestCase):
     def test_values_and_files_that_look_like_flags_stay(self):
         for arguments in (["-ro", "--address"], ["-t", ""], ["--", "--parts"], ["--stable"]):
             self.assertEqual(parse(arguments).sort_arguments, arguments)
+
+    def test_the_last_memory_cap_is_taken_in_any_spelling(self):
+        for arguments, rest in (
+            (["-S1G", "-S", "2G"], []),
+            (["-ruS2G", "-tS"], ["-ru", "-tS"]),
+            (["-rS", "2G", "-o", "-S3G"], ["-r", "-o", "-S3G"]),
+            (["--bu", "2G", "--", "-S3G"], ["--", "-S3G"]),
+        ):
+            request = parse(arguments)
+            self.assertEqual(request.values, {"buffer-size": "2G"})
+            self.assertEqual(request.sort_arguments, rest)
+
+    def test_sizes_are_those_of_the_program(self):
+        def plan(size):
+            command = [SORTER, "--dry-run", "--backend=cpu", "--input-size=1T", f"-S{size}"]
+            result = subprocess.run(command, input=b"", capture_output=True, check=False)
+            return result.stdout
+
+        for size in ("50000", "40000000b", "1.5g", ".5G", "64MiB", "64MB", " +99M", "G", "70000k"):
+            self.assertIn(b"host memory", plan(size), size)
+            self.assertEqual(plan(f"{parse_memory(size).amount}b"), plan(size), size)
+        for size in ("1X", "-1", "1Gb", "1.5%", "1 G"):
+            self.assertEqual(plan(size), b"", size)
+            self.assertRaises(SortError, parse_memory, size)
 
     def test_abbreviations_are_those_of_the_program(self):
         def answer(flag, name):
@@ -60,9 +86,47 @@ class Plans(unittest.TestCase):
         with self.assertRaisesRegex(SortError, "no machine"):
             shape_tasks(self.MACHINES[:2], "gpu", 1)
 
+    def test_a_cluster_without_workers_is_asked_for_memory(self):
+        head = self.MACHINES[:1]
+        self.assertEqual(shape_tasks(head, "gpu", 1), TaskShape(1, 1, GIB, 1))
+        shape = shape_tasks(head, "auto", 1, MemoryCap(40 * GIB))
+        self.assertEqual(shape, TaskShape(1, 0, 40 * GIB, 1))
+        self.assertIn(f"--buffer-size={40 * GIB}b", shape.flags())
+        with self.assertRaisesRegex(SortError, "give -S a size"):
+            shape_tasks(head, "auto", 1, parse_memory("50%"))
+
+    def test_a_memory_cap_decides_how_many_tasks_fit(self):
+        for size, memory_bytes, slots in (
+            ("100G", 100 * GIB, 5),
+            ("75%", 48 * GIB, 9),
+            ("1T", 512 * GIB, 1),
+            ("1b", 16 << 20, 10),
+        ):
+            shape = shape_tasks(self.MACHINES, "auto", 1, parse_memory(size))
+            self.assertEqual(shape, TaskShape(8, 1, memory_bytes, slots), size)
+
     def test_tasks_come_in_whole_rounds(self):
         counts = [count_tasks(size, 64) for size in (0, GIB, 20 * GIB, 10**12, 10**14)]
         self.assertEqual(counts, [1, 8, 128, 256, 384])
+
+
+class Tether(unittest.TestCase):
+    def test_the_program_ends_with_its_worker_and_needs_no_other_tool(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        os.mkfifo(folder / "fifo")  # The program holds it open for as long as it lives.
+        sleeper = "import os, time; os.write(os.open('fifo', 1), b'started\\n'); time.sleep(60)"
+        worker_code = (
+            "import sys; from gpusort_ray.program import Program;"
+            f"Program(sys.executable, '.', ['-c', {sleeper!r}]).run()"
+        )
+        environment = {"PYTHONPATH": str(PACKAGE), "PATH": str(folder)}
+        command = [sys.executable, "-c", worker_code]
+        with subprocess.Popen(command, cwd=folder, env=environment) as worker:
+            held = self.enterContext((folder / "fifo").open())
+            self.assertEqual(held.readline(), "started\n")
+            worker.kill()
+        self.assertTrue(select.select([held], [], [], 20)[0], "the program outlived its worker")
+        self.assertEqual(held.read(), "")
 
 
 class Refusals(unittest.TestCase):
@@ -76,6 +140,7 @@ class Refusals(unittest.TestCase):
             (["gone\n", "-oout", "--work=w"], "gone\\n"),
             ([*whole, "--limit=1"], "--limit"),
             ([*whole, "--parts=0"], "--parts"),
+            ([*whole, "-Smuch"], "-S"),
             ([*whole, "--address="], "HOST:PORT"),
             ([*whole, "--step=runs"], "--step"),
             ([*whole, "--stats=in"], "overwrite"),

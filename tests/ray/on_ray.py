@@ -28,6 +28,7 @@ case "$NODE $*" in
     "$SORTER" --run-size=1b --progress "$@" 2> progress &
     until [ -s progress ]; do sleep 0.01; done
     sleep 0.02; kill -STOP $!; touch held; sleep 600;;
+  "head "*--part=?/7*) sleep 600;;
   "head "*--part=?/6*) until [ -e held ]; do sleep 0.1; done;;
 esac
 case "$*" in *"--step=merge --part=1/"*) mkdir killed 2>/dev/null && kill -9 $$;; esac
@@ -74,7 +75,8 @@ class OnRay(ProgramTest):
     def start_node(self, name, *flags):
         # The nodes have Ray and gpusort-ext, and not gpusort-ray.
         environment = self.environment | {"NODE": name, "PYTHONPATH": "", "SPT_NOENV": "1"}
-        flags += ("--node-ip-address=127.0.0.1", "--num-cpus=1", "--object-store-memory=80000000")
+        usual = ("--node-ip-address=127.0.0.1", "--num-cpus=1", "--object-store-memory=80000000")
+        flags = (*usual, *flags)
         self.addCleanup(kill_node, name)
         started = subprocess.run(
             [RAY, "start", "--disable-usage-stats", *flags], env=environment, capture_output=True
@@ -146,6 +148,29 @@ class OnRay(ProgramTest):
         self.assertEqual(len(self.tasks("runs")), 1)
         first, second = (self.read(f"out/part-0000{i}") for i in range(2))
         self.assertTrue(first + second.removeprefix(b"name number\n") == self.expected)
+
+    def test_a_cluster_without_workers_is_asked_for_memory(self):
+        (self.folder / "killed").mkdir()
+        self.start_head("--num-cpus=0")
+        with self.start_driver(f"--address={ADDRESS}", "-oout", "-S300M", "--progress") as driver:
+            while "runs: 0 of 1" not in driver.stdout.readline():
+                self.assertIsNone(driver.poll())
+            self.start_node("small", f"--address={ADDRESS}", f"--memory={200 << 20}")
+            self.start_node("large", f"--address={ADDRESS}", f"--memory={400 << 20}")
+            errors = output_of(driver)
+        self.assertEqual(driver.returncode, 0, errors)
+        self.assertTrue(self.read("out") == self.expected)
+        calls = [line for line in self.read("calls").decode().splitlines() if "status" not in line]
+        self.assertEqual(len(calls), 3)
+        for call in calls:
+            self.assertRegex(call, rf"^large .* --buffer-size={300 << 20}b (?!.*-S)")
+
+    def test_kills_by_the_memory_monitor_count_as_attempts(self):
+        self.environment["RAY_memory_usage_threshold"] = "0.0001"
+        self.start_head()
+        status, errors = self.drive(f"--address={ADDRESS}", "-oout", "--parts=7", "--retries=1")
+        self.assertEqual(status, 2)
+        self.assertRegex(errors, r"gpusort-ray: task runs ./7: .*out of memory.*lower -S\n")
 
     def test_an_address_with_no_ray_is_refused_at_once(self):
         for address in (ADDRESS, f"ray://{ADDRESS}"):

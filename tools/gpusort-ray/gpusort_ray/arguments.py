@@ -30,6 +30,7 @@ OWN = ("address", "parts", "slices", "retries", "program")
 # Those of gpusort-ext that matter here too, each with its shortest abbreviation.
 SHARED = {
     "backend": "bac",
+    "buffer-size": "bu",
     "devices": "dev",
     "dry-run": "dr",
     "help": "he",
@@ -42,6 +43,7 @@ SHARED = {
 }
 WITHOUT_VALUE = ("dry-run", "help", "progress", "version")
 SHORT_FLAG_AWAITS_VALUE = re.compile(r"-[^-kotST]*[kotST]")
+SHORT_MEMORY_FLAG = re.compile(r"(-[^-kotSTy]*)S(.*)", re.DOTALL)
 
 
 @dataclass
@@ -95,6 +97,11 @@ def parse(arguments: Sequence[str]) -> Request:
         name = _flag_named(text) if argument.startswith("--") else None
         if name is not None:
             _take_flag(request, name, value if equals else None, rest)
+            continue
+        if bundle := SHORT_MEMORY_FLAG.fullmatch(argument):
+            if bundle[1] != "-":
+                request.sort_arguments.append(bundle[1])
+            _take_flag(request, "buffer-size", bundle[2] or None, rest)
             continue
         request.sort_arguments.append(argument)
         if argument == "--":

@@ -15,7 +15,7 @@ from typing import Any
 from gpusort_ray import program
 from gpusort_ray.errors import SortError, printable
 from gpusort_ray.plan import TaskShape
-from gpusort_ray.program import KilledError, Outcome, Program
+from gpusort_ray.program import Outcome, Program
 
 # No data goes through Ray's object store, which would otherwise take a third of the memory.
 LOCAL_OBJECT_STORE_BYTES = 80 << 20
@@ -51,29 +51,37 @@ class Cluster:
     ) -> Iterator[tuple[str, Outcome]]:
         """Runs `sort` with the flags of each named task, and yields them as they end."""
         ray = self._ray
+        # Under any other max_retries, Ray repeats without limit a task that its memory monitor
+        # kills. So the attempts are counted here.
         remote = ray.remote(
-            num_cpus=shape.cpus,
-            num_gpus=shape.gpus,
-            max_retries=self._retries,
-            retry_exceptions=[KilledError],
+            num_cpus=shape.cpus, num_gpus=shape.gpus, memory=shape.memory_bytes, max_retries=0
         )(Program.run)
         shared = ray.put(sort)
-        names = {
-            remote.options(name=name).remote(shared, *shape.flags(), *flags): name
-            for name, flags in tasks.items()
-        }
-        pending = list(names)
+        pending: dict[Any, tuple[str, int]] = {}
+
+        def submit(name: str, retries_left: int) -> None:
+            attempt = remote.options(name=name).remote(shared, *shape.flags(), *tasks[name])
+            pending[attempt] = name, retries_left
+
+        for name in tasks:
+            submit(name, self._retries)
         while pending:
-            [ended], pending = ray.wait(pending)
+            [ended], _ = ray.wait(list(pending))
+            name, retries_left = pending.pop(ended)
             try:
                 outcome = ray.get(ended)
             except ray.exceptions.RayError as failure:
-                cause = getattr(failure, "cause", None) or type(failure).__name__
-                error = (
-                    f"it was lost at each attempt ({printable(str(cause))}); run this command again"
-                )
-                outcome = Outcome("", [], error)
-            yield names[ended], outcome
+                if retries_left > 0:
+                    submit(name, retries_left - 1)
+                    continue
+                outcome = Outcome("", [], self._describe_loss(failure))
+            yield name, outcome
+
+    def _describe_loss(self, failure: Exception) -> str:
+        if isinstance(failure, self._ray.exceptions.OutOfMemoryError):
+            return "Ray killed it, as its machine ran out of memory; run this with a lower -S"
+        cause = getattr(failure, "cause", None) or type(failure).__name__
+        return f"it was lost at each attempt ({printable(str(cause))}); run this command again"
 
 
 def _require_listener(address: str) -> None:

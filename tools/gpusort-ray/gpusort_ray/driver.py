@@ -11,6 +11,7 @@ from typing import Any
 from gpusort_ray.arguments import Request
 from gpusort_ray.cluster import Cluster, connect
 from gpusort_ray.errors import SortError, printable
+from gpusort_ray.memory import parse_memory
 from gpusort_ray.plan import MAX_TASKS, TaskShape, count_tasks, shape_tasks
 from gpusort_ray.program import Outcome, Program
 from gpusort_ray.progress import Reporter
@@ -45,6 +46,8 @@ class Driver:
         self._parts = request.count("parts")
         self._slices = request.count("slices")
         self._retries = request.count("retries", least=0)
+        memory = request.values.get("buffer-size")
+        self._memory = None if memory is None else parse_memory(memory)
         if max(self._parts or 0, self._slices or 0) > MAX_TASKS:
             raise SortError(f"a step can have {MAX_TASKS} tasks at most")
 
@@ -90,7 +93,7 @@ class Driver:
         # A task sees the GPUs that Ray gives it, numbered from 0.
         gpus = 1 + max(map(int, self._request.values.get("devices", "0").split(",")))
         backend = self._request.choice("backend", ("auto", "gpu", "cpu"))
-        shape = shape_tasks(cluster.machines(), backend, gpus)
+        shape = shape_tasks(cluster.machines(), backend, gpus, self._memory)
         usual = count_tasks(status["input_bytes"], shape.slots)
         runs = StepStatus(**status["runs"]).split("--parts", self._parts, usual)
         merge = StepStatus(**status["merge"]).split("--slices", self._slices, runs.parts)

@@ -1,12 +1,31 @@
 """Running gpusort-ext. This module travels with each task, so machines need not have it."""
 
+import ctypes
+import os
 import shutil
+import signal
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
+
+PR_SET_PDEATHSIG = 1
 
 
 class KilledError(Exception):
     """The program was ended by a signal, and so may succeed if it is run again."""
+
+
+def _tether() -> Callable[[], None]:
+    """Returns what a child calls before exec, so that it gets SIGTERM when this process dies."""
+    prctl = ctypes.CDLL(None).prctl  # Looked up here, as the loader is not safe after a fork.
+    parent = os.getpid()
+
+    def in_child() -> None:
+        prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))
+        if os.getppid() != parent:  # The parent died before that call.
+            os._exit(1)
+
+    return in_child
 
 
 @dataclass(frozen=True)
@@ -26,19 +45,19 @@ class Program:
 
     def run(self, *flags: str) -> Outcome:
         """The sort's own arguments come after `flags`, and so override them."""
-        # Where Ray kills a worker, its program should not go on beside the next attempt.
-        tether = ["setpriv", "--pdeathsig=TERM", "--"] if shutil.which("setpriv") else []
         if shutil.which(self.path) is None:
             return Outcome("", [], f"{self.path!r} is not installed; give its path with --program")
         try:
             result = subprocess.run(
-                [*tether, self.path, *flags, *self.arguments],
+                [self.path, *flags, *self.arguments],
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
                 errors="backslashreplace",
                 check=False,
+                # Where Ray kills a worker, its program should not go on beside the next attempt.
+                preexec_fn=_tether(),
             )
         except OSError as failure:
             return Outcome(
