@@ -25,6 +25,8 @@ struct Flag {
   [[nodiscard]] bool takes_value() const { return !value.empty(); }
   [[nodiscard]] bool needs_value() const { return takes_value() && value.front() != '['; }
   [[nodiscard]] std::vector<std::string_view> choices() const;
+  /// Takes abbreviations as `flag_named` does. Throws Error if there is no one such choice.
+  [[nodiscard]] std::string_view choice_named(std::string_view word) const;
 };
 
 struct FlagGroup {
@@ -35,8 +37,9 @@ struct FlagGroup {
 [[nodiscard]] std::span<const FlagGroup> flag_groups();
 [[nodiscard]] std::vector<const Flag*> all_flags();
 
-/// Takes abbreviations too. One that fits a flag of GNU sort means what it does there, whatever
-/// flags we add. Both throw Error if there is no one such flag.
+/// Takes abbreviations too. Of the flags that one fits, those of GNU sort come first, and then
+/// those of the earliest release in released_names.hpp, so a new flag takes over no abbreviation.
+/// Both throw Error if there is no one such flag.
 [[nodiscard]] const Flag& flag_named(std::string_view name);
 [[nodiscard]] const Flag& flag_lettered(char letter);
 

@@ -30,14 +30,8 @@ std::vector<po::option> parse_with_boost(const std::vector<std::string>& argumen
 
 /// Returns the choice that `value` abbreviates, or `value` itself for a flag without choices.
 std::string whole_choice(const Flag& flag, const std::string& value) {
-  std::vector<std::string_view> choices = flag.choices();
-  if (choices.empty() || (value.empty() && !flag.needs_value())) return value;
-  std::string allowed;
-  for (const std::string_view choice : choices)
-    allowed.append(allowed.empty() ? "" : ", ").append(choice);
-  std::erase_if(choices, [&](std::string_view choice) { return !choice.starts_with(value); });
-  if (choices.size() != 1) refuse("'" + printable(value) + "' is not one of " + allowed);
-  return std::string(choices.front());
+  if (flag.choices().empty() || (value.empty() && !flag.needs_value())) return value;
+  return std::string(flag.choice_named(value));
 }
 
 }  // namespace
