@@ -25,7 +25,8 @@ target_link_libraries(gpusort_static INTERFACE "$<INSTALL_INTERFACE:${static_nee
 # The CMake package.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpusort)
 install(EXPORT gpusort NAMESPACE gpusort:: DESTINATION ${package_dir} FILE gpusortTargets.cmake)
-write_basic_package_version_file(gpusortConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# Every release compiles the callers of earlier ones. The soname alone tells of a change in the ABI.
+write_basic_package_version_file(gpusortConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/gpusortConfig.cmake ${PROJECT_BINARY_DIR}/gpusortConfigVersion.cmake
   DESTINATION ${package_dir})
 
