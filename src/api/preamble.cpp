@@ -162,6 +162,9 @@ class NpyPreamble final : public Preamble {
     return first_->with_rows(records);
   }
   [[nodiscard]] std::optional<u64> stated_records() const override { return rows_; }
+  [[nodiscard]] u64 key_revision() const override {
+    return first_->has_dotted_namesake(layout_.columns()) ? 1 : 0;
+  }
 
  private:
   [[nodiscard]] NpyHeader take(Input& input) const {

@@ -31,6 +31,9 @@ class Preamble {
   [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;
   /// The records that the inputs so far have said they hold, if the header states such a number.
   [[nodiscard]] virtual std::optional<u64> stated_records() const { return std::nullopt; }
+  /// Above 0 if release 0.1.0 made other keys of the same input and layout. Resume and work folders
+  /// hold this, so that runs of two orders are never merged.
+  [[nodiscard]] virtual u64 key_revision() const { return 0; }
 };
 
 /// For the format of `layout`, which must outlive it. An automatic one may be settled as fixed-size

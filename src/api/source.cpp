@@ -227,16 +227,18 @@ std::vector<u8> Source::findings() const {
                 {part.cell.column, part.cell.has_dates ? 1U : 0U,
                  static_cast<u64>(part.cell.decimal_mark), static_cast<u64>(part.cell.date_order)});
   }
+  if (const u64 revision = preamble_->key_revision()) put_numbers(found, {revision});
   return found;
 }
 
 void Source::adopt(Bytes findings, u64 random_seed) {
   // Headers were taken off by what it has found of the records, so that can only be compared.
   constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
+  constexpr u64 kNumbersPerPart = 4;  // Each takes a byte at least.
   NumberReader in(findings);
   in.take_bytes(findings_of_records(schema_.format, header_bytes_).size());
   for (KeyPart& part : schema_.parts) {
-    if (in.left() == 0) break;
+    if (in.left() < kNumbersPerPart) break;
     part.cell.column = static_cast<u32>(in.take());
     part.cell.has_dates = in.take(1) != 0;
     part.cell.decimal_mark = static_cast<Reading>(in.take(kLastReading));
@@ -248,7 +250,8 @@ void Source::adopt(Bytes findings, u64 random_seed) {
 
 void throw_other_reading() {
   throw Error(ErrorCode::kCorruption,
-              "the stored runs were made for another reading of the inputs");
+              "the stored runs were made for another reading of the inputs; start over with an "
+              "empty folder");
 }
 
 }  // namespace gpusort

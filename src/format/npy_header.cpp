@@ -69,11 +69,13 @@ void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 
 }
 
 /// Appends the fields of `count` values of `dtype` from `offset` on, and returns their size.
-u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const std::string& name,
+/// `named` has only their name.
+u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Field& named,
                u64 offset, u64 count) {
   if (dtype.kind == Kind::kText) {
     const Scalar scalar(dtype.text);
-    if (scalar.bytes() * count > 0) append(fields, {name, dtype.text, offset, count});
+    if (scalar.bytes() * count > 0)
+      append(fields, {named.name, dtype.text, offset, count, named.level_ends});
     return within_row(scalar.bytes(), count);
   }
   require(dtype.kind == Kind::kSequence);
@@ -90,13 +92,27 @@ u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const std
         repeats = within_row(repeats, length.number);
     }
     const std::size_t known = fields.size();
-    const std::string path = std::string(name.empty() ? name : name + '.').append(own);
-    size = within_row(1, size + add_fields(fields, field.items[1], path, offset + size, repeats));
+    Field inner = named;
+    inner.name.append(named.name.empty() ? "" : ".").append(own);
+    inner.level_ends.push_back(inner.name.size());
+    size = within_row(1, size + add_fields(fields, field.items[1], inner, offset + size, repeats));
     if (own.empty()) fields.resize(known);  // Padding.
   }
   const u64 total = within_row(size, count);
   repeat_fields(fields, first, size, count);
   return total;
+}
+
+/// What `--by` has spelled as a type is part of the name, since the dtype gives the type.
+std::string field_name_of(const Column& column) {
+  return Column{column.name, column.type}.to_string();
+}
+
+/// The levels of `field` that together spell `name`, or none.
+std::span<const std::size_t> levels_spelling(const Field& field, const std::string& name) {
+  const auto last = std::ranges::find(field.level_ends, name.size());
+  if (last == field.level_ends.end() || !field.name.starts_with(name)) return {};
+  return {field.level_ends.begin(), last + 1};
 }
 
 BinaryField key_of(const Field& field, u64 item_offset) {
@@ -147,7 +163,7 @@ NpyHeader::NpyHeader(Bytes header) : version_(header[kVersionAt]), size_(header.
           shape->kind == Kind::kSequence);
   for (const PythonLiteral& length : shape->items) require(length.kind == Kind::kNumber);
 
-  item_bytes_ = add_fields(fields_, *dtype, "", 0, 1);
+  item_bytes_ = add_fields(fields_, *dtype, {}, 0, 1);
   const std::size_t dimensions = shape->items.size();
   if (dimensions < 1 || dimensions > 2) {
     refuse("the array has " + std::to_string(dimensions) + " dimensions; reshape it to 1 or 2");
@@ -192,21 +208,47 @@ void NpyHeader::add_items(Schema& schema, u64 first, u64 count, bool descending)
   }
 }
 
+std::vector<const Field*> NpyHeader::fields_named(const std::string& name) const {
+  std::vector<const Field*> found;
+  if (columns_) return found;
+  // The fewest levels win, so "a.b" is a field of that name before it is the field b within a.
+  std::span<const std::size_t> best;
+  for (const Field& field : fields_) {
+    const std::span<const std::size_t> levels = levels_spelling(field, name);
+    if (levels.empty()) continue;
+    if (best.empty() || levels.size() < best.size()) {
+      best = levels;
+      found.clear();
+    }
+    if (std::ranges::equal(levels, best)) found.push_back(&field);
+  }
+  return found;
+}
+
+bool NpyHeader::has_dotted_namesake(const std::vector<Column>& columns) const {
+  return !columns_ && std::ranges::any_of(columns, [&](const Column& column) {
+    const std::string name = field_name_of(column);
+    return std::ssize(fields_named(name)) < std::ranges::count_if(
+                                                fields_,
+                                                [&](const Field& field) {
+                                                  return field.name == name ||
+                                                         field.name.starts_with(name + '.');
+                                                });
+  });
+}
+
 void NpyHeader::add_key(Schema& schema, const Column& column) const {
-  const std::string name =
-      Column{column.name, column.type}.to_string();  // The dtype gives the type.
-  const std::size_t known = schema.parts.size();
+  const std::string name = field_name_of(column);
+  const std::vector<const Field*> named = fields_named(name);
+  for (const Field* field : named)
+    schema.parts.push_back({.descending = column.descending, .binary = key_of(*field, 0)});
+  if (!named.empty()) return;
+
   std::string choices;
   for (const Field& field : fields_) {
-    if (columns_ || field.name.empty()) break;
-    if (field.name == name || field.name.starts_with(name + '.')) {
-      schema.parts.push_back({.descending = column.descending, .binary = key_of(field, 0)});
-    }
-    if (choices.size() < kKiB)
-      choices += (choices.empty() ? "the fields are '" : ", '") + printable(field.name) + "'";
+    if (columns_ || field.name.empty() || choices.size() >= kKiB) break;
+    choices += (choices.empty() ? "the fields are '" : ", '") + printable(field.name) + "'";
   }
-  if (schema.parts.size() > known) return;
-
   const auto width = static_cast<std::int64_t>(columns_.value_or(1));
   std::int64_t index = 0;
   const auto [end, failure] = std::from_chars(name.data(), name.data() + name.size(), index);

@@ -30,6 +30,10 @@ class NpyHeader {
   /// Returns the schema that sorts by `columns`, or by all if there are none.
   [[nodiscard]] Schema compile(const std::vector<Column>& columns) const;
 
+  /// Whether one of `columns` is also the start of a field's name that has a dot in it, and leaves
+  /// that field out. Release 0.1.0 took such a field into the key.
+  [[nodiscard]] bool has_dotted_namesake(const std::vector<Column>& columns) const;
+
   /// Makes the header longer, if it has to be to state any number of rows.
   void make_room();
   /// The same header for another number of rows, for which it must have room.
@@ -41,11 +45,15 @@ class NpyHeader {
     std::string type;  ///< As NumPy spells it.
     u64 offset = 0;
     u64 count = 1;
+    /// Where each level ends in `name`. A level's own name may hold dots too.
+    std::vector<std::size_t> level_ends;
 
     bool operator==(const Field&) const = default;
   };
 
  private:
+  /// The field that has `name`, or all fields in the structure that has it.
+  [[nodiscard]] std::vector<const Field*> fields_named(const std::string& name) const;
   void add_key(Schema& schema, const Column& column) const;
   void add_items(Schema& schema, u64 first, u64 count, bool descending) const;
 
