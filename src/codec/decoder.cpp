@@ -17,6 +17,10 @@ namespace {
 constexpr u64 kJobBytes = kMiB;
 constexpr u64 kMaxFrameBytes = 64 * kMiB;
 
+bool is_named_compressed(std::string_view name) {
+  return name.ends_with(".gz") || name.ends_with(".bgz") || name.ends_with(".zst");
+}
+
 /// Gives frames whose ends can be found to other threads, and streams the rest in their turn.
 class Decoder final : public ByteStream {
  public:
@@ -25,6 +29,7 @@ class Decoder final : public ByteStream {
       : subject_(printable(name) + ": the " +
                  (compression == Compression::kZstd ? "zstd" : "gzip")),
         budget_(budget),
+        may_be_raw_(!is_named_compressed(name)),
         in_(std::move(stored)),
         frames_(compression == Compression::kZstd
                     ? make_zstd_reader(budget.bytes - std::min(budget.bytes, kDecoderBytes))
@@ -36,13 +41,12 @@ class Decoder final : public ByteStream {
       return decode(target);
     } catch (const BadFrame& fault) {
       throw Error(ErrorCode::kBadInput,
-                  subject_ + " data " + fault.what() +
-                      "; if it is not compressed, give --input-compression none");
+                  subject_ + " data " + fault.what() + "; " + fault.remedy() + remedy_if_raw());
     } catch (const WindowTooLarge& window) {
       throw Error(ErrorCode::kOutOfMemory,
                   subject_ + " data has a window of " + format_size(window.bytes) + "; use -S " +
                       std::to_string(ceil_div(8 * (window.bytes + kDecoderBytes), kMiB)) +
-                      "M or more, or --input-compression none if it is not compressed");
+                      "M or more" + remedy_if_raw());
     }
   }
 
@@ -55,6 +59,10 @@ class Decoder final : public ByteStream {
     std::future<void> done;
   };
 
+  [[nodiscard]] const char* remedy_if_raw() const {
+    return may_be_raw_ ? ", or give --input-compression none if it is not compressed" : "";
+  }
+
   u64 decode(MutableBytes target) {
     while (true) {
       if (!is_streaming_) start_jobs();
@@ -65,7 +73,9 @@ class Decoder final : public ByteStream {
       if (!is_streaming_) break;
       const FrameReader::Step step = frames_->stream(in_, target);
       is_streaming_ = !step.ends_frame;
-      if (step.decoded > 0) return step.decoded;
+      if (step.decoded == 0) continue;
+      may_be_raw_ = false;
+      return step.decoded;
     }
     frames_->check_end();
     return 0;
@@ -83,6 +93,7 @@ class Decoder final : public ByteStream {
         const std::optional<FrameSize> size = frames_->measure(in_, max_frame);
         is_streaming_ = !size;
         if (!size) break;
+        may_be_raw_ = false;
         const Bytes frame = in_.peek(size->stored);
         job->stored.insert(job->stored.end(), frame.begin(), frame.end());
         job->capacity += size->decoded;
@@ -117,6 +128,7 @@ class Decoder final : public ByteStream {
 
   const std::string subject_;
   const DecoderBudget budget_;
+  bool may_be_raw_;  // Raw records can start with a magic number by chance, but they do not decode.
   Lookahead in_;
   const std::unique_ptr<FrameReader> frames_;
   bool is_streaming_ = false;  // Once the jobs are read.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "base/byte_stream.hpp"
 
@@ -13,9 +14,26 @@ namespace gpusort {
 /// A fault in compressed data, in words that follow "the data".
 class BadFrame : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
-  static BadFrame cut_short() { return BadFrame("is cut short"); }
-  static BadFrame damaged(const std::string& why) { return BadFrame("is damaged (" + why + ")"); }
+  static BadFrame cut_short() {
+    return {"is cut short", "get the whole file, or wait until it is written"};
+  }
+  static BadFrame damaged(const std::string& why) {
+    return {"is damaged (" + why + ")", "get a sound copy of the file"};
+  }
+  /// All frames are whole, so `tool`, which asks for no marker, decodes them.
+  static BadFrame without_end_marker(const std::string& marker, const std::string& tool) {
+    return {
+        "may be cut short: " + marker + " is missing",
+        "get the whole file or, if you know that it is whole, pipe it through " + tool + " -dc"};
+  }
+
+  [[nodiscard]] const std::string& remedy() const { return remedy_; }
+
+ private:
+  BadFrame(const std::string& fault, std::string remedy)
+      : std::runtime_error(fault), remedy_(std::move(remedy)) {}
+
+  std::string remedy_;
 };
 
 /// Thrown for a frame that needs more memory than the reader may take.

@@ -90,7 +90,7 @@ class GzipReader final : public FrameReader {
   }
 
   void check_end() const override {
-    if (needs_end_marker_) throw BadFrame("is cut short: BGZF's end marker is missing");
+    if (needs_end_marker_) throw BadFrame::without_end_marker("BGZF's end marker", "gzip");
   }
 
  private:

@@ -81,7 +81,7 @@ class ZstdReader final : public FrameReader {
   }
 
   void check_end() const override {
-    if (end_is_promised_) throw BadFrame::cut_short();
+    if (end_is_promised_) throw BadFrame::without_end_marker("its end marker", "zstd");
   }
 
  private:

@@ -20,6 +20,7 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 GZIP_MAGIC = b"\x1f\x8b\x08"
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 REMEDY = "--input-compression none"
+FAULT = rb"(cut short|is damaged|has a window).*; (get|use -S) "
 LARGE_RUN_SIZES = ([], ["--run-size=100K"])
 
 
@@ -257,7 +258,7 @@ class Damage(TrialTest):
             names, data = trial.place([content])
             output = [] if "-c" in flags else ["-o", "out"]
             trial.write("out", b"old")
-            trial.refused(*flags, *names, *output, data=data, naming=REMEDY)
+            trial.refused(*flags, *names, *output, data=data, naming="; get ")
             trial.assertEqual((trial.read("out"), trial.names()), (b"old", ["in0", "out"]))
 
         self.for_each(cases, check, on=["auto"])
@@ -300,7 +301,7 @@ class Damage(TrialTest):
                 trial.same(result.stdout, self.SORTED)
             else:
                 trial.assertEqual((result.returncode, result.stdout), (2, b""), result.stderr)
-                trial.assertIn(REMEDY.encode(), result.stderr)
+                trial.assertRegex(result.stderr, FAULT)
 
         cases = [
             (codec, bit, content)
