@@ -28,8 +28,20 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
   RecordReader reader(source, 0, io, {.ahead = tuning::kMaxBuffers, .bytes = budget.run_size});
   OrderChecker checker(source.schema(), reader.origin(),
                        std::min(budget.host_bytes / tuning::kRecordShare, kMaxRecordBytes));
-  for (std::optional<Lease> piece; checker.records() < limit && (piece = reader.next(ring));) {
-    const std::optional<ByteView> record = checker.feed(piece->data(), [](ByteView) {});
+  Lease piece;
+  const auto next_piece = [&]() -> Bytes {
+    piece = {};
+    piece = reader.next(ring).value_or(Lease());
+    return piece.data();
+  };
+  while (checker.records() < limit && !next_piece().empty()) {
+    std::optional<ByteView> record;
+    try {
+      record = checker.feed(piece.data(), [](ByteView) {});
+    } catch (const RecordTooLong&) {
+      checker.check_long_row(next_piece);
+      throw;
+    }
     if (record && checker.records() < limit) {
       Disorder disorder{checker.row(), source.header_bytes() + checker.bytes()};
       if (!source.schema().format.is_fixed()) {
@@ -37,7 +49,7 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
       }
       return disorder;
     }
-    progress.bytes += piece->size();
+    progress.bytes += piece.size();
     options.progress_callback()(progress);
   }
   if (checker.records() < limit) checker.finish();

@@ -44,7 +44,9 @@ void HeadStart::push_all(Pipeline& pipeline, Verifier* verifier,
                          const std::function<void(u64)>& on_piece) {
   while (std::optional<Lease> piece = next(pipeline.ring())) {
     const u64 bytes = piece->size();
-    if (verifier != nullptr) verifier->see_input(piece->data());
+    // The sort will fail on a long record, which the verifier would hold whatever the budget.
+    if (verifier != nullptr && !pipeline.input().has_long_record())
+      verifier->see_input(piece->data());
     pipeline.input().push(std::move(*piece));
     on_piece(bytes);
   }

@@ -4,6 +4,7 @@
 
 #include "format/csv_columns.hpp"
 #include "format/detect.hpp"
+#include "format/long_row.hpp"
 #include "format/npy_header.hpp"
 #include "format/row_errors.hpp"
 #include "gpusort/error.hpp"
@@ -108,12 +109,28 @@ class CsvPreamble final : public Preamble {
       CsvDialect dialect = naming(input, [&] { return detect_dialect(text, is_whole, request); });
       if (dialect.has_header_rows(request) || (is_whole && dialect.sample.is_complete()))
         return dialect;
-      if (is_whole)
-        throw_unclosed_quote(
-            row_place(input.name(), lines_before + dialect.sample.rows_seen() + 1));
+      const std::string place =
+          row_place(input.name(), lines_before + dialect.sample.rows_seen() + 1);
+      if (is_whole) throw_unclosed_quote(place);
       if (dialect.sample.rows().empty() && request.header_rows == 0U) return dialect;
-      require_header_room(input, bytes + 1, host_budget_);
+      try {
+        require_header_room(input, bytes + 1, host_budget_);
+      } catch (const Error&) {
+        if (is_quote_unclosed_after(dialect.sample, input)) throw_unclosed_quote(place);
+        throw;
+      }
     }
+  }
+
+  /// Of the row that follows the whole ones of `sample`. It uses `input` up.
+  static bool is_quote_unclosed_after(const CsvSample& sample, Input& input) {
+    u64 seen = sample.rows().empty() ? 0 : sample.bytes_through(sample.rows().back());
+    return has_unclosed_quote(sample.format(), {}, [&] {
+      input.skip(seen);
+      const Bytes piece = input.peek(kProbeBytes);
+      seen = piece.size();
+      return piece;
+    });
   }
 
   static Entry take_rows(Input& input, const CsvDialect& dialect, Header& header) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -13,11 +14,18 @@
 
 namespace gpusort {
 
+/// A record does not fit in the memory that a reader on the host has for it.
+class RecordTooLong : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Finds the records of a stream on the host, wherever the stream's pieces end. It leaves out the
 /// blank rows of CSV.
 class RecordSplitter {
  public:
-  /// A record that spans pieces may take `max_bytes`.
+  /// A record that spans pieces may take `max_bytes`. For a longer one, `next` throws
+  /// RecordTooLong.
   explicit RecordSplitter(const RecordFormat& format, u64 max_bytes = kMaxRecordBytes)
       : format_(format), max_bytes_(max_bytes) {}
 
@@ -50,6 +58,10 @@ class RecordSplitter {
   [[nodiscard]] u64 count() const { return count_; }
   /// Whether the pieces so far end within a record.
   [[nodiscard]] bool is_within_record() const { return held_ > 0; }
+  /// All that it was fed after the last record that it found.
+  [[nodiscard]] std::array<Bytes, 2> unfinished() const {
+    return {Bytes(joined_).first(held_), rest_};
+  }
   /// The memory that it has taken for records that span pieces.
   [[nodiscard]] u64 held_bytes() const { return joined_.size(); }
 
@@ -115,9 +127,9 @@ class RecordSplitter {
   [[noreturn]] void throw_too_long() const {
     const std::string record = "record " + std::to_string(count_ + 1);
     if (max_bytes_ >= kMaxRecordBytes)
-      throw Error(ErrorCode::kBadInput, record + " is over the limit of 1 GiB");
-    throw Error(ErrorCode::kOutOfMemory, record + " is over " + format_size(max_bytes_) +
-                                             ", an eighth of the memory budget; raise -S");
+      throw RecordTooLong(ErrorCode::kBadInput, record + " is over the limit of 1 GiB");
+    throw RecordTooLong(ErrorCode::kOutOfMemory, record + " is over " + format_size(max_bytes_) +
+                                                     ", an eighth of the memory budget; raise -S");
   }
 
   RecordFormat format_;

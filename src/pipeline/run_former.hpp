@@ -36,6 +36,9 @@ class RunFormer {
   /// in one and not `wants_runs`; otherwise returns null, and all of it is in `runs()`.
   [[nodiscard]] std::unique_ptr<Batch> finish(bool wants_runs);
 
+  /// Whether it only reads on to say what is wrong with a record that is too long.
+  [[nodiscard]] bool has_long_record() const { return long_record_ != nullptr; }
+
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
   /// Blank rows are not counted.
   [[nodiscard]] u64 records() const { return records_ - blank_rows_; }

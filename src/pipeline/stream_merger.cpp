@@ -1,5 +1,6 @@
 #include "pipeline/stream_merger.hpp"
 
+#include "format/long_row.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {
@@ -37,37 +38,50 @@ void StreamMerger::advance() {
   tree_.replay();
 }
 
+std::string StreamMerger::Head::place(u64 number) const {
+  const Origin origin = stream->origin();
+  return row_place(origin.input, origin.rows_before + number);
+}
+
 void StreamMerger::read_record(Head& head) {
-  const auto place = [&](u64 row) {
-    const Origin origin = head.stream->origin();
-    return row_place(origin.input, origin.rows_before + row);
-  };
-  std::optional<ByteView> record;
-  while (!(record = head.splitter.next())) {
-    count_memory(head);
-    const Bytes piece = head.stream->next();
-    if (piece.empty()) {
-      if (head.splitter.is_within_record()) throw_unclosed_quote(place(head.splitter.count() + 1));
-      head.stream.reset();
-      head.word = ~u64{0};
-      return;
-    }
-    head.splitter.feed(piece);
+  const std::optional<ByteView> record = find_record(head);
+  if (!record) {
+    head.stream.reset();
+    head.word = ~u64{0};
+    return;
   }
   head.record = *record;
   if (!head.key.assign(spec_, *record))
-    throw_bad_value(schema_, *record, place(head.splitter.count()));
+    throw_bad_value(schema_, *record, head.place(head.splitter.count()));
   head.word = head.key.view().word(0);
   if (record->size > kPageBytes) count_memory(head);
+}
+
+std::optional<ByteView> StreamMerger::find_record(Head& head) {
+  RecordSplitter& splitter = head.splitter;
+  try {
+    while (true) {
+      if (const std::optional<ByteView> record = splitter.next()) return record;
+      count_memory(head);
+      const Bytes piece = head.stream->next();
+      if (piece.empty()) break;
+      splitter.feed(piece);
+    }
+    if (!splitter.is_within_record()) return std::nullopt;
+  } catch (const RecordTooLong&) {
+    const auto next_piece = [&] { return head.stream->next(); };
+    if (!has_unclosed_quote(schema_.format, splitter.unfinished(), next_piece)) throw;
+  }
+  throw_unclosed_quote(head.place(splitter.count() + 1));
 }
 
 void StreamMerger::count_memory(Head& head) {
   const u64 now = head.splitter.held_bytes() + head.key.held_bytes();
   held_bytes_ += now - std::exchange(head.held_bytes, now);
   if (held_bytes_ <= max_held_bytes_) return;
-  throw Error(ErrorCode::kOutOfMemory,
-              "the inputs' current records take over " + format_size(max_held_bytes_) +
-                  ", which is all that the memory budget leaves for them; raise -S");
+  throw RecordTooLong(ErrorCode::kOutOfMemory,
+                      "the inputs' current records take over " + format_size(max_held_bytes_) +
+                          ", which is all that the memory budget leaves for them; raise -S");
 }
 
 }  // namespace gpusort

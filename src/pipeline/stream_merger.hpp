@@ -45,6 +45,9 @@ class StreamMerger {
     ByteView record;
     u64 word = 0;  ///< The key's first.
     u64 held_bytes = 0;
+
+    /// Of the stream's record `number`, from 1, for messages.
+    [[nodiscard]] std::string place(u64 number) const;
   };
 
   struct Before {
@@ -56,6 +59,8 @@ class StreamMerger {
   std::vector<Head> open(const RecordFormat& format,
                          std::vector<std::unique_ptr<PieceStream>> streams);
   void read_record(Head& head);
+  /// Returns nothing at the end of the stream.
+  std::optional<ByteView> find_record(Head& head);
   void count_memory(Head& head);
 
   const Schema& schema_;

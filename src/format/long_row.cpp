@@ -1,0 +1,20 @@
+#include "format/long_row.hpp"
+
+#include "format/record_meter.hpp"
+
+namespace gpusort {
+
+bool has_unclosed_quote(const RecordFormat& format, std::span<const Bytes> start,
+                        const NextPiece& next_piece) {
+  if (!format.is_csv) return false;
+  RecordMeter row(format);
+  for (const Bytes piece : start) {
+    if (row.feed(piece)) return false;
+  }
+  for (Bytes piece; row.bytes() <= kMaxRecordBytes && !(piece = next_piece()).empty();) {
+    if (row.feed(piece)) return false;
+  }
+  return row.is_within_quotes();
+}
+
+}  // namespace gpusort
