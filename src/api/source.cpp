@@ -5,6 +5,7 @@
 #include "api/advice.hpp"
 #include "backend/backend.hpp"
 #include "format/detect.hpp"
+#include "format/foreign.hpp"
 #include "format/npy_header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
@@ -51,6 +52,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
     : options_(options),
       host_budget_(budget.host_bytes),
       layout_(checked(layout)),
+      is_format_stated_(!layout_.is_automatic() || layout_.is_verbatim()),
       inputs_(paths, layout_.input_compression(), budget, opening),
       entries_(inputs_.size()) {
   // An empty file in front must not cost the others their header, unless that has a stated size.
@@ -85,6 +87,7 @@ std::size_t Source::first_with_data() {
 
 void Source::settle_format(std::size_t first) {
   Input& input = inputs_[first];
+  refuse_foreign_format(input);
   const bool may_guess =
       layout_.is_automatic() && !layout_.is_verbatim() && layout_.header_rule().bytes == 0;
   if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
@@ -97,6 +100,21 @@ void Source::settle_format(std::size_t first) {
     input.refuse(
         "it looks binary; --by needs --record-size for such records, or --csv if it is text");
   }
+}
+
+void Source::refuse_foreign_format(Input& input) const {
+  // A layout cannot have NUL as its terminator without stating lines, though -z states no format.
+  // So such lines get advice, which gpusort-ext knows by its remedy and makes an error.
+  const bool gives_advice = layout_.header_rule().terminator == '\0' && !layout_.is_verbatim() &&
+                            options_.advice_callback();
+  if (is_format_stated_ && !gives_advice) return;
+  const char* format = foreign_format(input.peek(kSignatureBytes));
+  if (format == nullptr) return;
+  const std::string message = std::string("it is ") + format +
+                              ", which a sort would scramble; convert or unpack it, or give "
+                              "--format or --record-size to sort its bytes anyway";
+  if (!is_format_stated_) input.refuse(message);
+  options_.advice_callback()(printable(input.name()) + ": " + message);
 }
 
 bool Source::may_be_foreign() const {
@@ -153,6 +171,7 @@ void Source::give_notes() {
 Input& Source::enter(std::size_t index) {
   Input& input = inputs_[index];
   if (entries_[index]) return input;
+  refuse_foreign_format(input);
   if (may_be_foreign()) refuse_foreign_compression(input);
   if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
     input.refuse(

@@ -71,6 +71,8 @@ class Source {
   /// Of those that have not been read, or else the first.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
+  /// Throws for a file of a format that we do not sort, unless the layout says what it is.
+  void refuse_foreign_format(Input& input) const;
   /// Whether an input that starts like the output of xz, say, is taken for that.
   [[nodiscard]] bool may_be_foreign() const;
   void guess_from_records(const std::string& output);
@@ -81,6 +83,7 @@ class Source {
   const Options& options_;
   const u64 host_budget_;
   LayoutCompiler layout_;
+  const bool is_format_stated_;
   Inputs inputs_;
   std::vector<std::optional<Entry>> entries_;
   std::unique_ptr<Preamble> preamble_;

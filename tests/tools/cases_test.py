@@ -50,6 +50,7 @@ class Cases(unittest.TestCase):
             with self.subTest(case["name"], flags=flags):
                 expected = (case["exit"], case["expected"], case.get("expected_files", {}))
                 self.assertEqual(actual, expected, errors)
+                self.assertIn(as_bytes(case.get("stderr_has", "")), errors)
 
 
 if __name__ == "__main__":
