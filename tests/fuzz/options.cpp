@@ -25,7 +25,7 @@ std::vector<std::string> arguments_of(std::string_view input) {
 
 /// However the flag is abbreviated.
 bool names_side_file(const std::vector<std::string>& arguments) {
-  return std::ranges::any_of(cli::normalise(arguments), [](const std::string& argument) {
+  return std::ranges::any_of(cli::normalise(arguments).flags, [](const std::string& argument) {
     return argument.starts_with("--files0-from") || argument.starts_with("--random-source");
   });
 }

@@ -55,14 +55,15 @@ class Normaliser {
  public:
   explicit Normaliser(std::span<const std::string> arguments) : rest_(arguments) {}
 
-  std::vector<std::string> run() && {
+  Arguments run() && {
     // POSIX ends the flags at the first file, but for -o.
     const bool is_posix = std::getenv("POSIXLY_CORRECT") != nullptr;
-    std::vector<std::string> files = {"--"};
+    std::vector<std::string> files;
+    files.reserve(rest_.size());
     for (bool only_files = false; !rest_.empty();) {
       const std::string_view argument = take();
       const bool past_flags =
-          only_files || (is_posix && files.size() > 1 && !argument.starts_with("-o"));
+          only_files || (is_posix && !files.empty() && !argument.starts_with("-o"));
       if (past_flags || argument.size() < 2 || argument[0] != '-') {
         if (past_flags || !try_add_old_key(argument)) files.emplace_back(argument);
       } else if (argument == "--") {
@@ -73,8 +74,7 @@ class Normaliser {
         add_bundle(argument.substr(1));
       }
     }
-    flags_.insert(flags_.end(), files.begin(), files.end());
-    return std::move(flags_);
+    return {std::move(flags_), std::move(files)};
   }
 
  private:
@@ -142,8 +142,6 @@ class Normaliser {
 
 }  // namespace
 
-std::vector<std::string> normalise(std::span<const std::string> arguments) {
-  return Normaliser(arguments).run();
-}
+Arguments normalise(std::span<const std::string> arguments) { return Normaliser(arguments).run(); }
 
 }  // namespace gpusort::cli

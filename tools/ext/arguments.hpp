@@ -9,9 +9,14 @@ namespace gpusort::cli {
 /// Stands before each value that Boost sees, since it takes an empty one for a missing one.
 inline constexpr char kValueMark = ':';
 
-/// Rewrites arguments as `--name` and `--name=value` in full, then `--` and the files. Boost would
+struct Arguments {
+  std::vector<std::string> flags;
+  std::vector<std::string> files;  ///< Kept from Boost, which would copy each several times.
+};
+
+/// Rewrites flags as `--name` and `--name=value` in full, and sets the files apart. Boost would
 /// otherwise misread what GNU sort allows, such as `-cu`, `-o -r`, `--check FILE` and `+1 -2`.
 /// Throws Error for an unknown flag.
-[[nodiscard]] std::vector<std::string> normalise(std::span<const std::string> arguments);
+[[nodiscard]] Arguments normalise(std::span<const std::string> arguments);
 
 }  // namespace gpusort::cli

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 #include "parser.hpp"
 #include "reports.hpp"
@@ -51,7 +52,8 @@ int main(int argc, char** argv) {
     clean_up_on_signals();
     Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
     if (program_name() == "sort") command.verbatim = true;
-    return run(command);
+    ::malloc_trim(0);  // Many names leave much freed memory behind, which would count as ours.
+    return run(std::move(command));
   } catch (const gpusort::Error& failure) {
     tell(failure.what());
   } catch (const std::bad_alloc&) {

@@ -38,11 +38,9 @@ std::string whole_choice(const Flag& flag, const std::string& value) {
 
 Command parse_command(std::span<const std::string> arguments) {
   Command command;
-  for (const po::option& option : parse_with_boost(normalise(arguments))) {
-    if (option.position_key >= 0) {
-      command.files.push_back(option.value.front());
-      continue;
-    }
+  auto [flags, files] = normalise(arguments);
+  command.files = std::move(files);
+  for (const po::option& option : parse_with_boost(flags)) {
     const Flag& flag = flag_named(option.string_key);
     try {
       flag.apply(command,

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "help.hpp"
 #include "progress_meter.hpp"
 #include "reports.hpp"
@@ -50,7 +52,6 @@ int check(const Command& command, const Options& options, ProgressMeter& meter) 
 /// Does `work`, and writes the statistics that it returns if they are asked for.
 void with_stats(const Command& command, const Options& options,
                 const std::function<Stats()>& work) {
-  if (command.stats_file) check_stats_file(command, *command.stats_file);
   const Stats stats = work();
   try {
     if (command.stats_file) write_text(*command.stats_file, to_json(stats));
@@ -70,11 +71,12 @@ void sort(const Command& command, const Options& options) {
              [&] { return work(command.files, output, command.layout(), options); });
 }
 
-void run_step(const Command& command, const Options& options) {
+/// Takes the files out of `command`, since a copy of many names would count against the budget.
+void run_step(Command& command, const Options& options) {
   using Step = Command::Step;
   if (!command.work_dir) refuse("--step and --part need --work, the folder that all tasks share");
   if (command.merge) refuse("-m does not go with steps; leave it out to sort the inputs");
-  const ClusterSort sort(command.files, command.output.value_or("-"), command.layout(),
+  const ClusterSort sort(std::move(command.files), command.output.value_or("-"), command.layout(),
                          *command.work_dir);
   const ClusterSort::Part part = command.part.value_or(ClusterSort::Part{});
   if (command.dry_run) return write_text("-", describe(sort.forecast(part.count, options)));
@@ -85,10 +87,7 @@ void run_step(const Command& command, const Options& options) {
   if (has_parts != command.part.has_value())
     refuse(has_parts ? "this step needs --part, such as 0/8"
                      : "this step is one task, and takes no --part");
-  if (step == Step::kStatus) {
-    if (command.stats_file) check_stats_file(command, *command.stats_file);
-    return write_text("-", to_json(sort.status(options)));
-  }
+  if (step == Step::kStatus) return write_text("-", to_json(sort.status(options)));
   with_stats(command, options, [&] {
     return step == Step::kRuns    ? sort.form_runs(part, options)
            : step == Step::kMerge ? sort.merge_slice(part, options)
@@ -102,7 +101,7 @@ std::string generated(const std::string& kind) {
 
 }  // namespace
 
-int run(const Command& command) {
+int run(Command command) {
   ProgressMeter meter(command.progress == Command::ShowProgress::kAlways);
   Options options = command.options;
   for (const int device : command.devices) options.add_device(device);
@@ -119,7 +118,10 @@ int run(const Command& command) {
   switch (command.action) {
     case Command::Action::kCheck:
     case Command::Action::kCheckQuietly: return check(command, options, meter);
-    case Command::Action::kSort: (command.is_step() ? run_step : sort)(command, options); break;
+    case Command::Action::kSort:
+      if (command.stats_file && !command.dry_run) check_stats_file(command, *command.stats_file);
+      command.is_step() ? run_step(command, options) : sort(command, options);
+      break;
     case Command::Action::kHelp: write_text("-", help_text()); break;
     case Command::Action::kVersion: write_text("-", "gpusort-ext " GPUSORT_VERSION "\n"); break;
     case Command::Action::kGenerate:

@@ -5,6 +5,6 @@
 namespace gpusort::cli {
 
 /// Does what `command` asks, and returns the exit status. Throws Error if that fails.
-[[nodiscard]] int run(const Command& command);
+[[nodiscard]] int run(Command command);
 
 }  // namespace gpusort::cli

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
-#include <utility>
 
 #include "command.hpp"
 
@@ -47,7 +46,8 @@ std::vector<std::string> read_file_list(const std::string& path) {
     } else if (byte == 0 || !name.empty()) {
       if (name.empty()) refuse_name(" is empty");
       if (name == "-") refuse_name(" is '-', which a list may not hold; write ./- for such a file");
-      names.push_back(std::exchange(name, {}));
+      names.push_back(name);  // A copy has no spare capacity.
+      name.clear();
     }
   }
   if (std::ferror(file.get()) != 0) fail_to_read(path);
