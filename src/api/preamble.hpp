@@ -13,6 +13,8 @@ struct Entry {
   u64 lines = 0;
   std::string line_end;             ///< What its last record gets if that lacks a terminator.
   std::optional<u64> stated_bytes;  ///< Of the records that follow, if a header gives it.
+
+  auto operator<=>(const Entry&) const = default;
 };
 
 /// The first input settles the schema and gives the output its header. Later ones must agree.

@@ -53,7 +53,7 @@ Budget budget_beside_files(Budget budget, const Source& source, const std::strin
   const Compression format = source.layout().output_compression(path);
   if (format != Compression::kNone)
     budget.lend(plan_for(format, source.layout().compression_level(), budget).total_bytes);
-  budget.lend(source.inputs().decoder_bytes());
+  budget.lend(source.inputs().decoder_bytes() + source.list_bytes());
   if (source.preamble().stated_records()) budget.lend(Spool::kMemoryBytes);
   if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
   return budget;

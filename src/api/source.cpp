@@ -57,23 +57,52 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
       entries_(inputs_.size()) {
   // An empty file in front must not cost the others their header, unless that has a stated size.
   const std::size_t first = layout_.header_rule().bytes > 0 ? 0 : first_with_data();
-  std::fill_n(entries_.begin(), first, Entry{});
+  for (std::size_t i = 0; i < first; ++i) set_entry(i, {});
   settle_format(first);
   preamble_ = make_preamble(layout_, host_budget_);
-  entries_[first] = preamble_->take_first(inputs_[first], first + 1 == inputs_.size());
+  set_entry(first, preamble_->take_first(inputs_[first], first + 1 == inputs_.size()));
   if (layout_.is_automatic()) guess_from_records(output);
   // Where the first input has only a header, a later one tells how values are spelled.
   if (layout_.format() == Format::kCsv) std::ignore = first_with_data();
   schema_ = preamble_->compile();
   header_bytes_ = preamble_->header(0).size();
+  budget_for_list(opening);
 
   for (std::size_t i = first; i < inputs_.size(); ++i) {
-    if (!entries_[i] && !inputs_.is_plain_file(i)) continue;
+    // An input that is decoded cannot be closed and read on, so it waits for its turn.
+    if (!entries_[i] && (utf16_ || !inputs_.is_plain_file(i))) continue;
     Input& input = enter(i);
     if (const std::optional<u64> bytes = input.remaining()) check_size(i, *bytes);
     if (i > first && input.is_file()) input.close();
   }
   give_notes();
+}
+
+void Source::set_entry(std::size_t index, Entry entry) {
+  entries_[index] = &*distinct_entries_.insert(std::move(entry)).first;
+}
+
+void Source::budget_for_list(Opening opening) {
+  u64 each = sizeof(const void*);  // In `entries_`.
+  if (opening == Opening::kAtOnce) {
+    each += tuning::kMergeBytesPerInput;
+  } else if (needs_origins()) {
+    each += sizeof(Origin);
+  }
+  if (opening == Opening::kInShares || options_.resume_dir()) each += tuning::kStampBytesPerInput;
+  const u64 bytes = inputs_.closed_bytes() + inputs_.size() * each;
+  list_bytes_ = bytes - std::min(bytes, tuning::kListAllowanceBytes);
+
+  const u64 decoders = inputs_.decoder_bytes();
+  if (list_bytes_ == 0 || list_bytes_ + decoders + kMinSortBytes <= host_budget_) return;
+  // Decoders take at most the same fraction of a larger -S, so scale the advice by it.
+  const double left_share = 1 - static_cast<double>(decoders) / static_cast<double>(host_budget_);
+  const auto needed =
+      static_cast<u64>(static_cast<double>(list_bytes_ + kMinSortBytes) / left_share);
+  throw Error(ErrorCode::kOutOfMemory,
+              "the list of " + std::to_string(inputs_.size()) + " inputs takes " +
+                  format_size(bytes) + ", too much for the " + format_size(host_budget_) +
+                  " memory budget; use -S " + std::to_string(needed / kMiB + 1) + "M or more");
 }
 
 std::size_t Source::first_with_data() {
@@ -178,7 +207,7 @@ Input& Source::enter(std::size_t index) {
         "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
         "--verbatim");
   }
-  entries_[index] = preamble_->take_later(input);
+  set_entry(index, preamble_->take_later(input));
   return input;
 }
 

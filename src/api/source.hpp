@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct Share {
 class Source {
  public:
   /// Looks at the start of the inputs, and throws for all that can be known to be wrong with them.
-  /// `output` is only compared with them.
+  /// `paths` must outlive it. `output` is only compared with them.
   Source(const std::vector<std::string>& paths, const std::string& output, const Layout& layout,
          const Options& options, const Budget& budget, Opening opening = Opening::kInTurn);
 
@@ -36,8 +37,14 @@ class Source {
   [[nodiscard]] std::optional<ByteOrder> utf16() const { return utf16_; }
 
   [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
-  /// The host memory that this holds, apart from decoders.
+  /// The host memory that this holds, apart from decoders and the list of inputs.
   [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
+  /// What the list of inputs takes of the budget, with all that a sort keeps for each input.
+  [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
+  /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
+  [[nodiscard]] bool needs_origins() const {
+    return schema_.format.is_csv || options_.resume_dir();
+  }
   /// What it has detected, as resume and work folders hold it.
   [[nodiscard]] std::vector<u8> findings() const;
   /// Takes the `findings` and the shuffle of another Source of the same inputs for its own.
@@ -63,7 +70,9 @@ class Source {
   /// Is done with an input whose records are not wanted.
   void pass_over(std::size_t index);
   /// Of an input that was entered.
-  [[nodiscard]] Entry entry(std::size_t index) const { return entries_[index].value_or(Entry{}); }
+  [[nodiscard]] Entry entry(std::size_t index) const {
+    return entries_[index] != nullptr ? *entries_[index] : Entry{};
+  }
   /// Throws unless `bytes` can be all records of an input that was entered.
   void check_size(std::size_t index, u64 bytes);
 
@@ -79,19 +88,24 @@ class Source {
   /// Turns UTF-16 into UTF-8 without its mark, and returns the order that it had.
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
   void give_notes();
+  void set_entry(std::size_t index, Entry entry);
+  /// Throws if the budget cannot hold the list of inputs beside a sort.
+  void budget_for_list(Opening opening);
 
   const Options& options_;
   const u64 host_budget_;
   LayoutCompiler layout_;
   const bool is_format_stated_;
   Inputs inputs_;
-  std::vector<std::optional<Entry>> entries_;
+  std::set<Entry> distinct_entries_;   // Most inputs have the same.
+  std::vector<const Entry*> entries_;  // Null until the input is entered.
   std::unique_ptr<Preamble> preamble_;
   std::optional<ByteOrder> utf16_;
   bool guessed_binary_ = false;
   Schema schema_;
   u64 header_bytes_ = 0;
   u64 peeked_bytes_ = 0;
+  u64 list_bytes_ = 0;
   Share share_;
 };
 

@@ -43,12 +43,14 @@ std::optional<Lease> RecordReader::next(BufferRing& ring) {
 
 void SourceReader::open_next() {
   const auto& [begin, end] = source_.share();
-  const u64 number = begin.input + origins_.size();
-  const InputMark mark = origins_.empty() ? begin : InputMark{};
+  const u64 number = begin.input + opened_;
+  const InputMark mark = opened_++ == 0 ? begin : InputMark{};
   const ReadLimits limits{.ahead = tuning::kMaxBuffers,
                           .bytes = read_bytes_,
                           .total = number == end.input ? end.bytes - mark.bytes : kUnlimited};
   reader_ = std::make_unique<RecordReader>(source_, number, io_, limits, mark.bytes);
+  if (!source_.needs_origins()) return;
+  origins_.reserve(source_.end_input() - begin.input);
   const Origin origin = reader_->origin();
   origins_.push_back(
       {origin.input, std::max(origin.rows_before, mark.rows), offset_, number, mark.bytes});
@@ -56,9 +58,9 @@ void SourceReader::open_next() {
 
 std::optional<Lease> SourceReader::next(BufferRing& ring) {
   const u64 first = source_.share().begin.input;
-  for (std::size_t i = 0; origins_.empty() && i < first; ++i) source_.pass_over(i);
+  for (std::size_t i = 0; opened_ == 0 && i < first; ++i) source_.pass_over(i);
 
-  while (reader_ || first + origins_.size() < source_.end_input()) {
+  while (reader_ || first + opened_ < source_.end_input()) {
     if (!reader_) open_next();
     if (std::optional<Lease> piece = reader_->next(ring)) {
       offset_ += piece->size();

@@ -15,7 +15,9 @@ class RecordReader {
   RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits,
                u64 skipped = 0);
 
-  [[nodiscard]] Origin origin() const { return {input_.name(), source_.entry(index_).lines}; }
+  [[nodiscard]] Origin origin() const {
+    return {input_.name().c_str(), source_.entry(index_).lines};
+  }
   /// As InputReader::next. Throws if the input ends within a fixed-size record.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 
@@ -39,7 +41,7 @@ class SourceReader {
 
   /// As RecordReader::next.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
-  /// Of the inputs that it has come to.
+  /// Of the inputs that it has come to, if the source `needs_origins`.
   [[nodiscard]] const std::vector<Origin>& origins() const { return origins_; }
 
  private:
@@ -49,6 +51,7 @@ class SourceReader {
   Io& io_;
   const u64 read_bytes_;
   u64 offset_ = 0;
+  u64 opened_ = 0;  // So many inputs.
   std::vector<Origin> origins_;
   std::unique_ptr<RecordReader> reader_;
 };

@@ -32,11 +32,12 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
     : io_(settings.options.io(), settings.budget.threads, settings.clock) {
   const Options& options = settings.options;
   Budget budget = settings.budget;
-  Input input("the pushed records", head);
+  static const std::string name = "the pushed records";
+  Input input(name, head);
   const std::unique_ptr<Preamble> preamble = make_preamble(settings.layout, budget.host_bytes);
   if (!head.empty() || settings.layout.format() == Layout::Format::kCsv) {
     first_entry_ = preamble->take_first(input, has_all);
-    origins_.push_back({input.name(), first_entry_.lines});
+    origins_.push_back({name.c_str(), first_entry_.lines});
   }
   skipped_bytes_ = input.consumed();
   if (!has_all && skipped_bytes_ == head.size())

@@ -18,29 +18,36 @@ bool has_true_size(const struct stat& status) {
   return S_ISREG(status.st_mode) && (status.st_blocks > 0 || status.st_size > ::getpagesize());
 }
 
-/// Throws unless a file that was read to its end still has `size` bytes.
-void finish_file(const File& file, off_t size) {
-  if (file.status().st_size != size) {
-    throw Error(ErrorCode::kIo,
-                printable(file.name()) + ": the file changed its size while it was read");
-  }
-  ::lseek(file.descriptor(), 0, SEEK_END);  // Leaves a shared offset where plain reads would have.
+const std::string& name_of_input(const std::string& path) {
+  static const std::string standard_input = "standard input";
+  return path == "-" ? standard_input : path;
+}
+
+/// For a file that was read to its end.
+void finish_file(WatchedFile& watched) {
+  watched.require_unchanged();
+  // Leaves a shared offset where plain reads would have.
+  ::lseek(watched.file().descriptor(), 0, SEEK_END);
 }
 
 class FileRange final : public ByteStream {
  public:
-  FileRange(const File& file, u64 begin, u64 end) : file_(file), next_(begin), end_(end) {}
+  FileRange(WatchedFile& watched, u64 begin, u64 end)
+      : watched_(watched), next_(begin), end_(end) {}
 
   u64 read(MutableBytes target) override {
     target = target.first(std::min<u64>(target.size(), end_ - next_));
-    if (target.empty()) finish_file(file_, static_cast<off_t>(end_));
-    file_.read_at(next_, target, target.size());
+    if (target.empty()) {
+      finish_file(watched_);
+      return 0;
+    }
+    watched_.checked([&] { watched_.file().read_at(next_, target, target.size()); });
     next_ += target.size();
     return target.size();
   }
 
  private:
-  const File& file_;
+  WatchedFile& watched_;
   u64 next_;
   const u64 end_;
 };
@@ -58,78 +65,97 @@ class MemoryStream final : public ByteStream {
 class PipeStream final : public ByteStream {
  public:
   /// With no file it is empty.
-  explicit PipeStream(const File* file) : file_(file) {}
+  explicit PipeStream(WatchedFile* watched) : watched_(watched) {}
 
-  u64 read(MutableBytes target) override { return file_ != nullptr ? file_->read(target) : 0; }
+  u64 read(MutableBytes target) override {
+    u64 count = 0;
+    if (watched_ != nullptr) watched_->checked([&] { count = watched_->file().read(target); });
+    return count;
+  }
 
  private:
-  const File* file_;
+  WatchedFile* watched_;
 };
 
 }  // namespace
 
-Input::Input(std::string path)
-    : path_(std::move(path)), name_(path_ == "-" ? "standard input" : path_) {
-  const bool inherited = path_ == "-";
+Input::Input(const std::string& path, TimestampTick& tick)
+    : name_(&name_of_input(path)), is_inherited_(path == "-") {
+  struct stat status{};
   const bool readable =
-      inherited ? ::fstat(STDIN_FILENO, &status_) == 0
-                : ::stat(path_.c_str(), &status_) == 0 && ::eaccess(path_.c_str(), R_OK) == 0;
-  if (!readable) throw_system_error(errno, name_, "read");
-  if (S_ISDIR(status_.st_mode)) throw_system_error(EISDIR, name_, "read");
-  is_file_ = has_true_size(status_);
-  if (is_file_ && inherited) {
-    start_ = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status_.st_size);
-  }
+      is_inherited_ ? ::fstat(STDIN_FILENO, &status) == 0
+                    : ::stat(path.c_str(), &status) == 0 && ::eaccess(path.c_str(), R_OK) == 0;
+  if (!readable) throw_system_error(errno, name(), "read");
+  if (S_ISDIR(status.st_mode)) throw_system_error(EISDIR, name(), "read");
+  version_ = FileVersion(status);
+  if (S_ISREG(status.st_mode)) tick.include(status);
+  is_file_ = has_true_size(status);
+  if (is_file_ && is_inherited_)
+    start_ = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status.st_size);
 }
 
-Input::Input(std::string name, Bytes bytes)
-    : name_(std::move(name)),
-      ahead_(std::make_unique<Lookahead>(std::make_unique<MemoryStream>(bytes))) {}
-
-bool Input::is_same_file(const struct stat& other) const {
-  return other.st_dev == status_.st_dev && other.st_ino == status_.st_ino;
+Input::Input(const std::string& name, Bytes bytes)
+    : name_(&name), reading_(std::make_unique<Reading>()) {
+  reading_->ahead = std::make_unique<Lookahead>(std::make_unique<MemoryStream>(bytes));
 }
 
 std::optional<u64> Input::remaining() const {
-  if (is_file_) return status_.st_size - start_ - consumed();
-  if (ahead_ && ahead_->has_met_end()) return ahead_->held();
+  if (is_file_) return version_.size() - offset();
+  if (reading_ && reading_->ahead && reading_->ahead->has_met_end()) return reading_->ahead->held();
   return has_ended_ ? std::optional<u64>(0) : std::nullopt;
+}
+
+u64 Input::consumed() const {
+  return passed_ + (reading_ && reading_->ahead ? reading_->ahead->consumed() : 0);
+}
+
+u64 Input::stored_consumed() const {
+  return is_decoded() ? reading_->stored_passed + reading_->stored->consumed() : consumed();
 }
 
 bool Input::is_slow_to_read() {
   if (!is_file_) return !remaining();
   open();
-  return !file_->in_memory() && !file_->mostly_cached();
+  return !watched().file().in_memory() && !watched().file().mostly_cached();
 }
 
 void Input::refuse(const std::string& message) const {
-  throw Error(ErrorCode::kBadInput, printable(name_) + ": " + message);
+  throw Error(ErrorCode::kBadInput, printable(name()) + ": " + message);
+}
+
+void Input::require_unchanged() const {
+  // A file that is gone has been renamed or removed, which changes nothing that was read.
+  const std::optional<struct stat> now = is_inherited_ ? std::nullopt : status_if_present(name());
+  if (now && S_ISREG(now->st_mode) && version_.has_changed(*now))
+    throw_changed_input(name(), version_, *now);
 }
 
 void Input::open() {
-  if (file_ || has_ended_) return;
-  file_ = std::make_unique<File>(path_ == "-" ? File::duplicate(STDIN_FILENO, name_)
-                                              : File::open(path_, O_RDONLY));
-  if (!is_file_) file_->enlarge_pipe();
+  if (!reading_) reading_ = std::make_unique<Reading>();
+  if (is_open() || has_ended_) return;
+  reading_->file = std::make_unique<WatchedFile>(
+      is_inherited_ ? File::duplicate(STDIN_FILENO, name()) : File::open(name(), O_RDONLY),
+      version_);
+  if (!is_file_) watched().file().enlarge_pipe();
 }
 
 Lookahead& Input::ahead() {
-  if (ahead_) return *ahead_;
+  if (reading_ && reading_->ahead) return *reading_->ahead;
   open();
-  std::unique_ptr<ByteStream> source = std::make_unique<PipeStream>(file_.get());
-  if (is_file_) source = std::make_unique<FileRange>(*file_, start_ + passed_, status_.st_size);
-  ahead_ = std::make_unique<Lookahead>(std::move(source));
-  return *ahead_;
+  std::unique_ptr<ByteStream> source = std::make_unique<PipeStream>(reading_->file.get());
+  if (is_file_) source = std::make_unique<FileRange>(watched(), offset(), version_.size());
+  reading_->ahead = std::make_unique<Lookahead>(std::move(source));
+  return *reading_->ahead;
 }
 
 void Input::decode(
     const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap) {
   const Lookahead& rest = ahead();
-  if (!std::exchange(is_decoded_, true)) {
-    stored_ = &rest;
-    stored_passed_ = passed_;
+  if (!is_decoded()) {
+    reading_->stored = &rest;
+    reading_->stored_passed = passed_;
   }
-  ahead_ = std::make_unique<Lookahead>(wrap(std::move(ahead_)));
+  reading_->ahead = std::make_unique<Lookahead>(wrap(std::move(reading_->ahead)));
   is_file_ = false;
   passed_ = 0;
 }
@@ -147,30 +173,24 @@ void Input::pass_over(u64 bytes) {
 
 void Input::drop_lookahead() {
   passed_ = consumed();
-  ahead_.reset();
+  if (reading_) reading_->ahead.reset();
 }
 
 void Input::close() {
-  stored_passed_ = stored_consumed();
-  stored_ = nullptr;
-  drop_lookahead();
-  file_.reset();
+  passed_ = stored_consumed();
+  reading_.reset();
   has_ended_ = !is_file_;
 }
 
 InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
-    : input_(input),
-      io_(io),
-      limits_(limits),
-      next_offset_(input.start_ + input.consumed()),
-      wanted_(limits.total) {
+    : input_(input), io_(io), limits_(limits), next_offset_(input.offset()), wanted_(limits.total) {
   input.open();
   if (!input.is_file_) return;
   input.drop_lookahead();
   // The flags of standard input are shared with other processes, so they stay as they are.
-  if (input.remaining() >= kMinDirectBytes && input.path_ != "-" && !input.file_->mostly_cached()) {
-    input.file_->try_direct();
-  }
+  File& file = input.watched().file();
+  if (input.remaining() >= kMinDirectBytes && !input.is_inherited_ && !file.mostly_cached())
+    file.try_direct();
 }
 
 InputReader::~InputReader() {
@@ -185,7 +205,7 @@ std::optional<Lease> InputReader::next(BufferRing& ring) {
 std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
   if (wanted_ == 0) return std::nullopt;
   Lease lease = ring.acquire();
-  const auto busy = io_.clock().busy(input_.is_decoded_ ? Stage::kCodec : Stage::kRead);
+  const auto busy = io_.clock().busy(input_.is_decoded() ? Stage::kCodec : Stage::kRead);
   const MutableBytes room =
       lease.buffer().first(std::min({ring.buffer_bytes(), limits_.bytes, wanted_}));
   u64 size = 0;
@@ -200,28 +220,28 @@ std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
 }
 
 std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
-  const u64 size = input_.status_.st_size;
+  const u64 size = input_.version_.size();
   while (next_offset_ < size && wanted_ > 0 && reads_.size() < limits_.ahead) {
     std::optional<Lease> lease = reads_.empty() ? ring.acquire() : ring.try_acquire();
     if (!lease) break;
     start_read(std::move(*lease));
   }
   if (reads_.empty()) {
-    finish_file(*input_.file_, input_.status_.st_size);
+    finish_file(input_.watched());
     return std::nullopt;
   }
   Read read = std::move(reads_.front());
   reads_.pop_front();
-  read.done.get();
+  input_.watched().checked([&] { read.done.get(); });
   input_.passed_ += read.lease.size();
   return std::move(read.lease);
 }
 
 void InputReader::start_read(Lease lease) {
-  const File& file = *input_.file_;
+  const File& file = input_.watched().file();
   const u64 begin = round_down(next_offset_, file.alignment());
   const u64 size = round_up(std::min<u64>(lease.buffer().size(), limits_.bytes), file.alignment());
-  const u64 most = std::min<u64>(begin + size, input_.status_.st_size) - next_offset_;
+  const u64 most = std::min<u64>(begin + size, input_.version_.size()) - next_offset_;
   const u64 end = next_offset_ + std::min(most, wanted_);
   wanted_ -= end - next_offset_;
   lease.set_data(next_offset_ - begin, end - next_offset_);

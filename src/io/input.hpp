@@ -11,41 +11,51 @@
 #include "base/buffer_ring.hpp"
 #include "base/byte_stream.hpp"
 #include "io/engine.hpp"
-#include "io/file.hpp"
+#include "io/file_version.hpp"
+#include "io/watched_file.hpp"
 
 namespace gpusort {
 
-/// One input: a file, or a stream such as a pipe. It is opened only when it is first read, so a
-/// sort may have more inputs than descriptors. One thread at a time.
+/// One input: a file, or a stream such as a pipe. It is opened only when it is first read, and is
+/// small while it is closed, so a sort may have very many. Every look and every read throws
+/// `kBadInput` if a file has changed since the Input was made. One thread at a time.
 class Input {
  public:
-  /// "-" is standard input. Throws if `path` is missing, unreadable or a folder.
-  explicit Input(std::string path);
-  /// An input of `bytes` in memory, which must outlive it.
-  Input(std::string name, Bytes bytes);
+  /// "-" is standard input. `path` must outlive it. Throws if that is missing, unreadable or a
+  /// folder. The caller must wait for `tick` before the first read.
+  Input(const std::string& path, TimestampTick& tick);
+  /// An input of `bytes` in memory. Both arguments must outlive it.
+  Input(const std::string& name, Bytes bytes);
+  Input(std::string&&, TimestampTick&) = delete;
+  Input(std::string&&, Bytes) = delete;
 
-  /// For messages, and not yet escaped.
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool is_same_file(const struct stat& other) const;
+  /// For messages, and not yet escaped. It lasts as long as the constructor's argument.
+  [[nodiscard]] const std::string& name() const { return *name_; }
+  /// What is read of it, if it is a regular file.
+  [[nodiscard]] const FileVersion& version() const { return version_; }
+  [[nodiscard]] bool is_same_file(const struct stat& other) const {
+    return version_.is_same_file(other);
+  }
   /// The bytes that are left, if this is a file or `peek` has met its end.
   [[nodiscard]] std::optional<u64> remaining() const;
   /// Whether it comes from a stream or a disk, and not from memory.
   [[nodiscard]] bool is_slow_to_read();
-  /// The bytes that were skipped or read, since `decode` if that was called.
-  [[nodiscard]] u64 consumed() const { return passed_ + (ahead_ ? ahead_->consumed() : 0); }
+  /// The bytes that were skipped or read, since `decode` if that was called and it is open.
+  [[nodiscard]] u64 consumed() const;
   /// The same in bytes of the file itself.
-  [[nodiscard]] u64 stored_consumed() const {
-    return !is_decoded_ ? consumed()
-                        : stored_passed_ + (stored_ != nullptr ? stored_->consumed() : 0);
-  }
+  [[nodiscard]] u64 stored_consumed() const;
   /// Whether it can be closed and then read on, as a file that is not decoded can.
   [[nodiscard]] bool is_file() const { return is_file_; }
-  [[nodiscard]] bool is_open() const { return file_ != nullptr; }
+  [[nodiscard]] bool is_open() const { return reading_ && reading_->file; }
 
   /// Throws `kBadInput` with its name in front.
   [[noreturn]] void refuse(const std::string& message) const;
 
-  /// Happens by itself at the first look. A FIFO waits here for its writer.
+  /// Throws `kBadInput` if its path now leads to another file or to other content.
+  void require_unchanged() const;
+
+  /// Happens by itself at the first look. A FIFO waits here for its writer. An open Input must not
+  /// be moved.
   void open();
   /// Returns the next `bytes`, or fewer at the end, and leaves them to be read. The view lasts
   /// until the next call.
@@ -62,22 +72,30 @@ class Input {
  private:
   friend class InputReader;
 
+  /// What only an open input needs.
+  struct Reading {
+    std::unique_ptr<WatchedFile> file;  ///< Null for bytes in memory, and after a stream's end.
+    std::unique_ptr<Lookahead> ahead;
+    const Lookahead* stored = nullptr;  ///< Under the decoders, if there are any.
+    u64 stored_passed = 0;              ///< What was consumed before they started.
+  };
+
   Lookahead& ahead();
   /// Forgets what was peeked at in a file.
   void drop_lookahead();
+  [[nodiscard]] WatchedFile& watched() const { return *reading_->file; }
+  [[nodiscard]] bool is_decoded() const { return reading_ && reading_->stored != nullptr; }
+  /// Where the next byte lies in a file.
+  [[nodiscard]] u64 offset() const { return start_ + consumed(); }
 
-  std::string path_;
-  std::string name_;
-  struct stat status_{};
-  bool is_file_ = false;
-  bool is_decoded_ = false;
-  bool has_ended_ = false;  // Whether it is a stream that was closed.
-  u64 start_ = 0;           // An inherited descriptor may stand anywhere.
-  u64 passed_ = 0;          // What was consumed other than through `ahead_`.
-  u64 stored_passed_ = 0;
-  std::unique_ptr<File> file_;
-  std::unique_ptr<Lookahead> ahead_;
-  const Lookahead* stored_ = nullptr;  // Under the decoders.
+  const std::string* name_;
+  FileVersion version_;
+  std::unique_ptr<Reading> reading_;
+  u64 passed_ = 0;      // What was consumed other than through the lookahead.
+  u64 start_ : 60 = 0;  // An inherited descriptor may stand anywhere.
+  bool is_inherited_ : 1 = false;
+  bool is_file_ : 1 = false;
+  bool has_ended_ : 1 = false;  // Whether it is a stream that was closed.
 };
 
 struct ReadLimits {
@@ -97,7 +115,7 @@ class InputReader {
   ~InputReader();
 
   /// Returns the next piece, never an empty one, or nothing at the end.
-  /// Reads that it starts go to `ring`. Throws if a file has changed its size.
+  /// Reads that it starts go to `ring`. A piece of a file that has changed is never returned.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 
  private:

@@ -47,6 +47,12 @@ inline constexpr u64 kMinFrameBytes = 64 * kKiB;
 inline constexpr u64 kAssumedCompressionRatio = 4;
 /// Of the 16 MiB that RSS may exceed the budget by, the program leaves this much for those pages.
 inline constexpr u64 kMappedAllowanceBytes = 6 * kMiB;
+/// Of the same 16 MiB, the list of inputs may take this much before it counts against the budget.
+inline constexpr u64 kListAllowanceBytes = 8 * kMiB;
+/// What -m keeps for each input that waits for its pass.
+inline constexpr u64 kMergeBytesPerInput = 36;
+/// Resume and work folders identify each input by a stamp, held as it is and as it was recorded.
+inline constexpr u64 kStampBytesPerInput = 64;
 /// Each request for huge pages interrupts every processor, so it should cover this much.
 inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
 /// A pipe or a Sorter's input that ends within this size is sorted as a file of that size would be.
