@@ -88,6 +88,7 @@ class FileMerge {
         pool_(source_.layout().output_compression(output) == Compression::kNone ? 1
                                                                                 : budget_.threads),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
+    parts_.reserve(source_.inputs().size());
     for (std::size_t i = 0; i < source_.inputs().size(); ++i) parts_.push_back({.input = i});
   }
 

@@ -45,6 +45,7 @@ class RunsStep {
       options_.note_callback()(*note);
     source_->narrow(receipt_.share);
     if (receipt_.share.begin != receipt_.share.end) form_runs();
+    source_->inputs().require_unchanged();
     if (task_.folder().publish(name(), receipt_).attempt != receipt_.attempt) {
       for (const char* suffix : {kDataSuffix, kIndexSuffix}) remove_file(path(suffix));
     }

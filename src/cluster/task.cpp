@@ -15,6 +15,14 @@ SortIdentity identify_shareable(const FileJob& job) {
   return identify(job, "--work");
 }
 
+/// Gives no notes. Under -z, advice may stand for a refusal, which every task must make.
+Options quiet_options(const FileJob& job) {
+  Options quiet;
+  if (LayoutCompiler(job.layout).header_rule().terminator == '\0')
+    quiet.on_advice(job.options.advice_callback());
+  return quiet;
+}
+
 }  // namespace
 
 void check_shareable(const FileJob& job) {
@@ -43,14 +51,14 @@ Budget task_budget(const Options& options) {
 }
 
 Budget budget_for_runs(Budget budget, const Source& source, const Options& options) {
-  budget.lend(source.inputs().decoder_bytes());
+  budget.lend(source.inputs().decoder_bytes() + source.list_bytes());
   if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
   budget.held_bytes = source.held_bytes();
   return budget;
 }
 
 Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts)
-    : job_(job), wanted_(identify_shareable(job)), folder_(work_dir) {
+    : job_(job), quiet_(quiet_options(job)), wanted_(identify_shareable(job)), folder_(work_dir) {
   if (job.output.ends_with('/')) part_folder_.emplace(job.output).check_old_parts(job.inputs);
   if (!has_begun()) return;
   const auto [parts, slices] = counts;
@@ -115,8 +123,9 @@ std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool 
     folder_.refuse(printable(job_.output) +
                    " may be half replaced by the result, so this part cannot be made again");
   }
-  auto source = std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
-                                         gives_notes ? job_.options : quiet_, budget);
+  auto source =
+      std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
+                               gives_notes ? job_.options : quiet_, budget, Opening::kInShares);
   if (parts > 0) {
     require_folder();
     wanted_.token = draw_token();
