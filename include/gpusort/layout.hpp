@@ -55,6 +55,9 @@ class Layout {
   /// Adds a key of lines. Lines whose keys all tie are ordered by their bytes, unless the layout is
   /// `stable`, `unique` or `count`.
   [[nodiscard]] Layout by(const LineKey& key) const { return adding(&Layout::line_keys_, key); }
+  /// Ends lines at `byte`. Unlike `lines(byte)`, an automatic layout still refuses files of other
+  /// formats, such as tar.
+  [[nodiscard]] Layout terminator(char byte) const { return with(&Layout::terminator_, byte); }
   /// Ends fields or cells at `byte`. By default a line's field is some blanks and then other bytes.
   [[nodiscard]] Layout separator(char byte) const { return with(&Layout::separator_, byte); }
   /// Says that the numbers of CSV have a decimal '.' or ','.

@@ -48,11 +48,18 @@ TextField field_of(const LineKey& key) {
 
 }  // namespace
 
-LayoutCompiler::LayoutCompiler(Layout layout) : layout_(std::move(layout)) {
+LayoutCompiler::LayoutCompiler(Layout layout)
+    : layout_(std::move(layout)), states_format_(!is_automatic() || is_verbatim()) {
+  layout_.format_ = implied_format(layout_);
   if (!is_automatic()) check_modifiers();
   const bool shuffles = std::ranges::any_of(
       layout_.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
   if (shuffles && !layout_.random_seed_) layout_.random_seed_ = draw_token();
+}
+
+Format LayoutCompiler::implied_format(const Layout& layout) {
+  return layout.format_ == Format::kAuto && layout.terminator_ != '\n' ? Format::kLines
+                                                                       : layout.format_;
 }
 
 bool LayoutCompiler::is_for_lines() const {
@@ -78,6 +85,7 @@ void LayoutCompiler::check_modifiers() const {
   if (format() == Format::kLines) return;
   forbid(!layout_.line_keys_.empty(), "a flag for the fields of lines, such as -k or -n,");
   forbid(layout_.count_, "--count");
+  forbid(layout_.terminator_ != '\n', "a terminator");
   forbid(is_for_lines() && !is_csv, "a separator or a header of lines");
 }
 
@@ -198,7 +206,7 @@ std::string LayoutCompiler::spell(const Layout& layout) {
   const auto add_given = [&](const char* name, const auto& value) {
     if (value) add(name, std::to_string(static_cast<u64>(*value)));
   };
-  add_number("format", static_cast<u64>(layout.format_));
+  add_number("format", static_cast<u64>(implied_format(layout)));
   add_number("size", layout.record_size_);
   add_number("terminator", static_cast<u8>(layout.terminator_));
   for (const Key& key : layout.keys_) add("key", key.to_string());

@@ -26,6 +26,8 @@ class LayoutCompiler {
   [[nodiscard]] bool is_automatic() const { return format() == Layout::Format::kAuto; }
   [[nodiscard]] bool is_verbatim() const { return layout_.verbatim_; }
 
+  /// Whether the caller has said what the input is, so that its signature does not matter.
+  [[nodiscard]] bool states_format() const { return states_format_; }
   [[nodiscard]] bool has_limit() const { return layout_.limit_.has_value(); }
 
   /// Settles an automatic layout if its modifiers say what it is for.
@@ -53,11 +55,13 @@ class LayoutCompiler {
   [[nodiscard]] std::string describe() const;
 
  private:
+  [[nodiscard]] static Layout::Format implied_format(const Layout& layout);
   [[nodiscard]] bool is_for_lines() const;
   [[nodiscard]] Schema compile_fixed() const;
   [[nodiscard]] Schema compile_lines() const;
 
   Layout layout_;
+  bool states_format_;
   bool is_guessed_ = false;
 };
 

@@ -52,7 +52,6 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
     : options_(options),
       host_budget_(budget.host_bytes),
       layout_(checked(layout)),
-      is_format_stated_(!layout_.is_automatic() || layout_.is_verbatim()),
       inputs_(paths, layout_.input_compression(), budget, opening),
       entries_(inputs_.size()) {
   // An empty file in front must not cost the others their header, unless that has a stated size.
@@ -132,18 +131,12 @@ void Source::settle_format(std::size_t first) {
 }
 
 void Source::refuse_foreign_format(Input& input) const {
-  // A layout cannot have NUL as its terminator without stating lines, though -z states no format.
-  // So such lines get advice, which gpusort-ext knows by its remedy and makes an error.
-  const bool gives_advice = layout_.header_rule().terminator == '\0' && !layout_.is_verbatim() &&
-                            options_.advice_callback();
-  if (is_format_stated_ && !gives_advice) return;
-  const char* format = foreign_format(input.peek(kSignatureBytes));
-  if (format == nullptr) return;
-  const std::string message = std::string("it is ") + format +
-                              ", which a sort would scramble; convert or unpack it, or give "
-                              "--format or --record-size to sort its bytes anyway";
-  if (!is_format_stated_) input.refuse(message);
-  options_.advice_callback()(printable(input.name()) + ": " + message);
+  if (layout_.states_format()) return;
+  if (const char* format = foreign_format(input.peek(kSignatureBytes))) {
+    input.refuse(std::string("it is ") + format +
+                 ", which a sort would scramble; convert or unpack it, or give --format or "
+                 "--record-size to sort its bytes anyway");
+  }
 }
 
 bool Source::may_be_foreign() const {

@@ -95,7 +95,6 @@ class Source {
   const Options& options_;
   const u64 host_budget_;
   LayoutCompiler layout_;
-  const bool is_format_stated_;
   Inputs inputs_;
   std::set<Entry> distinct_entries_;   // Most inputs have the same.
   std::vector<const Entry*> entries_;  // Null until the input is entered.

@@ -15,14 +15,6 @@ SortIdentity identify_shareable(const FileJob& job) {
   return identify(job, "--work");
 }
 
-/// Gives no notes. Under -z, advice may stand for a refusal, which every task must make.
-Options quiet_options(const FileJob& job) {
-  Options quiet;
-  if (LayoutCompiler(job.layout).header_rule().terminator == '\0')
-    quiet.on_advice(job.options.advice_callback());
-  return quiet;
-}
-
 }  // namespace
 
 void check_shareable(const FileJob& job) {
@@ -58,7 +50,7 @@ Budget budget_for_runs(Budget budget, const Source& source, const Options& optio
 }
 
 Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts)
-    : job_(job), quiet_(quiet_options(job)), wanted_(identify_shareable(job)), folder_(work_dir) {
+    : job_(job), wanted_(identify_shareable(job)), folder_(work_dir) {
   if (job.output.ends_with('/')) part_folder_.emplace(job.output).check_old_parts(job.inputs);
   if (!has_begun()) return;
   const auto [parts, slices] = counts;

@@ -36,11 +36,11 @@ Layout bare_layout(const Command& command) {
       command.format != Format::kLines) {
     refuse("-z is for lines, and does not go with another --format");
   }
-  Layout layout = command.zero_terminated            ? Layout::lines('\0')
-                  : command.format == Format::kLines ? Layout::lines()
-                  : command.format == Format::kCsv   ? Layout::csv()
-                  : command.format == Format::kNpy   ? Layout::npy()
-                                                     : Layout::automatic();
+  Layout layout = command.format == Format::kLines ? Layout::lines()
+                  : command.format == Format::kCsv ? Layout::csv()
+                  : command.format == Format::kNpy ? Layout::npy()
+                                                   : Layout::automatic();
+  if (command.zero_terminated) layout = layout.terminator('\0');
   for (const std::string& column : command.by) layout = layout.by(Column::parse(column));
   return with_line_flags(layout, command);
 }

@@ -23,19 +23,6 @@ bool shows_progress(const Command& command) {
   return result_elsewhere && ::isatty(STDERR_FILENO) != 0;
 }
 
-/// The library refuses files of other formats unless the layout states one, and the layout of -z
-/// has to state lines. It gives advice instead, which stands for the refusal here.
-Options::NoteCallback refusing_other_formats(const Command& command, Options::NoteCallback show) {
-  return [is_stated = command.format != Command::Format::kAuto,
-          show = std::move(show)](const std::string& advice) {
-    if (!advice.ends_with("to sort its bytes anyway")) {
-      if (show) show(advice);
-    } else if (!is_stated) {
-      throw Error(ErrorCode::kBadInput, advice);
-    }
-  };
-}
-
 int check(const Command& command, const Options& options, ProgressMeter& meter) {
   if (command.files.size() > 1) refuse("-c checks one file at a time");
   if (command.output || command.stats_file || command.dry_run || command.count ||
@@ -112,8 +99,6 @@ int run(Command command) {
   };
   options.on_note(note);
   if (::isatty(STDERR_FILENO) != 0) options.on_advice(note);
-  if (command.zero_terminated)
-    options.on_advice(refusing_other_formats(command, options.advice_callback()));
 
   switch (command.action) {
     case Command::Action::kCheck:
