@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "api/result_sink.hpp"
-#include "io/output_file.hpp"
+#include "io/publish.hpp"
 #include "run/resume_folder.hpp"
 
 namespace gpusort {
@@ -35,8 +35,8 @@ class Destination {
   [[nodiscard]] bool takes_checkpoints() const {
     return folder_ != nullptr && !file_.is_stream() && !result_.holds_back();
   }
-  /// Once the sink is flushed: makes that durable, and returns its size as stored.
-  [[nodiscard]] u64 sync();
+  /// Once the sink is flushed: makes that durable.
+  [[nodiscard]] OutputMark sync();
 
   /// Once the sink has finished: verifies the result and makes it the output. It takes the counts
   /// of what came out from `stats`, corrects the bytes to those stored, and adds the times. See
@@ -44,12 +44,16 @@ class Destination {
   void commit(Stats& stats, u64 dropped_hash);
 
  private:
+  /// Goes on with the output that `folder` records. Throws `kCorruption` if that is damaged.
+  void resume(ResumeFolder& folder);
+  void record_conclusion(const Stats& stats);
+
   const Source& source_;
   ResumeFolder* const folder_;
-  const bool sync_;
   StageClock& clock_;
   OutputFile file_;
-  std::optional<MergeMark> resumed_;
+  Publishing publishing_;
+  std::optional<OutputMark> resumed_;
   ResultSink result_;
 };
 

@@ -5,12 +5,14 @@
 namespace gpusort {
 
 EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
-                           std::unique_ptr<Compressor> compressor, PiecewiseCrc* slice_checksum)
+                           std::unique_ptr<Compressor> compressor, PiecewiseCrc* checksum,
+                           bool leaves_open)
     : file_(file),
       clock_(clock),
       utf16_(utf16),
       compressor_(std::move(compressor)),
-      slice_checksum_(slice_checksum),
+      checksum_(checksum),
+      leaves_open_(leaves_open),
       in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
 
 void EncodingSink::write(u64 offset, Lease piece) {
@@ -39,7 +41,7 @@ void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
 
 void EncodingSink::finish(u64 bytes) {
   in_order_->finish(bytes);
-  if (!compressor_ || slice_checksum_ != nullptr) return;
+  if (!compressor_ || leaves_open_) return;
   if (bytes == 0) store(compressor_->compress({}));
   store(as_bytes(compressor_->end_marker()));
 }
@@ -48,7 +50,7 @@ void EncodingSink::store(Bytes bytes) {
   const auto busy = clock_.busy(Stage::kWrite);
   file_.write(bytes);
   file_.start_sync();
-  if (slice_checksum_ != nullptr) slice_checksum_->add(stored_bytes_, bytes);
+  if (checksum_ != nullptr) checksum_->add(stored_bytes_, bytes);
   stored_bytes_ += bytes.size();
 }
 

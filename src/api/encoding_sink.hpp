@@ -17,9 +17,10 @@ namespace gpusort {
 /// thread that brings it.
 class EncodingSink final : public Sink {
  public:
-  /// With a `slice_checksum`, it adds what it stores to that, and leaves the stream open for more.
+  /// It adds what it stores to `checksum`, unless that is null. If it `leaves_open` a compressed
+  /// stream, more can follow.
   EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
-               std::unique_ptr<Compressor> compressor, PiecewiseCrc* slice_checksum);
+               std::unique_ptr<Compressor> compressor, PiecewiseCrc* checksum, bool leaves_open);
 
   void write(u64 offset, Lease piece) override;
   void flush() override { in_order_->flush(); }
@@ -37,7 +38,8 @@ class EncodingSink final : public Sink {
   StageClock& clock_;
   std::optional<Utf16Encoder> utf16_;  // It must see the pieces in order.
   const std::unique_ptr<Compressor> compressor_;
-  PiecewiseCrc* const slice_checksum_;
+  PiecewiseCrc* const checksum_;
+  const bool leaves_open_;
   std::mutex mutex_;
   std::map<u64, std::vector<u8>> encoded_;  // By the offsets of their pieces.
   u64 stored_bytes_ = 0;

@@ -1,6 +1,6 @@
 #include "api/file_sort.hpp"
 
-#include "api/space.hpp"
+#include "api/space_check.hpp"
 #include "pipeline/output_writer.hpp"
 #include "run/checksum.hpp"
 
@@ -33,28 +33,36 @@ void FileSort::start() {
     source_.narrow({.begin = manifest.input_has_ended ? InputMark{.input = source_.inputs().size()}
                                                       : manifest.input});
   }
-  SpaceCheck space(source_, workload_, destination_.file(), job_.output, temp_dirs_, options_,
-                   is_resumed_);
-  space.check_output();
+  // A sort that is resumed has part of its space already.
+  const SpaceCheck space(source_, workload_, job_.output, options_,
+                         is_resumed_ ? 0 : SpaceCheck::bytes_of(source_, options_));
+  const OutputFile& output = destination_.file();
+  const auto draft_folder =
+      output.is_stream() ? std::nullopt : std::optional(output.draft_folder());
+  space.check_output(output);
   budget_ = budget_beside_files(budget_, source_, job_.output, options_);
-  space.leave_room_for_files(budget_);
+  space.leave_room_for_files(budget_, draft_folder, temp_dirs_);
   budget_.held_bytes = source_.held_bytes();
 
   // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
   // runs on the output's file system give their space back only as the output grows.
   if (!destination_.shares_space_with(temp_dirs_)) destination_.reserve();
   reader_.read_while_gpu_starts(options_, budget_, workload_);
-  engine_ = start_engine({.schema = source_.schema(),
-                          .options = options_,
-                          .temp_dirs = temp_dirs_,
-                          .origins = reader_.origins(),
-                          .io = io_,
-                          .host_memory = host_memory_,
-                          .files = folder_,
-                          .folder = folder_,
-                          .staging = staging_for(source_, options_)},
-                         budget_, workload_, reader_.held_bytes(),
-                         [&](Plan& plan) { space.check_spill(plan); });
+  engine_ =
+      start_engine({.schema = source_.schema(),
+                    .options = options_,
+                    .temp_dirs = temp_dirs_,
+                    .origins = reader_.origins(),
+                    .io = io_,
+                    .host_memory = host_memory_,
+                    .files = folder_,
+                    .folder = folder_,
+                    .staging = staging_for(source_, options_)},
+                   budget_, workload_, reader_.held_bytes(), [&](Plan& plan) {
+                     space.check_spill(plan, temp_dirs_, draft_folder,
+                                       folder_ != nullptr ? "choose another folder for --resume"
+                                                          : "choose another folder with -T");
+                   });
   if (engine_->plan.expects_one_batch()) destination_.reserve();
   clock_.end_phase("start");
 }
@@ -100,9 +108,7 @@ void FileSort::write_output() {
     writer.append(*batch);
     if (!destination_.takes_checkpoints()) continue;
     writer.flush();
-    const Verifier* verifier = destination_.verifier();
-    pipeline.checkpoint(destination_.sync(),
-                        verifier != nullptr ? verifier->tally() : OutputTally{});
+    pipeline.checkpoint(destination_.sync());
   }
   stats_.bytes_out = writer.finish();
   stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());

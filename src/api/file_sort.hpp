@@ -30,7 +30,7 @@ class FileSort {
   ResumeFolder* const folder_;
   StageClock clock_;
   Budget budget_;
-  const std::vector<std::string> temp_dirs_;
+  std::vector<std::string> temp_dirs_;
   Source source_;
   Io io_;
   MemoryMeter host_memory_;

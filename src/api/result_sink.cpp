@@ -82,19 +82,20 @@ Wrapping wrapping_of(const Source& source, const std::string& path, const Budget
 ResultSink::ResultSink(const Target& target, const std::string& path, const std::string& temp_dir,
                        const Source& source, const Options& options, const Budget& budget, Io& io)
     : target_(target), source_(source) {
-  const bool is_bare = target.portion == Portion::kBare;
+  const bool is_summed = target.portion != Portion::kWhole || target.takes_flushes;
   std::unique_ptr<Compressor> compressor = make_compressor(source, path, budget);
   const bool is_final = target.is_stream || compressor;  // Whether what is written must stay.
   if (compressor || source.utf16() || target.takes_flushes) {
     auto encoder =
         std::make_unique<EncodingSink>(target.file, io.clock(), source.utf16(),
-                                       std::move(compressor), is_bare ? &checksum_ : nullptr);
+                                       std::move(compressor), is_summed ? &checksum_ : nullptr,
+                                       /*leaves_open=*/target.portion == Portion::kBare);
     encoder_ = encoder.get();
     sink_ = std::move(encoder);
   } else {
     sink_ = target.is_stream ? make_stream_sink(target.file, io.clock())
                              : make_file_sink(target.file, budget, io);
-    if (is_bare) sink_ = std::make_unique<SummingSink>(std::move(sink_), checksum_);
+    if (is_summed) sink_ = std::make_unique<SummingSink>(std::move(sink_), checksum_);
   }
   if (header_is_known_last() && is_final) {
     auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);
@@ -122,8 +123,10 @@ u64 ResultSink::conclude(u64 records, u64 bytes) {
   if (spool_ != nullptr) {
     spool_->release(header_of(source_, records));
   } else if (header_is_known_last()) {
+    const std::vector<u8> final_header = header_of(source_, records);
     target_.file.end_direct();
-    target_.file.write_at(0, header_of(source_, records));
+    target_.file.write_at(0, final_header);
+    checksum_.replace_front(header(), final_header, target_.file.status().st_size);
   }
   return encoder_ != nullptr ? encoder_->stored_bytes() : bytes;
 }

@@ -64,8 +64,8 @@ class ResultSink {
   /// Once the sink has finished with `bytes`: has the header state the `records`, if it is one that
   /// does, and returns the bytes as they are stored.
   [[nodiscard]] u64 conclude(u64 records, u64 bytes);
-  /// Of those, if it is bare.
-  [[nodiscard]] u64 checksum() const { return checksum_.value(); }
+  /// Of the bytes as they are stored, if it is a slice or takes flushes.
+  [[nodiscard]] PiecewiseCrc& checksum() { return checksum_; }
 
  private:
   [[nodiscard]] bool header_is_known_last() const;

@@ -1,8 +1,11 @@
 #include "api/resume.hpp"
 
+#include <fcntl.h>
+
 #include "base/machine.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
+#include "io/publish.hpp"
 
 namespace gpusort {
 namespace {
@@ -11,6 +14,7 @@ class ResumableSort {
  public:
   explicit ResumableSort(const FileJob& job)
       : job_(job),
+        old_output_(status_if_present(job.output)),
         wanted_(identify(job, "--resume")),
         folder_(job.options.resume_dir().value_or("")) {}
 
@@ -26,7 +30,7 @@ class ResumableSort {
                            .records_in = folder_.manifest().records_in,
                            .records_out = end->records,
                            .bytes_out = end->output.size});
-        start_over("the finished output is lost");
+        start_over("the finished output is lost or damaged");
       }
     }
     try {
@@ -51,12 +55,17 @@ class ResumableSort {
            printable(found.output) + " to start over";
   }
 
+  [[nodiscard]] static bool has_checksum(const std::string& path, const Conclusion& end) {
+    return !end.crc || crc_of(File::open(path, O_RDONLY), end.output.size) == *end.crc;
+  }
+
   /// Whether the output is the result already. A copy of that is newer than it.
   [[nodiscard]] bool is_published(const Conclusion& end) const {
     if (!output_folder(job_.output) || !status_if_present(job_.output)) return false;
     const FileStamp found = stamp_of(job_.output);
     return found.size == end.output.size && found.sample == end.output.sample &&
-           found.modified >= end.output.modified;
+           found.modified >= end.output.modified &&
+           (found.modified == end.output.modified || has_checksum(job_.output, end));
   }
 
   /// An earlier attempt may have replaced the output, or been stopped while it copied over it.
@@ -82,12 +91,20 @@ class ResumableSort {
     begin();
   }
 
-  [[nodiscard]] std::optional<std::string> partial_output() {
-    return find_lasting_file(job_.output, folder_.path(),
-                             partial_output_name(folder_.manifest().identity));
+  [[nodiscard]] std::string draft_path() {
+    return lasting_path_for(job_.output, folder_.path(),
+                            partial_output_name(folder_.manifest().identity));
   }
 
+  /// Where an earlier attempt has left the output so far, if it has.
+  [[nodiscard]] std::optional<std::string> partial_output() {
+    if (std::string path = draft_path(); status_if_present(path)) return path;
+    return folder_.manifest().is_copying ? find_rescue(job_.output, folder_.path()) : std::nullopt;
+  }
+
+  /// Not for while the old output may be half replaced and is an input.
   void discard() {
+    folder_.require_lock();
     if (const std::optional<std::string> path = partial_output()) remove_file(*path);
     folder_.clear();
   }
@@ -117,15 +134,20 @@ class ResumableSort {
     const std::optional<std::string> partial = partial_output();
     if (!partial) return is_published(end);
     const FileStamp found = stamp_of(*partial);
-    if (found.size != end.output.size || found.sample != end.output.sample) {
-      if (!folder_.manifest().is_copying) return false;
+    if (found.size != end.output.size || found.sample != end.output.sample ||
+        !has_checksum(*partial, end)) {
+      if (wanted_.inputs == folder_.manifest().identity.inputs) return false;
       folder_.refuse(printable(*partial) + " is damaged, and the output is half replaced by it");
     }
-    OutputFile output(job_.output, folder_.path(),
-                      partial_output_name(folder_.manifest().identity));
+
+    OutputFile output(job_.output, folder_.path(), *partial);
     if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
-    output.commit(/*sync=*/true,
-                  {.before_copy = [&] { folder_.record(Manifest::Step::kCopying); }});
+    const bool is_in_place = old_output_ && !folder_.manifest().inputs_in_place.empty();
+    publish(output, {.input = is_in_place ? std::optional(FileVersion(*old_output_)) : std::nullopt,
+                     .earlier_rescue = find_rescue(job_.output, folder_.path()),
+                     .last_check = [&] { folder_.require_lock(); },
+                     .before_copy = [&] { folder_.record(Manifest::Step::kCopying); },
+                     .note = job_.options.note_callback()});
     return true;
   }
 
@@ -143,6 +165,7 @@ class ResumableSort {
   }
 
   const FileJob& job_;
+  const std::optional<struct stat> old_output_;  // From before the inputs were identified.
   SortIdentity wanted_;
   ResumeFolder folder_;
 };

@@ -7,7 +7,8 @@
 #include "api/resources.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
-#include "io/output_file.hpp"
+#include "io/publish.hpp"
+#include "io/space.hpp"
 #include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
 #include "run/resume_folder.hpp"
@@ -45,10 +46,13 @@ class FinishStep {
     clock_.end_phase("start");
 
     if (const std::optional<PartFolder>& folder = task_.part_folder()) {
+      for (u64 i = 0; i < count_; ++i) check_part(i);
       task_.confirm();
       folder->publish(paths_, options_.sync());
     } else {
       OutputFile output(task_.job().output, folder_.path());
+      stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
+      check_room(output);
       join(output.file(), wrapping);
       commit(output, wrapping);
     }
@@ -124,6 +128,26 @@ class FinishStep {
     verifier.conclude(dropped_hash);
   }
 
+  /// Reading all parts on one machine would take longer than the sort, so without `--verify` only
+  /// one that has been written to since its merge is read.
+  void check_part(u64 index) const {
+    const SliceReceipt& slice = slices_[index];
+    if (slice.modified == 0) return;
+    const File file = File::open(paths_[index], O_RDONLY);
+    if ((options_.verify() || modified_at(file.status()) != slice.modified) &&
+        crc_of(file, slice.counts.bytes_out) != slice.checksum)
+      withdraw(index, "fails its checksum");
+  }
+
+  void check_room(const OutputFile& output) const {
+    const u64 bytes = stats_.bytes_out;
+    const u64 to_publish = space_to_publish(output, bytes);
+    const std::array<SpaceNeed, 2> needs = {
+        {{output.draft_folder(), bytes, bytes, kStepRemedy},
+         {output.target(), to_publish, to_publish, kStepRemedy}}};
+    check_space(needs, options_.note_callback());
+  }
+
   void join(File& file, const Wrapping& wrapping) {
     MemoryMeter memory;
     const u64 buffers = budget_.threads + tuning::kSpareBuffers;
@@ -133,7 +157,6 @@ class FinishStep {
     const std::unique_ptr<Sink> sink = make_file_sink(file, budget_, io_);
     ThreadPool pool(budget_.threads);
 
-    stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
     sink->reserve(stats_.bytes_out);
     OutputWriter writer(*sink, ring, pool, [&](u64 bytes) {
       options_.progress_callback()({Progress::Phase::kWriting, bytes, stats_.bytes_out});
@@ -153,8 +176,11 @@ class FinishStep {
     if (first.wrapping != wrapping)
       folder_.refuse("another attempt has come first; run this step again");
     file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
-    output.commit(options_.sync(), {.last_check = [&] { task_.confirm(); },
-                                    .before_copy = [&] { folder_.publish(copy_receipt(), {}); }});
+    publish(output, {.sync = options_.sync(),
+                     .earlier_rescue = find_rescue(task_.job().output, folder_.path()),
+                     .last_check = [&] { task_.confirm(); },
+                     .before_copy = [&] { folder_.publish(copy_receipt(), {}); },
+                     .note = options_.note_callback()});
   }
 
   void copy_slice(u64 index, OutputWriter& writer) {

@@ -1,5 +1,6 @@
 // The second step: what lies between two cuts of all runs ─▶ a slice of the result.
 #include "api/engine.hpp"
+#include "api/space_check.hpp"
 #include "base/machine.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
@@ -37,14 +38,15 @@ class MergeStep {
         find_slice(store_.runs(), part_.index, part_.count, source_->schema().slice.descending);
     receipt_.begin = slice.begin;
     receipt_.end = slice.end;
-    start(slice);
 
     if (task_.part_folder()) create_folder(task_.slice_folder());
+    start(slice);
     DraftFile draft(task_.slice_folder(), task_.part_folder() ? 0666 : 0600);
     write(draft.file());
     const std::string path = task_.slice_path(part_.index, receipt_.attempt);
     auto busy = clock_.busy(Stage::kWrite);
     draft.publish(path, options_.sync());
+    receipt_.modified = modified_at(draft.file().status());
     if (options_.sync()) sync_folder(task_.slice_folder() + "/..");
     if (task_.folder().publish(slice_receipt(part_.index), receipt_).attempt != receipt_.attempt)
       remove_file(path);
@@ -60,9 +62,19 @@ class MergeStep {
     return std::min(budget_.host_bytes / tuning::kHeaderShare, tuning::kMaxIndexCacheBytes);
   }
 
+  void check_room(const Workload& workload, const Slice& slice) const {
+    // The blocks at its cuts also hold records of other slices.
+    const MergeLoad load = load_of(slice.runs);
+    const u64 bytes = load.total.bytes - std::min(load.total.bytes, 2 * load.edges.bytes);
+    const SpaceCheck space(*source_, workload, task_.job().output, options_, bytes);
+    check_space(std::array{space.result_in(task_.slice_folder(), kStepRemedy)},
+                options_.note_callback());
+  }
+
   void start(const Slice& slice) {
     const u64 bytes = load_of(slice.runs).total.bytes;
     Workload workload = source_->measure();
+    check_room(workload, slice);
     workload.input_bytes = bytes;
     workload.size_is_certain = false;  // It is never one batch.
     Budget budget = budget_beside_files(budget_, *source_, task_.job().output, options_);
@@ -98,7 +110,7 @@ class MergeStep {
 
     engine_->report(receipt_.counts);
     receipt_.counts.bytes_out = result.conclude(receipt_.counts.records_out, bytes);
-    receipt_.checksum = result.checksum();
+    receipt_.checksum = result.checksum().value();
     receipt_.dropped_hash = engine_->session.dropped_hash;
     if (const Verifier* verifier = result.verifier()) {
       receipt_.tally = verifier->tally();

@@ -1,5 +1,6 @@
 #include "cluster/part_folder.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "base/errors.hpp"
 #include "cluster/work_folder.hpp"
 #include "gpusort/text.hpp"
+#include "io/attributes.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
 
@@ -59,7 +61,7 @@ void PartFolder::publish(std::span<const std::string> slices, bool sync) const {
   for (const std::string& slice : slices) {
     const std::string& part = *own.insert(path_ + numbered(kPartStem, own.size())).first;
     if (const std::optional<struct stat> old = status_of(part))
-      ::chmod(slice.c_str(), old->st_mode & 0777);
+      std::ignore = adopt_attributes(File::open(slice, O_RDONLY), part, *old);
     const HiddenPath link(slice.substr(0, slice.rfind('/')), [&](const std::string& name) {
       return ::link(slice.c_str(), name.c_str()) == 0;
     });

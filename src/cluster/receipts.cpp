@@ -35,6 +35,7 @@ void fields(auto& io, SlicingReceipt& it) { io(it.slices); }
 void fields(auto& io, SliceReceipt& it) {
   io(it.attempt, it.counts, it.runs_hash, it.begin, it.end, it.checksum, it.dropped_hash,
      it.tally.hash, it.tally.counted_lines, it.keys.first, it.keys.last);
+  if (io.has_more()) io(it.modified);
 }
 
 void fields(auto& io, JoinReceipt& it) { io(it.wrapping.front, it.wrapping.back, it.result); }
@@ -44,6 +45,8 @@ void fields(auto& io, EndReceipt& it) { io(it.outputs, it.result); }
 class Writer {
  public:
   void operator()(auto&... values) { (put(values), ...); }
+
+  [[nodiscard]] static bool has_more() { return true; }
 
   std::vector<u8> frame;
 
@@ -66,6 +69,8 @@ class Reader {
   explicit Reader(Bytes frame) : in_(frame) {}
 
   void operator()(auto&... values) { (take(values), ...); }
+  /// Whether the fields that a later release has added follow.
+  [[nodiscard]] bool has_more() const { return in_.left() > 0; }
 
  private:
   void take(u64& number) { number = in_.take(); }

@@ -40,10 +40,12 @@ struct SliceReceipt {
   u64 runs_hash = 0;  ///< Tells which runs it was cut from.
   u64 begin = 0;      ///< These two are as in Slice.
   u64 end = 0;
-  u64 checksum = 0;      ///< Of its file, if it is bare.
+  u64 checksum = 0;      ///< The CRC-32 of its file.
   u64 dropped_hash = 0;  ///< These three are for `--verify`.
   OutputTally tally;
   KeyRange keys;
+  /// Its file's time. It is 0 from release 0.1, which had a checksum only for a bare slice.
+  u64 modified = 0;
 };
 
 /// The slices have been checked and joined, and the result is about to take the output's name. If

@@ -1,14 +1,17 @@
 // The first step: a share of the inputs ─▶ runs in the work folder.
 #include "api/engine.hpp"
 #include "api/head_start.hpp"
+#include "api/space_check.hpp"
 #include "base/machine.hpp"
 #include "cluster/share.hpp"
 #include "cluster/task.hpp"
 #include "io/draft_file.hpp"
-#include "io/output_file.hpp"
+#include "io/folder.hpp"
 
 namespace gpusort {
 namespace {
+
+constexpr const char* kWorkRemedy = "free some space, or choose another folder for --work";
 
 /// The files of one attempt.
 struct DraftRuns final : RunFiles {
@@ -26,6 +29,28 @@ void check_output(const Task& task) {
   if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->prepare();
   const std::string& path = task.job().output;
   const OutputFile probe(path, temp_folders(task.job().options, std::nullopt).front());
+}
+
+/// For the first task. The runs, the slices and their join all exist at once in the last step.
+void check_whole_space(const Task& task) {
+  const FileJob& job = task.job();
+  const Options quiet;
+  Source source(job.inputs, job.output, job.layout, quiet, task_budget(job.options),
+                Opening::kInShares);
+  const u64 bytes = SpaceCheck::bytes_of(source, job.options);
+  const Workload workload = source.measure();
+  const SpaceCheck space(source, workload, job.output, job.options, bytes);
+
+  const std::string& work = task.folder().root();
+  create_folder(work);
+  std::vector needs = {space.runs_in(work, kWorkRemedy)};
+  if (task.part_folder()) {
+    needs.push_back(space.result_in(job.output, kOutputRemedy));
+  } else {
+    needs.push_back(space.result_in(work, kWorkRemedy));
+    std::ranges::copy(space.needs_of(OutputFile(job.output, work)), std::back_inserter(needs));
+  }
+  check_space(needs, job.options.note_callback());
 }
 
 class RunsStep {
@@ -71,6 +96,10 @@ class RunsStep {
     std::optional<Verifier> verifier;
     if (options_.verify()) verifier.emplace(source_->schema(), 0);
     const std::vector temp_dirs = {task_.folder().path()};
+    const SpaceCheck space(*source_, workload, task_.job().output, options_,
+                           source_->record_bytes().value_or(0));
+    check_space(std::array{space.runs_in(task_.folder().path(), kStepRemedy)},
+                options_.note_callback());
     const DraftRuns files(task_.folder().path());
 
     std::unique_ptr<Engine> engine;  // The reader may hold leases of its ring.
@@ -123,6 +152,7 @@ Stats run_runs_step(Task& task, ClusterSort::Part part) {
     if (task.folder().find(part_receipt(part.index))) return idle_stats();
   }
   check_output(task);
+  if (!task.has_begun()) check_whole_space(task);
   return RunsStep(task, part).run();
 }
 

@@ -11,6 +11,9 @@
 
 namespace gpusort {
 
+/// For a step that lacks space.
+inline constexpr const char* kStepRemedy = "free some space, and run this step again";
+
 /// Throws for a job that tasks cannot share.
 void check_shareable(const FileJob& job);
 

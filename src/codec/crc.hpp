@@ -12,6 +12,11 @@ namespace gpusort {
 class PiecewiseCrc {
  public:
   void add(u64 offset, Bytes piece);
+  /// Has the pieces follow bytes whose CRC is `earlier`. Before the first is added.
+  void continue_from(u64 earlier) { crc_ = earlier; }
+  /// Once all pieces have been added, of `total_bytes` with those: replaces their first bytes.
+  void replace_front(Bytes before, Bytes after, u64 total_bytes);
+
   /// Once all pieces have been added.
   [[nodiscard]] u64 value() const { return crc_; }
 

@@ -1,10 +1,9 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
+#include <linux/fs.h>
 #include <poll.h>
-#include <sys/mman.h>
-#include <sys/vfs.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,16 +23,22 @@ int open_path(const std::string& path, int flags, mode_t mode = 0) {
   }
 }
 
-bool is_memory_file_system(const struct statfs& system) {
-  return system.f_type == TMPFS_MAGIC || system.f_type == static_cast<long>(RAMFS_MAGIC);
+bool clear_direct_flag(int descriptor) {
+  return ::fcntl(descriptor, F_SETFL, ::fcntl(descriptor, F_GETFL) & ~O_DIRECT) == 0;
+}
+
+bool punch_hole(int descriptor, u64 offset, u64 bytes) {
+  return ::fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, off_t(offset),
+                     off_t(bytes)) == 0;
 }
 
 }  // namespace
 
 File::File(int descriptor, std::string name, std::string space_remedy)
     : descriptor_(descriptor), name_(std::move(name)), space_remedy_(std::move(space_remedy)) {
-  struct statfs system{};
-  in_memory_ = ::fstatfs(descriptor_, &system) == 0 && is_memory_file_system(system);
+  const FileSystem system = FileSystem::of(descriptor_);
+  in_memory_ = system.in_memory;
+  copies_on_write_ = system.copies_on_write;
 }
 
 File::File(File&& other) noexcept : descriptor_(-1) { *this = std::move(other); }
@@ -43,6 +48,7 @@ File& File::operator=(File&& other) noexcept {
   name_ = std::move(other.name_);
   space_remedy_ = std::move(other.space_remedy_);
   in_memory_ = other.in_memory_;
+  copies_on_write_ = other.copies_on_write_;
   direct_ = other.direct_;
   return *this;
 }
@@ -100,12 +106,6 @@ struct stat File::status() const {
   return status;
 }
 
-u64 File::free_bytes() const {
-  struct statfs system{};
-  if (::fstatfs(descriptor_, &system) != 0 || system.f_blocks == 0) return kUnlimited;
-  return (::geteuid() == 0 ? system.f_bfree : system.f_bavail) * system.f_bsize;
-}
-
 void File::try_direct() {
   if (in_memory_) return;
 #ifdef STATX_DIOALIGN
@@ -121,26 +121,11 @@ void File::try_direct() {
 }
 
 void File::end_direct() {
-  if (std::exchange(direct_, false) &&
-      ::fcntl(descriptor_, F_SETFL, ::fcntl(descriptor_, F_GETFL) & ~O_DIRECT) != 0) {
-    fail(errno, "write");
-  }
+  if (std::exchange(direct_, false) && !clear_direct_flag(descriptor_)) fail(errno, "write");
 }
 
-bool File::mostly_cached() const {
-  constexpr u64 kSamples = 16;
-  const u64 size = status().st_size;
-  const u64 page = ::getpagesize();
-  u64 cached = 0;
-  for (u64 i = 0; i < kSamples; ++i) {
-    const u64 offset = round_down(size / kSamples * i + size / kSamples / 2, page);
-    void* sample = ::mmap(nullptr, page, PROT_READ, MAP_SHARED, descriptor_, off_t(offset));
-    if (sample == MAP_FAILED) return false;
-    unsigned char resident = 0;
-    if (::mincore(sample, page, &resident) == 0) cached += resident & 1U;
-    ::munmap(sample, page);
-  }
-  return cached > kSamples / 2;
+bool File::retries_through_cache(int number) const {
+  return number == EINVAL && direct_ && clear_direct_flag(descriptor_);
 }
 
 void File::enlarge_pipe() const {
@@ -176,24 +161,30 @@ void File::write(Bytes bytes) const {
 }
 
 void File::read_at(u64 offset, MutableBytes buffer, u64 required) const {
+  bool has_retried = false;
   for (u64 done = 0; done < required;) {
     const ssize_t count =
         ::pread(descriptor_, buffer.data() + done, buffer.size() - done, off_t(offset + done));
     if (count == 0) fail_truncated();
+    if (count < 0 && retries_through_cache(errno) && !std::exchange(has_retried, true)) continue;
     done += moved(count, POLLIN);
   }
 }
 
 void File::write_at(u64 offset, Bytes bytes) const {
+  bool has_retried = false;
   for (u64 done = 0; done < bytes.size();) {
     const ssize_t count =
         ::pwrite(descriptor_, bytes.data() + done, bytes.size() - done, off_t(offset + done));
     if (count == 0) fail(ENOSPC, "write");
+    if (count < 0 && retries_through_cache(errno) && !std::exchange(has_retried, true)) continue;
     done += moved(count, POLLOUT);
   }
 }
 
 bool File::allocate(u64 offset, u64 bytes, int mode) const {
+  // On btrfs it would also turn compression off, and make extents that holes do not free.
+  if (copies_on_write_) return false;
   while (bytes > 0 && ::fallocate(descriptor_, mode, off_t(offset), off_t(bytes)) != 0) {
     if (errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL) return false;
     if (errno != EINTR) fail(errno, "write");
@@ -204,9 +195,16 @@ bool File::allocate(u64 offset, u64 bytes, int mode) const {
 void File::discard(u64 offset, u64 bytes) const {
   const u64 begin = round_up(offset, kPageBytes);
   const u64 end = round_down(offset + bytes, kPageBytes);
-  if (begin >= end) return;
-  ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, off_t(begin),
-              off_t(end - begin));
+  if (begin < end) punch_hole(descriptor_, begin, end - begin);
+}
+
+bool File::can_discard() const {
+  return punch_hole(descriptor_, round_up(status().st_size, kPageBytes), kPageBytes) ||
+         (errno != EOPNOTSUPP && errno != ENOSYS && errno != EINVAL);
+}
+
+bool File::try_clone(const File& source) const {
+  return ::ioctl(descriptor_, FICLONE, source.descriptor_) == 0;
 }
 
 void File::truncate(u64 bytes) const {
@@ -265,11 +263,6 @@ NewFile create_unnamed(const std::string& folder, mode_t mode) {
 
 void remove_file(const std::string& path) {
   if (::unlink(path.c_str()) != 0 && errno != ENOENT) throw_system_error(errno, path, "remove");
-}
-
-bool is_in_memory(const std::string& path) {
-  struct statfs system{};
-  return ::statfs(path.c_str(), &system) == 0 && is_memory_file_system(system);
 }
 
 std::optional<struct stat> status_of(const std::string& path) {

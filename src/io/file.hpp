@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/types.hpp"
+#include "io/file_system.hpp"
 #include "io/hidden_path.hpp"
 
 namespace gpusort {
@@ -42,15 +43,16 @@ class File {
   [[nodiscard]] bool in_memory() const { return in_memory_; }
 
   /// The space that its file system has left for this user, or `kUnlimited` if that does not say.
-  [[nodiscard]] u64 free_bytes() const;
+  [[nodiscard]] u64 free_bytes() const { return FileSystem::of(descriptor_).free_bytes; }
 
   /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
   /// and lengths must be multiples of `alignment()`.
   void try_direct();
   void end_direct();
   [[nodiscard]] u64 alignment() const { return direct_ ? kPageBytes : 1; }
-  /// Whether most of the file is in the page cache, judged by samples.
-  [[nodiscard]] bool mostly_cached() const;
+  /// Some file systems take O_DIRECT, and then refuse a transfer with EINVAL. For that `errno`
+  /// value this turns the page cache back on, and returns true: the transfer is worth one more try.
+  [[nodiscard]] bool retries_through_cache(int number) const;
   /// Gives a pipe the largest buffer allowed. Does nothing to other files.
   void enlarge_pipe() const;
 
@@ -66,6 +68,10 @@ class File {
   bool allocate(u64 offset, u64 bytes, int mode = 0) const;
   /// Gives back the space of the whole pages in a range, if the file system can.
   void discard(u64 offset, u64 bytes) const;
+  /// Whether it can.
+  [[nodiscard]] bool can_discard() const;
+  /// Has the file share the blocks of `source`, which is no smaller. Returns false if it cannot.
+  [[nodiscard]] bool try_clone(const File& source) const;
   void truncate(u64 bytes) const;
   /// See `modified_at`. Does nothing if the file system cannot.
   void set_modified(u64 nanoseconds) const;
@@ -91,6 +97,7 @@ class File {
   std::string name_;
   std::string space_remedy_;
   bool in_memory_ = false;
+  bool copies_on_write_ = false;
   bool direct_ = false;
 };
 
@@ -108,9 +115,6 @@ void remove_file(const std::string& path);
 [[nodiscard]] inline u64 modified_at(const struct stat& status) {
   return static_cast<u64>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
-
-/// Whether `path` exists and lies on a tmpfs or the like.
-[[nodiscard]] bool is_in_memory(const std::string& path);
 
 /// Follows symbolic links. Returns nothing, with `errno` set, if there is no such file.
 [[nodiscard]] std::optional<struct stat> status_of(const std::string& path);

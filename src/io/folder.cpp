@@ -11,6 +11,11 @@
 
 namespace gpusort {
 
+std::string folder_of(const std::string& path) {
+  const std::string parent = std::filesystem::path(path).parent_path();
+  return parent.empty() ? "." : parent;
+}
+
 void create_folder(const std::string& path) {
   std::error_code failure;
   std::filesystem::create_directories(path, failure);

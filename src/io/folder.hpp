@@ -8,6 +8,9 @@
 
 namespace gpusort {
 
+/// The folder that holds `path`.
+[[nodiscard]] std::string folder_of(const std::string& path);
+
 /// Creates it and those above it, if need be.
 void create_folder(const std::string& path);
 

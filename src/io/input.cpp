@@ -8,6 +8,9 @@
 
 #include "base/errors.hpp"
 #include "gpusort/text.hpp"
+#include "io/folder.hpp"
+#include "io/page_cache.hpp"
+#include "io/rescue.hpp"
 
 namespace gpusort {
 namespace {
@@ -87,6 +90,10 @@ Input::Input(const std::string& path, TimestampTick& tick)
                     : ::stat(path.c_str(), &status) == 0 && ::eaccess(path.c_str(), R_OK) == 0;
   if (!readable) throw_system_error(errno, name(), "read");
   if (S_ISDIR(status.st_mode)) throw_system_error(EISDIR, name(), "read");
+  if (S_ISREG(status.st_mode) && !is_inherited_) {
+    const std::string rescue = rescue_path(path, folder_of(path));
+    if (status_of(rescue)) refuse_half_replaced(path, rescue);
+  }
   version_ = FileVersion(status);
   if (S_ISREG(status.st_mode)) tick.include(status);
   is_file_ = has_true_size(status);
@@ -116,7 +123,7 @@ u64 Input::stored_consumed() const {
 bool Input::is_slow_to_read() {
   if (!is_file_) return !remaining();
   open();
-  return !watched().file().in_memory() && !watched().file().mostly_cached();
+  return !watched().file().in_memory() && !is_mostly_cached(watched().file());
 }
 
 void Input::refuse(const std::string& message) const {
@@ -189,7 +196,7 @@ InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
   input.drop_lookahead();
   // The flags of standard input are shared with other processes, so they stay as they are.
   File& file = input.watched().file();
-  if (input.remaining() >= kMinDirectBytes && !input.is_inherited_ && !file.mostly_cached())
+  if (input.remaining() >= kMinDirectBytes && !input.is_inherited_ && !is_mostly_cached(file))
     file.try_direct();
 }
 

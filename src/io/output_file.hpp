@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,61 +7,61 @@
 
 namespace gpusort {
 
-/// If one throws, the old output stays as it is.
-struct CommitHooks {
-  std::function<void()> last_check = [] {};   ///< Just before a rename or a copy is tried.
-  std::function<void()> before_copy = [] {};  ///< Once there is room for that.
-};
+inline constexpr const char* kOutputRemedy = "free some space, or choose another output with -o";
 
-/// Where the result goes. A regular file changes only in `commit`; until then the result grows in
-/// a file that has no name. Pipes, devices and inherited descriptors are written as a stream.
+/// Where a result is written. For a regular file that is a *draft*, which no one sees before
+/// `publish`. Pipes, devices and inherited descriptors are written as a stream.
 class OutputFile {
  public:
-  /// "-" is standard output. The result grows in `temp_dir` if the output's own folder is not
+  /// "-" is standard output. The draft lies in `temp_dir` if the output's own folder is not
   /// writable. Throws now, not hours later, if the output could not be written.
-  /// With a `lasting_name` it grows in a file of that name, which outlives a failure and is opened
-  /// as it was left.
+  /// With a `lasting_path` the draft is the file of that name, which outlives a failure and is
+  /// opened as it was left.
   OutputFile(const std::string& path, const std::string& temp_dir,
-             const std::string& lasting_name = {});
+             const std::string& lasting_path = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   /// Whether `file()` must be written in order, from its current position.
-  [[nodiscard]] bool is_stream() const { return publish_ == Publish::kNothing; }
+  [[nodiscard]] bool is_stream() const { return target_.empty(); }
   [[nodiscard]] File& file() { return file_; }
+  [[nodiscard]] const File& file() const { return file_; }
+  /// For messages, and not yet escaped.
+  [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// Makes what was written the output, durably if `sync`: by a rename, or else by a copy.
-  void commit(bool sync, const CommitHooks& hooks = {});
-  /// The space that such a copy will need beyond the old file's, for a result of `bytes`.
-  [[nodiscard]] u64 space_to_copy(u64 bytes) const;
+  // The rest is not for streams.
+
+  /// The output's path, with symbolic links resolved.
+  [[nodiscard]] const std::string& target() const { return target_; }
+  [[nodiscard]] const std::string& draft_folder() const { return draft_folder_; }
+  /// Whether a rename may be allowed, and would keep the old file's hard links and owner.
+  [[nodiscard]] bool may_replace(const struct stat& old) const;
+  /// The draft's name. If it has none, it gets a hidden one.
+  [[nodiscard]] const std::string& draft_path();
+  /// Whether the draft keeps that name after a failure.
+  [[nodiscard]] bool is_lasting() const { return !lasting_path_.empty(); }
 
  private:
-  enum class Publish {
-    kNothing,
-    kRename,
-    kCopy,  ///< A rename would lose hard links or the owner, or is not allowed.
-  };
-
-  File open(const std::string& path, const std::string& temp_dir, const std::string& lasting_name);
-  File open_lasting(const std::string& temp_dir, const std::string& name, bool replaces);
-  bool adopt_attributes(const struct stat& old) const;
-  bool try_rename(bool sync, const CommitHooks& hooks);
-  void copy_in(bool sync, const CommitHooks& hooks);
+  File open(const std::string& path, const std::string& temp_dir);
 
   std::string name_;
-  std::string target_;      // With symbolic links resolved.
-  HiddenPath hidden_path_;  // These two are the name of `file_`, if it has one.
+  std::string target_;
+  std::string draft_folder_;
+  HiddenPath hidden_path_;
   std::string lasting_path_;
-  Publish publish_ = Publish::kNothing;
   File file_;
 };
 
-/// Where an OutputFile of these arguments has left its lasting file, if it has.
-[[nodiscard]] std::optional<std::string> find_lasting_file(const std::string& path,
-                                                           const std::string& temp_dir,
-                                                           const std::string& lasting_name);
-
 /// Returns the folder in which an output's data would lie, or nothing if it is a stream.
 [[nodiscard]] std::optional<std::string> output_folder(const std::string& path);
+
+/// Returns the path for an output's lasting draft of that `name`: where such a file is, or else
+/// beside the output, or else in `temp_dir`.
+[[nodiscard]] std::string lasting_path_for(const std::string& path, const std::string& temp_dir,
+                                           const std::string& name);
+
+/// Returns the rescue path of an output whose drafts may lie in `temp_dir`, if a file is there.
+[[nodiscard]] std::optional<std::string> find_rescue(const std::string& path,
+                                                     const std::string& temp_dir);
 
 }  // namespace gpusort

@@ -74,6 +74,7 @@ class UringEngine final : public IoEngine {
     Transfer transfer;
     Completion done;
     u64 moved = 0;
+    bool has_retried = false;
   };
 
   /// Ends only with nothing in flight, since closing a ring does not wait for its reads.
@@ -127,6 +128,9 @@ class UringEngine final : public IoEngine {
     if (outcome > 0) request->moved += outcome;
     if (request->moved >= request->transfer.required) return request->done(nullptr);
     if (outcome > 0 || outcome == -EINTR || outcome == -EAGAIN) return start(std::move(request));
+    if (request->transfer.file->retries_through_cache(-outcome) &&
+        !std::exchange(request->has_retried, true))
+      return start(std::move(request));
     request->done(failure_of(request->transfer, -outcome));
   }
 

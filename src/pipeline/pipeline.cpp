@@ -140,10 +140,9 @@ MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Pro
   return merger.mark();
 }
 
-void Pipeline::checkpoint(u64 output_bytes, const OutputTally& tally) {
+void Pipeline::checkpoint(const OutputMark& output) {
   if (!merger_) return;  // The only batch is sorted again.
-  merger_->mark().output_bytes = output_bytes;
-  merger_->mark().tally = tally;
+  merger_->mark().output = output;
   merger_->checkpoint();
 }
 

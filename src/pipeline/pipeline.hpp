@@ -38,8 +38,8 @@ class Pipeline {
   /// It lasts until the next call.
   [[nodiscard]] Batch* pull();
 
-  /// In a sort that can be resumed: says that all that was pulled is durable, as `output_bytes`.
-  void checkpoint(u64 output_bytes, const OutputTally& tally);
+  /// In a sort that can be resumed: says that all that was pulled is durable, as `output`.
+  void checkpoint(const OutputMark& output);
 
   /// After `finish`: the size of the result, or more where the merge may drop records.
   [[nodiscard]] u64 result_bytes() const { return result_bytes_; }

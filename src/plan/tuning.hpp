@@ -125,6 +125,9 @@ inline constexpr double kAssumedBytes = 64e6;
 
 /// So many tmpfs files are enough for all threads to write at once.
 inline constexpr u64 kMaxFilesInMemory = 16;
+/// Of several temporary folders, each keeps one part in this many of its space to the last. Indexes
+/// and other programs need some too.
+inline constexpr u64 kFolderMarginShare = 16;
 /// Reserving waits for the writes in flight, so it goes far ahead of them.
 inline constexpr u64 kMaxReserveBytes = 256 * kMiB;
 /// Space is given back once one part in this many of all that is stored is unused.

@@ -26,6 +26,7 @@ void DiskTier::create_files() {
   for (u64 i = 0; i < each * folders_.size(); ++i) {
     parts.push_back({File::create_temporary(folders_[i % folders_.size()])});
     if (direct_) parts.back().file.try_direct();
+    parts.back().margin = parts.back().file.free_bytes() / kFolderMarginShare;
   }
   parts_ = std::move(parts);
 }
@@ -49,31 +50,49 @@ u64 DiskTier::sync() {
 /// ext4 takes direct writes that extend a file one at a time.
 void DiskTier::reserve(Part& part) {
   if (part.file.alignment() == 1 || part.end <= part.reserved) return;
-  const u64 begin = part.reserved;
-  part.reserved = part.end + round_up(std::min(part.end / 8, kMaxReserveBytes), kPageBytes);
+  const u64 begin = std::exchange(part.reserved, part.end);
+  const u64 ahead = std::min({part.end / 8, kMaxReserveBytes, part.file.free_bytes() / 2});
+  const u64 end = part.end + round_up(ahead, kPageBytes);
   try {
-    part.file.allocate(begin, part.reserved - begin);
+    if (part.file.allocate(begin, end - begin)) part.reserved = end;
   } catch (const Error& failure) {
     // This may be more than the runs need. If it is not, their writes will say so.
     if (failure.code() != ErrorCode::kNoSpace) throw;
   }
 }
 
+u64 DiskTier::room_of(const Part& part) const {
+  const u64 room = std::min(part.file.free_bytes(), kUnlimited / 2) +
+                   (part.reserved - std::min(part.reserved, part.end));
+  return room - std::min<u64>(room, bytes_written_ - bytes_landed_);
+}
+
+DiskTier::Part& DiskTier::choose_part(u64 bytes) {
+  if (folders_.size() == 1) return *std::ranges::min_element(parts_, {}, &Part::end);
+  std::vector<Part*> emptiest_first;
+  for (Part& part : parts_) emptiest_first.push_back(&part);
+  std::ranges::stable_sort(emptiest_first, {}, &Part::end);
+  for (Part* part : emptiest_first) {
+    if (room_of(*part) >= part->margin + bytes) return *part;
+  }
+  return *std::ranges::max_element(parts_, {}, [&](const Part& part) { return room_of(part); });
+}
+
 Place DiskTier::write(Lease piece) {
   writes_.check();
   std::unique_lock lock(mutex_);
   if (parts_.empty()) create_files();
-  const auto part = std::ranges::min_element(parts_, {}, &Part::end);
+  Part* const part = &choose_part(piece.size());
   const MutableBytes padded = piece.buffer().first(round_up(piece.size(), part->file.alignment()));
-  const Place place{static_cast<u32>(part - parts_.begin()), part->end, padded.size()};
+  const Place place{static_cast<u32>(part - parts_.data()), part->end, padded.size()};
   part->end += padded.size();
   reserve(*part);
   stored_bytes_ += padded.size();
   most_stored_bytes_ = std::max(most_stored_bytes_, stored_bytes_);
+  bytes_written_ += padded.size();
   lock.unlock();
 
   std::ranges::fill(padded.subspan(piece.size()), 0);
-  bytes_written_ += padded.size();
   time_write(1, 0);
   io_.write(part->file, place.offset, padded,
             writes_.after([this, place, held = std::move(piece)] { time_write(-1, place.size); }));
@@ -95,14 +114,14 @@ void DiskTier::time_write(int change, u64 bytes) {
     busy_seconds_ += std::chrono::duration<double>(now - last_change_).count();
   last_change_ = now;
   writes_in_flight_ += change;
-  timed_bytes_ += bytes;
+  bytes_landed_ += bytes;
 }
 
 double DiskTier::seconds_per_byte() const {
   const std::lock_guard lock(timing_);
   const double assumed_rate = all_in_memory_ ? kAssumedMemoryRate * threads_ : kAssumedDiskRate;
   return (busy_seconds_ + kAssumedBytes / assumed_rate) /
-         (static_cast<double>(timed_bytes_) + kAssumedBytes);
+         (static_cast<double>(bytes_landed_) + kAssumedBytes);
 }
 
 bool DiskTier::has_room_for(u64 to_write) const {
@@ -138,7 +157,10 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
     });
   }
   // Where space is short, the next writes may need these very pages.
-  if (parts_.front().file.free_bytes() < 4 * unused_bytes_) discards_.wait();
+  const auto is_short = [&](const Part& part) {
+    return part.file.free_bytes() < 4 * unused_bytes_;
+  };
+  if (std::ranges::any_of(parts_, is_short)) discards_.wait();
   stored_bytes_ -= std::exchange(unused_bytes_, 0);
 }
 

@@ -12,8 +12,8 @@
 
 namespace gpusort {
 
-/// The unnamed temporary files that all runs share, striped over some folders. They are created by
-/// the first write. Thread-safe.
+/// The unnamed temporary files that all runs share, striped over those of some folders that have
+/// room. They are created by the first write. Thread-safe.
 class DiskTier {
  public:
   /// `direct` says whether writes will be large enough to gain by O_DIRECT.
@@ -46,10 +46,14 @@ class DiskTier {
     File file;
     u64 end = 0;
     u64 reserved = 0;
+    u64 margin = 0;             ///< The free space that it leaves while other folders have room.
     std::map<u64, u64> unused;  ///< The ends of ranges to discard, by their starts.
   };
 
   void create_files();
+  /// The one that holds least, of those that have room for `bytes`.
+  [[nodiscard]] Part& choose_part(u64 bytes);
+  [[nodiscard]] u64 room_of(const Part& part) const;
   [[nodiscard]] bool has_room_for(u64 to_write) const;
   static void reserve(Part& part);
   /// Counts a write as started, or as ended with `bytes`.
@@ -73,7 +77,7 @@ class DiskTier {
   int writes_in_flight_ = 0;
   Clock::time_point last_change_;
   double busy_seconds_ = 0;
-  u64 timed_bytes_ = 0;
+  std::atomic<u64> bytes_landed_ = 0;  // Of the writes that have ended.
 
   ThreadPool discarders_;
   TaskGroup discards_;

@@ -58,20 +58,22 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
     case Step::kMerged:
       put_numbers(frame,
                   {mark.first_run, mark.runs, mark.blocks, mark.records, mark.is_last ? 1U : 0U,
-                   mark.output_bytes, mark.tally.hash, mark.tally.counted_lines});
+                   mark.output.bytes, mark.output.tally.hash, mark.output.tally.counted_lines});
       break;
-    case Step::kConcluded:
+    case Step::kConcluded: put_numbers(frame, {end.crc.value_or(0)}); [[fallthrough]];
+    case Step::kConcludedWithoutCrc:
       put_numbers(frame, {end.output.size, end.output.modified, end.output.sample, end.records});
       for (const u64 number : inputs_in_place) put_numbers(frame, {number});
       return frame;
   }
   put_run(frame, step == Step::kRun ? run : mark.run);
+  if (step == Step::kWindow && mark.output.crc) put_numbers(frame, {*mark.output.crc});
   return frame;
 }
 
 void Manifest::apply(Bytes frame) {
   NumberReader in(frame);
-  const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kCopying)));
+  const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kConcluded)));
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
     *member = in.take();
   if (step == Step::kRun) {
@@ -80,8 +82,9 @@ void Manifest::apply(Bytes frame) {
     runs.push_back(take_run(in));
   } else if (step == Step::kInputEnded) {
     input_has_ended = true;
-  } else if (step == Step::kConcluded) {
-    conclusion = {{in.take(), in.take(), in.take()}, in.take()};
+  } else if (step == Step::kConcluded || step == Step::kConcludedWithoutCrc) {
+    const auto crc = step == Step::kConcluded ? std::optional(in.take()) : std::nullopt;
+    conclusion = {{in.take(), in.take(), in.take()}, in.take(), crc};
     inputs_in_place.clear();
     while (in.left() > 0) inputs_in_place.push_back(in.take(identity.inputs.size() - 1));
   } else if (step == Step::kCopying) {
@@ -93,9 +96,10 @@ void Manifest::apply(Bytes frame) {
             .blocks = in.take(),
             .records = in.take(),
             .is_last = in.take(1) != 0};
-    mark.output_bytes = in.take();
-    mark.tally = {in.take(), in.take()};
+    mark.output.bytes = in.take();
+    mark.output.tally = {in.take(), in.take()};
     mark.run = take_run(in);
+    if (in.left() > 0) mark.output.crc = in.take();
     NumberReader::require(input_has_ended && mark.runs > 0 &&
                           (step == Step::kWindow || step == Step::kMerged));
     merge = mark;

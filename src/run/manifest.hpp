@@ -42,6 +42,13 @@ struct OutputTally {
   u64 counted_lines = 0;
 };
 
+/// What is durable of the output.
+struct OutputMark {
+  u64 bytes = 0;           ///< As stored.
+  std::optional<u64> crc;  ///< Of those. Release 0.1 recorded none.
+  OutputTally tally;
+};
+
 /// How far a merge of some neighbouring runs has come, into another run or into the output.
 struct MergeMark {
   u64 first_run = 0;
@@ -50,8 +57,7 @@ struct MergeMark {
   u64 records = 0;
   bool is_last = false;
   Run run;
-  u64 output_bytes = 0;  ///< As stored.
-  OutputTally tally;
+  OutputMark output;
 };
 
 /// Puts the run that a finished merge has made in the place of those that it took.
@@ -61,10 +67,19 @@ void replace_runs(std::vector<Run>& runs, const MergeMark& merged);
 struct Conclusion {
   FileStamp output;
   u64 records = 0;
+  std::optional<u64> crc;  ///< As in OutputMark.
 };
 
 struct Manifest {
-  enum class Step : u8 { kRun = 1, kInputEnded, kWindow, kMerged, kConcluded, kCopying };
+  enum class Step : u8 {
+    kRun = 1,
+    kInputEnded,
+    kWindow,
+    kMerged,
+    kConcludedWithoutCrc,
+    kCopying,
+    kConcluded
+  };
 
   SortIdentity identity;
   u64 schema_hash = 0;  ///< Of what was detected in the inputs.

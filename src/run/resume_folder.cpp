@@ -1,14 +1,12 @@
 #include "run/resume_folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 
 #include "base/errors.hpp"
+#include "codec/crc.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
 #include "run/checksum.hpp"
@@ -30,22 +28,11 @@ File open_own(const std::string& path) {
   return File::create(path, 0600, "free some space, and run the same command again");
 }
 
-/// A process that was just killed holds its lock until the kernel has freed its memory.
-bool try_lock(const File& file) {
-  using namespace std::chrono_literals;
-  for (int tries = 0; tries < 50; ++tries) {
-    if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return true;
-    if (errno != EWOULDBLOCK && errno != EINTR) file.fail(errno, "lock");
-    std::this_thread::sleep_for(10ms);
-  }
-  return false;
-}
-
 }  // namespace
 
-ResumeFolder::ResumeFolder(std::string path) : path_(std::move(path)), folder_(open_folder(path_)) {
-  if (!try_lock(folder_))
-    refuse("it is in use by another sort; wait for that, or name another folder");
+ResumeFolder::ResumeFolder(std::string path)
+    : path_(std::move(path)), folder_(open_folder(path_)), lock_(ResumeLock::take(folder_)) {
+  if (!lock_) refuse("it is in use by another sort; wait for that, or name another folder");
   if (status_if_present(path_ + kManifest)) read_manifest();
 }
 
@@ -98,12 +85,18 @@ File ResumeFolder::open_index() const {
 
 void ResumeFolder::record(Manifest::Step step, const Run& run) {
   const std::vector<u8> frame = manifest_.encode(step, run);
+  require_lock();
   log_->append(frame);
   log_->sync();
   manifest_.apply(frame);
 }
 
+void ResumeFolder::require_lock() const {
+  if (!lock_->is_held()) refuse("another sort has taken it over; wait for that to end");
+}
+
 void ResumeFolder::clear() {
+  require_lock();
   log_.reset();
   for (const char* name : {kData, kIndex, kManifest}) remove_file(path_ + name);
   folder_.sync();
@@ -125,6 +118,17 @@ FileStamp stamp_of(const File& file) {
 }
 
 FileStamp stamp_of(const std::string& path) { return stamp_of(File::open(path, O_RDONLY)); }
+
+u64 crc_of(const File& file, u64 bytes) {
+  PiecewiseCrc crc;
+  std::vector<u8> buffer(std::min(bytes, kMiB));
+  for (u64 offset = 0; offset < bytes; offset += buffer.size()) {
+    buffer.resize(std::min(bytes - offset, kMiB));
+    file.read_at(offset, buffer, buffer.size());
+    crc.add(offset, buffer);
+  }
+  return crc.value();
+}
 
 File reopen_at(File file, u64 bytes) {
   if (static_cast<u64>(file.status().st_size) < bytes) {

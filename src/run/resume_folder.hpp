@@ -5,6 +5,7 @@
 
 #include "run/frame_log.hpp"
 #include "run/manifest.hpp"
+#include "run/resume_lock.hpp"
 #include "run/run_files.hpp"
 
 namespace gpusort {
@@ -31,6 +32,10 @@ class ResumeFolder final : public RunFiles {
   /// Makes a step durable. All that it speaks of must be so already.
   void record(Manifest::Step step, const Run& run = {});
 
+  /// Throws if another attempt has taken the folder over. See ResumeLock.
+  void require_lock() const;
+  [[nodiscard]] bool has_taken_over() const { return lock_->has_taken_over(); }
+
   /// Removes our files, and no others.
   void clear();
 
@@ -42,12 +47,16 @@ class ResumeFolder final : public RunFiles {
 
   const std::string path_;
   File folder_;
+  const std::unique_ptr<ResumeLock> lock_;
   Manifest manifest_;
   std::unique_ptr<FrameLog> log_;
 };
 
 [[nodiscard]] FileStamp stamp_of(const File& file);
 [[nodiscard]] FileStamp stamp_of(const std::string& path);
+
+/// The CRC-32 of the first `bytes` of a file, as PiecewiseCrc gives it.
+[[nodiscard]] u64 crc_of(const File& file, u64 bytes);
 
 /// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
 /// `kCorruption` if it has fewer.

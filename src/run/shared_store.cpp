@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/machine.hpp"
+#include "io/page_cache.hpp"
 
 namespace gpusort {
 namespace {
@@ -31,7 +32,7 @@ std::shared_ptr<const File> SharedStore::open(Slot& slot) {
   if (std::shared_ptr<const File> file = slot.file.lock()) return file;
   const auto file = std::make_shared<File>(File::open(slot.path, O_RDONLY));
   if (slot.bytes == 0) slot.bytes = file->status().st_size;
-  if (slot.holds_extents && reads_are_large_ && !file->mostly_cached()) file->try_direct();
+  if (slot.holds_extents && reads_are_large_ && !is_mostly_cached(*file)) file->try_direct();
   slot.file = file;
   kept_.push_back(file);
   if (kept_.size() > max_kept_) kept_.pop_front();

@@ -33,6 +33,7 @@ set(sources
   src/format/python_literal.cpp
   src/format/schema.cpp
   src/io/file.cpp
+  src/io/file_system.cpp
   src/io/hidden_path.cpp
   src/keys/general_number.cpp
   src/run/checksum.cpp

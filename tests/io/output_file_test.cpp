@@ -1,4 +1,4 @@
-#include "io/output_file.hpp"
+#include "io/publish.hpp"
 
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ class AtomicOutput : public ::testing::Test {
   void write_new(const std::string& name, bool commit = true) {
     OutputFile output(scratch.path(name), scratch.folder());
     output.file().write(std::array<u8, 3>{'n', 'e', 'w'});
-    if (commit) output.commit(true);
+    if (commit) publish(output, {});
   }
   Scratch scratch;
 };

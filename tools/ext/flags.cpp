@@ -187,10 +187,12 @@ constexpr Flag kSteps[] = {
 
 constexpr Flag kResources[] = {
     {"buffer-size", 'S', "SIZE",
-     "Cap host memory, at 16M or more. A bare number is KiB. Default: half of what is available.",
+     "Cap host memory, at 16M or more. A bare number is KiB. Default: half of what is available, "
+     "and less beside other sorts.",
      [](Command& c, Value v) { c.options.set_memory(parse_memory(v)); }, kGnu},
     {"gpu-memory", 0, "SIZE",
-     "Cap each GPU's memory, at 16M or more. Default: 90% of what is free.",
+     "Cap each GPU's memory, at 16M or more. Default: 90% of what is free, and less "
+     "beside other sorts.",
      [](Command& c, Value v) { c.options.set_gpu_memory(parse_size(v, 1024)); }},
     {"temporary-directory", 'T', "DIR",
      "Spill here. Repeat it to stripe over disks. Default: TMPDIR, else the output's folder if it "

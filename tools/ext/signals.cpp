@@ -16,7 +16,7 @@ void clean_up_on_signals() {
   ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
   sigset_t watched{};
   sigemptyset(&watched);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU}) {
     struct sigaction action{};
     ::sigaction(number, nullptr, &action);
     if (action.sa_handler == SIG_DFL && sigismember(&blocked, number) == 0)
