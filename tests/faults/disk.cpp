@@ -75,11 +75,14 @@ void Disk::crash(Loss loss) {
   if (loss == Loss::kContents) sync_tree(/*with_files=*/false);
   for (const fs::path& entry : fs::directory_iterator(root_)) fs::remove_all(entry);
   restore(node_at(root_), root_);
+  restored_.clear();
   nodes_.clear();
   sync_tree(/*with_files=*/true);
 }
 
 void Disk::restore(const Node& node, const std::string& path) {
+  if (const auto [first, is_new] = restored_.emplace(&node, path); !is_new)
+    return fs::create_hard_link(first->second, path);
   if (S_ISDIR(node.status.st_mode)) {
     fs::create_directory(path);
     for (const auto& [name, child] : node.names) restore(*child, fs::path(path) / name);

@@ -43,11 +43,12 @@ class Disk {
   Node& node_at(const std::string& path);
   void sync(const std::string& path);
   void sync_tree(bool with_files);
-  static void restore(const Node& node, const std::string& path);
+  void restore(const Node& node, const std::string& path);
 
   const std::string root_;
   std::mutex mutex_;
   std::map<ino_t, Node> nodes_;
+  std::map<const Node*, std::string> restored_;  // The first name of each, during a crash.
 };
 
 }  // namespace gpusort::test

@@ -9,6 +9,7 @@ namespace gpusort::test {
 namespace {
 
 using Loss = Disk::Loss;
+using Call = Scenario::Call;
 
 constexpr Scenario kPlain[] = {
     {.name = "threads"},
@@ -16,9 +17,28 @@ constexpr Scenario kPlain[] = {
     {.name = "tmpfs", .in_place = true, .on_tmpfs = true},
     {.name = "large", .io = IoChoice::kUring, .is_large = true},
     {.name = "workers", .on_tmpfs = true, .has_workers = true},
+    {.name = "zstd", .on_tmpfs = true, .codec = Compression::kZstd},
+    {.name = "gzip", .on_tmpfs = true, .codec = Compression::kGzip},
+};
+
+// These take only the faults of the host's system.
+constexpr Scenario kOthers[] = {
+    {.name = "copy", .in_place = true, .on_tmpfs = true, .is_linked = true},
+    {.name = "merge", .on_tmpfs = true, .call = Call::kMergeFiles},
+    {.name = "sorter", .on_tmpfs = true, .call = Call::kSorter},
+};
+
+constexpr Scenario kDirect[] = {
+    {.name = "threads", .is_large = true},
+    {.name = "uring", .io = IoChoice::kUring, .is_large = true},
+};
+
+constexpr Scenario kCopies[] = {
+    {.name = "resumed", .resumes = true, .in_place = true, .on_tmpfs = true, .is_linked = true},
+    {.name = "steps", .in_place = true, .on_tmpfs = true, .call = Call::kSteps, .is_linked = true},
 };
 constexpr Scenario kSteps{
-    .name = "threads", .in_place = true, .on_tmpfs = true, .verifies = true, .in_steps = true};
+    .name = "threads", .in_place = true, .on_tmpfs = true, .verifies = true, .call = Call::kSteps};
 constexpr Scenario kLargeResumable{.name = "large", .resumes = true, .is_large = true};
 constexpr Scenario kResumable[] = {
     {.name = "threads", .resumes = true, .on_tmpfs = true},
@@ -114,7 +134,7 @@ TEST_P(Faults, GpuGivesWayToCpu) {
     const Outcome outcome = trial.sort(Fault::kGpuError, number, BackendChoice::kAuto);
     EXPECT_FALSE(outcome.error);
     const std::string note = "sorting on the CPU: the GPU failed\n";
-    if (GetParam().in_steps) {  // Each task chooses for itself.
+    if (GetParam().in_steps()) {  // Each task chooses for itself.
       EXPECT_EQ(outcome.has_note(note), outcome.was_struck);
     } else {
       EXPECT_EQ(outcome.stats.backend, outcome.was_struck ? "cpu" : "gpu");
@@ -165,6 +185,49 @@ TEST_P(ResumeFaults, IoErrorWhileResuming) {
   }
 }
 
+class SystemFaults : public Faults {};
+
+TEST_P(SystemFaults, IoError) { expect_survives(Fault::kIoError, ErrorCode::kIo); }
+TEST_P(SystemFaults, NoSpace) { expect_survives(Fault::kNoSpace, ErrorCode::kNoSpace); }
+TEST_P(SystemFaults, Interrupt) { expect_survives(Fault::kInterrupt, std::nullopt); }
+TEST_P(SystemFaults, ShortTransfer) { expect_survives(Fault::kShortTransfer, std::nullopt); }
+TEST_P(SystemFaults, NoMemory) { expect_survives(Fault::kNoMemory, ErrorCode::kOutOfMemory); }
+TEST_P(SystemFaults, PowerCut) { expect_survives(Loss::kAll); }
+
+// The copy is the last few of a sort's operations, and each of them fails once.
+class CopyFaults : public Faults {
+ protected:
+  static void sweep_end(Fault fault, const Case& run) {
+    constexpr u64 kLastOperations = 60;
+    const u64 count = operations(Trial(GetParam()), fault);
+    const u64 swept = std::min(count, kLastOperations);
+    sweep(swept, [&](Trial& trial, u64 before_end) { run(trial, count - before_end); });
+  }
+};
+
+TEST_P(CopyFaults, Errors) {
+  for (const Fault fault : {Fault::kIoError, Fault::kNoSpace})
+    sweep_end(fault,
+              [&](Trial& trial, u64 number) { trial.expect_sound(trial.sort(fault, number)); });
+}
+
+TEST_P(CopyFaults, Crashes) {
+  for (const Loss loss : {Loss::kNothing, Loss::kContents, Loss::kAll}) {
+    sweep_end(Fault::kStop, [&](Trial& trial, u64 number) {
+      trial.crash(number, loss);
+      trial.expect_resumes();
+    });
+  }
+}
+
+class DirectFaults : public Faults {};
+
+TEST_P(DirectFaults, RefusedTransfersGoThroughTheCache) {
+  if (operations(Trial(GetParam()), Fault::kDirectRefused) == 0)
+    GTEST_SKIP() << "the temporary folder has no O_DIRECT";
+  expect_survives(Fault::kDirectRefused, std::nullopt);
+}
+
 class HoleFaults : public Faults {};
 
 // A hole that comes before its checkpoint shows at only a few numbers, which a sample would miss.
@@ -184,6 +247,9 @@ INSTANTIATE_TEST_SUITE_P(Resumable, Faults, ::testing::ValuesIn(kResumable), nam
 INSTANTIATE_TEST_SUITE_P(, ResumeFaults, ::testing::ValuesIn(kResumable), name_of);
 INSTANTIATE_TEST_SUITE_P(Steps, Faults, ::testing::Values(kSteps), name_of);
 INSTANTIATE_TEST_SUITE_P(Steps, ResumeFaults, ::testing::Values(kSteps), name_of);
+INSTANTIATE_TEST_SUITE_P(, SystemFaults, ::testing::ValuesIn(kOthers), name_of);
+INSTANTIATE_TEST_SUITE_P(, CopyFaults, ::testing::ValuesIn(kCopies), name_of);
+INSTANTIATE_TEST_SUITE_P(, DirectFaults, ::testing::ValuesIn(kDirect), name_of);
 INSTANTIATE_TEST_SUITE_P(, HoleFaults, ::testing::Values(kLargeResumable), name_of);
 
 }  // namespace

@@ -23,7 +23,8 @@ Injection::~Injection() { armed = Fault::kNone; }
 bool strikes(Fault fault) {
   if (fault != armed || exemptions > 0) return false;
   const u64 number = seen++;
-  const bool lasts = fault == Fault::kGpuError || fault == Fault::kStop;
+  const bool lasts =
+      fault == Fault::kGpuError || fault == Fault::kStop || fault == Fault::kDirectRefused;
   return lasts ? number >= victim : number == victim;
 }
 

@@ -21,8 +21,9 @@ enum class Fault {
   kShortTransfer,
   kFlippedBit,
   kNoMemory,
-  kGpuError,  ///< All later calls of the GPU fail too.
-  kStop,      ///< The system call and all later ones do nothing, as if the process had died.
+  kDirectRefused,  ///< This and all later transfers with O_DIRECT fail with EINVAL.
+  kGpuError,       ///< All later calls of the GPU fail too.
+  kStop,           ///< The system call and all later ones do nothing, as if the process had died.
 };
 
 /// While it lives, `fault` strikes the operation of that number, from 0, among those that it can

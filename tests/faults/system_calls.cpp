@@ -29,6 +29,14 @@ bool fails(unsigned traits) {
   return number != 0;
 }
 
+/// The same for a read or a write of `file`.
+bool transfer_fails(int file, unsigned traits) {
+  if (fails(traits)) return true;
+  if ((::fcntl(file, F_GETFL) & O_DIRECT) == 0 || !strikes(Fault::kDirectRefused)) return false;
+  errno = EINVAL;
+  return true;
+}
+
 /// O_DIRECT moves whole pages, even when it falls short.
 size_t perhaps_fewer(int file, size_t bytes) {
   const u64 unit = (::fcntl(file, F_GETFL) & O_DIRECT) != 0 ? kPageBytes : 1;
@@ -57,7 +65,7 @@ std::map<u64, RingTransfer> tamper_with(io_uring_sq& queue) {
     io_uring_sqe& entry = queue.sqes[i & *queue.kring_mask];
     const bool reads = entry.opcode == IORING_OP_READ;
     if (!reads && entry.opcode != IORING_OP_WRITE) continue;
-    const int error = fails(reads ? kWaits : kWrites) ? errno : 0;
+    const int error = transfer_fails(entry.fd, reads ? kWaits : kWrites) ? errno : 0;
     entry.len = error != 0 ? 0 : static_cast<u32>(perhaps_fewer(entry.fd, entry.len));
     const Exemption exemption;
     transfers[entry.user_data] = {entry.fd, reads ? std::bit_cast<void*>(entry.addr) : nullptr,
@@ -84,7 +92,7 @@ GPUSORT_WRAP(ssize_t, read, int file, void* buffer, size_t bytes) {
 }
 
 GPUSORT_WRAP(ssize_t, pread, int file, void* buffer, size_t bytes, off_t offset) {
-  if (fails(kWaits)) return -1;
+  if (transfer_fails(file, kWaits)) return -1;
   return perhaps_flip(file, buffer, real_pread(file, buffer, perhaps_fewer(file, bytes), offset));
 }
 
@@ -93,7 +101,9 @@ GPUSORT_WRAP(ssize_t, write, int file, const void* data, size_t bytes) {
 }
 
 GPUSORT_WRAP(ssize_t, pwrite, int file, const void* data, size_t bytes, off_t offset) {
-  return fails(kWrites) ? -1 : real_pwrite(file, data, perhaps_fewer(file, bytes), offset);
+  return transfer_fails(file, kWrites)
+             ? -1
+             : real_pwrite(file, data, perhaps_fewer(file, bytes), offset);
 }
 
 GPUSORT_WRAP(int, fallocate, int file, int mode, off_t offset, off_t bytes) {

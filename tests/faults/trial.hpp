@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,13 @@ namespace gpusort::test {
 
 /// A sort of lines that spills, onto an old output.
 struct Scenario {
+  enum class Call {
+    kSortFiles,
+    kSteps,  ///< Two parts and two slices, one after the other.
+    kMergeFiles,
+    kSorter,  ///< The test itself writes what it pulls to the output.
+  };
+
   const char* name = "";
   IoChoice io = IoChoice::kThreads;
   bool resumes = false;
@@ -21,9 +29,12 @@ struct Scenario {
   bool on_tmpfs = false;  ///< If there is one. Cases are faster there.
   bool verifies = false;
   bool has_workers = false;  ///< Three, on played GPUs, unless the call says otherwise.
-  bool in_steps = false;     ///< Two parts and two slices, one after the other.
+  Call call = Call::kSortFiles;
+  bool is_linked = false;  ///< The output has a second hard link, and so is copied over.
+  Compression codec = Compression::kNone;  ///< Of the input and of the output.
 
-  [[nodiscard]] bool goes_on() const { return resumes || in_steps; }
+  [[nodiscard]] bool in_steps() const { return call == Call::kSteps; }
+  [[nodiscard]] bool goes_on() const { return resumes || in_steps(); }
 };
 
 /// How a call ended. It has been checked that an exception is a clear one.
@@ -44,7 +55,7 @@ class Trial {
  public:
   explicit Trial(const Scenario& scenario);
 
-  /// Calls `sort_files`, or all steps. A hang or an abort ends the program, with the fault's
+  /// Makes the scenario's call. A hang or an abort ends the program, with the fault's
   /// number.
   Outcome sort(Fault fault = Fault::kNone, u64 number = 0,
                std::optional<BackendChoice> backend = std::nullopt);
@@ -68,6 +79,15 @@ class Trial {
 
   static const Data& data_for(const Scenario& scenario);
   [[nodiscard]] Options options() const;
+  [[nodiscard]] Stats call(const Options& options, const std::function<Injection()>& inject) const;
+  [[nodiscard]] Stats push_and_pull(const Options& options,
+                                    const std::function<Injection()>& inject) const;
+  /// Writes the input, in as many files as the call takes.
+  void write_inputs();
+  /// The bytes of a file, decompressed.
+  [[nodiscard]] std::string content_of(const std::string& name) const;
+  /// Whether a copy was cut off. If so, it expects the whole result under the rescue path.
+  [[nodiscard]] bool expect_rescue() const;
   [[nodiscard]] std::string output_name() const;
   [[nodiscard]] const std::string& old_output() const;
   /// Expects these bytes in the output, and no change to its mode or to the input.
@@ -77,6 +97,7 @@ class Trial {
   const Scenario scenario_;
   const Data& data_;
   Scratch scratch_;
+  std::vector<std::string> inputs_;
   std::unique_ptr<Disk> disk_;
   bool is_replaced_ = false;  // The output, by a sort that crashed.
 };
