@@ -364,6 +364,17 @@ class Damage(StepsTest):
         self.flip("slice-00001.*")
         self.assert_mends(*step("finish"), naming="--step merge --part 1/3 again")
 
+    def test_a_flipped_bit_in_a_part(self):
+        job = (*JOB[:-1], "-oparts/")
+        shutil.rmtree(self.folder / "work")
+        run_step(self, "runs", 2, *job)
+        run_step(self, "merge", 3, *job)
+        self.flip("../../../parts/.gpusort-partial-*/slice-00001.*")
+        self.refused(*job, *step("finish"), naming="fails its checksum")
+        run_all(self, 2, 3, *job)
+        parts = sorted(self.folder.glob("parts/*"))
+        self.assertTrue(b"".join(map(Path.read_bytes, parts)) == self.expected)
+
     def test_a_slice_that_is_cut_short(self):
         os.truncate(next(self.own.glob("slice-00002.*")), 100)
         self.assert_mends(*step("finish"), naming="--step merge --part 2/3")
