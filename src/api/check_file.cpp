@@ -15,7 +15,8 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
   constexpr u64 kRingBytes = 8 * kPieceBytes;
 
   Budget budget = host_budget(options);
-  Source source({input}, "-", layout, options, budget);
+  const std::vector paths = {input};
+  Source source(paths, "-", layout, options, budget);
   budget.lend(source.inputs().decoder_bytes());
   StageClock clock;
   MemoryMeter memory;

@@ -28,6 +28,8 @@ class Source {
   /// `paths` must outlive it. `output` is only compared with them.
   Source(const std::vector<std::string>& paths, const std::string& output, const Layout& layout,
          const Options& options, const Budget& budget, Opening opening = Opening::kInTurn);
+  Source(std::vector<std::string>&&, const std::string&, const Layout&, const Options&,
+         const Budget&, Opening = Opening::kInTurn) = delete;
 
   [[nodiscard]] const LayoutCompiler& layout() const { return layout_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }

@@ -97,8 +97,10 @@ Input::Input(const std::string& path, TimestampTick& tick)
   version_ = FileVersion(status);
   if (S_ISREG(status.st_mode)) tick.include(status);
   is_file_ = has_true_size(status);
-  if (is_file_ && is_inherited_)
-    start_ = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status.st_size);
+  if (!is_file_ || !is_inherited_) return;
+  constexpr u64 kStartMask = (u64{1} << 60) - 1;  // `start_` shares a word with the flags.
+  const u64 start = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status.st_size);
+  start_ = start & kStartMask;
 }
 
 Input::Input(const std::string& name, Bytes bytes)
