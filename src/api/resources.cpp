@@ -61,6 +61,16 @@ Budget with_gpus(const Options& options, Budget budget, const Workload& workload
   return budget;
 }
 
+/// Indexes and other small files go to the first folder alone.
+std::vector<std::string> roomy_first(std::vector<std::string> folders) {
+  const auto room = [](const std::string& folder) {
+    return status_of(folder) ? FileSystem::of(folder).free_bytes : 0;
+  };
+  const auto roomiest = std::ranges::max_element(folders, {}, room);
+  if (room(folders.front()) < room(*roomiest) / 2) std::iter_swap(folders.begin(), roomiest);
+  return folders;
+}
+
 }  // namespace
 
 Budget host_budget(const Options& options, std::shared_ptr<MemoryClaim> claim) {
@@ -87,7 +97,7 @@ Budget host_budget(const Options& options, std::shared_ptr<MemoryClaim> claim) {
 std::vector<std::string> temp_folders(const Options& options,
                                       const std::optional<std::string>& output_folder) {
   if (const std::optional<std::string>& folder = options.resume_dir()) return {*folder};
-  if (!options.temp_dirs().empty()) return options.temp_dirs();
+  if (!options.temp_dirs().empty()) return roomy_first(options.temp_dirs());
   const char* variable = std::getenv("TMPDIR");
   if (variable != nullptr && *variable != '\0') return {variable};
   const auto is_writable = [](const std::string& folder) {

@@ -106,6 +106,11 @@ struct stat File::status() const {
   return status;
 }
 
+void File::refresh() const {
+  struct statx unused{};
+  ::statx(descriptor_, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &unused);
+}
+
 void File::try_direct() {
   if (in_memory_) return;
 #ifdef STATX_DIOALIGN
@@ -269,6 +274,12 @@ std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
   return status;
+}
+
+std::optional<struct stat> fresh_status(const std::string& path) {
+  struct statx unused{};
+  ::statx(AT_FDCWD, path.c_str(), AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &unused);
+  return status_if_present(path);
 }
 
 std::optional<struct stat> status_if_present(const std::string& path) {

@@ -39,6 +39,9 @@ class File {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] struct stat status() const;
+  /// Has NFS and FUSE forget the status that they have cached, which another client may have
+  /// changed.
+  void refresh() const;
   /// Whether it lies on a tmpfs or the like, where no device stands behind it.
   [[nodiscard]] bool in_memory() const { return in_memory_; }
 
@@ -118,6 +121,8 @@ void remove_file(const std::string& path);
 
 /// Follows symbolic links. Returns nothing, with `errno` set, if there is no such file.
 [[nodiscard]] std::optional<struct stat> status_of(const std::string& path);
+/// As `status_if_present`, after what File::refresh does.
+[[nodiscard]] std::optional<struct stat> fresh_status(const std::string& path);
 /// For where a missing file has a meaning: throws if the system cannot tell.
 [[nodiscard]] std::optional<struct stat> status_if_present(const std::string& path);
 

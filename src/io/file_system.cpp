@@ -17,11 +17,13 @@ constexpr u32 kBcachefsMagic = 0xCA451A4E;
 
 FileSystem describe(const struct statfs& system) {
   const auto type = static_cast<u32>(system.f_type);
-  // Only ext2 to ext4 count blocks as free that root alone may use.
+  const auto bytes = [&](u64 blocks) {
+    return system.f_blocks == 0 ? kUnlimited : blocks * system.f_frsize;
+  };
   const bool has_reserve = type == EXT4_SUPER_MAGIC && ::geteuid() == 0;
-  const u64 free_blocks = has_reserve ? system.f_bfree : system.f_bavail;
   const bool always_clones = type == BTRFS_SUPER_MAGIC || type == kBcachefsMagic;
-  return {.free_bytes = system.f_blocks == 0 ? kUnlimited : free_blocks * system.f_frsize,
+  return {.free_bytes = bytes(system.f_bavail),
+          .most_free_bytes = bytes(has_reserve ? system.f_bfree : system.f_bavail),
           .in_memory = type == TMPFS_MAGIC || type == RAMFS_MAGIC,
           .copies_on_write = always_clones || type == kZfsMagic,
           .always_clones = always_clones};

@@ -28,6 +28,7 @@ const std::string& name_of_input(const std::string& path) {
 
 /// For a file that was read to its end.
 void finish_file(WatchedFile& watched) {
+  watched.file().refresh();
   watched.require_unchanged();
   // Leaves a shared offset where plain reads would have.
   ::lseek(watched.file().descriptor(), 0, SEEK_END);
@@ -134,7 +135,7 @@ void Input::refuse(const std::string& message) const {
 
 void Input::require_unchanged() const {
   // A file that is gone has been renamed or removed, which changes nothing that was read.
-  const std::optional<struct stat> now = is_inherited_ ? std::nullopt : status_if_present(name());
+  const std::optional<struct stat> now = is_inherited_ ? std::nullopt : fresh_status(name());
   if (now && S_ISREG(now->st_mode) && version_.has_changed(*now))
     throw_changed_input(name(), version_, *now);
 }

@@ -12,6 +12,7 @@
 #include "io/folder.hpp"
 #include "io/rescue.hpp"
 #include "io/signal_hold.hpp"
+#include "io/space.hpp"
 
 namespace gpusort {
 namespace {
@@ -26,7 +27,7 @@ namespace {
 void check_last(const OutputFile& output, const Publishing& how) {
   how.last_check();
   if (!how.input) return;
-  const std::optional<struct stat> now = status_if_present(output.target());
+  const std::optional<struct stat> now = fresh_status(output.target());
   if (now && how.input->has_changed(*now)) refuse_changed_input(output);
 }
 
@@ -56,7 +57,7 @@ u64 space_to_copy(const OutputFile& output, const struct stat& old, u64 bytes) {
 
 /// Returns false if the draft cannot stand in for the old file in every way.
 bool try_rename(OutputFile& output, const Publishing& how) {
-  const std::optional<struct stat> old = status_if_present(output.target());
+  const std::optional<struct stat> old = fresh_status(output.target());
   if (old && !(output.may_replace(*old) && adopt_attributes(output.file(), output.target(), *old)))
     return false;
   output.file().settle(how.sync);
@@ -117,19 +118,20 @@ class DraftCopy {
   void make_room() {
     old_ = target_.status();
     const u64 needed = space_to_copy(output_, old_, size_);
-    if (const u64 free = target_.free_bytes(); free < needed) {
+    if (const u64 free = free_space(output_.target()); free < needed) {
       throw Error(ErrorCode::kNoSpace, printable(output_.name()) +
                                            ": copying the result over it needs " +
                                            format_size(needed) + ", and " + format_size(free) +
                                            " is free; " + kOutputRemedy);
     }
     try {
-      has_room_ = target_.allocate(0, size_, FALLOC_FL_KEEP_SIZE) || needed == 0;
+      const bool is_reserved = target_.allocate(0, size_, FALLOC_FL_KEEP_SIZE);
+      if (is_reserved) target_.set_modified(modified_at(old_));
+      has_room_ = is_reserved || needed == 0;
     } catch (const Error&) {
       target_.set_modified(modified_at(old_));
       throw;
     }
-    if (modified_at(target_.status()) != modified_at(old_)) target_.set_modified(modified_at(old_));
     if (!how_.input) return;
     // Reserving has changed the file's times, and so its version.
     const struct stat now = target_.status();

@@ -18,7 +18,7 @@ constexpr u64 kMinCheckedBytes = kMiB;
 
 u64 free_space(const std::string& path) {
   const FileSystem system = FileSystem::of(path);
-  return std::min(system.free_bytes, system.in_memory ? available_memory() : kUnlimited);
+  return std::min(system.most_free_bytes, system.in_memory ? available_memory() : kUnlimited);
 }
 
 void check_space(const SpaceNeed& need, u64 free,

@@ -192,7 +192,11 @@ TEST_P(SystemFaults, NoSpace) { expect_survives(Fault::kNoSpace, ErrorCode::kNoS
 TEST_P(SystemFaults, Interrupt) { expect_survives(Fault::kInterrupt, std::nullopt); }
 TEST_P(SystemFaults, ShortTransfer) { expect_survives(Fault::kShortTransfer, std::nullopt); }
 TEST_P(SystemFaults, NoMemory) { expect_survives(Fault::kNoMemory, ErrorCode::kOutOfMemory); }
-TEST_P(SystemFaults, PowerCut) { expect_survives(Loss::kAll); }
+
+TEST_P(SystemFaults, PowerCut) {
+  if (GetParam().call == Call::kSorter) GTEST_SKIP() << "a Sorter keeps no file";
+  expect_survives(Loss::kAll);
+}
 
 // The copy is the last few of a sort's operations, and each of them fails once.
 class CopyFaults : public Faults {

@@ -12,7 +12,7 @@ MIB = 1 << 20
 TOOLS_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 # How to make each kind, and the least size in MiB that it can have.
 KINDS = {
-    "btrfs": (["mkfs.btrfs", "-q", "-msingle"], 128),
+    "btrfs": (["mkfs.btrfs", "-q"], 100),
     "xfs": (["mkfs.xfs", "-q"], 300),
     "ext3": (["mkfs.ext3", "-q", "-m0", "-b4096"], 16),
     "ext4": (["mkfs.ext4", "-q", "-m0", "-b4096"], 16),
@@ -61,7 +61,9 @@ class MountTest(ProgramTest):
     def mount_disk(self, name, kind, mebibytes, options="defaults"):
         """Mounts a file system with so much free space, of a kind in KINDS or "fuse"."""
         if kind == "fuse":
-            return self.mount_bindfs(name, self.mount_disk(f"{name}.disk", "ext4", mebibytes))
+            return self.mount_bindfs(
+                name, self.mount_disk(f"{name}.disk", "ext4", mebibytes), "-oattr_timeout=0"
+            )
         if kind == "tmpfs":
             return self.mount(name, "mount", "-ttmpfs", f"-osize={mebibytes}m", "none")
         make, least = KINDS[kind]
@@ -77,8 +79,9 @@ class MountTest(ProgramTest):
     @staticmethod
     def leave_free(path, size):
         """Fills the rest with a hidden file."""
-        with (path / ".ballast").open("ab") as ballast:
+        (path / ".ballast").touch()
+        with (path / ".ballast").open("r+b") as ballast:
             os.sync()
             if (excess := free_bytes(path) - size) > 0:
-                os.posix_fallocate(ballast.fileno(), ballast.tell(), excess)
+                os.posix_fallocate(ballast.fileno(), ballast.seek(0, os.SEEK_END), excess)
                 os.fsync(ballast.fileno())

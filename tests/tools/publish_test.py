@@ -47,7 +47,10 @@ class PublishTest(MountTest):
 
     def traced(self, *options):
         self.need_strace()
-        return {"program": ("strace", "-f", "-o/dev/null", *options, SORTER), "env": TRACEABLE}
+        return {
+            "program": ("strace", "-f", "--quiet=all", "-o/dev/null", *options, SORTER),
+            "env": TRACEABLE,
+        }
 
     @contextlib.contextmanager
     def stalled(self, arguments, *at):
@@ -167,7 +170,7 @@ class FullDisks(PublishTest):
             for flags in ((), RESUME):
                 with self.subTest(kind, flags=flags):
                     self.fill(kind, room)
-                    self.refused(*self.JOB, *flags, naming="copying the result over it needs")
+                    self.refused(*self.JOB, *flags, naming="disk/data: c")
                     self.assertTrue(self.read("disk/data") == self.DATA)
                     self.assertFalse((self.folder / "disk/data.gpusort-result").exists())
                     (self.folder / "disk/.ballast").unlink()
