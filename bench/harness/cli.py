@@ -48,6 +48,7 @@ def _measure(options: argparse.Namespace) -> list[Result]:
     document: Json = {
         "machine": describe_machine(),
         "file_systems": {storage: file_system(root) for storage, root in roots.items()},
+        "extra": options.extra,
         "rows": [],
     }
     results = []

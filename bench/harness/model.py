@@ -140,7 +140,7 @@ class Row:
     caps: Caps | None = None
     cores: int | None = None  # If set, the CPU backend and the peers run on so many.
     piped: bool = False  # Whether it runs between two cats.
-    floor_passes: int = 1  # 2 for the two-pass floor, or 0 to measure no floor.
+    floor_passes: int = 1  # 2 for two copies, which is twice the floor, or 0 to measure no floor.
     beside: tuple[Peer, ...] = ()  # Peers to time, apart from those that targets name.
     expects: tuple[Expectation, ...] = ()
     repeat: int | None = None  # Overrides --repeat.
@@ -186,6 +186,7 @@ class Result:
     floor: Json | None = None  # As gpusort-floor printed it.
     runs: list[Run] = field(default_factory=list)
     peer_seconds: dict[Peer, float] = field(default_factory=dict)
+    peer_runs: dict[Peer, int] = field(default_factory=dict)  # How many each is the median of.
     target_seconds: dict[str, float] = field(default_factory=dict)  # By each one's description.
     misses: list[str] = field(default_factory=list)
     error: str | None = None  # A program failed, or the output is wrong.

@@ -43,6 +43,7 @@ def as_json(result: Result) -> Json:
         "ratio": result.ratio,
         "target_seconds": result.target_seconds,
         "peer_seconds": result.peer_seconds,
+        "peer_runs": result.peer_runs,
         "flags": sorter_flags(result.row),
         "floor": result.floor,
         "runs": [asdict(run) for run in result.runs],

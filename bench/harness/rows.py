@@ -72,7 +72,7 @@ def _csv(size: int, compressed: bool = False) -> Input:
 
 
 def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
-    """Under a cap on the GPU it spills, and so is measured against the two-pass floor."""
+    """Under a cap on the GPU it spills, and so is measured against two copies."""
     spilling = stat_is("merge_passes", 1) if caps.gpu else stat_is("spill_bytes_written", 0)
     return Row(
         name,
@@ -135,7 +135,7 @@ ROWS = (
         (Seconds(15),),
         spill=Storage.TMPFS,
         caps=Caps(host=4096 * MIB, gpu=4096 * MIB),
-        floor_passes=0,
+        floor_passes=2,
         expects=(caps_held,),
     ),
     Row(

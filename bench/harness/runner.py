@@ -89,7 +89,9 @@ class Runner:
             result.runs = self._time_sorter(row, files)
             for peer in row.peers:
                 if peer in self._settings.peers and is_installed(peer):
-                    result.peer_seconds[peer] = self._time_peer(peer, row, files)
+                    times = self._time_peer(peer, row, files)
+                    result.peer_seconds[peer] = statistics.median(times)
+                    result.peer_runs[peer] = len(times)
         finally:
             _clear(files)
 
@@ -121,7 +123,7 @@ class Runner:
         finished = _time(sorter_command([*program, *flags], row, files), row, files)
         return Run(finished.seconds, finished.peak_rss, json.loads(stats.read_bytes()))
 
-    def _time_peer(self, peer: Peer, row: Row, files: Files) -> float:
+    def _time_peer(self, peer: Peer, row: Row, files: Files) -> list[float]:
         times: list[float] = []
         while len(times) < (row.repeat or self._settings.repeat):
             times.append(_time(peer_command(peer, row, files), row, files).seconds)
@@ -129,7 +131,7 @@ class Runner:
                 self._check(row, files, any_ties=peer is Peer.DUCKDB, by=f"{peer}'s ")
             if times[0] > SLOW_PEER_SECONDS:
                 break
-        return statistics.median(times)
+        return times
 
     def _check(self, row: Row, files: Files, any_ties: bool = False, by: str = "") -> None:
         output = files.output

@@ -87,7 +87,8 @@ def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, floa
             return f"{seconds:.3g} s", seconds
         case TimesFloor(factor):
             floor = result.floor_seconds
-            return f"{factor} times the floor", floor and factor * floor
+            name = "two copies" if result.row.floor_passes == 2 else "the floor"
+            return f"{factor} times {name}", floor and factor * floor
         case TimesRow(factor, row):
             rate = earlier[row].gb_per_second
             return f"{factor} times {row}", rate and factor * result.input_bytes / rate / 1e9

@@ -37,7 +37,7 @@ class RunTest(unittest.TestCase):
             zipf["target_seconds"]["1.5 times records"], 1.5 * records["seconds"]
         )
         self.assertAlmostEqual(
-            disk["target_seconds"]["1.05 times the floor"], 1.05 * 2 * disk["floor"]["seconds"]
+            disk["target_seconds"]["1.05 times two copies"], 1.05 * 2 * disk["floor"]["seconds"]
         )
         self.assertEqual((large["floor"], len(large["runs"])), (None, 1))
         # Sanitizers take memory of their own, and so pass the row's cap.
@@ -48,6 +48,7 @@ class RunTest(unittest.TestCase):
         status, rows = self.bench("pipe", "pairs", "cpu-bed", "cpu-words")
         self.assertEqual(status, 0)
         self.assertEqual(list(rows["pipe"]["peer_seconds"]), ["cat-twice"])
+        self.assertEqual(rows["pipe"]["peer_runs"], {"cat-twice": 2})
         self.assertAlmostEqual(
             rows["cpu-words"]["target_seconds"]["3 times the speed of gnu-sort"],
             rows["cpu-words"]["peer_seconds"]["gnu-sort"] / 3,
