@@ -37,7 +37,7 @@ def draw(rows: Sequence[Json]) -> str:
     shapes = []
     y = 8
     for row in rows:
-        title = f"{row['name']}, {row['input_bytes'] / GB:.3g} GB {' '.join(row['flags'])}"
+        title = f"{row['name']}, {row['input_bytes'] / GB:.3g} GB {' '.join(row['flags'])}".strip()
         shapes.append(f'<text x="12" y="{y + BAR}" font-weight="bold">{escape(title)}</text>')
         y += BAR + 8
         bars = list(_bars(row))

@@ -164,6 +164,9 @@ ROWS = (
 )
 
 
+BY_NAME = {row.name: row for row in ROWS}
+
+
 def select(names: Collection[str]) -> list[Row]:
     """Returns the named rows, or else the default ones, and those that their targets refer to."""
     wanted = set(names) or {row.name for row in ROWS if row.by_default}

@@ -1,0 +1,146 @@
+"""Spells the published figures as Markdown tables. The aims are the targets in `harness.rows`."""
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+
+from harness.model import FasterThan, Json, Peer, Row, TimesFloor, TimesPeer
+from harness.rows import BY_NAME
+
+PEER_NAMES = {
+    Peer.GNU: "GNU sort",
+    Peer.DUCKDB: "DuckDB",
+    Peer.CAT: "`cat f \\| cat`, twice",
+    Peer.ZSTD: "`zstd -d`, then `zstd -T0`",
+}
+
+
+def all_tables(figures: Json) -> dict[str, str]:
+    """Returns each table by the name that its marker has in the docs."""
+    machines = [
+        {"Machine": name, "Hardware": machine["description"]}
+        for name, machine in figures["machines"].items()
+    ]
+    lines = {
+        "machines": machines,
+        "gpu-in-memory": _rows(figures, lambda row: not _on_cpu(row) and not row.spill),
+        "gpu-capped": _rows(figures, lambda row: not _on_cpu(row) and bool(row.spill)),
+        "gpu-peers": _peers(figures, lambda row: not _on_cpu(row)),
+        "cpu-peers": _peers(figures, _on_cpu),
+        "cpu-capped": _rows(figures, lambda row: _on_cpu(row) and bool(row.spill)),
+        **{name: [_as_entered(one) for one in table] for name, table in figures["tables"].items()},
+    }
+    return {name: _markdown(table) for name, table in lines.items()}
+
+
+def speedup(measurement: Json) -> Decimal:
+    """How many times as fast as the peer the sorter was: to one decimal, or to two below 2."""
+    ratio = Decimal(measurement["peer_seconds"]) / measurement["seconds"]
+    return Decimal(round(ratio, 2 if ratio < 2 else 1))
+
+
+def spell(figure: object) -> str:
+    if isinstance(figure, list):
+        return " to ".join(map(spell, figure))
+    return "" if figure is None else f"{figure:f}" if isinstance(figure, Decimal) else str(figure)
+
+
+def _on_cpu(row: Row) -> bool:
+    """The sorter itself chooses the CPU for the row `small`."""
+    return bool(row.cores) or row.name == "small"
+
+
+def _rows(figures: Json, wanted: Callable[[Row], bool]) -> list[Json]:
+    """Leaves out the rows that have only a peer to be held against. `_peers` gives those."""
+    lines = []
+    for name, row in BY_NAME.items():
+        measurement = figures["rows"].get(name)
+        if not measurement or not wanted(row) or (row.peers and not row.floor_passes):
+            continue
+        floor = measurement.get("floor_seconds")
+        lines.append(
+            {
+                "Row": f"`{name}`",
+                "Input": figures["inputs"][name],
+                "Seconds": measurement["seconds"],
+                "Floor": floor if row.floor_passes == 1 else None,
+                "Two copies": floor if row.floor_passes == 2 else None,
+                "Ratio": measurement.get("times_floor"),
+                "Aim": _floor_aim(row, measurement),
+                "Spilled, GB": measurement.get("spilled_gb"),
+                "RSS, MiB": measurement.get("rss_mib") if row.caps else None,
+                "GPU, MiB": measurement.get("gpu_mib") if row.caps else None,
+                **_origin(measurement),
+            }
+        )
+    return lines
+
+
+def _peers(figures: Json, wanted: Callable[[Row], bool]) -> list[Json]:
+    lines = []
+    for name, row in BY_NAME.items():
+        for peer in Peer:
+            measurement = figures["peers"].get(f"{name} beside {peer}")
+            if not measurement or not wanted(row):
+                continue
+            lines.append(
+                {
+                    "Row": f"`{name}`",
+                    "Input": figures["inputs"][name],
+                    "Seconds": measurement["seconds"],
+                    "Peer": PEER_NAMES[peer],
+                    "Its seconds": measurement["peer_seconds"],
+                    "Times as fast": speedup(measurement),
+                    "Aim": _peer_aim(row, peer, measurement),
+                    "Our GPU memory, MiB": measurement.get("gpu_mib"),
+                    **_origin(measurement),
+                    "Its runs": _runs(measurement["peer_runs"]),
+                }
+            )
+    return lines
+
+
+def _floor_aim(row: Row, measurement: Json) -> str | None:
+    for target in row.targets:
+        if isinstance(target, TimesFloor):
+            met = float(measurement["times_floor"]) <= target.factor
+            return _judged(f"{target.factor:.2f}", met)
+    return None
+
+
+def _peer_aim(row: Row, peer: Peer, measurement: Json) -> str | None:
+    ours, theirs = float(measurement["seconds"]), float(measurement["peer_seconds"])
+    for target in row.targets:
+        if isinstance(target, TimesPeer) and target.peer is peer:
+            return _judged(f"{1 / target.factor:.2f}", ours <= target.factor * theirs)
+        if isinstance(target, FasterThan) and target.peer is peer:
+            aim = f"{target.spare:g} s more at most" if target.spare else f"{target.factor:g}"
+            return _judged(aim, ours <= theirs / target.factor + target.spare)
+    return None
+
+
+def _judged(aim: str, met: bool) -> str:
+    return aim if met else f"{aim}, **missed**"
+
+
+def _as_entered(measurement: Json) -> Json:
+    cells = {key: cell for key, cell in measurement.items() if key not in ("machine", "runs")}
+    return cells | _origin(measurement)
+
+
+def _origin(measurement: Json) -> Json:
+    return {"Machine": measurement["machine"], "Runs": _runs(measurement["runs"])}
+
+
+def _runs(runs: int | str | None) -> str:
+    return "?" if runs is None else str(runs)
+
+
+def _markdown(lines: list[Json]) -> str:
+    """The first line has every heading. A column without a figure is left out."""
+    headings = [key for key in lines[0] if any(line.get(key) is not None for line in lines)]
+    body = [_markdown_line(spell(line.get(key)) for key in headings) for line in lines]
+    return "\n".join([_markdown_line(headings), "|---" * len(headings) + "|", *body])
+
+
+def _markdown_line(cells: Iterable[str]) -> str:
+    return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)

@@ -1,0 +1,135 @@
+"""Tests bench/figures, and that the docs show the figures of the committed JSON."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+JSON, PAGE, CHART = "docs/figures/figures.json", "docs/performance.md", "docs/figures/h100.svg"
+FILES = (JSON, PAGE, CHART, "README.md")
+
+Json = dict[str, Any]
+
+
+def figures(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, ROOT / "bench" / "figures", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def lines_row(backend: str = "gpu", **changes: Any) -> Json:
+    """The row `lines` as bench/run reports it, with times that no machine has measured."""
+    stats = {"backend": backend, "peak_gpu_bytes": 3 << 20}
+    return {
+        "name": "lines",
+        "error": None,
+        "skipped": None,
+        "input_bytes": 10**10,
+        "seconds": 77.04,
+        "floor_seconds": 7.0,
+        "ratio": 77.04 / 7,
+        "peer_seconds": {"duckdb": 1540.0},
+        "peer_runs": {"duckdb": 1},
+        "runs": [{"seconds": 77.04, "peak_rss": 2 << 20, "stats": stats}] * 5,
+    } | changes
+
+
+class CommittedTest(unittest.TestCase):
+    def test_the_docs_agree_with_the_json(self) -> None:
+        done = figures("--check")
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
+
+    def test_every_measurement_says_its_machine_and_its_runs(self) -> None:
+        stored = json.loads((ROOT / JSON).read_text())
+        entered = [one for table in stored["tables"].values() for one in table]
+        for one in [*stored["rows"].values(), *stored["peers"].values(), *entered]:
+            self.assertIn(one["machine"], [*stored["machines"], "Not recorded"], one)
+            self.assertIn("runs", one)
+
+
+class CopyTest(unittest.TestCase):
+    """Works on a copy of the docs."""
+
+    def setUp(self) -> None:
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (self.root / JSON).parent.mkdir(parents=True)
+        for name in FILES:
+            shutil.copyfile(ROOT / name, self.root / name)
+
+    def read(self, name: str) -> str:
+        return (self.root / name).read_text()
+
+    def edit(self, name: str, old: str, new: str) -> None:
+        self.assertIn(old, self.read(name))
+        (self.root / name).write_text(self.read(name).replace(old, new, 1))
+
+    def take_in(
+        self, row: Json, gpu: str = "NVIDIA H100 80GB HBM3", extra: tuple[str, ...] = ()
+    ) -> subprocess.CompletedProcess[str]:
+        machine = {"cpus": 16, "gpus": [f"{gpu}, 81559 MiB, 580"]}
+        result = self.root / "result.json"
+        result.write_text(json.dumps({"machine": machine, "extra": extra, "rows": [row]}))
+        return figures("--root", self.root, "--machine", "H100", result)
+
+    def assert_unchanged(self) -> None:
+        for name in FILES:
+            self.assertEqual(self.read(name), (ROOT / name).read_text(), name)
+
+    def test_an_edited_figure_is_found_and_put_right(self) -> None:
+        edits = ((PAGE, "| `records` |"), ("README.md", "CSV sort in"), (CHART, ">floor"))
+        for name, text in edits:
+            self.edit(name, text, text + " 9")
+            done = figures("--root", self.root, "--check")
+            self.assertEqual((done.returncode, done.stdout.split()[0]), (1, name))
+            self.assertEqual(figures("--root", self.root).returncode, 0)
+            self.assert_unchanged()
+
+    def test_a_table_without_its_marker_is_an_error(self) -> None:
+        self.edit(PAGE, "<!-- figures: plans -->", "")
+        done = figures("--root", self.root, "--check")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("plans", done.stderr)
+
+    def test_a_result_replaces_its_row_everywhere_and_no_other(self) -> None:
+        before = json.loads(self.read(JSON))["rows"]
+        self.assertEqual(self.take_in(lines_row()).stdout, "lines: replaced\n")
+        after = json.loads(self.read(JSON))["rows"]
+        self.assertEqual([name for name in after if after[name] != before[name]], ["lines"])
+        self.assertIn("| 77.0 | 7.00 | 11.01 | 1.15, **missed** | H100 | 5 |", self.read(PAGE))
+        self.assertIn("| 77.0 | DuckDB | 1540 | 20.0 | 6 | 3 | H100 | 5 | 1 |", self.read(PAGE))
+        self.assertIn("77.0", self.read("README.md"))
+        self.assertIn(">77 s<", self.read(CHART))
+        self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
+
+    def test_a_peer_is_never_held_against_a_time_from_another_run(self) -> None:
+        before = json.loads(self.read(JSON))["peers"]
+        self.take_in(lines_row(peer_seconds={}))
+        after = json.loads(self.read(JSON))
+        self.assertEqual((after["rows"]["lines"]["seconds"], after["peers"]), (77, before))
+
+    def test_unfit_rows_are_left_out(self) -> None:
+        for row, reason in (
+            (lines_row(error="wrong output"), "wrong output"),
+            (lines_row(input_bytes=5 * 10**9), "scaled"),
+            (lines_row(backend="cpu"), "did not run on the GPU"),
+            (lines_row(name="cpu-lines"), "do not give it for 'H100'"),
+        ):
+            self.assertIn(reason, self.take_in(row).stdout)
+            self.assert_unchanged()
+
+    def test_another_machine_or_other_flags_are_refused(self) -> None:
+        for done, reason in (
+            (self.take_in(lines_row(), gpu="NVIDIA H200"), "H200"),
+            (self.take_in(lines_row(), extra=("--no-sync",)), "--extra"),
+        ):
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(reason, done.stderr)
+        self.assert_unchanged()
+
+
+if __name__ == "__main__":
+    unittest.main()
