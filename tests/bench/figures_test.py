@@ -1,6 +1,7 @@
 """Tests bench/figures, and that the docs show the figures of the committed JSON."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -104,6 +105,20 @@ class CopyTest(unittest.TestCase):
         self.assertIn("77.0", self.read("README.md"))
         self.assertIn(">77 s<", self.read(CHART))
         self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
+
+    @unittest.skipUnless(os.environ.get("GPUSORT_BUILD_DIR"), "GPUSORT_BUILD_DIR is not set")
+    def test_what_bench_run_writes_is_taken_in(self) -> None:
+        path = self.root / "result.json"
+        command = [sys.executable, ROOT / "bench" / "run", "small", "--json", path]
+        command += ["--build-dir", os.environ["GPUSORT_BUILD_DIR"], "--tmpfs", self.root]
+        subprocess.run(command, check=True, capture_output=True)
+        result = json.loads(path.read_text())
+        path.write_text(json.dumps(result | {"machine": {"cpus": 2, "gpus": []}}))
+        done = figures("--root", self.root, "--machine", "2 cores", path)
+        self.assertEqual(done.stdout, "small: replaced\n")
+        stored = json.loads(self.read(JSON))["peers"]["small beside gnu-sort"]
+        self.assertEqual(stored["seconds"], float(f"{result['rows'][0]['seconds']:.3g}"))
+        self.assertEqual((stored["runs"], stored["peer_runs"]), (51, 51))
 
     def test_a_peer_is_never_held_against_a_time_from_another_run(self) -> None:
         before = json.loads(self.read(JSON))["peers"]

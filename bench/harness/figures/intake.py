@@ -70,7 +70,7 @@ def _condense(row: Json, machine: str) -> Json:
 
 
 def _median_run(row: Json) -> Json:
-    runs: list[Json] = sorted(row["runs"], key=lambda run: run["seconds"])
+    runs: list[Json] = sorted(row["runs"], key=lambda run: float(run["seconds"]))
     return runs[len(runs) // 2]
 
 
