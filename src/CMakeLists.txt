@@ -1,9 +1,8 @@
 pkg_check_modules(gpusort_needs REQUIRED IMPORTED_TARGET liburing libxxhash libzstd zlib libdeflate)
 pkg_check_modules(gpusort_hwy REQUIRED libhwy)  # Its headers are enough.
 
-file(GLOB sources CONFIGURE_DEPENDS
-  base/*.cpp keys/*.cpp io/*.cpp codec/*.cpp plan/*.cpp format/*.cpp
-  run/*.cpp cpu/*.cpp pipeline/*.cpp api/*.cpp cluster/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^gpu/")
 if(GPUSORT_HAS_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu gpu/*.cpp)
   list(FILTER gpu_sources EXCLUDE REGEX "/no_gpu\\.cpp$")

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "api/layout_compiler.hpp"
-#include "api/resources.hpp"
 #include "gen/distribution.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpusort/error.hpp"
+#include "job/resources.hpp"
+#include "layout/layout_compiler.hpp"
 #include "peers.hpp"
 #include "stopwatch.hpp"
 

@@ -1,7 +1,7 @@
-#include "api/forecast.hpp"
-#include "api/resources.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/cluster.hpp"
+#include "job/forecast.hpp"
+#include "job/resources.hpp"
 
 namespace gpusort {
 namespace {

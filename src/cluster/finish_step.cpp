@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/resources.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
-#include "io/publish.hpp"
 #include "io/space.hpp"
+#include "job/resources.hpp"
+#include "output/publish.hpp"
 #include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
 #include "run/resume_folder.hpp"

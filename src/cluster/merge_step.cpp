@@ -1,11 +1,11 @@
 // The second step: what lies between two cuts of all runs ─▶ a slice of the result.
-#include "api/engine.hpp"
-#include "api/space_check.hpp"
 #include "base/machine.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
+#include "job/engine.hpp"
+#include "job/space_check.hpp"
 #include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
 

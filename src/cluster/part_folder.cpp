@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <set>
 
-#include "api/identity.hpp"
 #include "base/errors.hpp"
 #include "cluster/work_folder.hpp"
 #include "gpusort/text.hpp"
-#include "io/attributes.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
+#include "job/identity.hpp"
+#include "output/attributes.hpp"
 
 namespace gpusort {
 namespace {

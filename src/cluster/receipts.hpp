@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "api/result_sink.hpp"
 #include "gpusort/stats.hpp"
+#include "output/result_sink.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {

@@ -1,12 +1,12 @@
 // The first step: a share of the inputs ─▶ runs in the work folder.
-#include "api/engine.hpp"
-#include "api/head_start.hpp"
-#include "api/space_check.hpp"
 #include "base/machine.hpp"
 #include "cluster/share.hpp"
 #include "cluster/task.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
+#include "job/engine.hpp"
+#include "job/head_start.hpp"
+#include "job/space_check.hpp"
 
 namespace gpusort {
 namespace {

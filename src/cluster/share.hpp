@@ -1,8 +1,8 @@
 // Sharing the inputs out among the tasks that form runs.
 #pragma once
 
-#include "api/source.hpp"
 #include "gpusort/cluster.hpp"
+#include "input/source.hpp"
 
 namespace gpusort {
 

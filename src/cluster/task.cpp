@@ -1,10 +1,10 @@
 #include "cluster/task.hpp"
 
-#include "api/resources.hpp"
 #include "base/machine.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
 #include "io/output_file.hpp"
+#include "job/resources.hpp"
 #include "run/resume_folder.hpp"
 
 namespace gpusort {

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "api/identity.hpp"
 #include "cluster/part_folder.hpp"
 #include "cluster/work_folder.hpp"
 #include "gpusort/cluster.hpp"
+#include "job/identity.hpp"
 
 namespace gpusort {
 

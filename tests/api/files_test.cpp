@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "api/verifier.hpp"
+#include "output/verifier.hpp"
 #include "support/oracle.hpp"
 #include "support/support.hpp"
 

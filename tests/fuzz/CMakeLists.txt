@@ -24,9 +24,9 @@ target_precompile_headers(common PRIVATE
 file(GLOB csv_sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/format/csv_*.cpp)
 set(sources
   ${csv_sources}
-  src/api/column.cpp
-  src/api/key.cpp
-  src/api/line_key.cpp
+  src/layout/column.cpp
+  src/layout/key.cpp
+  src/layout/line_key.cpp
   src/base/machine.cpp
   src/cluster/receipts.cpp
   src/format/npy_header.cpp

@@ -1,4 +1,4 @@
-#include "io/publish.hpp"
+#include "output/publish.hpp"
 
 #include <unistd.h>
 

@@ -1,0 +1,219 @@
+#include <algorithm>
+
+#include "base/machine.hpp"
+#include "gpusort/files.hpp"
+#include "input/source_reader.hpp"
+#include "job/resources.hpp"
+#include "output/destination.hpp"
+#include "pipeline/merged_output.hpp"
+#include "pipeline/output_writer.hpp"
+#include "pipeline/stream_merger.hpp"
+#include "plan/stream_plan.hpp"
+#include "run/frame_log.hpp"
+
+namespace gpusort {
+namespace {
+
+/// An input, or the merge of some that was spilled as the frames [begin, end).
+struct Part {
+  std::optional<std::size_t> input;
+  u64 begin = 0;
+  u64 end = 0;
+};
+
+class InputStream final : public PieceStream {
+ public:
+  InputStream(std::unique_ptr<RecordReader> reader, BufferRing& ring,
+              std::function<void(u64)> count)
+      : reader_(std::move(reader)), ring_(ring), count_(std::move(count)) {}
+
+  Bytes next() override {
+    piece_ = {};
+    piece_ = reader_->next(ring_).value_or(Lease());
+    count_(piece_.size());
+    return piece_.data();
+  }
+  [[nodiscard]] Origin origin() const override { return reader_->origin(); }
+
+ private:
+  std::unique_ptr<RecordReader> reader_;
+  BufferRing& ring_;
+  std::function<void(u64)> count_;
+  Lease piece_;
+};
+
+class SpilledStream final : public PieceStream {
+ public:
+  SpilledStream(const FrameLog& log, const Part& part) : log_(log), rest_(part) {}
+
+  Bytes next() override {
+    if (rest_.begin == rest_.end) return {};
+    frame_ = log_.read(rest_.begin, kReadSlack);
+    return Bytes(frame_).first(frame_.size() - kReadSlack);
+  }
+  [[nodiscard]] Origin origin() const override { return {"a temporary file"}; }
+
+ private:
+  const FrameLog& log_;
+  Part rest_;
+  std::vector<u8> frame_;
+};
+
+StreamPlan plan_for(const Source& source, const Budget& budget) {
+  // Left for the output, the spill file, io_uring and publishing the output.
+  constexpr u64 kOtherDescriptors = 6;
+  const Inputs& inputs = source.inputs();
+  const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
+  const u64 descriptors = spare - std::min(spare, kOtherDescriptors) + inputs.open_count();
+  return plan_streams(budget.host_bytes - source.held_bytes(), inputs.size(),
+                      std::min(descriptors, inputs.max_at_once()), source.record_bytes());
+}
+
+/// One call of `merge_files`.
+class FileMerge {
+ public:
+  FileMerge(const std::vector<std::string>& inputs, const std::string& output, const Layout& layout,
+            const Options& options)
+      : options_(options),
+        budget_(host_budget(options)),
+        temp_dir_(temp_folders(options, output_folder(output)).front()),
+        source_(inputs, output, layout, options, budget_, Opening::kAtOnce),
+        plan_(plan_for(source_, budget_beside_files(budget_, source_, output, options))),
+        incoming_(std::make_unique<HostRegion>(memory_, plan_.read_ring_bytes()), plan_.read_bytes),
+        outgoing_(std::make_unique<HostRegion>(memory_, plan_.write_ring_bytes()),
+                  plan_.write_bytes),
+        io_(options.io(), budget_.threads, clock_),
+        spill_(temp_dir_, plan_.write_bytes),
+        destination_(output, temp_dir_, source_, options, budget_, io_),
+        pool_(source_.layout().output_compression(output) == Compression::kNone ? 1
+                                                                                : budget_.threads),
+        progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
+    parts_.reserve(source_.inputs().size());
+    for (std::size_t i = 0; i < source_.inputs().size(); ++i) parts_.push_back({.input = i});
+  }
+
+  Stats run() {
+    clock_.end_phase("start");
+    for (stats_.merge_passes = 1; parts_.size() > plan_.fan_in; ++stats_.merge_passes) merge_pass();
+    if (stats_.merge_passes > 1) clock_.end_phase("merge");
+    write_output();
+    return std::move(stats_);
+  }
+
+ private:
+  /// Merges neighbours, and stops as soon as all parts could merge at once.
+  void merge_pass() {
+    std::vector<Part> merged;
+    std::span<const Part> rest = parts_;
+    while (rest.size() > 1 && merged.size() + rest.size() > plan_.fan_in) {
+      const u64 excess = merged.size() + rest.size() - plan_.fan_in;
+      const u64 count = std::min<u64>({plan_.fan_in, rest.size(), excess + 1});
+      merged.push_back(spill(rest.first(count)));
+      rest = rest.subspan(count);
+    }
+    merged.insert(merged.end(), rest.begin(), rest.end());
+    parts_ = std::move(merged);
+  }
+
+  /// Keeps every record: only the last pass knows which are neighbours in the output.
+  Part spill(std::span<const Part> parts) {
+    const u64 begin = spill_.end();
+    PieceBuilder frames(plan_.read_bytes, [&](Bytes frame) { spill_.append(frame); });
+    const u32 trailer = source_.schema().format.trailer_size();
+    for (StreamMerger merger(source_.schema(), open(parts), plan_.record_bytes); !merger.at_end();
+         merger.advance()) {
+      frames.append({merger.record().data, merger.record().size + trailer});
+    }
+    frames.flush();
+    for (const Part& part : parts) spill_.discard(part.begin, part.end);
+    ++stats_.runs;
+    return {.begin = begin, .end = spill_.end()};
+  }
+
+  void write_output() {
+    destination_.reserve();
+    StreamMerger merger(source_.schema(), open(parts_), plan_.record_bytes);
+    OutputWriter writer(destination_.sink(), outgoing_, pool_, [](u64) {});
+    writer.append(destination_.header());
+    PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
+    const MergeTotals totals = drain(merger, source_.schema(), pieces, options_.verify());
+    pieces.flush();
+    stats_.bytes_out = writer.finish();
+    stats_.records_in = totals.records_in;
+    stats_.records_out = totals.records_out;
+    stats_.io = io_.name();
+    stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
+    stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
+    stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
+    if (Verifier* verifier = destination_.verifier()) {
+      verifier->see_input(totals.records_in, totals.input_hash);
+    }
+    destination_.commit(stats_, totals.dropped_hash);
+  }
+
+  std::vector<std::unique_ptr<PieceStream>> open(std::span<const Part> parts) {
+    const ReadLimits limits{
+        .ahead = StreamPlan::kReadsAhead, .fills_pieces = false, .bytes = budget_.run_size};
+    std::vector<std::unique_ptr<PieceStream>> streams;
+    for (const Part& part : parts) {
+      if (!part.input) {
+        streams.push_back(std::make_unique<SpilledStream>(spill_, part));
+        continue;
+      }
+      streams.push_back(std::make_unique<InputStream>(
+          std::make_unique<RecordReader>(source_, *part.input, io_, limits), incoming_,
+          [this](u64 bytes) {
+            progress_.bytes += bytes;
+            options_.progress_callback()(progress_);
+          }));
+    }
+    return streams;
+  }
+
+  const Options& options_;
+  StageClock clock_;
+  const Budget budget_;
+  const std::string temp_dir_;
+  Source source_;
+  const StreamPlan plan_;
+  MemoryMeter memory_;
+  BufferRing incoming_;
+  BufferRing outgoing_;
+  Io io_;
+  FrameLog spill_;
+  Destination destination_;
+  ThreadPool pool_;
+  std::vector<Part> parts_;
+  Progress progress_;
+  Stats stats_{.backend = "cpu"};
+};
+
+}  // namespace
+
+Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
+                  const Layout& layout, const Options& options) {
+  if (options.resume_dir())
+    throw Error(ErrorCode::kInvalidArgument,
+                "a merge forms no runs, and so cannot be resumed; leave out --resume");
+  return FileMerge(inputs, output, layout, options).run();
+}
+
+Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std::string& output,
+                              const Layout& layout, const Options& options) {
+  const Budget budget = host_budget(options);
+  const Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
+  const StreamPlan plan = plan_for(source, budget_beside_files(budget, source, output, options));
+  const u64 passes = plan.passes(source.inputs().size());
+  const std::optional<u64> bytes =
+      options.input_size() ? options.input_size() : source.record_bytes();
+  return {.format = source.layout().describe(),
+          .backend = "cpu",
+          .threads = 1,
+          .host_bytes = budget.host_bytes,
+          .temp_dirs = temp_folders(options, output_folder(output)),
+          .input_bytes = bytes,
+          .merge_passes = passes,
+          .temp_bytes = bytes.value_or(0) * std::min<u64>(passes - 1, 2)};
+}
+
+}  // namespace gpusort

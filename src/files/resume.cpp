@@ -1,0 +1,177 @@
+#include "files/resume.hpp"
+
+#include <fcntl.h>
+
+#include "base/machine.hpp"
+#include "gpusort/text.hpp"
+#include "io/folder.hpp"
+#include "output/publish.hpp"
+
+namespace gpusort {
+namespace {
+
+class ResumableSort {
+ public:
+  explicit ResumableSort(const FileJob& job)
+      : job_(job),
+        old_output_(status_if_present(job.output)),
+        wanted_(identify(job, "--resume")),
+        folder_(job.options.resume_dir().value_or("")) {}
+
+  Stats run() {
+    if (!folder_.has_begun()) {
+      begin();
+    } else {
+      check_identity();
+      if (const std::optional<Conclusion> end = folder_.manifest().conclusion) {
+        if (try_publish(*end))
+          return conclude({.backend = "cpu",
+                           .io = "threads",
+                           .records_in = folder_.manifest().records_in,
+                           .records_out = end->records,
+                           .bytes_out = end->output.size});
+        start_over("the finished output is lost or damaged");
+      }
+    }
+    try {
+      return attempt();
+    } catch (const Error& failure) {
+      if (failure.code() != ErrorCode::kCorruption || !output_folder(job_.output)) throw;
+      start_over(cause_of(failure));
+    }
+    return attempt();
+  }
+
+ private:
+  void check_identity() {
+    if (const std::optional<std::string> reason = objection(
+            folder_.manifest().identity, wanted_, job_, overwritten(), way_to_start_over()))
+      folder_.refuse(*reason);
+  }
+
+  [[nodiscard]] std::string way_to_start_over() {
+    const SortIdentity& found = folder_.manifest().identity;
+    return "empty the folder and remove " + partial_output_name(found) + " beside " +
+           printable(found.output) + " to start over";
+  }
+
+  [[nodiscard]] static bool has_checksum(const std::string& path, const Conclusion& end) {
+    return !end.crc || crc_of(File::open(path, O_RDONLY), end.output.size) == *end.crc;
+  }
+
+  /// Whether the output is the result already. A copy of that is newer than it.
+  [[nodiscard]] bool is_published(const Conclusion& end) const {
+    if (!output_folder(job_.output) || !status_if_present(job_.output)) return false;
+    const FileStamp found = stamp_of(job_.output);
+    return found.size == end.output.size && found.sample == end.output.sample &&
+           found.modified >= end.output.modified &&
+           (found.modified == end.output.modified || has_checksum(job_.output, end));
+  }
+
+  /// An earlier attempt may have replaced the output, or been stopped while it copied over it.
+  [[nodiscard]] Overwritten overwritten() {
+    const Manifest& manifest = folder_.manifest();
+    const std::optional<Conclusion> end = manifest.conclusion;
+    if (!end) return {};
+    // With another -o, the partial output is not where this job would look.
+    const bool has_partial = manifest.identity.output != wanted_.output || partial_output();
+    if (has_partial && manifest.is_copying) return {manifest.inputs_in_place, end->output.size};
+    if (!has_partial && is_published(*end)) return {manifest.inputs_in_place};
+    return {};
+  }
+
+  void begin() {
+    wanted_.token = draw_token();
+    folder_.begin(wanted_);
+  }
+
+  void start_over(const std::string& reason) {
+    job_.options.note_callback()("starting over: " + reason);
+    discard();
+    begin();
+  }
+
+  [[nodiscard]] std::string draft_path() {
+    return lasting_path_for(job_.output, folder_.path(),
+                            partial_output_name(folder_.manifest().identity));
+  }
+
+  /// Where an earlier attempt has left the output so far, if it has.
+  [[nodiscard]] std::optional<std::string> partial_output() {
+    if (std::string path = draft_path(); status_if_present(path)) return path;
+    return folder_.manifest().is_copying ? find_rescue(job_.output, folder_.path()) : std::nullopt;
+  }
+
+  /// Not for while the old output may be half replaced and is an input.
+  void discard() {
+    folder_.require_lock();
+    if (const std::optional<std::string> path = partial_output()) remove_file(*path);
+    folder_.clear();
+  }
+
+  Stats attempt() {
+    folder_.manifest().inputs_in_place = inputs_in_place(job_);
+    const FileJob seeded{job_.inputs, job_.output,
+                         LayoutCompiler::seeded(job_.layout, folder_.manifest().identity.token),
+                         job_.options};
+    try {
+      // Freeing the sort takes time. A crash meanwhile must still find the conclusion.
+      Stats stats = FileSort(seeded, &folder_).run();
+      return conclude(std::move(stats));
+    } catch (const Error& failure) {
+      // There is nothing to keep, or the same command would fail again on what is kept.
+      const Manifest& manifest = folder_.manifest();
+      const bool is_empty = manifest.runs.empty() && !manifest.conclusion;
+      if (is_empty || failure.code() == ErrorCode::kBadInput ||
+          failure.code() == ErrorCode::kCorruption)
+        discard();
+      throw;
+    }
+  }
+
+  /// The last attempt may have been stopped before the output took its name, or after.
+  bool try_publish(const Conclusion& end) {
+    const std::optional<std::string> partial = partial_output();
+    if (!partial) return is_published(end);
+    const FileStamp found = stamp_of(*partial);
+    if (found.size != end.output.size || found.sample != end.output.sample ||
+        !has_checksum(*partial, end)) {
+      if (wanted_.inputs == folder_.manifest().identity.inputs) return false;
+      folder_.refuse(printable(*partial) + " is damaged, and the output is half replaced by it");
+    }
+
+    OutputFile output(job_.output, folder_.path(), *partial);
+    if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
+    const bool is_in_place = old_output_ && !folder_.manifest().inputs_in_place.empty();
+    publish(output, {.input = is_in_place ? std::optional(FileVersion(*old_output_)) : std::nullopt,
+                     .earlier_rescue = find_rescue(job_.output, folder_.path()),
+                     .last_check = [&] { folder_.require_lock(); },
+                     .before_copy = [&] { folder_.record(Manifest::Step::kCopying); },
+                     .note = job_.options.note_callback()});
+    return true;
+  }
+
+  /// The output has changed, so this cannot fail. The next call would find the sort concluded.
+  Stats conclude(Stats stats) {
+    try {
+      // The output's name must be durable before the record of it goes.
+      if (const std::optional<std::string> folder = output_folder(job_.output))
+        sync_folder(*folder);
+      folder_.clear();
+    } catch (const std::exception&) {
+      return stats;
+    }
+    return stats;
+  }
+
+  const FileJob& job_;
+  const std::optional<struct stat> old_output_;  // From before the inputs were identified.
+  SortIdentity wanted_;
+  ResumeFolder folder_;
+};
+
+}  // namespace
+
+Stats sort_resumably(const FileJob& job) { return ResumableSort(job).run(); }
+
+}  // namespace gpusort

@@ -1,0 +1,298 @@
+#include "input/source.hpp"
+
+#include <algorithm>
+
+#include "backend/backend.hpp"
+#include "format/detect.hpp"
+#include "format/foreign.hpp"
+#include "format/npy_header.hpp"
+#include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
+#include "input/advice.hpp"
+#include "plan/tuning.hpp"
+#include "run/numbers.hpp"
+
+namespace gpusort {
+namespace {
+
+using Format = Layout::Format;
+
+constexpr const char* kFormatRemedy =
+    "give --record-size or --type, or --format lines if it is text";
+
+void refuse_foreign_compression(Input& input) {
+  constexpr u64 kLongestMagic = 10;
+  if (const char* tool = foreign_compressor(input.peek(kLongestMagic))) {
+    input.refuse(std::string("only zstd and gzip are decoded; pipe it through ") + tool +
+                 " -dc, or give --input-compression none");
+  }
+}
+
+std::vector<u8> findings_of_records(const RecordFormat& format, u64 header_bytes) {
+  std::vector<u8> found;
+  put_numbers(found, {header_bytes, format.fixed_size, format.terminator, format.delimiter,
+                      format.skips_spaces ? 1U : 0U});
+  return found;
+}
+
+/// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
+LayoutCompiler checked(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.format() == Format::kKeyValue)
+    throw Error(ErrorCode::kInvalidArgument, "keys and values are for a Sorter, not for files");
+  if (compiler.format() == Format::kFixed || compiler.format() == Format::kLines)
+    std::ignore = compiler.compile();
+  return compiler;
+}
+
+}  // namespace
+
+Source::Source(const std::vector<std::string>& paths, const std::string& output,
+               const Layout& layout, const Options& options, const Budget& budget, Opening opening)
+    : options_(options),
+      host_budget_(budget.host_bytes),
+      layout_(checked(layout)),
+      inputs_(paths, layout_.input_compression(), budget, opening),
+      entries_(inputs_.size()) {
+  // An empty file in front must not cost the others their header, unless that has a stated size.
+  const std::size_t first = layout_.header_rule().bytes > 0 ? 0 : first_with_data();
+  for (std::size_t i = 0; i < first; ++i) set_entry(i, {});
+  settle_format(first);
+  preamble_ = make_preamble(layout_, host_budget_);
+  set_entry(first, preamble_->take_first(inputs_[first], first + 1 == inputs_.size()));
+  if (layout_.is_automatic()) guess_from_records(output);
+  // Where the first input has only a header, a later one tells how values are spelled.
+  if (layout_.format() == Format::kCsv) std::ignore = first_with_data();
+  schema_ = preamble_->compile();
+  header_bytes_ = preamble_->header(0).size();
+  budget_for_list(opening);
+
+  for (std::size_t i = first; i < inputs_.size(); ++i) {
+    // An input that is decoded cannot be closed and read on, so it waits for its turn.
+    if (!entries_[i] && (utf16_ || !inputs_.is_plain_file(i))) continue;
+    Input& input = enter(i);
+    if (const std::optional<u64> bytes = input.remaining()) check_size(i, *bytes);
+    if (i > first && input.is_file()) input.close();
+  }
+  give_notes();
+}
+
+void Source::set_entry(std::size_t index, Entry entry) {
+  entries_[index] = &*distinct_entries_.insert(std::move(entry)).first;
+}
+
+void Source::budget_for_list(Opening opening) {
+  u64 each = sizeof(const void*);  // In `entries_`.
+  if (opening == Opening::kAtOnce) {
+    each += tuning::kMergeBytesPerInput;
+  } else if (needs_origins()) {
+    each += sizeof(Origin);
+  }
+  if (opening == Opening::kInShares || options_.resume_dir()) each += tuning::kStampBytesPerInput;
+  const u64 bytes = inputs_.closed_bytes() + inputs_.size() * each;
+  list_bytes_ = bytes - std::min(bytes, tuning::kListAllowanceBytes);
+
+  const u64 decoders = inputs_.decoder_bytes();
+  if (list_bytes_ == 0 || list_bytes_ + decoders + kMinSortBytes <= host_budget_) return;
+  // Decoders take at most the same fraction of a larger -S, so scale the advice by it.
+  const double left_share = 1 - static_cast<double>(decoders) / static_cast<double>(host_budget_);
+  const auto needed =
+      static_cast<u64>(static_cast<double>(list_bytes_ + kMinSortBytes) / left_share);
+  throw Error(ErrorCode::kOutOfMemory,
+              "the list of " + std::to_string(inputs_.size()) + " inputs takes " +
+                  format_size(bytes) + ", too much for the " + format_size(host_budget_) +
+                  " memory budget; use -S " + std::to_string(needed / kMiB + 1) + "M or more");
+}
+
+std::size_t Source::first_with_data() {
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    Input& input = preamble_ ? enter(i) : inputs_[i];
+    if (!input.peek(1).empty()) return i;
+    input.close();
+  }
+  return 0;
+}
+
+void Source::settle_format(std::size_t first) {
+  Input& input = inputs_[first];
+  refuse_foreign_format(input);
+  const bool may_guess =
+      layout_.is_automatic() && !layout_.is_verbatim() && layout_.header_rule().bytes == 0;
+  if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
+    return layout_.settle(Format::kNpy);
+  if (layout_.is_automatic()) layout_.settle_by_modifiers();
+  if (may_be_foreign()) refuse_foreign_compression(input);
+  utf16_ = decode_text(input);
+  if (utf16_ && layout_.is_automatic()) layout_.settle(Format::kLines);
+  if (may_guess && layout_.format() == Format::kCsv && looks_binary(input.peek(kProbeBytes))) {
+    input.refuse(
+        "it looks binary; --by needs --record-size for such records, or --csv if it is text");
+  }
+}
+
+void Source::refuse_foreign_format(Input& input) const {
+  if (layout_.states_format()) return;
+  if (const char* format = foreign_format(input.peek(kSignatureBytes))) {
+    input.refuse(std::string("it is ") + format +
+                 ", which a sort would scramble; convert or unpack it, or give --format or "
+                 "--record-size to sort its bytes anyway");
+  }
+}
+
+bool Source::may_be_foreign() const {
+  return layout_.format() != Format::kFixed && layout_.input_compression() == Compression::kAuto;
+}
+
+void Source::guess_from_records(const std::string& output) {
+  guessed_binary_ = looks_binary(head());
+  layout_.settle(guessed_binary_ ? Format::kFixed : Format::kLines);
+  const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
+  if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
+    input->refuse(std::string("it looks binary, and will not be overwritten on a guess; ") +
+                  kFormatRemedy);
+  }
+}
+
+std::optional<ByteOrder> Source::decode_text(Input& input) const {
+  const HeaderRule rule = layout_.header_rule();
+  const bool is_binary = layout_.format() == Format::kFixed || layout_.format() == Format::kNpy;
+  if (is_binary || layout_.is_verbatim() || rule.bytes > 0 || rule.terminator != '\n' ||
+      !has_utf16_mark(input.peek(2))) {
+    return std::nullopt;
+  }
+  const Bytes head = input.peek(kProbeBytes);
+  const std::optional<ByteOrder> order = utf16_order(head, head.size() < kProbeBytes);
+  if (!order) return std::nullopt;
+  input.skip(2);
+  input.decode([&](std::unique_ptr<ByteStream> stored) {
+    return make_utf16_decoder(std::move(stored), *order, input.name());
+  });
+  return order;
+}
+
+void Source::give_notes() {
+  const bool is_lines = layout_.format() == Format::kLines;
+  if (!guessed_binary_ && !is_lines) return;
+  Input& input = inputs_[first_with_data()];
+  if (guessed_binary_) {
+    return options_.note_callback()(printable(input.name()) + " looks binary, so it is taken as " +
+                                    layout_.describe() +
+                                    "; --record-size or --type says otherwise");
+  }
+  if (!layout_.is_verbatim() && is_named_csv(input.name()) &&
+      has_quoted_newline(input.peek(kCsvSampleBytes))) {
+    options_.note_callback()(printable(input.name()) +
+                             " has a newline within quotes, and sorting it as lines "
+                             "tears such rows apart; give --by COLUMN to sort it as CSV");
+  }
+  if (!options_.advice_callback()) return;
+  for (const std::string& line : advise(schema_, input.peek(kProbeBytes)))
+    options_.advice_callback()(line);
+}
+
+Input& Source::enter(std::size_t index) {
+  Input& input = inputs_[index];
+  if (entries_[index]) return input;
+  refuse_foreign_format(input);
+  if (may_be_foreign()) refuse_foreign_compression(input);
+  if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
+    input.refuse(
+        "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
+        "--verbatim");
+  }
+  set_entry(index, preamble_->take_later(input));
+  return input;
+}
+
+void Source::pass_over(std::size_t index) {
+  // A header that states its rows still counts.
+  if (entries_[index] || preamble_->stated_records()) enter(index).close();
+}
+
+void Source::check_size(std::size_t index, u64 bytes) {
+  const Input& input = inputs_[index];
+  if (const u64 stated = entry(index).stated_bytes.value_or(bytes); stated != bytes) {
+    input.refuse("its header states " + std::to_string(stated) + " bytes of data, but " +
+                 std::to_string(bytes) + " follow; the file is " +
+                 (bytes < stated ? "cut short" : "damaged, or holds several arrays"));
+  }
+  const u64 record_size = schema_.format.fixed_size;
+  if (record_size == 0 || bytes % record_size == 0) return;
+  const std::string fact = std::to_string(bytes) + " bytes is not a whole number of " +
+                           std::to_string(record_size) + "-byte records (" +
+                           std::to_string(bytes % record_size) + " left over); ";
+  input.refuse(guessed_binary_
+                   ? "it looks binary, but " + fact + kFormatRemedy
+                   : fact + "check --record-size, or skip a header with --header-bytes");
+}
+
+Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }
+
+Workload Source::measure() {
+  Input& probed = inputs_[first_with_data()];
+  Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
+                    .footprint = footprint_of(schema_),
+                    .has_limit = schema_.limit != kUnlimited,
+                    .encodes_on_host = schema_.needs_host_encoder()};
+  const std::optional<u64> hint =
+      options_.input_size() ? options_.input_size() : inputs_.guessed_bytes();
+  const u64 limit = std::min(tuning::kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
+  if (!options_.input_size() && hint.value_or(0) <= limit) {
+    for (u64 bytes = 4 * kProbeBytes; !probed.remaining() && bytes <= limit; bytes *= 2) {
+      peeked_bytes_ = probed.peek(bytes).size();
+    }
+  }
+  const std::optional<u64> bytes = record_bytes();
+  workload.is_slow_to_read = probed.is_slow_to_read();
+  workload.size_is_certain = bytes.has_value();
+  workload.input_bytes = bytes  ? *bytes + inputs_.size() * 2 * schema_.format.trailer_size()
+                         : hint ? std::optional(std::max(*hint, peeked_bytes_))
+                                : std::nullopt;
+  return workload;
+}
+
+std::optional<u64> Source::record_bytes() const {
+  u64 total = 0;
+  for (std::size_t i = share_.begin.input; i < end_input(); ++i) {
+    const std::optional<u64> size = entries_[i] ? inputs_.remaining(i) : std::nullopt;
+    if (!size) return std::nullopt;
+    total += i == share_.end.input ? share_.end.bytes : *size;
+  }
+  return total - share_.begin.bytes;
+}
+
+std::vector<u8> Source::findings() const {
+  std::vector<u8> found = findings_of_records(schema_.format, header_bytes_);
+  for (const KeyPart& part : schema_.parts) {
+    put_numbers(found,
+                {part.cell.column, part.cell.has_dates ? 1U : 0U,
+                 static_cast<u64>(part.cell.decimal_mark), static_cast<u64>(part.cell.date_order)});
+  }
+  if (const u64 revision = preamble_->key_revision()) put_numbers(found, {revision});
+  return found;
+}
+
+void Source::adopt(Bytes findings, u64 random_seed) {
+  // Headers were taken off by what it has found of the records, so that can only be compared.
+  constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
+  constexpr u64 kNumbersPerPart = 4;  // Each takes a byte at least.
+  NumberReader in(findings);
+  in.take_bytes(findings_of_records(schema_.format, header_bytes_).size());
+  for (KeyPart& part : schema_.parts) {
+    if (in.left() < kNumbersPerPart) break;
+    part.cell.column = static_cast<u32>(in.take());
+    part.cell.has_dates = in.take(1) != 0;
+    part.cell.decimal_mark = static_cast<Reading>(in.take(kLastReading));
+    part.cell.date_order = static_cast<Reading>(in.take(kLastReading));
+  }
+  schema_.syntax.random_seed = random_seed;
+  if (!std::ranges::equal(this->findings(), findings)) throw_other_reading();
+}
+
+void throw_other_reading() {
+  throw Error(ErrorCode::kCorruption,
+              "the stored runs were made for another reading of the inputs; start over with an "
+              "empty folder");
+}
+
+}  // namespace gpusort

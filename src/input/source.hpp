@@ -1,0 +1,116 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "codec/utf16.hpp"
+#include "format/preamble.hpp"
+#include "format/row_errors.hpp"
+#include "gpusort/options.hpp"
+#include "input/inputs.hpp"
+#include "run/manifest.hpp"
+
+namespace gpusort {
+
+/// The records from one place in the inputs up to another.
+struct Share {
+  InputMark begin;
+  InputMark end{.input = kUnlimited};
+};
+
+/// The inputs of a sort: their format settled, and their header set aside.
+class Source {
+ public:
+  /// Looks at the start of the inputs, and throws for all that can be known to be wrong with them.
+  /// `paths` must outlive it. `output` is only compared with them.
+  Source(const std::vector<std::string>& paths, const std::string& output, const Layout& layout,
+         const Options& options, const Budget& budget, Opening opening = Opening::kInTurn);
+  Source(std::vector<std::string>&&, const std::string&, const Layout&, const Options&,
+         const Budget&, Opening = Opening::kInTurn) = delete;
+
+  [[nodiscard]] const LayoutCompiler& layout() const { return layout_; }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const Preamble& preamble() const { return *preamble_; }
+  [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+  /// Set if the inputs are UTF-16, as the output then is.
+  [[nodiscard]] std::optional<ByteOrder> utf16() const { return utf16_; }
+
+  [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
+  /// The host memory that this holds, apart from decoders and the list of inputs.
+  [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
+  /// What the list of inputs takes of the budget, with all that a sort keeps for each input.
+  [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
+  /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
+  [[nodiscard]] bool needs_origins() const {
+    return schema_.format.is_csv || options_.resume_dir();
+  }
+  /// What it has detected, as resume and work folders hold it.
+  [[nodiscard]] std::vector<u8> findings() const;
+  /// Takes the `findings` and the shuffle of another Source of the same inputs for its own.
+  void adopt(Bytes findings, u64 random_seed);
+
+  /// Leaves all other records to other tasks.
+  void narrow(const Share& share) { share_ = share; }
+  [[nodiscard]] const Share& share() const { return share_; }
+  /// The number of the input after the last that has some of the share.
+  [[nodiscard]] std::size_t end_input() const {
+    return std::min<u64>(share_.end.input + (share_.end.bytes > 0 ? 1 : 0), inputs_.size());
+  }
+
+  /// The bytes of its records, if that is known. Missing line ends are not counted.
+  [[nodiscard]] std::optional<u64> record_bytes() const;
+  /// The first bytes of the records, before any are read. The view lasts until the next call.
+  [[nodiscard]] Bytes head();
+  /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
+  [[nodiscard]] Workload measure();
+
+  /// Returns an input with all before its records taken off.
+  [[nodiscard]] Input& enter(std::size_t index);
+  /// Is done with an input whose records are not wanted.
+  void pass_over(std::size_t index);
+  /// Of an input that was entered.
+  [[nodiscard]] Entry entry(std::size_t index) const {
+    return entries_[index] != nullptr ? *entries_[index] : Entry{};
+  }
+  /// Throws unless `bytes` can be all records of an input that was entered.
+  void check_size(std::size_t index, u64 bytes);
+
+ private:
+  /// Of those that have not been read, or else the first.
+  [[nodiscard]] std::size_t first_with_data();
+  void settle_format(std::size_t first);
+  /// Throws for a file of a format that we do not sort, unless the layout says what it is.
+  void refuse_foreign_format(Input& input) const;
+  /// Whether an input that starts like the output of xz, say, is taken for that.
+  [[nodiscard]] bool may_be_foreign() const;
+  void guess_from_records(const std::string& output);
+  /// Turns UTF-16 into UTF-8 without its mark, and returns the order that it had.
+  [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
+  void give_notes();
+  void set_entry(std::size_t index, Entry entry);
+  /// Throws if the budget cannot hold the list of inputs beside a sort.
+  void budget_for_list(Opening opening);
+
+  const Options& options_;
+  const u64 host_budget_;
+  LayoutCompiler layout_;
+  Inputs inputs_;
+  std::set<Entry> distinct_entries_;   // Most inputs have the same.
+  std::vector<const Entry*> entries_;  // Null until the input is entered.
+  std::unique_ptr<Preamble> preamble_;
+  std::optional<ByteOrder> utf16_;
+  bool guessed_binary_ = false;
+  Schema schema_;
+  u64 header_bytes_ = 0;
+  u64 peeked_bytes_ = 0;
+  u64 list_bytes_ = 0;
+  Share share_;
+};
+
+/// For runs that were stored by a release which detects something else in the same inputs.
+[[noreturn]] void throw_other_reading();
+
+}  // namespace gpusort

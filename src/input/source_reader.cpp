@@ -1,0 +1,74 @@
+#include "input/source_reader.hpp"
+
+#include <algorithm>
+
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+Input& past(Input& input, u64 bytes) {
+  if (bytes > 0) input.pass_over(bytes);
+  return input;
+}
+
+}  // namespace
+
+RecordReader::RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits,
+                           u64 skipped)
+    : source_(source),
+      index_(index),
+      input_(source.enter(index)),
+      start_(input_.consumed()),
+      reads_to_end_(limits.total == kUnlimited),
+      reader_(past(input_, skipped), io, limits) {}
+
+std::optional<Lease> RecordReader::next(BufferRing& ring) {
+  if (ended_) return std::nullopt;
+  if (std::optional<Lease> piece = reader_.next(ring)) {
+    last_byte_ = piece->data().back();
+    return piece;
+  }
+  ended_ = true;
+  if (reads_to_end_) source_.check_size(index_, input_.consumed() - start_);
+  if (!last_byte_ || source_.schema().format.is_fixed()) return std::nullopt;
+  const std::string line_end = source_.entry(index_).line_end;
+  const Bytes missing = as_bytes(missing_line_end(*last_byte_, line_end));
+  if (missing.empty()) return std::nullopt;
+  Lease piece = ring.acquire();
+  piece.set_data(0, missing.size());
+  std::ranges::copy(missing, piece.data().begin());
+  return piece;
+}
+
+void SourceReader::open_next() {
+  const auto& [begin, end] = source_.share();
+  const u64 number = begin.input + opened_;
+  const InputMark mark = opened_++ == 0 ? begin : InputMark{};
+  const ReadLimits limits{.ahead = tuning::kMaxBuffers,
+                          .bytes = read_bytes_,
+                          .total = number == end.input ? end.bytes - mark.bytes : kUnlimited};
+  reader_ = std::make_unique<RecordReader>(source_, number, io_, limits, mark.bytes);
+  if (!source_.needs_origins()) return;
+  origins_.reserve(source_.end_input() - begin.input);
+  const Origin origin = reader_->origin();
+  origins_.push_back(
+      {origin.input, std::max(origin.rows_before, mark.rows), offset_, number, mark.bytes});
+}
+
+std::optional<Lease> SourceReader::next(BufferRing& ring) {
+  const u64 first = source_.share().begin.input;
+  for (std::size_t i = 0; opened_ == 0 && i < first; ++i) source_.pass_over(i);
+
+  while (reader_ || first + opened_ < source_.end_input()) {
+    if (!reader_) open_next();
+    if (std::optional<Lease> piece = reader_->next(ring)) {
+      offset_ += piece->size();
+      return piece;
+    }
+    reader_.reset();
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "input/source.hpp"
+#include "io/output_file.hpp"
+#include "io/space.hpp"
+
+namespace gpusort {
+
+/// Finds out before a sort starts whether its files will fit. What surely cannot is an error, and
+/// what might, by compression or by dropping records, gets a note.
+class SpaceCheck {
+ public:
+  /// For `bytes` of the records of `source`, or 0 to check nothing. The references must outlive it.
+  SpaceCheck(Source& source, const Workload& workload, const std::string& output_path,
+             const Options& options, u64 bytes);
+
+  /// The bytes of the records, or the size that the options state, or else 0.
+  [[nodiscard]] static u64 bytes_of(const Source& source, const Options& options) {
+    return source.record_bytes().value_or(options.input_size().value_or(0));
+  }
+
+  /// What the result will take in `folder`.
+  [[nodiscard]] SpaceNeed result_in(const std::string& folder, std::string remedy) const;
+  /// What the result will take as a draft of `output`, and then to publish that.
+  [[nodiscard]] std::vector<SpaceNeed> needs_of(const OutputFile& output) const;
+  /// What runs of all records will take in `folder`.
+  [[nodiscard]] SpaceNeed runs_in(const std::string& folder, std::string remedy) const;
+
+  void check_output(const OutputFile& output) const;
+  /// Lowers a default budget by what the files will take of the same memory.
+  void leave_room_for_files(Budget& budget, const std::optional<std::string>& output_folder,
+                            const std::vector<std::string>& temp_dirs) const;
+  /// Checks the runs that `plan` will spill to `folders`, beside a result that grows in
+  /// `output_folder`. It turns compression on if only that can make them fit, and drops folders
+  /// whose space the result needs.
+  void check_spill(Plan& plan, std::vector<std::string>& folders,
+                   const std::optional<std::string>& output_folder, const char* remedy) const;
+
+ private:
+  /// The least that runs of `bytes` can take.
+  [[nodiscard]] u64 least_run_bytes(u64 bytes) const;
+
+  const Workload& workload_;
+  const Options& options_;
+  const u64 bytes_;
+  const u64 output_bytes_;
+  const bool is_certain_;  // Whether all of `bytes_` will come in, and go out.
+  const bool output_is_raw_;
+  std::vector<u8> sample_;
+};
+
+}  // namespace gpusort

@@ -1,0 +1,57 @@
+#include "output/encoding_sink.hpp"
+
+#include <functional>
+
+namespace gpusort {
+
+EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
+                           std::unique_ptr<Compressor> compressor, PiecewiseCrc* checksum,
+                           bool leaves_open)
+    : file_(file),
+      clock_(clock),
+      utf16_(utf16),
+      compressor_(std::move(compressor)),
+      checksum_(checksum),
+      leaves_open_(leaves_open),
+      in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
+
+void EncodingSink::write(u64 offset, Lease piece) {
+  if (compressor_ && !utf16_) {
+    std::vector<u8> bytes = encode(piece.data());
+    const std::lock_guard lock(mutex_);
+    encoded_[offset] = std::move(bytes);
+  }
+  in_order_->write(offset, std::move(piece));  // Holding the lease bounds what waits.
+}
+
+std::vector<u8> EncodingSink::encode(Bytes piece) {
+  const auto busy = clock_.busy(Stage::kCodec);
+  if (!utf16_) return compressor_->compress(piece);
+  std::vector<u8> text = utf16_->encode(piece);
+  return compressor_ ? compressor_->compress(text) : std::move(text);
+}
+
+void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
+  if (!compressor_ && !utf16_) return store(piece.data());
+  std::unique_lock lock(mutex_);
+  auto ready = encoded_.extract(offset);
+  lock.unlock();
+  store(ready ? std::move(ready.mapped()) : encode(piece.data()));
+}
+
+void EncodingSink::finish(u64 bytes) {
+  in_order_->finish(bytes);
+  if (!compressor_ || leaves_open_) return;
+  if (bytes == 0) store(compressor_->compress({}));
+  store(as_bytes(compressor_->end_marker()));
+}
+
+void EncodingSink::store(Bytes bytes) {
+  const auto busy = clock_.busy(Stage::kWrite);
+  file_.write(bytes);
+  file_.start_sync();
+  if (checksum_ != nullptr) checksum_->add(stored_bytes_, bytes);
+  stored_bytes_ += bytes.size();
+}
+
+}  // namespace gpusort

@@ -1,0 +1,82 @@
+// How a result, or a slice of one, is stored in a file.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "input/source.hpp"
+#include "output/encoding_sink.hpp"
+#include "output/spool.hpp"
+#include "output/verifier.hpp"
+
+namespace gpusort {
+
+/// Returns what is left of `budget` beside the decoders of `source`, and all that a ResultSink for
+/// the output `path` needs.
+[[nodiscard]] Budget budget_beside_files(Budget budget, const Source& source,
+                                         const std::string& path, const Options& options);
+
+/// The fastest sink for a new, empty file.
+[[nodiscard]] std::unique_ptr<Sink> make_file_sink(File& file, const Budget& budget, Io& io);
+
+enum class Portion {
+  kWhole,
+  kPart,  ///< A slice with a header of its own.
+  kBare,  ///< A slice to be joined with the others, and then wrapped.
+};
+
+/// What stands before and after the bare slices of an output, as it is stored.
+struct Wrapping {
+  std::vector<u8> front;
+  std::vector<u8> back;
+
+  bool operator==(const Wrapping&) const = default;
+};
+
+[[nodiscard]] Wrapping wrapping_of(const Source& source, const std::string& path,
+                                   const Budget& budget, u64 records);
+
+/// Puts the header and the encodings of the inputs back, compresses, and serves `--verify`.
+/// It must be destroyed before the ring whose pieces it takes.
+class ResultSink {
+ public:
+  struct Target {
+    File& file;
+    bool is_stream = false;
+    bool takes_flushes = false;  ///< See Sink::flush.
+    Portion portion = Portion::kWhole;
+  };
+
+  /// `path` is the output's name. The references must outlive it.
+  ResultSink(const Target& target, const std::string& path, const std::string& temp_dir,
+             const Source& source, const Options& options, const Budget& budget, Io& io);
+
+  [[nodiscard]] Sink& sink() { return *sink_; }
+  /// Null unless the options ask for it.
+  [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
+  /// Whether nothing reaches the file before `conclude`.
+  [[nodiscard]] bool holds_back() const { return spool_ != nullptr; }
+
+  /// What the sink must get first. For a whole result, all inputs must have been entered.
+  [[nodiscard]] std::vector<u8> header() const;
+
+  /// Once the sink has finished with `bytes`: has the header state the `records`, if it is one that
+  /// does, and returns the bytes as they are stored.
+  [[nodiscard]] u64 conclude(u64 records, u64 bytes);
+  /// Of the bytes as they are stored, if it is a slice or takes flushes.
+  [[nodiscard]] PiecewiseCrc& checksum() { return checksum_; }
+
+ private:
+  [[nodiscard]] bool header_is_known_last() const;
+
+  const Target target_;
+  const Source& source_;
+  PiecewiseCrc checksum_;
+  std::unique_ptr<Verifier> verifier_;
+  EncodingSink* encoder_ = nullptr;  // These two are links of the sink's chain, if it has them.
+  Spool* spool_ = nullptr;
+  std::unique_ptr<Sink> sink_;
+};
+
+}  // namespace gpusort

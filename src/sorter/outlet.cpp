@@ -1,0 +1,105 @@
+#include "sorter/outlet.hpp"
+
+#include <algorithm>
+
+#include "gpu/gpu_backend.hpp"
+
+namespace gpusort {
+
+Outlet::Outlet(SpillStage& stage, Loan& loan) : stage_(stage), loan_(loan) {
+  loan_.format = stage.schema().format;
+}
+
+std::optional<SortedBatch> Outlet::pull() {
+  loan_.piece = {};
+  loan_.joined.clear();
+  const auto lend = [&](Bytes bytes, u64 records) {
+    report_progress();
+    return SortedBatch(loan_.format, std::as_bytes(bytes), records);
+  };
+  if (bytes_ < stage_.header().size()) {
+    loan_.joined.append(stage_.header(), stage_.header().size());
+    pass(loan_.joined.bytes());
+    return lend(loan_.joined.bytes(), 0);
+  }
+  if (has_ended_) return std::nullopt;
+  if (!queue_) queue_ = std::make_unique<ResultQueue>(stage_.session(), stage_.pipeline());
+  while (std::optional<ResultQueue::Part> part = queue_->next()) {
+    const Bytes bytes = part->piece.data();
+    pass(bytes);
+    if (part->records > 0 && loan_.joined.size() == 0) {
+      loan_.piece = std::move(part->piece);
+      return lend(bytes, part->records);
+    }
+    loan_.joined.append(bytes, stage_.session().plan.max_record_bytes + kMaxCountBytes +
+                                   part->piece.buffer().size());
+    if (part->records > 0) return lend(loan_.joined.bytes(), part->records);
+  }
+  end();
+  return std::nullopt;
+}
+
+std::optional<DeviceBatch> Outlet::pull_device(u8* target, u64 capacity, void* stream) {
+  if (const Bytes header = stage_.header(); bytes_ < header.size()) {
+    if (header.size() > capacity) return std::nullopt;
+    copy_on_stream(target, header.data(), header.size(), stream);
+    pass(header);
+    return DeviceBatch{header.size(), 0};
+  }
+  wait_for_stream(stream);
+  DeviceBatch taken;
+  while (!has_ended_) {
+    if (batch_ == nullptr || at_.offset == batch_->bytes()) {
+      batch_ = stage_.pipeline().pull();
+      at_ = {};
+      if (batch_ == nullptr) end();
+      continue;
+    }
+    const Position next =
+        batch_->position_at(at_.offset + std::min(capacity - taken.bytes, batch_->bytes()));
+    if (next.rank == at_.rank) break;
+    gather_to_device(target + taken.bytes, next.offset - at_.offset, stream);
+    taken = {taken.bytes + next.offset - at_.offset, taken.records + next.rank - at_.rank};
+    at_ = next;
+    report_progress();
+  }
+  return taken.bytes > 0 || has_ended_ ? std::optional(taken) : std::nullopt;
+}
+
+void Outlet::gather_to_device(u8* target, u64 size, void* stream) {
+  Session& session = stage_.session();
+  const u64 step = session.plan.piece_bytes;
+  if (stage_.bypasses_host()) {
+    session.pool.for_each(ceil_div(size, step), [&](u64 i) {
+      batch_->gather(at_.offset + i * step, {target + i * step, std::min(step, size - i * step)});
+    });
+    bytes_ += size;
+    return;
+  }
+  const Lease lease = session.outgoing->acquire();
+  for (u64 done = 0; done < size; done += step) {
+    session.pool.check_cancelled();
+    const MutableBytes piece = lease.buffer().first(std::min(step, size - done));
+    batch_->gather(at_.offset + done, piece);
+    pass(piece);
+    copy_on_stream(target + done, piece.data(), piece.size(), stream);
+  }
+}
+
+void Outlet::pass(Bytes bytes) {
+  if (Verifier* verifier = stage_.verifier()) verifier->see_output(bytes_, bytes);
+  bytes_ += bytes.size();
+}
+
+void Outlet::report_progress() {
+  stage_.session().progress({Progress::Phase::kWriting, bytes_,
+                             stage_.header().size() + stage_.pipeline().result_bytes()});
+}
+
+void Outlet::end() {
+  if (const Verifier* verifier = stage_.verifier())
+    verifier->conclude(stage_.session().dropped_hash);
+  has_ended_ = true;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,74 @@
+#include "sorter/spill_stage.hpp"
+
+#include "format/detect.hpp"
+#include "plan/tuning.hpp"
+
+namespace gpusort {
+namespace {
+
+LayoutCompiler settled(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.is_automatic()) compiler.settle_by_modifiers();
+  if (compiler.is_automatic() || compiler.format() == Layout::Format::kNpy) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a Sorter needs a layout of fixed-size records, lines, CSV, or keys and values");
+  }
+  if (compiler.format() != Layout::Format::kCsv) std::ignore = compiler.compile();
+  return compiler;
+}
+
+}  // namespace
+
+StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options)
+    : options(std::move(chosen_options)),
+      budget(host_budget(options)),
+      layout(settled(chosen_layout)),
+      temp_dirs(temp_folders(options, std::nullopt)) {
+  if (options.resume_dir())
+    throw Error(ErrorCode::kInvalidArgument, "only a sort of files can be resumed");
+}
+
+SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu)
+    : io_(settings.options.io(), settings.budget.threads, settings.clock) {
+  const Options& options = settings.options;
+  Budget budget = settings.budget;
+  static const std::string name = "the pushed records";
+  Input input(name, head);
+  const std::unique_ptr<Preamble> preamble = make_preamble(settings.layout, budget.host_bytes);
+  if (!head.empty() || settings.layout.format() == Layout::Format::kCsv) {
+    first_entry_ = preamble->take_first(input, has_all);
+    origins_.push_back({name.c_str(), first_entry_.lines});
+  }
+  skipped_bytes_ = input.consumed();
+  if (!has_all && skipped_bytes_ == head.size())
+    require_header_room(input, kUnlimited, budget.host_bytes);
+  header_ = preamble->header(0);
+  schema_ = preamble->compile();
+
+  const Workload workload{.input_bytes = has_all ? head.size() : options.input_size(),
+                          .size_is_certain = has_all,
+                          .sample = sample_records(schema_, input.peek(kProbeBytes)),
+                          .footprint = footprint_of(schema_),
+                          .is_on_gpu = is_on_gpu,
+                          .has_limit = schema_.limit != kUnlimited,
+                          .encodes_on_host = schema_.needs_host_encoder()};
+  budget.held_bytes = head.size() + header_.size();
+  // A record that is longer than a buffer is put together for the reader.
+  budget.lend(
+      std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record()));
+  if (options.verify()) {
+    budget.lend(Verifier::memory_bytes(schema_, settings.budget.host_bytes));
+    verifier_ = std::make_unique<Verifier>(schema_, header_.size());
+  }
+  engine_ = start_engine({.schema = schema_,
+                          .options = options,
+                          .temp_dirs = settings.temp_dirs,
+                          .origins = origins_,
+                          .io = io_,
+                          .host_memory = settings.host_memory,
+                          .cancelled = &settings.cancelled},
+                         budget, workload);
+  settings.clock.end_phase("start");
+}
+
+}  // namespace gpusort

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "format/preamble.hpp"
+#include "job/engine.hpp"
+#include "layout/layout_compiler.hpp"
+#include "output/verifier.hpp"
+
+namespace gpusort {
+
+/// What a Sorter keeps for its whole life.
+struct StageSettings {
+  StageSettings(const Layout& chosen_layout, Options chosen_options);
+
+  const Options options;
+  const Budget budget;
+  const LayoutCompiler layout;
+  const std::vector<std::string> temp_dirs;
+  std::atomic<bool> cancelled = false;
+  StageClock clock;
+  MemoryMeter host_memory;
+};
+
+/// The pipeline behind a Sorter, planned from the first records. One thread at a time.
+class SpillStage {
+ public:
+  /// Takes the header off `head`, and none of its records. `has_all` says that no more follow, and
+  /// `is_on_gpu` that they come from a GPU.
+  SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu);
+
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] Bytes header() const { return header_; }
+  [[nodiscard]] const Entry& first_entry() const { return first_entry_; }
+  /// The bytes of `head` that were no records.
+  [[nodiscard]] u64 skipped_bytes() const { return skipped_bytes_; }
+  [[nodiscard]] Session& session() { return engine_->session; }
+  [[nodiscard]] Pipeline& pipeline() { return engine_->pipeline; }
+  /// Null unless the options ask for it.
+  [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
+  /// Whether records can go between the backend and a GPU's memory without the host seeing them.
+  [[nodiscard]] bool bypasses_host() const {
+    return engine_->plan.on_gpu() && engine_->session.workers.size() == 1 && !verifier_;
+  }
+
+  void report(Stats& stats) const { engine_->report(stats); }
+
+ private:
+  Schema schema_;
+  std::vector<u8> header_;
+  Entry first_entry_;
+  u64 skipped_bytes_ = 0;
+  std::vector<Origin> origins_;
+  Io io_;
+  std::unique_ptr<Verifier> verifier_;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace gpusort
