@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/executor.hpp"
-#include "format/quoting.hpp"
+#include "format/csv/quoting.hpp"
 
 namespace gpusort {
 

@@ -1,7 +1,7 @@
 // Views of a batch in a backend's memory. They own nothing, and are passed to kernels by value.
 #pragma once
 
-#include "format/counts.hpp"
+#include "format/lines/counts.hpp"
 #include "format/schema.hpp"
 
 namespace gpusort {

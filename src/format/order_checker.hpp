@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "format/counts.hpp"
-#include "format/long_row.hpp"
+#include "format/csv/long_row.hpp"
+#include "format/lines/counts.hpp"
 #include "format/record_splitter.hpp"
 #include "format/row_errors.hpp"
 #include "keys/host_key.hpp"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "format/csv_columns.hpp"
+#include "format/csv/columns.hpp"
+#include "format/csv/long_row.hpp"
 #include "format/detect.hpp"
-#include "format/long_row.hpp"
-#include "format/npy_header.hpp"
+#include "format/npy/header.hpp"
 #include "format/row_errors.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"

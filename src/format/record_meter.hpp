@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/quoting.hpp"
+#include "format/csv/quoting.hpp"
 
 namespace gpusort {
 

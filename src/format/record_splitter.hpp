@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "format/quoting.hpp"
+#include "format/csv/quoting.hpp"
 #include "gpusort/text.hpp"
 #include "keys/cells.hpp"
 

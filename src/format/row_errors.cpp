@@ -1,7 +1,7 @@
 #include "format/row_errors.hpp"
 
 #include "base/errors.hpp"
-#include "format/csv_sample.hpp"
+#include "format/csv/sample.hpp"
 #include "gpusort/text.hpp"
 #include "keys/csv_encoder.hpp"
 

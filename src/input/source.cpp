@@ -5,7 +5,7 @@
 #include "backend/backend.hpp"
 #include "format/detect.hpp"
 #include "format/foreign.hpp"
-#include "format/npy_header.hpp"
+#include "format/npy/header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "input/advice.hpp"

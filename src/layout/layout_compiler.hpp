@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "format/csv_dialect.hpp"
+#include "format/csv/dialect.hpp"
 #include "format/header.hpp"
 #include "format/schema.hpp"
 #include "gpusort/layout.hpp"

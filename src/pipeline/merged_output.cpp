@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "format/counts.hpp"
+#include "format/lines/counts.hpp"
 #include "keys/hash.hpp"
 
 namespace gpusort {

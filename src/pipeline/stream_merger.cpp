@@ -1,6 +1,6 @@
 #include "pipeline/stream_merger.hpp"
 
-#include "format/long_row.hpp"
+#include "format/csv/long_row.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {

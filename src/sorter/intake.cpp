@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/errors.hpp"
-#include "format/csv_sample.hpp"
+#include "format/csv/sample.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "plan/tuning.hpp"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <sstream>
 
-#include "format/counts.hpp"
+#include "format/lines/counts.hpp"
 #include "support/support.hpp"
 
 namespace gpusort::test {

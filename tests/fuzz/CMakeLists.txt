@@ -21,7 +21,7 @@ target_precompile_headers(common PRIVATE
   <algorithm> <charconv> <functional> <map> <mutex> <optional> <span> <string> <vector>)
 
 # Each target takes from this archive only what it calls.
-file(GLOB csv_sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/format/csv_*.cpp)
+file(GLOB csv_sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/format/csv/*.cpp)
 set(sources
   ${csv_sources}
   src/layout/column.cpp
@@ -29,8 +29,8 @@ set(sources
   src/layout/line_key.cpp
   src/base/machine.cpp
   src/cluster/receipts.cpp
-  src/format/npy_header.cpp
-  src/format/python_literal.cpp
+  src/format/npy/header.cpp
+  src/format/npy/python_literal.cpp
   src/format/schema.cpp
   src/io/file.cpp
   src/io/file_system.cpp

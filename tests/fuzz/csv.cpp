@@ -1,7 +1,7 @@
 // The input is a line of settings, a line of columns, and then a CSV file.
 #include <string>
 
-#include "format/csv_columns.hpp"
+#include "format/csv/columns.hpp"
 #include "format/record_splitter.hpp"
 #include "records.hpp"
 

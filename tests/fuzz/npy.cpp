@@ -1,7 +1,7 @@
 // The input is a line of columns, and then the start of an .npy file.
 #include <string>
 
-#include "format/npy_header.hpp"
+#include "format/npy/header.hpp"
 #include "records.hpp"
 
 namespace gpusort::fuzz {

@@ -1,4 +1,4 @@
-#include "format/csv_sample.hpp"
+#include "format/csv/sample.hpp"
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "format/csv_dialect.hpp"
+#include "format/csv/dialect.hpp"
 
 namespace gpusort {
 

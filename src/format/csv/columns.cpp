@@ -1,10 +1,10 @@
-#include "format/csv_columns.hpp"
+#include "format/csv/columns.hpp"
 
 #include <algorithm>
 #include <charconv>
 
 #include "base/utf8.hpp"
-#include "format/csv_spellings.hpp"
+#include "format/csv/spellings.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "keys/ascii.hpp"

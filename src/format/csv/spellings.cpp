@@ -1,4 +1,4 @@
-#include "format/csv_spellings.hpp"
+#include "format/csv/spellings.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
-#include "format/csv_dialect.hpp"
+#include "format/csv/dialect.hpp"
 
 #include <algorithm>
 #include <string_view>
 
 #include "codec/utf16.hpp"
-#include "format/csv_header.hpp"
-#include "format/quoting.hpp"
+#include "format/csv/header.hpp"
+#include "format/csv/quoting.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "keys/cells.hpp"

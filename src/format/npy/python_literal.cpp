@@ -1,4 +1,4 @@
-#include "format/python_literal.hpp"
+#include "format/npy/python_literal.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "format/csv_dialect.hpp"
+#include "format/csv/dialect.hpp"
 
 namespace gpusort {
 

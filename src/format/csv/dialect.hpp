@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "format/csv_sample.hpp"
+#include "format/csv/sample.hpp"
 #include "gpusort/column.hpp"
 
 namespace gpusort {

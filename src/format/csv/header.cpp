@@ -1,8 +1,8 @@
-#include "format/csv_header.hpp"
+#include "format/csv/header.hpp"
 
 #include <algorithm>
 
-#include "format/csv_columns.hpp"
+#include "format/csv/columns.hpp"
 #include "keys/csv_encoder.hpp"
 
 namespace gpusort {

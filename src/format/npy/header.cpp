@@ -1,10 +1,10 @@
-#include "format/npy_header.hpp"
+#include "format/npy/header.hpp"
 
 #include <algorithm>
 #include <charconv>
 
 #include "base/errors.hpp"
-#include "format/python_literal.hpp"
+#include "format/npy/python_literal.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {

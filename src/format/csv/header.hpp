@@ -10,7 +10,7 @@
 // 6. It is in doubt.
 #pragma once
 
-#include "format/csv_dialect.hpp"
+#include "format/csv/dialect.hpp"
 
 namespace gpusort {
 

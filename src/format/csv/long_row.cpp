@@ -1,4 +1,4 @@
-#include "format/long_row.hpp"
+#include "format/csv/long_row.hpp"
 
 #include "format/record_meter.hpp"
 
