@@ -1,6 +1,6 @@
 # A program of its own, since the linker sends the library's calls through its wrappers.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gpusort-fault-tests ${sources} ../support/support.cpp ../api/workers_test.cpp)
+add_executable(gpusort-fault-tests ${sources} ../support/support.cpp ../files/workers_test.cpp)
 target_include_directories(gpusort-fault-tests PRIVATE ${PROJECT_SOURCE_DIR}/src ..)
 target_link_libraries(gpusort-fault-tests PRIVATE gpusort::static GTest::gtest_main)
 target_compile_options(gpusort-fault-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
