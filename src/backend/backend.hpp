@@ -86,8 +86,8 @@ struct Load {
   u64 max_bytes = kUnlimited;  ///< A batch takes more only to hold one record.
   u64 first_number = 1;        ///< Of the first record in the whole input, for messages.
   u64 counted_bytes = 0;       ///< Records that start before this come from a result with counts.
-  /// For frames, which can only be found one after the other: some places where one starts, in the
-  /// host's memory, ascending from 0 and `kAnchorSpacing` apart or more.
+  /// For key-value records, which can only be found one after the other: some places where one
+  /// starts, in the host's memory, ascending from 0 and `kAnchorSpacing` apart or more.
   std::span<const u64> anchors;
 };
 

@@ -45,8 +45,8 @@ struct EndFinder {
   }
 };
 
-/// The same for whole frames, with the stretches between the anchors of a load for chunks.
-struct FrameWalker {
+/// The same for key-value records, with the stretches between the anchors of a load for chunks.
+struct KeyValueWalker {
   static constexpr u64 kGrain = 64;
 
   const u8* data;
@@ -65,8 +65,8 @@ struct FrameWalker {
   template <class Visit>
   GPUSORT_HD void for_each_end(u64 chunk, const Visit& visit) const {
     const u64 end = chunk + 1 < anchor_count ? anchors[chunk + 1] : size;
-    for (u64 at = anchors[chunk]; at + kFrameHeaderBytes <= end;) {
-      at += frame_size(load_little_endian(data + at));
+    for (u64 at = anchors[chunk]; at + kKeyValueHeaderBytes <= end;) {
+      at += key_value_size(load_little_endian(data + at));
       if (at <= size) visit(at);
     }
   }
@@ -100,8 +100,8 @@ RecordTable find_varying_records(E& executor, const RecordFormat& format, const 
                                  u64 max_records) {
   if (format.is_framed) {
     const u64 anchors = load.anchors.size();
-    const FrameWalker walker{load.data, load.size, stash(executor, load.anchors.data(), anchors),
-                             anchors};
+    const KeyValueWalker walker{load.data, load.size, stash(executor, load.anchors.data(), anchors),
+                                anchors};
     return list_starts(executor, walker, format, load, max_records);
   }
   const QuoteScanner scanner{format, load.data};

@@ -1,6 +1,6 @@
 // The C API's sorts of files, and its sorters.
 #include "c_api/c_boundary.hpp"
-#include "keys/frame.hpp"
+#include "keys/key_value.hpp"
 
 using namespace gpusort;
 
@@ -139,15 +139,15 @@ gpusort_status gpusort_sorter_stats(const gpusort_sorter* sorter, gpusort_stats*
 
 int gpusort_batch_take_pair(gpusort_batch* batch, gpusort_pair* pair) {
   if (batch == nullptr || pair == nullptr || batch->records == 0 ||
-      batch->bytes < kFrameHeaderBytes)
+      batch->bytes < kKeyValueHeaderBytes)
     return 0;
-  const auto* frame = static_cast<const u8*>(batch->data);
-  const u64 header = little_endian({frame, kFrameHeaderBytes});
-  const u64 size = frame_size(header);
+  const auto* record = static_cast<const u8*>(batch->data);
+  const u64 header = little_endian({record, kKeyValueHeaderBytes});
+  const u64 size = key_value_size(header);
   if (size > batch->bytes) return 0;
-  const u64 value_start = kFrameHeaderBytes + frame_key_size(header);
-  *pair = {frame + kFrameHeaderBytes, frame_key_size(header), frame + value_start,
+  const u64 value_start = kKeyValueHeaderBytes + stated_key_size(header);
+  *pair = {record + kKeyValueHeaderBytes, stated_key_size(header), record + value_start,
            size - value_start};
-  *batch = {frame + size, batch->bytes - size, batch->records - 1};
+  *batch = {record + size, batch->bytes - size, batch->records - 1};
   return 1;
 }

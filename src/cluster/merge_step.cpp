@@ -4,7 +4,7 @@
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
-#include "job/engine.hpp"
+#include "job/execution.hpp"
 #include "job/space_check.hpp"
 #include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
@@ -64,7 +64,7 @@ class MergeStep {
 
   void check_room(const Workload& workload, const Slice& slice) const {
     // The blocks at its cuts also hold records of other slices.
-    const MergeLoad load = load_of(slice.runs);
+    const RunTotals load = totals_of(slice.runs);
     const u64 bytes = load.total.bytes - std::min(load.total.bytes, 2 * load.edges.bytes);
     const SpaceCheck space(*source_, workload, task_.job().output, options_, bytes);
     check_space(std::array{space.result_in(task_.slice_folder(), kStepRemedy)},
@@ -72,7 +72,7 @@ class MergeStep {
   }
 
   void start(const Slice& slice) {
-    const u64 bytes = load_of(slice.runs).total.bytes;
+    const u64 bytes = totals_of(slice.runs).total.bytes;
     Workload workload = source_->measure();
     check_room(workload, slice);
     workload.input_bytes = bytes;

@@ -48,25 +48,25 @@ class Writer {
 
   [[nodiscard]] static bool has_more() { return true; }
 
-  std::vector<u8> frame;
+  std::vector<u8> packet;
 
  private:
-  void put(u64& number) { put_numbers(frame, {number}); }
-  void put(std::string& text) { put_text(frame, text); }
-  void put(std::vector<u8>& bytes) { put_text(frame, as_text(bytes)); }
-  void put(SortIdentity& identity) { put_text(frame, as_text(Manifest::encode(identity))); }
+  void put(u64& number) { put_numbers(packet, {number}); }
+  void put(std::string& text) { put_text(packet, text); }
+  void put(std::vector<u8>& bytes) { put_text(packet, as_text(bytes)); }
+  void put(SortIdentity& identity) { put_text(packet, as_text(Manifest::encode(identity))); }
   void put(auto& value) { fields(*this, value); }
 
   template <class T>
   void put(std::vector<T>& values) {
-    put_numbers(frame, {values.size()});
+    put_numbers(packet, {values.size()});
     for (T& value : values) put(value);
   }
 };
 
 class Reader {
  public:
-  explicit Reader(Bytes frame) : in_(frame) {}
+  explicit Reader(Bytes packet) : in_(packet) {}
 
   void operator()(auto&... values) { (take(values), ...); }
   /// Whether the fields that a later release has added follow.
@@ -99,13 +99,13 @@ template <class Receipt>
 std::vector<u8> encode_receipt(Receipt receipt) {
   Writer writer;
   writer(receipt);
-  return std::move(writer.frame);
+  return std::move(writer.packet);
 }
 
 template <class Receipt>
-Receipt decode_receipt(Bytes frame) {
+Receipt decode_receipt(Bytes packet) {
   Receipt receipt;
-  Reader{frame}(receipt);
+  Reader{packet}(receipt);
   return receipt;
 }
 

@@ -64,12 +64,12 @@ struct EndReceipt {
   FileStamp result;  ///< As in JoinReceipt. An attempt that is still copying will leave that.
 };
 
-/// Each of the above is one frame.
+/// Each of the above is one packet.
 template <class Receipt>
 [[nodiscard]] std::vector<u8> encode_receipt(Receipt receipt);
 /// Throws as Manifest::decode.
 template <class Receipt>
-[[nodiscard]] Receipt decode_receipt(Bytes frame);
+[[nodiscard]] Receipt decode_receipt(Bytes packet);
 
 /// Two attempts at a part may make different runs, so this tells which attempts have won.
 [[nodiscard]] u64 hash_of_runs(std::span<const PartReceipt> parts);

@@ -4,7 +4,7 @@
 #include "cluster/task.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
-#include "job/engine.hpp"
+#include "job/execution.hpp"
 #include "job/head_start.hpp"
 #include "job/space_check.hpp"
 

@@ -89,7 +89,7 @@ void WorkFolder::read(const std::string& folder, const std::string& name,
   if (!file) return;
   try {
     u64 offset = 0;
-    use(read_frame(*file, file->status().st_size, offset));
+    use(read_packet(*file, file->status().st_size, offset));
   } catch (const Error& failure) {
     if (failure.code() == ErrorCode::kInvalidArgument) refuse(failure.what());
     if (failure.code() != ErrorCode::kCorruption) throw;
@@ -99,10 +99,10 @@ void WorkFolder::read(const std::string& folder, const std::string& name,
   }
 }
 
-void WorkFolder::link(const std::string& folder, const std::string& name, Bytes frame) {
+void WorkFolder::link(const std::string& folder, const std::string& name, Bytes packet) {
   DraftFile draft(folder, 0600);
-  FrameLog log(draft.file().duplicate(), kUnlimited);
-  log.append(frame);
+  PacketLog log(draft.file().duplicate(), kUnlimited);
+  log.append(packet);
   log.flush();
   draft.publish(folder + '/' + name, /*sync=*/true);
 }

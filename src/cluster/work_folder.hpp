@@ -83,7 +83,7 @@ class WorkFolder {
   [[nodiscard]] std::optional<Receipt> find_in(const std::string& folder,
                                                const std::string& name) const {
     std::optional<Receipt> found;
-    read(folder, name, [&](Bytes frame) { found = decode_receipt<Receipt>(frame); });
+    read(folder, name, [&](Bytes packet) { found = decode_receipt<Receipt>(packet); });
     return found;
   }
 
@@ -102,7 +102,7 @@ class WorkFolder {
   /// Calls `use` unless the receipt is missing.
   void read(const std::string& folder, const std::string& name,
             const std::function<void(Bytes)>& use) const;
-  static void link(const std::string& folder, const std::string& name, Bytes frame);
+  static void link(const std::string& folder, const std::string& name, Bytes packet);
 
   const std::string root_;
   u64 number_ = 1;

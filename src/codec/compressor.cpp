@@ -45,7 +45,7 @@ Compressor::Compressor(Compression format, int level, u64 frame_bytes, unsigned 
       workers_(std::vector<Worker>(workers)) {}
 
 std::vector<u8> Compressor::compress(Bytes piece) {
-  const Turns<Worker>::Turn worker = workers_.take();
+  const ObjectPool<Worker>::Handle worker = workers_.take();
   std::vector<u8> result;
   do {
     const Bytes part = piece.first(std::min<u64>(piece.size(), part_bytes_));

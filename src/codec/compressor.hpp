@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/turns.hpp"
+#include "base/object_pool.hpp"
 #include "codec/block_codec.hpp"
 #include "gpusort/layout.hpp"
 
@@ -45,7 +45,7 @@ class Compressor {
   const bool is_zstd_;
   const int level_;
   const u64 part_bytes_;
-  Turns<Worker> workers_;
+  ObjectPool<Worker> workers_;
 };
 
 }  // namespace gpusort

@@ -80,7 +80,7 @@ void FileSort::read_input() {
 
   Progress progress{Progress::Phase::kReading, 0,
                     workload_.size_is_certain ? workload_.input_bytes : options_.input_size()};
-  if (is_resumed_) progress.bytes = load_of(folder_->manifest().runs).total.bytes;
+  if (is_resumed_) progress.bytes = totals_of(folder_->manifest().runs).total.bytes;
   reader_.push_all(pipeline, verifier, [&](u64 bytes) {
     progress.bytes += bytes;
     options_.progress_callback()(progress);

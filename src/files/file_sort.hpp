@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "job/engine.hpp"
+#include "job/execution.hpp"
 #include "job/head_start.hpp"
 #include "job/identity.hpp"
 #include "output/destination.hpp"

@@ -9,13 +9,13 @@
 #include "pipeline/output_writer.hpp"
 #include "pipeline/stream_merger.hpp"
 #include "plan/stream_plan.hpp"
-#include "run/frame_log.hpp"
+#include "run/packet_log.hpp"
 
 namespace gpusort {
 namespace {
 
-/// An input, or the merge of some that was spilled as the frames [begin, end).
-struct Part {
+/// An input, or the merge of some that was spilled as the packets [begin, end).
+struct MergeInput {
   std::optional<std::size_t> input;
   u64 begin = 0;
   u64 end = 0;
@@ -44,19 +44,19 @@ class InputStream final : public PieceStream {
 
 class SpilledStream final : public PieceStream {
  public:
-  SpilledStream(const FrameLog& log, const Part& part) : log_(log), rest_(part) {}
+  SpilledStream(const PacketLog& log, const MergeInput& member) : log_(log), rest_(member) {}
 
   Bytes next() override {
     if (rest_.begin == rest_.end) return {};
-    frame_ = log_.read(rest_.begin, kReadSlack);
-    return Bytes(frame_).first(frame_.size() - kReadSlack);
+    packet_ = log_.read(rest_.begin, kReadSlack);
+    return Bytes(packet_).first(packet_.size() - kReadSlack);
   }
   [[nodiscard]] Origin origin() const override { return {"a temporary file"}; }
 
  private:
-  const FrameLog& log_;
-  Part rest_;
-  std::vector<u8> frame_;
+  const PacketLog& log_;
+  MergeInput rest_;
+  std::vector<u8> packet_;
 };
 
 StreamPlan plan_for(const Source& source, const Budget& budget) {
@@ -88,23 +88,24 @@ class FileMerge {
         pool_(source_.layout().output_compression(output) == Compression::kNone ? 1
                                                                                 : budget_.threads),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
-    parts_.reserve(source_.inputs().size());
-    for (std::size_t i = 0; i < source_.inputs().size(); ++i) parts_.push_back({.input = i});
+    members_.reserve(source_.inputs().size());
+    for (std::size_t i = 0; i < source_.inputs().size(); ++i) members_.push_back({.input = i});
   }
 
   Stats run() {
     clock_.end_phase("start");
-    for (stats_.merge_passes = 1; parts_.size() > plan_.fan_in; ++stats_.merge_passes) merge_pass();
+    for (stats_.merge_passes = 1; members_.size() > plan_.fan_in; ++stats_.merge_passes)
+      merge_pass();
     if (stats_.merge_passes > 1) clock_.end_phase("merge");
     write_output();
     return std::move(stats_);
   }
 
  private:
-  /// Merges neighbours, and stops as soon as all parts could merge at once.
+  /// Merges neighbours, and stops as soon as all members could merge at once.
   void merge_pass() {
-    std::vector<Part> merged;
-    std::span<const Part> rest = parts_;
+    std::vector<MergeInput> merged;
+    std::span<const MergeInput> rest = members_;
     while (rest.size() > 1 && merged.size() + rest.size() > plan_.fan_in) {
       const u64 excess = merged.size() + rest.size() - plan_.fan_in;
       const u64 count = std::min<u64>({plan_.fan_in, rest.size(), excess + 1});
@@ -112,27 +113,27 @@ class FileMerge {
       rest = rest.subspan(count);
     }
     merged.insert(merged.end(), rest.begin(), rest.end());
-    parts_ = std::move(merged);
+    members_ = std::move(merged);
   }
 
   /// Keeps every record: only the last pass knows which are neighbours in the output.
-  Part spill(std::span<const Part> parts) {
+  MergeInput spill(std::span<const MergeInput> members) {
     const u64 begin = spill_.end();
-    PieceBuilder frames(plan_.read_bytes, [&](Bytes frame) { spill_.append(frame); });
+    PieceBuilder packets(plan_.read_bytes, [&](Bytes packet) { spill_.append(packet); });
     const u32 trailer = source_.schema().format.trailer_size();
-    for (StreamMerger merger(source_.schema(), open(parts), plan_.record_bytes); !merger.at_end();
+    for (StreamMerger merger(source_.schema(), open(members), plan_.record_bytes); !merger.at_end();
          merger.advance()) {
-      frames.append({merger.record().data, merger.record().size + trailer});
+      packets.append({merger.record().data, merger.record().size + trailer});
     }
-    frames.flush();
-    for (const Part& part : parts) spill_.discard(part.begin, part.end);
+    packets.flush();
+    for (const MergeInput& member : members) spill_.discard(member.begin, member.end);
     ++stats_.runs;
     return {.begin = begin, .end = spill_.end()};
   }
 
   void write_output() {
     destination_.reserve();
-    StreamMerger merger(source_.schema(), open(parts_), plan_.record_bytes);
+    StreamMerger merger(source_.schema(), open(members_), plan_.record_bytes);
     OutputWriter writer(destination_.sink(), outgoing_, pool_, [](u64) {});
     writer.append(destination_.header());
     PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
@@ -151,17 +152,17 @@ class FileMerge {
     destination_.commit(stats_, totals.dropped_hash);
   }
 
-  std::vector<std::unique_ptr<PieceStream>> open(std::span<const Part> parts) {
+  std::vector<std::unique_ptr<PieceStream>> open(std::span<const MergeInput> members) {
     const ReadLimits limits{
         .ahead = StreamPlan::kReadsAhead, .fills_pieces = false, .bytes = budget_.run_size};
     std::vector<std::unique_ptr<PieceStream>> streams;
-    for (const Part& part : parts) {
-      if (!part.input) {
-        streams.push_back(std::make_unique<SpilledStream>(spill_, part));
+    for (const MergeInput& member : members) {
+      if (!member.input) {
+        streams.push_back(std::make_unique<SpilledStream>(spill_, member));
         continue;
       }
       streams.push_back(std::make_unique<InputStream>(
-          std::make_unique<RecordReader>(source_, *part.input, io_, limits), incoming_,
+          std::make_unique<RecordReader>(source_, *member.input, io_, limits), incoming_,
           [this](u64 bytes) {
             progress_.bytes += bytes;
             options_.progress_callback()(progress_);
@@ -180,10 +181,10 @@ class FileMerge {
   BufferRing incoming_;
   BufferRing outgoing_;
   Io io_;
-  FrameLog spill_;
+  PacketLog spill_;
   Destination destination_;
   ThreadPool pool_;
-  std::vector<Part> parts_;
+  std::vector<MergeInput> members_;
   Progress progress_;
   Stats stats_{.backend = "cpu"};
 };

@@ -11,10 +11,11 @@ class RecordMeter {
  public:
   explicit RecordMeter(const RecordFormat& format) : format_(format) {}
 
-  /// Returns whether its size is now known. The first piece of a frame has all of its header.
+  /// Returns whether its size is now known. The first piece of a key-value record has all of its
+  /// header.
   bool feed(Bytes piece) {
     if (format_.is_framed) {
-      bytes_ = frame_size(little_endian(piece.first(kFrameHeaderBytes)));
+      bytes_ = key_value_size(little_endian(piece.first(kKeyValueHeaderBytes)));
       return true;
     }
     const auto end = format_.is_csv

@@ -86,7 +86,7 @@ class RecordSplitter {
   /// The first place after `from` in the rest of the piece where the record could end.
   [[nodiscard]] std::optional<u64> possible_end(u64 from) const {
     if (format_.trailer_size() == 0) {
-      const u64 missing = (format_.is_fixed() ? format_.fixed_size : size_of_frame()) - held_;
+      const u64 missing = (format_.is_fixed() ? format_.fixed_size : stated_size()) - held_;
       return missing <= rest_.size() ? std::optional(missing) : std::nullopt;
     }
     if (from == rest_.size()) return std::nullopt;
@@ -95,13 +95,13 @@ class RecordSplitter {
     return static_cast<const u8*>(end) + 1 - rest_.data();
   }
 
-  /// Of the next frame, or more than has come if its header has not.
-  [[nodiscard]] u64 size_of_frame() const {
-    if (held_ + rest_.size() < kFrameHeaderBytes) return kFrameHeaderBytes;
+  /// The size of the next key-value record, or more than has come if its header has not.
+  [[nodiscard]] u64 stated_size() const {
+    if (held_ + rest_.size() < kKeyValueHeaderBytes) return kKeyValueHeaderBytes;
     u64 header = 0;
-    for (u64 i = 0; i < kFrameHeaderBytes; ++i)
+    for (u64 i = 0; i < kKeyValueHeaderBytes; ++i)
       header |= u64{i < held_ ? joined_[i] : rest_[i - held_]} << 8 * i;
-    return frame_size(header);
+    return key_value_size(header);
   }
 
   /// Whether `record`, which grows from call to call, ends outside quotes.

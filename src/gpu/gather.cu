@@ -25,7 +25,7 @@ struct GatherVector {
 
 void GpuExecutor::gather(const SortedTable& sorted, u64 offset, MutableBytes target) const {
   const DeviceScope scope = activate();
-  const Turns<Lane>::Turn lane = gpu_.gather_lanes.take();
+  const ObjectPool<Lane>::Handle lane = gpu_.gather_lanes.take();
   auto busy = gpu_.clock.busy(Stage::kKernels);
   launch_for_each(
       lane->stream, ceil_div(target.size(), sizeof(uint4)),

@@ -53,7 +53,7 @@ class GpuBackend final : public Backend {
   void upload(u8* target, Bytes source) override { copy(target, source.data(), source.size()); }
 
   void copy(u8* target, const u8* source, u64 bytes) override {
-    const Turns<Lane>::Turn lane = upload_lanes_.take();
+    const ObjectPool<Lane>::Handle lane = upload_lanes_.take();
     const auto busy = resources_.clock.busy(Stage::kUpload);
     lane->stream.copy(target, source, bytes);
   }
@@ -68,9 +68,9 @@ class GpuBackend final : public Backend {
   MemoryMeter& host_memory_;
   MemoryMeter& gpu_memory_;
   Stream kernels_;
-  Turns<Lane> upload_lanes_;
+  ObjectPool<Lane> upload_lanes_;
   std::unique_ptr<Region> lane_buffers_;
-  Turns<Lane> gather_lanes_;
+  ObjectPool<Lane> gather_lanes_;
   GpuResources resources_;
 };
 

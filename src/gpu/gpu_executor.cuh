@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backend/executor.hpp"
+#include "base/object_pool.hpp"
 #include "base/stage_clock.hpp"
-#include "base/turns.hpp"
 #include "gpu/runtime.hpp"
 
 namespace gpusort {
@@ -30,7 +30,7 @@ void launch_for_each(const Stream& stream, u64 count, const Body& body) {
 /// What all batches on one GPU share.
 struct GpuResources {
   Stream& kernels;
-  Turns<Lane>& gather_lanes;  ///< Each with a buffer for a piece.
+  ObjectPool<Lane>& gather_lanes;  ///< Each with a buffer for a piece.
   ThreadPool& host_threads;
   StageClock& clock;
 };

@@ -4,7 +4,7 @@
 #include "gpusort/column.hpp"
 #include "gpusort/key.hpp"
 #include "gpusort/line_key.hpp"
-#include "keys/frame.hpp"
+#include "keys/key_value.hpp"
 #include "keys/key_view.hpp"
 
 namespace gpusort {
@@ -101,7 +101,7 @@ struct KeyPart {
 /// The part of a record that ends its key. It is compared in place, and so costs no copy.
 struct KeySlice {
   static constexpr u32 kToEnd = ~u32{0};
-  static constexpr u32 kFrameKey = kToEnd - 1;  ///< As long as the record's header says.
+  static constexpr u32 kStatedSize = kToEnd - 1;  ///< As long as the record's header says.
 
   u32 offset = 0;
   u32 size = 0;
@@ -121,15 +121,15 @@ struct KeySpec {
 
   /// Puts together the key of `record`, whose parts were encoded as `encoded`.
   [[nodiscard]] GPUSORT_HD KeyView key(ByteView encoded, ByteView record) const {
-    const u32 size = slice.size == KeySlice::kFrameKey
-                         ? frame_key_size(load_little_endian(record.data))
+    const u32 size = slice.size == KeySlice::kStatedSize
+                         ? stated_key_size(load_little_endian(record.data))
                          : min_of(slice.size, record.size - slice.offset);
     return {encoded, {record.data + slice.offset, size}, slice.descending};
   }
 
   /// The size of every key, or `kVaries`.
   [[nodiscard]] GPUSORT_HD u32 key_size() const {
-    if (encoded_size == kVaries || slice.size >= KeySlice::kFrameKey) return kVaries;
+    if (encoded_size == kVaries || slice.size >= KeySlice::kStatedSize) return kVaries;
     return encoded_size + slice.size;
   }
 };

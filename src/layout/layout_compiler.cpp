@@ -138,7 +138,7 @@ void LayoutCompiler::settle(Format format) {
 Schema LayoutCompiler::compile() const {
   if (format() == Format::kKeyValue) {
     return complete(
-        {.format = {.is_framed = true}, .slice = {kFrameHeaderBytes, KeySlice::kFrameKey}});
+        {.format = {.is_framed = true}, .slice = {kKeyValueHeaderBytes, KeySlice::kStatedSize}});
   }
   return complete(format() == Format::kFixed ? compile_fixed() : compile_lines());
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/sink.hpp"
-#include "run/frame_log.hpp"
+#include "run/packet_log.hpp"
 
 namespace gpusort {
 
@@ -23,7 +23,7 @@ class Spool final : public Sink {
   void release(Bytes header);
 
  private:
-  FrameLog log_;
+  PacketLog log_;
   MemoryMeter memory_;
   BufferRing ring_;
   std::unique_ptr<Sink> target_;

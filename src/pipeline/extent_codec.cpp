@@ -27,8 +27,8 @@ ExtentCodec::ExtentCodec(const Plan& plan, Backend& backend, StageClock& clock)
       governor_(plan.budget.compression, plan.codecs),
       coders_(std::vector<Coder>(plan.codecs)) {}
 
-Turns<ExtentCodec::Coder>::Turn ExtentCodec::take_coder() {
-  Turns<Coder>::Turn coder = coders_.take();
+ObjectPool<ExtentCodec::Coder>::Handle ExtentCodec::take_coder() {
+  ObjectPool<Coder>::Handle coder = coders_.take();
   if (!coder->scratch) {
     coder->scratch = backend_.make_staging(extent_bytes_, Backend::Staging::kReadable);
     coder->scratch->commit(extent_bytes_);
@@ -38,7 +38,7 @@ Turns<ExtentCodec::Coder>::Turn ExtentCodec::take_coder() {
 
 u64 ExtentCodec::shrink(MutableBytes extent, double storage_seconds_per_byte) {
   if (!governor_.should_compress(storage_seconds_per_byte)) return extent.size();
-  const Turns<Coder>::Turn coder = take_coder();
+  const ObjectPool<Coder>::Handle coder = take_coder();
   const auto busy = clock_.busy(Stage::kCodec);
   const double start = thread_seconds();
   const std::optional<u64> size =
@@ -49,7 +49,7 @@ u64 ExtentCodec::shrink(MutableBytes extent, double storage_seconds_per_byte) {
 }
 
 bool ExtentCodec::upload(Bytes stored, const Address& target, u64 raw_size) {
-  const Turns<Coder>::Turn coder = take_coder();
+  const ObjectPool<Coder>::Handle coder = take_coder();
   const MutableBytes raw(coder->scratch->data(), raw_size);
   auto busy = clock_.busy(Stage::kCodec);
   if (!coder->codec.decompress(stored, raw)) return false;

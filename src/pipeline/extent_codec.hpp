@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "base/object_pool.hpp"
 #include "base/stage_clock.hpp"
-#include "base/turns.hpp"
 #include "codec/block_codec.hpp"
 #include "pipeline/worker.hpp"
 #include "run/compression_governor.hpp"
@@ -31,13 +31,13 @@ class ExtentCodec {
   };
 
   /// Its scratch buffer is made when it is first taken, since pinning is slow.
-  [[nodiscard]] Turns<Coder>::Turn take_coder();
+  [[nodiscard]] ObjectPool<Coder>::Handle take_coder();
 
   const u64 extent_bytes_;
   Backend& backend_;
   StageClock& clock_;
   CompressionGovernor governor_;
-  Turns<Coder> coders_;
+  ObjectPool<Coder> coders_;
 };
 
 }  // namespace gpusort

@@ -45,7 +45,7 @@ std::vector<SharedRun> Pipeline::finish_as_runs() {
 void Pipeline::finish_with(const Slice& slice) {
   former_.reset();
   first_runs_ = slice.runs.size();
-  if (can_merge(session_.plan, slice.runs.size(), load_of(slice.runs).edges)) {
+  if (can_merge(session_.plan, slice.runs.size(), totals_of(slice.runs).edges)) {
     runs_ = slice.runs;
   } else {
     trim_pass(slice);
@@ -81,19 +81,19 @@ void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
     merge_into_run(*begun, progress);
     begun.reset();
   }
-  for (; !begun && !can_merge(session_.plan, runs_.size(), load_of(runs_).edges); ++passes_)
+  for (; !begun && !can_merge(session_.plan, runs_.size(), totals_of(runs_).edges); ++passes_)
     merge_pass();
   if (passes_ > 1) session_.clock.end_phase("merge");
 
   const MergeMark start = begun.value_or(MergeMark{.runs = runs_.size(), .is_last = true});
-  result_bytes_ = load_of(runs_).total.bytes;
+  result_bytes_ = totals_of(runs_).total.bytes;
   records_out_ = start.records;
   merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
 }
 
 void Pipeline::trim_pass(const Slice& slice) {
   ++passes_;
-  Progress progress{Progress::Phase::kMerging, 0, load_of(slice.runs).total.bytes};
+  Progress progress{Progress::Phase::kMerging, 0, totals_of(slice.runs).total.bytes};
   Volume guide_edges;
   for (const Slice::Guide& guide : slice.guides) guide_edges += guide.block.largest_block;
   for (u64 first = 0, count = 0; first < slice.runs.size(); first += count) {
@@ -106,13 +106,13 @@ void Pipeline::trim_pass(const Slice& slice) {
 }
 
 void Pipeline::merge_pass() {
-  const MergeLoad all = load_of(runs_);
+  const RunTotals all = totals_of(runs_);
   Progress progress{Progress::Phase::kMerging, 0, all.total.bytes};
   Volume edges = all.edges;
   for (u64 first = 0; first + 1 < runs_.size() && !can_merge(session_.plan, runs_.size(), edges);
        ++first) {
     const u64 count = group_size(session_.plan, std::span(runs_).subspan(first));
-    const Volume group_edges = load_of(std::span(runs_).subspan(first, count)).edges;
+    const Volume group_edges = totals_of(std::span(runs_).subspan(first, count)).edges;
     merge_into_run({.first_run = first, .runs = count}, progress);
     edges = edges - group_edges + runs_[first].largest_block;
   }

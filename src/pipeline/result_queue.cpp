@@ -13,7 +13,7 @@ ResultQueue::~ResultQueue() {
   ready_.clear();  // The producer may be waiting for these buffers.
 }
 
-std::optional<ResultQueue::Part> ResultQueue::next() {
+std::optional<ResultQueue::Item> ResultQueue::next() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return has_ended_ || ready_.contains(taken_); });
   if (failure_) std::rethrow_exception(failure_);
@@ -46,18 +46,18 @@ void ResultQueue::gather(Batch& batch) {
     if (end.rank == at.rank) end.offset = at.offset + room;
     piece.set_data(0, end.offset - at.offset);
     tasks.run(session_.pool, [this, &batch, offset = at.offset, number = started_++,
-                              part = Part{std::move(piece), end.rank - at.rank}]() mutable {
-      batch.gather(offset, part.piece.data());
-      deliver(number, std::move(part));
+                              item = Item{std::move(piece), end.rank - at.rank}]() mutable {
+      batch.gather(offset, item.piece.data());
+      deliver(number, std::move(item));
     });
     at = end;
   }
   tasks.wait();
 }
 
-void ResultQueue::deliver(u64 number, Part part) {
+void ResultQueue::deliver(u64 number, Item item) {
   const std::lock_guard lock(mutex_);
-  if (!is_abandoned_) ready_.emplace(number, std::move(part));
+  if (!is_abandoned_) ready_.emplace(number, std::move(item));
   changed_.notify_all();
 }
 

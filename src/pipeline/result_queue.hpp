@@ -13,8 +13,8 @@ namespace gpusort {
 /// ring allows. One reader at a time.
 class ResultQueue {
  public:
-  /// Whole records or, if it has none, a part of one that is longer than a buffer and goes on.
-  struct Part {
+  /// Whole records or, if it has none, a item of one that is longer than a buffer and goes on.
+  struct Item {
     Lease piece;
     u64 records = 0;
   };
@@ -23,13 +23,13 @@ class ResultQueue {
   ResultQueue(Session& session, Pipeline& pipeline);
   ~ResultQueue();
 
-  /// Waits for the next part, and returns nothing after the last.
-  [[nodiscard]] std::optional<Part> next();
+  /// Waits for the next item, and returns nothing after the last.
+  [[nodiscard]] std::optional<Item> next();
 
  private:
   void produce();
   void gather(Batch& batch);
-  void deliver(u64 number, Part part);
+  void deliver(u64 number, Item item);
   [[nodiscard]] bool is_abandoned();
 
   Session& session_;
@@ -38,7 +38,7 @@ class ResultQueue {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<u64, Part> ready_;  // By their numbers.
+  std::map<u64, Item> ready_;  // By their numbers.
   u64 taken_ = 0;
   bool has_ended_ = false;
   bool is_abandoned_ = false;

@@ -29,7 +29,7 @@ class RunFormer {
   /// The same for `size` bytes that lie anywhere. It returns when it has them all.
   void push(u64 size, const Put& put);
 
-  /// Says, for the sake of frames, that a record starts at `offset` of all that is pushed.
+  /// Says that a key-value record starts at `offset` of all that is pushed.
   void mark_record(u64 offset) { marks_.push_back(offset); }
 
   /// Ends the input, which must end with a whole record. Returns its only batch, sorted, if it fits

@@ -15,10 +15,10 @@ std::vector<u64> anchors_of(const Window& window) {
 
 }  // namespace
 
-MergeLoad load_of(std::span<const Run> runs) {
-  MergeLoad load;
-  for (const Run& run : runs) load.add(run.total, run.largest_block);
-  return load;
+RunTotals totals_of(std::span<const Run> runs) {
+  RunTotals totals;
+  for (const Run& run : runs) totals.add(run.total, run.largest_block);
+  return totals;
 }
 
 RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs,
@@ -26,8 +26,8 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
     : session_(session),
       ring_(ring),
       mark_(start),
-      total_bytes_(load_of(runs).total.bytes),
-      plan_(plan_merge(session.plan, load_of(runs))),
+      total_bytes_(totals_of(runs).total.bytes),
+      plan_(plan_merge(session.plan, totals_of(runs))),
       cursor_(session.index, runs, session.rules.schema.slice.descending),
       wanted_(session.rules.schema.limit - start.records) {
   session_.spill.flush();
@@ -40,42 +40,44 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
 void RunMerger::checkpoint() {
   session_.folder->manifest().merge = mark_;
   session_.checkpoint(Manifest::Step::kWindow);
-  session_.spill.discard(turns_.front().finished, total_bytes_);
+  session_.spill.discard(pending_.front().finished, total_bytes_);
 }
 
-void RunMerger::load(Turn& turn, u64 number) {
+void RunMerger::load(PendingWindow& pending, u64 number) {
   if (std::exchange(load_has_failed_, true)) return;  // The caller will not get this far.
   if (std::optional<Window> window = cursor_.next(plan_.window, plan_.max_blocks)) {
-    turn.bytes = window->volume.bytes;
-    turn.address = session_.load(number, turn.bytes);
-    load_window(session_, ring_, *window, turn.address, last_loaded_);
-    if (session_.loads() > 1) last_loaded_ = turn.address;
+    pending.bytes = window->volume.bytes;
+    pending.address = session_.load(number, pending.bytes);
+    load_window(session_, ring_, *window, pending.address, last_loaded_);
+    if (session_.loads() > 1) last_loaded_ = pending.address;
     if (session_.folder == nullptr) session_.spill.discard(window->finished, total_bytes_);
-    if (session_.rules.schema.format.is_framed) turn.anchors = anchors_of(*window);
-    turn.cuts = std::move(window->cuts);
-    turn.blocks_passed = window->blocks_passed;
-    turn.finished = std::move(window->finished);
+    if (session_.rules.schema.format.is_framed) pending.anchors = anchors_of(*window);
+    pending.cuts = std::move(window->cuts);
+    pending.blocks_passed = window->blocks_passed;
+    pending.finished = std::move(window->finished);
   }
   load_has_failed_ = false;
 }
 
-void RunMerger::merge(Turn& turn, u64 limit) {
-  turn.loading.wait();
-  if (turn.bytes == 0) return;
+void RunMerger::merge(PendingWindow& pending, u64 limit) {
+  pending.loading.wait();
+  if (pending.bytes == 0) return;
   const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
-  turn.batch = turn.address.worker->open(session_.rules, {.data = turn.address.data,
-                                                          .size = turn.bytes,
-                                                          .counted_bytes = counted ? turn.bytes : 0,
-                                                          .anchors = turn.anchors});
-  turn.batch->merge(turn.cuts, limit);
+  pending.batch =
+      pending.address.worker->open(session_.rules, {.data = pending.address.data,
+                                                    .size = pending.bytes,
+                                                    .counted_bytes = counted ? pending.bytes : 0,
+                                                    .anchors = pending.anchors});
+  pending.batch->merge(pending.cuts, limit);
 }
 
 Batch* RunMerger::next() {
-  if (!turns_.empty()) turns_.pop_front();
+  if (!pending_.empty()) pending_.pop_front();
   if (wanted_ == 0 && !session_.rules.hash_dropped) return nullptr;
-  while (turns_.size() < session_.loads()) {
-    Turn& turn = turns_.emplace_back();
-    turn.loading.run(load_thread_, [this, &turn, number = dealt_++] { load(turn, number); });
+  while (pending_.size() < session_.loads()) {
+    PendingWindow& pending = pending_.emplace_back();
+    pending.loading.run(load_thread_,
+                        [this, &pending, number = dealt_++] { load(pending, number); });
   }
 
   // What a limit leaves to a window is known only after the last, and the host has room to encode
@@ -84,20 +86,20 @@ Batch* RunMerger::next() {
   const u64 workers = session_.workers.size();
   const u64 at_once = schema.limit != kUnlimited || schema.needs_host_encoder() ? 1 : workers;
   for (u64 i = 1; i < at_once; ++i) {
-    Turn& turn = turns_[i];
-    if (std::exchange(turn.is_merging, true)) continue;
-    Worker& worker = session_.worker(dealt_ - turns_.size() + i);
-    turn.merging.run(worker.thread(), [this, &turn] { merge(turn, kUnlimited); });
+    PendingWindow& pending = pending_[i];
+    if (std::exchange(pending.is_merging, true)) continue;
+    Worker& worker = session_.worker(dealt_ - pending_.size() + i);
+    pending.merging.run(worker.thread(), [this, &pending] { merge(pending, kUnlimited); });
   }
-  Turn& turn = turns_.front();
-  turn.is_merging ? turn.merging.wait() : merge(turn, wanted_);
-  if (!turn.batch) return nullptr;
+  PendingWindow& pending = pending_.front();
+  pending.is_merging ? pending.merging.wait() : merge(pending, wanted_);
+  if (!pending.batch) return nullptr;
 
-  wanted_ -= turn.batch->records();
-  mark_.blocks = turn.blocks_passed;
-  mark_.records += turn.batch->records();
-  session_.dropped_hash += turn.batch->dropped_hash();
-  return turn.batch.get();
+  wanted_ -= pending.batch->records();
+  mark_.blocks = pending.blocks_passed;
+  mark_.records += pending.batch->records();
+  session_.dropped_hash += pending.batch->dropped_hash();
+  return pending.batch.get();
 }
 
 }  // namespace gpusort

@@ -11,7 +11,7 @@
 
 namespace gpusort {
 
-[[nodiscard]] MergeLoad load_of(std::span<const Run> runs);
+[[nodiscard]] RunTotals totals_of(std::span<const Run> runs);
 
 /// Merges runs that `can_merge` allows. While the caller uses one window, the next are loaded, and
 /// merged by the other workers. One thread at a time.
@@ -32,7 +32,7 @@ class RunMerger {
 
  private:
   /// A window on its way to the caller.
-  struct Turn {
+  struct PendingWindow {
     Address address;
     u64 bytes = 0;  ///< None after the last window.
     std::vector<u64> anchors;
@@ -45,8 +45,8 @@ class RunMerger {
     TaskGroup merging;
   };
 
-  void load(Turn& turn, u64 number);
-  void merge(Turn& turn, u64 limit);
+  void load(PendingWindow& pending, u64 number);
+  void merge(PendingWindow& pending, u64 limit);
 
   Session& session_;
   BufferRing& ring_;
@@ -59,7 +59,7 @@ class RunMerger {
   std::optional<Address> last_loaded_;  // These two are the load thread's.
   bool load_has_failed_ = false;
   ThreadPool load_thread_{1};
-  std::deque<Turn> turns_;  // The first is the caller's.
+  std::deque<PendingWindow> pending_;  // The first is the caller's.
 };
 
 }  // namespace gpusort

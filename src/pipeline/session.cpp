@@ -29,8 +29,8 @@ Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<
       outgoing(make_ring(Backend::Staging::kReadable)),
       codec(plan, *backends.front(), clock),
       spill(plan, temp_dirs, engines, host_memory, pool),
-      index(files != nullptr ? FrameLog(files->open_index(), index_buffer_bytes(plan))
-                             : FrameLog(temp_dirs.front(), index_buffer_bytes(plan))) {
+      index(files != nullptr ? PacketLog(files->open_index(), index_buffer_bytes(plan))
+                             : PacketLog(temp_dirs.front(), index_buffer_bytes(plan))) {
   if (files != nullptr) spill.adopt(files->open_data());
   if (folder != nullptr) dropped_hash = folder->manifest().dropped_hash;
 }

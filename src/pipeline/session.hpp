@@ -10,7 +10,7 @@
 #include "io/engine.hpp"
 #include "pipeline/extent_codec.hpp"
 #include "pipeline/worker.hpp"
-#include "run/frame_log.hpp"
+#include "run/packet_log.hpp"
 #include "run/resume_folder.hpp"
 #include "run/spill_store.hpp"
 
@@ -50,7 +50,7 @@ struct Session {
   std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
   ExtentCodec codec;
   SpillStore spill;
-  FrameLog index;
+  PacketLog index;
   std::atomic<u64> dropped_hash = 0;  ///< The sum of Batch::dropped_hash so far.
 };
 

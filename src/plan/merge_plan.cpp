@@ -32,27 +32,28 @@ bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
                        fits(plan, edges * kMaxEdgeShare, 2, plan.backend_bytes));
 }
 
-MergePlan plan_merge(const Plan& plan, const MergeLoad& load) {
-  const Volume least = load.edges + load.largest;
+MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
+  const Volume least = totals.edges + totals.largest;
   // A window's runs and its output take space at once, so it is a small part of the whole.
-  const u64 most = plan.expects_disk ? std::max(load.total.bytes / kWindowShare, kMiB) : kUnlimited;
+  const u64 most =
+      plan.expects_disk ? std::max(totals.total.bytes / kWindowShare, kMiB) : kUnlimited;
   const u64 wanted = std::min(
-      std::min(load.total.bytes, most),
-      std::max(load.edges.bytes * kBestEdgeShare,
+      std::min(totals.total.bytes, most),
+      std::max(totals.edges.bytes * kBestEdgeShare,
                plan.on_gpu() ? kGpuWindowBytes : kCpuWindowBytesPerThread * plan.budget.threads));
   // A window pushes runs out of memory only as far as it needs to be worth its edges.
-  const u64 needed = std::min(wanted, load.edges.bytes * (kMaxEdgeShare - 1));
+  const u64 needed = std::min(wanted, totals.edges.bytes * (kMaxEdgeShare - 1));
   // Very long records leave little or no room to load one window while another is merged.
-  const Volume modest = least + load.total.scaled_to(needed / 4);
+  const Volume modest = least + totals.total.scaled_to(needed / 4);
   const unsigned loads = areas_for(plan, modest, 2).total() <= plan.backend_bytes ? 2 : 1;
   const u64 too_large = partition_point<u64>(1, wanted + 1, [&](u64 bytes) {
-    return fits(plan, least + load.total.scaled_to(bytes), loads,
+    return fits(plan, least + totals.total.scaled_to(bytes), loads,
                 bytes <= needed ? plan.backend_bytes : plan.working_bytes);
   });
-  const Volume window = least + load.total.scaled_to(too_large - 1);
+  const Volume window = least + totals.total.scaled_to(too_large - 1);
   const Areas areas = areas_for(plan, window, loads);
   if (areas.total() > plan.backend_bytes) {
-    const u64 enough = std::max(2 * areas.total(), kRecordShare * load.largest.bytes);
+    const u64 enough = std::max(2 * areas.total(), kRecordShare * totals.largest.bytes);
     const u64 shares = plan.on_gpu() ? plan.budget.workers_per_gpu() : 1;
     throw Error(ErrorCode::kOutOfMemory,
                 "the longest records and their keys are too large to merge in this budget; use " +
@@ -75,8 +76,8 @@ MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_b
                            [&](u64 count) { return can_merge(plan, count, block * count); }) -
       1;
   for (; runs > fan_in; runs = ceil_div(runs, fan_in)) ++forecast.passes;
-  const MergeLoad load{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};
-  forecast.window_bytes = plan_merge(plan, load).window.bytes;
+  const RunTotals totals{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};
+  forecast.window_bytes = plan_merge(plan, totals).window.bytes;
   return forecast;
 }
 

@@ -6,7 +6,7 @@
 namespace gpusort {
 
 /// What planning needs to know of some runs.
-struct MergeLoad {
+struct RunTotals {
   u64 runs = 0;
   Volume total;
   Volume edges;    ///< The sum of each run's largest block.
@@ -30,7 +30,7 @@ struct MergePlan {
 };
 
 /// Plans a merge that `can_merge` allows. Throws if the budget cannot hold the longest keys.
-[[nodiscard]] MergePlan plan_merge(const Plan& plan, const MergeLoad& load);
+[[nodiscard]] MergePlan plan_merge(const Plan& plan, const RunTotals& totals);
 
 struct MergeForecast {
   u64 runs = 0;

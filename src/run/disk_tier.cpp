@@ -22,71 +22,73 @@ void DiskTier::create_files() {
   // A tmpfs file takes one write at a time, and one thread cannot keep up with memory.
   const u64 spare = spare_descriptors(4 * kMaxFilesInMemory * folders_.size());
   const u64 each = all_in_memory_ ? std::clamp<u64>(spare / 4 / folders_.size(), 1, threads_) : 1;
-  std::vector<Part> parts;
+  std::vector<Stripe> stripes;
   for (u64 i = 0; i < each * folders_.size(); ++i) {
-    parts.push_back({File::create_temporary(folders_[i % folders_.size()])});
-    if (direct_) parts.back().file.try_direct();
-    parts.back().margin = parts.back().file.free_bytes() / kFolderMarginShare;
+    stripes.push_back({File::create_temporary(folders_[i % folders_.size()])});
+    if (direct_) stripes.back().file.try_direct();
+    stripes.back().margin = stripes.back().file.free_bytes() / kFolderMarginShare;
   }
-  parts_ = std::move(parts);
+  stripes_ = std::move(stripes);
 }
 
 void DiskTier::adopt(File file) {
   // An earlier sort may have written with no alignment, so the end is rounded up.
   const u64 end = round_up(file.status().st_size, kPageBytes);
   if (direct_) file.try_direct();
-  parts_.push_back({.file = std::move(file), .end = end, .reserved = end});
+  stripes_.push_back({.file = std::move(file), .end = end, .reserved = end});
   is_adopted_ = true;
   stored_bytes_ = most_stored_bytes_ = end;
 }
 
 u64 DiskTier::sync() {
   flush();
-  const File& file = parts_.front().file;
+  const File& file = stripes_.front().file;
   file.sync();
   return file.status().st_size;
 }
 
 /// ext4 takes direct writes that extend a file one at a time.
-void DiskTier::reserve(Part& part) {
-  if (part.file.alignment() == 1 || part.end <= part.reserved) return;
-  const u64 begin = std::exchange(part.reserved, part.end);
-  const u64 ahead = std::min({part.end / 8, kMaxReserveBytes, part.file.free_bytes() / 2});
-  const u64 end = part.end + round_up(ahead, kPageBytes);
+void DiskTier::reserve(Stripe& stripe) {
+  if (stripe.file.alignment() == 1 || stripe.end <= stripe.reserved) return;
+  const u64 begin = std::exchange(stripe.reserved, stripe.end);
+  const u64 ahead = std::min({stripe.end / 8, kMaxReserveBytes, stripe.file.free_bytes() / 2});
+  const u64 end = stripe.end + round_up(ahead, kPageBytes);
   try {
-    if (part.file.allocate(begin, end - begin)) part.reserved = end;
+    if (stripe.file.allocate(begin, end - begin)) stripe.reserved = end;
   } catch (const Error& failure) {
     // This may be more than the runs need. If it is not, their writes will say so.
     if (failure.code() != ErrorCode::kNoSpace) throw;
   }
 }
 
-u64 DiskTier::room_of(const Part& part) const {
-  const u64 room = std::min(part.file.free_bytes(), kUnlimited / 2) +
-                   (part.reserved - std::min(part.reserved, part.end));
+u64 DiskTier::room_of(const Stripe& stripe) const {
+  const u64 room = std::min(stripe.file.free_bytes(), kUnlimited / 2) +
+                   (stripe.reserved - std::min(stripe.reserved, stripe.end));
   return room - std::min<u64>(room, bytes_written_ - bytes_landed_);
 }
 
-DiskTier::Part& DiskTier::choose_part(u64 bytes) {
-  if (folders_.size() == 1) return *std::ranges::min_element(parts_, {}, &Part::end);
-  std::vector<Part*> emptiest_first;
-  for (Part& part : parts_) emptiest_first.push_back(&part);
-  std::ranges::stable_sort(emptiest_first, {}, &Part::end);
-  for (Part* part : emptiest_first) {
-    if (room_of(*part) >= part->margin + bytes) return *part;
+DiskTier::Stripe& DiskTier::choose_stripe(u64 bytes) {
+  if (folders_.size() == 1) return *std::ranges::min_element(stripes_, {}, &Stripe::end);
+  std::vector<Stripe*> emptiest_first;
+  for (Stripe& stripe : stripes_) emptiest_first.push_back(&stripe);
+  std::ranges::stable_sort(emptiest_first, {}, &Stripe::end);
+  for (Stripe* stripe : emptiest_first) {
+    if (room_of(*stripe) >= stripe->margin + bytes) return *stripe;
   }
-  return *std::ranges::max_element(parts_, {}, [&](const Part& part) { return room_of(part); });
+  return *std::ranges::max_element(stripes_, {},
+                                   [&](const Stripe& stripe) { return room_of(stripe); });
 }
 
 Place DiskTier::write(Lease piece) {
   writes_.check();
   std::unique_lock lock(mutex_);
-  if (parts_.empty()) create_files();
-  Part* const part = &choose_part(piece.size());
-  const MutableBytes padded = piece.buffer().first(round_up(piece.size(), part->file.alignment()));
-  const Place place{static_cast<u32>(part - parts_.data()), part->end, padded.size()};
-  part->end += padded.size();
-  reserve(*part);
+  if (stripes_.empty()) create_files();
+  Stripe* const stripe = &choose_stripe(piece.size());
+  const MutableBytes padded =
+      piece.buffer().first(round_up(piece.size(), stripe->file.alignment()));
+  const Place place{static_cast<u32>(stripe - stripes_.data()), stripe->end, padded.size()};
+  stripe->end += padded.size();
+  reserve(*stripe);
   stored_bytes_ += padded.size();
   most_stored_bytes_ = std::max(most_stored_bytes_, stored_bytes_);
   bytes_written_ += padded.size();
@@ -94,7 +96,7 @@ Place DiskTier::write(Lease piece) {
 
   std::ranges::fill(padded.subspan(piece.size()), 0);
   time_write(1, 0);
-  io_.write(part->file, place.offset, padded,
+  io_.write(stripe->file, place.offset, padded,
             writes_.after([this, place, held = std::move(piece)] { time_write(-1, place.size); }));
   return place;
 }
@@ -102,8 +104,8 @@ Place DiskTier::write(Lease piece) {
 void DiskTier::flush() {
   writes_.wait();
   const std::lock_guard lock(mutex_);
-  for (Part& part : parts_) {
-    if (std::exchange(part.reserved, part.end) > part.end) part.file.truncate(part.end);
+  for (Stripe& stripe : stripes_) {
+    if (std::exchange(stripe.reserved, stripe.end) > stripe.end) stripe.file.truncate(stripe.end);
   }
 }
 
@@ -127,17 +129,17 @@ double DiskTier::seconds_per_byte() const {
 bool DiskTier::has_room_for(u64 to_write) const {
   return !is_adopted_ && stored_bytes_ < kMinDiscardedBytes &&
          std::ranges::all_of(
-             parts_,
-             [&](const Part& part) {
-               return !part.file.in_memory() && part.file.free_bytes() >= 2 * to_write;
+             stripes_,
+             [&](const Stripe& stripe) {
+               return !stripe.file.in_memory() && stripe.file.free_bytes() >= 2 * to_write;
              });
 }
 
 void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   const std::lock_guard lock(mutex_);
   for (const Place& place : places) {
-    if (place.file >= parts_.size()) continue;
-    std::map<u64, u64>& unused = parts_[place.file].unused;
+    if (place.file >= stripes_.size()) continue;
+    std::map<u64, u64>& unused = stripes_[place.file].unused;
     u64 end = place.offset + place.size;
     if (const auto next = unused.extract(end)) end = next.mapped();
     const auto added = unused.emplace(place.offset, end).first;
@@ -151,16 +153,16 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
     return;
 
   discards_.wait();  // So that the space in use falls no further behind than two shares.
-  for (Part& part : parts_) {
-    discards_.run(discarders_, [&file = part.file, unused = std::exchange(part.unused, {})] {
+  for (Stripe& stripe : stripes_) {
+    discards_.run(discarders_, [&file = stripe.file, unused = std::exchange(stripe.unused, {})] {
       for (const auto& [begin, end] : unused) file.discard(begin, end - begin);
     });
   }
   // Where space is short, the next writes may need these very pages.
-  const auto is_short = [&](const Part& part) {
-    return part.file.free_bytes() < 4 * unused_bytes_;
+  const auto is_short = [&](const Stripe& stripe) {
+    return stripe.file.free_bytes() < 4 * unused_bytes_;
   };
-  if (std::ranges::any_of(parts_, is_short)) discards_.wait();
+  if (std::ranges::any_of(stripes_, is_short)) discards_.wait();
   stored_bytes_ -= std::exchange(unused_bytes_, 0);
 }
 

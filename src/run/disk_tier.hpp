@@ -36,13 +36,15 @@ class DiskTier {
   /// stored, and kept while there is ample room for `to_write` bytes. From one thread at a time.
   void discard(std::span<const Place> places, u64 to_write);
 
-  [[nodiscard]] const File& file_of(const Place& place) const { return parts_.at(place.file).file; }
+  [[nodiscard]] const File& file_of(const Place& place) const {
+    return stripes_.at(place.file).file;
+  }
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Part {
+  struct Stripe {
     File file;
     u64 end = 0;
     u64 reserved = 0;
@@ -52,10 +54,10 @@ class DiskTier {
 
   void create_files();
   /// The one that holds least, of those that have room for `bytes`.
-  [[nodiscard]] Part& choose_part(u64 bytes);
-  [[nodiscard]] u64 room_of(const Part& part) const;
+  [[nodiscard]] Stripe& choose_stripe(u64 bytes);
+  [[nodiscard]] u64 room_of(const Stripe& stripe) const;
   [[nodiscard]] bool has_room_for(u64 to_write) const;
-  static void reserve(Part& part);
+  static void reserve(Stripe& stripe);
   /// Counts a write as started, or as ended with `bytes`.
   void time_write(int change, u64 bytes);
 
@@ -66,7 +68,7 @@ class DiskTier {
   const bool all_in_memory_;
 
   std::mutex mutex_;
-  std::vector<Part> parts_;
+  std::vector<Stripe> stripes_;
   bool is_adopted_ = false;
   u64 unused_bytes_ = 0;
   u64 stored_bytes_ = 0;

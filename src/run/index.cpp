@@ -10,8 +10,8 @@
 namespace gpusort {
 namespace {
 
-/// The rest of a long key is cut into frames of this size.
-constexpr u32 kKeyFrameBytes = 16 * kKiB;
+/// The rest of a long key is cut into packets of this size.
+constexpr u32 kKeyPacketBytes = 16 * kKiB;
 
 int compare_common_part(Bytes a, Bytes b) {
   const std::size_t size = std::min(a.size(), b.size());
@@ -25,7 +25,7 @@ int IndexKey::compare(const IndexKey& other, bool descending) const {
   u64 offset = rest_offset;
   u64 other_offset = other.rest_offset;
   const u32 shorter = std::min(size, other.size);
-  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyFrameBytes) {
+  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyPacketBytes) {
     order = compare_common_part(log->read(offset), other.log->read(other_offset));
   }
   return order != 0 ? order : compare_sizes(size, other.size, descending);
@@ -55,12 +55,12 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   put_key(entry, key_size, key_head, previous_head_);
   log_.append(entry);
 
-  constexpr u32 kReadBytes = 16 * kKeyFrameBytes;  // Each read waits for the backend.
+  constexpr u32 kReadBytes = 16 * kKeyPacketBytes;  // Each read waits for the backend.
   for (u32 depth = kKeyHeadBytes; depth < key_size; depth += kReadBytes) {
     entry.resize(std::min(kReadBytes, key_size - depth));
     read_key(depth, entry);
-    for (u64 at = 0; at < entry.size(); at += kKeyFrameBytes) {
-      log_.append(Bytes(entry).subspan(at, std::min<u64>(kKeyFrameBytes, entry.size() - at)));
+    for (u64 at = 0; at < entry.size(); at += kKeyPacketBytes) {
+      log_.append(Bytes(entry).subspan(at, std::min<u64>(kKeyPacketBytes, entry.size() - at)));
     }
   }
 
@@ -69,7 +69,7 @@ void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const Re
   run_.largest_block = run_.largest_block.max(block.volume);
 }
 
-IndexCursor::IndexCursor(const FrameSource& log, const Run& run)
+IndexCursor::IndexCursor(const PacketSource& log, const Run& run)
     : file_(run.excerpt ? run.excerpt->file : 0),
       blocks_left_(run.blocks),
       next_offset_(run.index_offset),
@@ -86,8 +86,8 @@ void IndexCursor::advance() {
 
 void IndexCursor::read_entry() {
   offset_ = next_offset_;
-  const std::vector<u8> frame = key_.log->read(next_offset_);
-  NumberReader entry(frame);
+  const std::vector<u8> packet = key_.log->read(next_offset_);
+  NumberReader entry(packet);
   block_.volume = {.records = entry.take(kMaxBatchRecords), .key_bytes = entry.take()};
   block_.extents.resize(entry.take(entry.left()));
   for (Extent& extent : block_.extents) {
@@ -101,7 +101,7 @@ void IndexCursor::read_entry() {
   key_.take(entry);
   key_.rest_offset = next_offset_;
   const u64 rest = key_.size - key_.head.size();
-  next_offset_ += rest + ceil_div(rest, kKeyFrameBytes) * FrameLog::kFrameOverhead;
+  next_offset_ += rest + ceil_div(rest, kKeyPacketBytes) * PacketLog::kPacketOverhead;
 }
 
 }  // namespace gpusort

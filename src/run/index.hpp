@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "run/frame_log.hpp"
 #include "run/numbers.hpp"
+#include "run/packet_log.hpp"
 #include "run/run.hpp"
 
 namespace gpusort {
@@ -15,7 +15,7 @@ inline constexpr u32 kKeyHeadBytes = 224;
 
 /// The first key of a block.
 struct IndexKey {
-  const FrameSource* log = nullptr;
+  const PacketSource* log = nullptr;
   u32 size = 0;
   std::vector<u8> head;
   u64 rest_offset = 0;  ///< In the log.
@@ -37,7 +37,7 @@ class IndexWriter {
   using ReadKey = std::function<void(u32 depth, MutableBytes target)>;
 
   /// Goes on with `begun`, whose entries end the log, if that has any blocks.
-  explicit IndexWriter(FrameLog& log, const Run& begun = {})
+  explicit IndexWriter(PacketLog& log, const Run& begun = {})
       : log_(log), run_(begun.blocks > 0 ? begun : Run{.index_offset = log.end()}) {}
 
   /// Adds the next block, whose first key has `key_size` bytes and starts with `key_head`.
@@ -46,7 +46,7 @@ class IndexWriter {
   [[nodiscard]] const Run& run() const { return run_; }
 
  private:
-  FrameLog& log_;
+  PacketLog& log_;
   Run run_;
   std::vector<u8> previous_head_;
 };
@@ -55,7 +55,7 @@ class IndexWriter {
 class IndexCursor {
  public:
   /// `log` holds its index, unless it is an excerpt.
-  IndexCursor(const FrameSource& log, const Run& run);
+  IndexCursor(const PacketSource& log, const Run& run);
 
   [[nodiscard]] bool at_end() const { return blocks_left_ == 0; }
   [[nodiscard]] const Block& block() const { return block_; }

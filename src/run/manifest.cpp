@@ -7,10 +7,10 @@ namespace {
 
 constexpr std::string_view kMagic = "gpusort";
 
-void put_run(std::vector<u8>& frame, const Run& run) {
-  put_numbers(frame, {run.index_offset, run.blocks});
+void put_run(std::vector<u8>& packet, const Run& run) {
+  put_numbers(packet, {run.index_offset, run.blocks});
   for (const Volume& volume : {run.total, run.largest_block})
-    put_numbers(frame, {volume.bytes, volume.records, volume.key_bytes});
+    put_numbers(packet, {volume.bytes, volume.records, volume.key_bytes});
 }
 
 Run take_run(NumberReader& in) {
@@ -21,18 +21,18 @@ Run take_run(NumberReader& in) {
 }  // namespace
 
 std::vector<u8> Manifest::encode(const SortIdentity& identity) {
-  std::vector<u8> frame;
-  put_text(frame, kMagic);
-  put_numbers(frame, {kFormatVersion, identity.token});
-  put_text(frame, identity.ordering);
-  put_text(frame, identity.output);
+  std::vector<u8> packet;
+  put_text(packet, kMagic);
+  put_numbers(packet, {kFormatVersion, identity.token});
+  put_text(packet, identity.ordering);
+  put_text(packet, identity.output);
   for (const FileStamp& input : identity.inputs)
-    put_numbers(frame, {input.size, input.modified, input.sample});
-  return frame;
+    put_numbers(packet, {input.size, input.modified, input.sample});
+  return packet;
 }
 
-Manifest Manifest::decode(Bytes first_frame) {
-  NumberReader in(first_frame);
+Manifest Manifest::decode(Bytes first_packet) {
+  NumberReader in(first_packet);
   NumberReader::require(in.take_text() == kMagic);
   if (const u64 version = in.take(); version != kFormatVersion) {
     throw Error(ErrorCode::kInvalidArgument, "it has format version " + std::to_string(version) +
@@ -45,34 +45,34 @@ Manifest Manifest::decode(Bytes first_frame) {
 }
 
 std::vector<u8> Manifest::encode(Step step, const Run& run) const {
-  std::vector<u8> frame;
-  put_numbers(frame, {static_cast<u64>(step), schema_hash, data_bytes, index_bytes, records_in,
-                      dropped_hash});
+  std::vector<u8> packet;
+  put_numbers(packet, {static_cast<u64>(step), schema_hash, data_bytes, index_bytes, records_in,
+                       dropped_hash});
   const MergeMark mark = merge.value_or(MergeMark{});
   const Conclusion end = conclusion.value_or(Conclusion{});
   switch (step) {
-    case Step::kRun: put_numbers(frame, {input.input, input.bytes, input.rows}); break;
+    case Step::kRun: put_numbers(packet, {input.input, input.bytes, input.rows}); break;
     case Step::kInputEnded:
-    case Step::kCopying: return frame;
+    case Step::kCopying: return packet;
     case Step::kWindow:
     case Step::kMerged:
-      put_numbers(frame,
+      put_numbers(packet,
                   {mark.first_run, mark.runs, mark.blocks, mark.records, mark.is_last ? 1U : 0U,
                    mark.output.bytes, mark.output.tally.hash, mark.output.tally.counted_lines});
       break;
-    case Step::kConcluded: put_numbers(frame, {end.crc.value_or(0)}); [[fallthrough]];
+    case Step::kConcluded: put_numbers(packet, {end.crc.value_or(0)}); [[fallthrough]];
     case Step::kConcludedWithoutCrc:
-      put_numbers(frame, {end.output.size, end.output.modified, end.output.sample, end.records});
-      for (const u64 number : inputs_in_place) put_numbers(frame, {number});
-      return frame;
+      put_numbers(packet, {end.output.size, end.output.modified, end.output.sample, end.records});
+      for (const u64 number : inputs_in_place) put_numbers(packet, {number});
+      return packet;
   }
-  put_run(frame, step == Step::kRun ? run : mark.run);
-  if (step == Step::kWindow && mark.output.crc) put_numbers(frame, {*mark.output.crc});
-  return frame;
+  put_run(packet, step == Step::kRun ? run : mark.run);
+  if (step == Step::kWindow && mark.output.crc) put_numbers(packet, {*mark.output.crc});
+  return packet;
 }
 
-void Manifest::apply(Bytes frame) {
-  NumberReader in(frame);
+void Manifest::apply(Bytes packet) {
+  NumberReader in(packet);
   const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kConcluded)));
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
     *member = in.take();

@@ -95,15 +95,15 @@ struct Manifest {
   std::vector<u64> inputs_in_place;  ///< Those that are the output too, as of the conclusion.
   bool is_copying = false;           ///< Whether the old output may have begun to change.
 
-  /// The first frame.
+  /// The first packet.
   [[nodiscard]] static std::vector<u8> encode(const SortIdentity& identity);
   /// Throws `kInvalidArgument` for a later version, and `kCorruption` for nonsense.
-  [[nodiscard]] static Manifest decode(Bytes first_frame);
+  [[nodiscard]] static Manifest decode(Bytes first_packet);
 
-  /// The frame for a step, from the members that it changes. A new run is given apart.
+  /// The packet for a step, from the members that it changes. A new run is given apart.
   [[nodiscard]] std::vector<u8> encode(Step step, const Run& run = {}) const;
-  /// Takes the step of such a frame.
-  void apply(Bytes frame);
+  /// Takes the step of such a packet.
+  void apply(Bytes packet);
 };
 
 }  // namespace gpusort

@@ -23,10 +23,10 @@ inline void put_text(std::vector<u8>& target, std::string_view text) {
   for (const u8 byte : as_bytes(text)) target.push_back(byte);
 }
 
-/// Reads a frame that has passed its checksum. Each call throws if it makes no sense even so.
+/// Reads a packet that has passed its checksum. Each call throws if it makes no sense even so.
 class NumberReader {
  public:
-  explicit NumberReader(Bytes frame) : rest_(frame) {}
+  explicit NumberReader(Bytes packet) : rest_(packet) {}
 
   static void require(bool is_sound) {
     if (!is_sound) throw Error(ErrorCode::kCorruption, "a stored index or manifest is damaged");

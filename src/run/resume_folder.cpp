@@ -39,26 +39,26 @@ ResumeFolder::ResumeFolder(std::string path)
 void ResumeFolder::read_manifest() {
   u64 sound_bytes = 0;
   try {
-    const FrameLog log(open_own(path_ + kManifest), 0);
+    const PacketLog log(open_own(path_ + kManifest), 0);
     for (u64 offset = 0; offset < log.end(); sound_bytes = offset) {
-      const std::vector<u8> frame = log.read(offset);
+      const std::vector<u8> packet = log.read(offset);
       try {
         if (sound_bytes == 0) {
-          manifest_ = Manifest::decode(frame);
+          manifest_ = Manifest::decode(packet);
         } else {
-          manifest_.apply(frame);
+          manifest_.apply(packet);
         }
       } catch (const Error& failure) {
         if (failure.code() != ErrorCode::kCorruption) refuse(failure.what());
-        return;  // A crash makes no such frame, so nothing here is to be trusted.
+        return;  // A crash makes no such packet, so nothing here is to be trusted.
       }
     }
   } catch (const Error& failure) {
     if (failure.code() != ErrorCode::kCorruption) throw;
   }
   if (sound_bytes == 0) return;
-  log_ = std::make_unique<FrameLog>(reopen_at(open_own(path_ + kManifest), sound_bytes),
-                                    kManifestBufferBytes);
+  log_ = std::make_unique<PacketLog>(reopen_at(open_own(path_ + kManifest), sound_bytes),
+                                     kManifestBufferBytes);
   // Its last step and its name may never have been synced, and are now relied on.
   log_->sync();
   folder_.sync();
@@ -69,7 +69,7 @@ void ResumeFolder::begin(const SortIdentity& identity) {
   sync_way_to(folder_);  // The folder, and some above it, may be new.
   for (const char* name : {kData, kIndex}) open_own(path_ + name).close();
   manifest_ = {.identity = identity};
-  log_ = std::make_unique<FrameLog>(open_own(path_ + kManifest), kManifestBufferBytes);
+  log_ = std::make_unique<PacketLog>(open_own(path_ + kManifest), kManifestBufferBytes);
   log_->append(Manifest::encode(identity));
   log_->sync();
   folder_.sync();
@@ -84,11 +84,11 @@ File ResumeFolder::open_index() const {
 }
 
 void ResumeFolder::record(Manifest::Step step, const Run& run) {
-  const std::vector<u8> frame = manifest_.encode(step, run);
+  const std::vector<u8> packet = manifest_.encode(step, run);
   require_lock();
-  log_->append(frame);
+  log_->append(packet);
   log_->sync();
-  manifest_.apply(frame);
+  manifest_.apply(packet);
 }
 
 void ResumeFolder::require_lock() const {

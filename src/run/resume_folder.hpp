@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "run/frame_log.hpp"
 #include "run/manifest.hpp"
+#include "run/packet_log.hpp"
 #include "run/resume_lock.hpp"
 #include "run/run_files.hpp"
 
@@ -14,7 +14,7 @@ namespace gpusort {
 /// One thread at a time.
 class ResumeFolder final : public RunFiles {
  public:
-  /// Creates the folder if need be, and reads its manifest up to the first frame that is torn.
+  /// Creates the folder if need be, and reads its manifest up to the first packet that is torn.
   explicit ResumeFolder(std::string path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -49,7 +49,7 @@ class ResumeFolder final : public RunFiles {
   File folder_;
   const std::unique_ptr<ResumeLock> lock_;
   Manifest manifest_;
-  std::unique_ptr<FrameLog> log_;
+  std::unique_ptr<PacketLog> log_;
 };
 
 [[nodiscard]] FileStamp stamp_of(const File& file);

@@ -26,11 +26,11 @@ struct Block {
   std::vector<Extent> extents;
 };
 
-class FrameSource;
+class PacketSource;
 
 /// What it takes to read some blocks of a run that another task has stored.
 struct Excerpt {
-  const FrameSource* index = nullptr;
+  const PacketSource* index = nullptr;
   u32 file = 0;                ///< Of its extents.
   std::vector<u8> first_head;  ///< Of its first key, if that follows another in the index.
   bool begins_slice = false;   ///< Its first record is the first to merge.
@@ -40,7 +40,7 @@ struct Excerpt {
 
 /// All that stays in memory of a run. Its blocks are found through its index.
 struct Run {
-  u64 index_offset = 0;  ///< Of its first entry in the FrameLog.
+  u64 index_offset = 0;  ///< Of its first entry in the PacketLog.
   u64 blocks = 0;
   Volume total;
   Volume largest_block;  ///< In each measure.

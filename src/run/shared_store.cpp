@@ -13,18 +13,19 @@ constexpr u64 kMaxKeptFiles = 4096;
 }  // namespace
 
 SharedStore::SharedStore(u64 cache_bytes)
-    : max_kept_(spare_descriptors(2 * kMaxKeptFiles) / 2), frames_(cache_bytes) {}
+    : max_kept_(spare_descriptors(2 * kMaxKeptFiles) / 2), packets_(cache_bytes) {}
 
 void SharedStore::add(std::string data_path, std::string index_path,
                       std::span<const SharedRun> runs) {
-  const u32 file = Place::kFirstShared + static_cast<u32>(parts_.size());
-  const Part& part = parts_.emplace_back(*this, file, std::move(data_path), std::move(index_path));
-  for (const SharedRun& shared : runs) runs_.push_back({shared.run, shared.summary, &part, file});
+  const u32 file = Place::kFirstShared + static_cast<u32>(tasks_.size());
+  const TaskFiles& files =
+      tasks_.emplace_back(*this, file, std::move(data_path), std::move(index_path));
+  for (const SharedRun& shared : runs) runs_.push_back({shared.run, shared.summary, &files, file});
 }
 
-SharedStore::Part& SharedStore::part_of(const Place& place) {
-  NumberReader::require(place.file - Place::kFirstShared < parts_.size());
-  return parts_[place.file - Place::kFirstShared];
+SharedStore::TaskFiles& SharedStore::files_of(const Place& place) {
+  NumberReader::require(place.file - Place::kFirstShared < tasks_.size());
+  return tasks_[place.file - Place::kFirstShared];
 }
 
 std::shared_ptr<const File> SharedStore::open(Slot& slot) {
@@ -39,13 +40,13 @@ std::shared_ptr<const File> SharedStore::open(Slot& slot) {
   return file;
 }
 
-std::vector<u8> SharedStore::Part::read(u64& offset) const {
-  std::vector<u8> payload = store.frames_.get({file, offset}, [&] {
+std::vector<u8> SharedStore::TaskFiles::read(u64& offset) const {
+  std::vector<u8> payload = store.packets_.get({file, offset}, [&] {
     const std::shared_ptr<const File> opened = store.open(index);
     u64 at = offset;
-    return read_frame(*opened, index.bytes, at);
+    return read_packet(*opened, index.bytes, at);
   });
-  offset += FrameLog::kFrameOverhead + payload.size();
+  offset += PacketLog::kPacketOverhead + payload.size();
   return payload;
 }
 

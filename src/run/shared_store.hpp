@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "run/frame_cache.hpp"
+#include "run/packet_cache.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {
@@ -27,9 +27,9 @@ class SharedStore {
   void expect_large_reads() { reads_are_large_ = true; }
 
   [[nodiscard]] std::shared_ptr<const File> open(const Place& place) {
-    return open(part_of(place).data);
+    return open(files_of(place).data);
   }
-  [[nodiscard]] const std::string& name(const Place& place) { return part_of(place).data.path; }
+  [[nodiscard]] const std::string& name(const Place& place) { return files_of(place).data.path; }
 
  private:
   struct Slot {
@@ -39,9 +39,9 @@ class SharedStore {
     std::weak_ptr<const File> file;
   };
 
-  /// As a FrameSource, it is the index.
-  struct Part final : FrameSource {
-    Part(SharedStore& owner, u32 number, std::string data_path, std::string index_path)
+  /// As a PacketSource, it is the index.
+  struct TaskFiles final : PacketSource {
+    TaskFiles(SharedStore& owner, u32 number, std::string data_path, std::string index_path)
         : store(owner),
           file(number),
           data{std::move(data_path), true},
@@ -55,13 +55,13 @@ class SharedStore {
     mutable Slot index;
   };
 
-  [[nodiscard]] Part& part_of(const Place& place);
+  [[nodiscard]] TaskFiles& files_of(const Place& place);
   [[nodiscard]] std::shared_ptr<const File> open(Slot& slot);
 
   const u64 max_kept_;
-  FrameCache frames_;
+  PacketCache packets_;
   bool reads_are_large_ = false;
-  std::deque<Part> parts_;
+  std::deque<TaskFiles> tasks_;
   std::vector<SharedRun> runs_;
   std::mutex mutex_;
   std::deque<std::shared_ptr<const File>> kept_;  // Those that were opened last.

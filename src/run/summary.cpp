@@ -4,7 +4,7 @@
 
 namespace gpusort {
 
-Summary write_summary(FrameLog& log, const Run& run) {
+Summary write_summary(PacketLog& log, const Run& run) {
   const auto group_blocks = static_cast<u64>(std::ceil(std::sqrt(run.blocks)));
   Summary summary{.offset = log.end()};
   std::vector<u8> previous_head;
@@ -24,7 +24,7 @@ Summary write_summary(FrameLog& log, const Run& run) {
   return summary;
 }
 
-SummaryCursor::SummaryCursor(const FrameSource& log, const Summary& summary)
+SummaryCursor::SummaryCursor(const PacketSource& log, const Summary& summary)
     : entries_left_(summary.entries), next_offset_(summary.offset), key_{.log = &log} {
   if (!at_end()) read_entry();
 }
@@ -37,8 +37,8 @@ void SummaryCursor::advance() {
 }
 
 void SummaryCursor::read_entry() {
-  const std::vector<u8> frame = key_.log->read(next_offset_);
-  NumberReader entry(frame);
+  const std::vector<u8> packet = key_.log->read(next_offset_);
+  NumberReader entry(packet);
   blocks_ = entry.take();
   bytes_ = entry.take();
   index_offset_ = entry.take();

@@ -16,12 +16,12 @@ struct Summary {
 struct SharedRun {
   Run run;
   Summary summary;
-  const FrameSource* index = nullptr;  ///< These two are as in Excerpt, once it is opened.
+  const PacketSource* index = nullptr;  ///< These two are as in Excerpt, once it is opened.
   u32 file = 0;
 };
 
 /// Appends the summary of `run` to the log that holds its index.
-[[nodiscard]] Summary write_summary(FrameLog& log, const Run& run);
+[[nodiscard]] Summary write_summary(PacketLog& log, const Run& run);
 
 /// A block of a run, and how to start reading at it.
 struct Landmark {
@@ -35,7 +35,7 @@ struct Landmark {
 /// Walks through a run's groups.
 class SummaryCursor {
  public:
-  SummaryCursor(const FrameSource& log, const Summary& summary);
+  SummaryCursor(const PacketSource& log, const Summary& summary);
 
   [[nodiscard]] bool at_end() const { return entries_left_ == 0; }
   /// Of the group's first block.

@@ -15,7 +15,7 @@ void add_places(std::vector<Place>& places, const Block& block) {
   }
 }
 
-std::vector<IndexCursor> cursors_of(const FrameLog& log, std::span<const Run> runs) {
+std::vector<IndexCursor> cursors_of(const PacketLog& log, std::span<const Run> runs) {
   std::vector<IndexCursor> cursors;
   cursors.reserve(runs.size());
   for (const Run& run : runs) cursors.emplace_back(log, run);
@@ -24,7 +24,7 @@ std::vector<IndexCursor> cursors_of(const FrameLog& log, std::span<const Run> ru
 
 }  // namespace
 
-WindowCursor::WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending)
+WindowCursor::WindowCursor(const PacketLog& log, std::span<const Run> runs, bool descending)
     : heap_(cursors_of(log, runs), descending),
       has_ended_(heap_.at_end()),
       taken_(runs.size()),

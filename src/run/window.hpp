@@ -41,7 +41,7 @@ struct Window {
 class WindowCursor {
  public:
   /// If excerpts among `runs` have the cuts of a slice, it yields only what lies between those.
-  WindowCursor(const FrameLog& log, std::span<const Run> runs, bool descending);
+  WindowCursor(const PacketLog& log, std::span<const Run> runs, bool descending);
 
   /// Returns the longest next window that fits in `room` and has about `max_blocks` at most, or
   /// nothing after the last. `room` must hold the largest block of each run, and one more.

@@ -17,14 +17,14 @@ using Format = Layout::Format;
 /// Threads share a copy in parts of this size.
 constexpr u64 kShareBytes = 256 * kKiB;
 
-/// Calls `visit` with the offset of each frame, and returns whether the last is whole.
+/// Calls `visit` with the offset of each record, and returns whether the last is whole.
 template <class Visit>
-bool walk_frames(Bytes frames, const Visit& visit) {
+bool walk_key_values(Bytes records, const Visit& visit) {
   u64 at = 0;
-  for (; at + kFrameHeaderBytes <= frames.size();
-       at += frame_size(little_endian(frames.subspan(at, kFrameHeaderBytes))))
+  for (; at + kKeyValueHeaderBytes <= records.size();
+       at += key_value_size(little_endian(records.subspan(at, kKeyValueHeaderBytes))))
     visit(at);
-  return at == frames.size();
+  return at == records.size();
 }
 
 void copy_on_threads(ThreadPool& pool, u8* target, Bytes source) {
@@ -64,7 +64,7 @@ void Intake::check_size(u64 bytes) const {
 
 void Intake::check(Bytes records) const {
   check_size(records.size());
-  if (format_ == Format::kKeyValue && !walk_frames(records, [&](u64) {
+  if (format_ == Format::kKeyValue && !walk_key_values(records, [&](u64) {
         if (settings_.cancelled) throw_cancelled();
       }))
     throw_invalid_argument("a push does not end with a whole key and value");
@@ -73,7 +73,7 @@ void Intake::check(Bytes records) const {
 void Intake::check(Bytes key, Bytes value) const {
   if (format_ != Format::kKeyValue)
     throw_invalid_argument("only Layout::key_value takes a key and a value");
-  if (kFrameHeaderBytes + key.size() + value.size() > kMaxRecordBytes)
+  if (kKeyValueHeaderBytes + key.size() + value.size() > kMaxRecordBytes)
     throw_invalid_argument("a key and its value are over the limit of 1 GiB");
 }
 
@@ -81,7 +81,7 @@ void Intake::push(Bytes records) {
   if (records.empty()) return;
   const u64 offset = bytes_;
   if (format_ == Format::kKeyValue)
-    walk_frames(records, [&](u64 at) {
+    walk_key_values(records, [&](u64 at) {
       if (settings_.cancelled) throw_cancelled();
       mark_record(offset + at);
     });
@@ -90,8 +90,8 @@ void Intake::push(Bytes records) {
 }
 
 void Intake::push(Bytes key, Bytes value) {
-  std::array<u8, kFrameHeaderBytes> header{};
-  put_little_endian(header, frame_header(key.size(), value.size()));
+  std::array<u8, kKeyValueHeaderBytes> header{};
+  put_little_endian(header, key_value_header(key.size(), value.size()));
   mark_record(bytes_);
   for (const Bytes part : {Bytes(header), key, value}) append(part);
 }

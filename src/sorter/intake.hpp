@@ -38,7 +38,7 @@ class Intake {
   void append_staged(Bytes bytes);
   void flush();
   void report_progress() const;
-  /// Tells the pipeline, now and then, where a frame starts.
+  /// Tells the pipeline, now and then, where a key-value record starts.
   void mark_record(u64 offset);
   void end_line(u8 last_byte);
 

@@ -24,16 +24,16 @@ std::optional<SortedBatch> Outlet::pull() {
   }
   if (has_ended_) return std::nullopt;
   if (!queue_) queue_ = std::make_unique<ResultQueue>(stage_.session(), stage_.pipeline());
-  while (std::optional<ResultQueue::Part> part = queue_->next()) {
-    const Bytes bytes = part->piece.data();
+  while (std::optional<ResultQueue::Item> item = queue_->next()) {
+    const Bytes bytes = item->piece.data();
     pass(bytes);
-    if (part->records > 0 && loan_.joined.size() == 0) {
-      loan_.piece = std::move(part->piece);
-      return lend(bytes, part->records);
+    if (item->records > 0 && loan_.joined.size() == 0) {
+      loan_.piece = std::move(item->piece);
+      return lend(bytes, item->records);
     }
     loan_.joined.append(bytes, stage_.session().plan.max_record_bytes + kMaxCountBytes +
-                                   part->piece.buffer().size());
-    if (part->records > 0) return lend(loan_.joined.bytes(), part->records);
+                                   item->piece.buffer().size());
+    if (item->records > 0) return lend(loan_.joined.bytes(), item->records);
   }
   end();
   return std::nullopt;

@@ -12,7 +12,7 @@ namespace gpusort {
 namespace {
 
 /// Over all sorters. It is above 0 within a callback.
-thread_local unsigned turns_of_this_thread = 0;
+thread_local unsigned calls_of_this_thread = 0;
 
 Bytes bytes_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const u8*>(bytes.data()), bytes.size()};
@@ -36,14 +36,14 @@ class __attribute__((visibility("hidden"))) Sorter::State {
 
   template <class Check, class Push>
   void push(const Check& check, const Push& push) {
-    const Turn turn = take_turn();
+    const CallGuard call = begin_call();
     if (!intake_) throw_wrong_order("a Sorter takes no records after finish()");
     check(*intake_);
     attempt([&] { push(*intake_); });
   }
 
   void finish() {
-    const Turn turn = take_turn();
+    const CallGuard call = begin_call();
     if (!intake_) throw_wrong_order("finish() has been called already");
     attempt([&] {
       intake_->finish();
@@ -72,16 +72,16 @@ class __attribute__((visibility("hidden"))) Sorter::State {
 
   void cancel() noexcept {
     settings_.cancelled = true;
-    // A callback must not wait, as another may be waiting for it. Whoever has the turn frees all.
+    // A callback must not wait, as another may be waiting for it. The running call frees all.
     if (holder_ == std::this_thread::get_id()) return;
     std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock && turns_of_this_thread > 0) return;
+    if (!lock && calls_of_this_thread > 0) return;
     if (!lock) lock.lock();
     release();
   }
 
   Stats stats() {
-    const Turn turn = take_turn();
+    const CallGuard call = begin_call();
     if (intake_) throw_wrong_order("call finish() before asking for a Sorter's statistics");
     Stats stats = stats_;
     settings_.clock.report(stats);
@@ -91,33 +91,33 @@ class __attribute__((visibility("hidden"))) Sorter::State {
  private:
   enum class Reader { kHost, kDevice };
 
-  struct EndTurn {
+  struct EndCall {
     void operator()(State* state) const {
       if (state->settings_.cancelled) state->release();
-      --turns_of_this_thread;
+      --calls_of_this_thread;
       state->holder_.store({}, std::memory_order_relaxed);
       state->mutex_.unlock();
     }
   };
-  using Turn = std::unique_ptr<State, EndTurn>;
+  using CallGuard = std::unique_ptr<State, EndCall>;
 
-  Turn take_turn() {
+  CallGuard begin_call() {
     const std::thread::id self = std::this_thread::get_id();
     if (holder_.load(std::memory_order_relaxed) == self)
       throw_wrong_order("a Sorter's callback may only cancel it");
     mutex_.lock();
     holder_.store(self, std::memory_order_relaxed);
-    ++turns_of_this_thread;
-    Turn turn(this);
+    ++calls_of_this_thread;
+    CallGuard call(this);
     if (failure_) std::rethrow_exception(failure_);
     if (settings_.cancelled) throw_cancelled();
-    return turn;
+    return call;
   }
 
   /// Calls `pull` unless the result has ended.
   template <class Pull>
   void read(Reader reader, const Pull& pull) {
-    const Turn turn = take_turn();
+    const CallGuard call = begin_call();
     if (intake_) throw_wrong_order("call finish() before pulling from a Sorter");
     if (reader_.value_or(reader) != reader)
       throw_wrong_order("pull() and pull_device() cannot be mixed");
@@ -221,9 +221,9 @@ Record SortedBatch::take_record(const RecordFormat& format, std::span<const std:
   rest = rest.subspan(record.bytes.size());
   if (!format.is_framed) return record;
   const u32 key_size =
-      frame_key_size(little_endian(bytes_of(record.bytes.first(kFrameHeaderBytes))));
-  record.key = record.bytes.subspan(kFrameHeaderBytes, key_size);
-  record.value = record.bytes.subspan(kFrameHeaderBytes + key_size);
+      stated_key_size(little_endian(bytes_of(record.bytes.first(kKeyValueHeaderBytes))));
+  record.key = record.bytes.subspan(kKeyValueHeaderBytes, key_size);
+  record.value = record.bytes.subspan(kKeyValueHeaderBytes + key_size);
   return record;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "format/preamble.hpp"
-#include "job/engine.hpp"
+#include "job/execution.hpp"
 #include "layout/layout_compiler.hpp"
 #include "output/verifier.hpp"
 

@@ -16,21 +16,21 @@ void use_gpu() {
   if (strikes(Fault::kGpuError)) throw Error(ErrorCode::kGpu, "the GPU failed; use --backend cpu");
 }
 
-/// Owns a `Part`, and uses the GPU at each call of it.
-template <class Part>
+/// Owns a `Wrapped`, and uses the GPU at each call of it.
+template <class Wrapped>
 class OnGpu {
  public:
-  explicit OnGpu(std::unique_ptr<Part> part) : part_(std::move(part)) {}
+  explicit OnGpu(std::unique_ptr<Wrapped> wrapped) : wrapped_(std::move(wrapped)) {}
 
-  Part* operator->() const {
+  Wrapped* operator->() const {
     use_gpu();
-    return part_.get();
+    return wrapped_.get();
   }
   /// For what the host knows without asking.
-  [[nodiscard]] const Part& known() const { return *part_; }
+  [[nodiscard]] const Wrapped& known() const { return *wrapped_; }
 
  private:
-  std::unique_ptr<Part> part_;
+  std::unique_ptr<Wrapped> wrapped_;
 };
 
 class PlayedBatch final : public Batch {

@@ -37,7 +37,7 @@ set(sources
   src/io/hidden_path.cpp
   src/keys/general_number.cpp
   src/run/checksum.cpp
-  src/run/frame_log.cpp
+  src/run/packet_log.cpp
   src/run/index.cpp
   src/run/manifest.cpp
   tools/ext/arguments.cpp

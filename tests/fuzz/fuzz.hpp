@@ -53,14 +53,14 @@ inline std::string_view take_until(std::string_view& text, std::string_view sepa
   return part;
 }
 
-/// Cuts an input into frames at each "||". Each is a copy, so that ASan guards its end.
-inline std::vector<std::vector<u8>> frames_of(std::string_view input) {
-  std::vector<std::vector<u8>> frames;
+/// Cuts an input into packets at each "||". Each is a copy, so that ASan guards its end.
+inline std::vector<std::vector<u8>> packets_of(std::string_view input) {
+  std::vector<std::vector<u8>> packets;
   while (!input.empty()) {
-    const Bytes frame = as_bytes(take_until(input, "||"));
-    frames.emplace_back(frame.begin(), frame.end());
+    const Bytes packet = as_bytes(take_until(input, "||"));
+    packets.emplace_back(packet.begin(), packet.end());
   }
-  return frames;
+  return packets;
 }
 
 }  // namespace gpusort::fuzz

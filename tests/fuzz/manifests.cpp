@@ -1,4 +1,4 @@
-// The input is the frames of a manifest: the sort's identity, and then its steps. The last is
+// The input is the packets of a manifest: the sort's identity, and then its steps. The last is
 // also read as the receipts of a work folder.
 #include "cluster/receipts.hpp"
 #include "fuzz.hpp"
@@ -11,7 +11,7 @@ void test_identity(const SortIdentity& identity) {
   const SortIdentity again = Manifest::decode(Manifest::encode(identity)).identity;
   require(again.token == identity.token && again.ordering == identity.ordering &&
               again.output == identity.output && again.inputs == identity.inputs,
-          "an identity survives as a frame");
+          "an identity survives as a packet");
 }
 
 void test_marks(const Manifest& manifest) {
@@ -25,25 +25,26 @@ void test_marks(const Manifest& manifest) {
 }
 
 template <class Receipt>
-void test_receipt(Bytes frame) {
-  const auto receipt = unless_refused([&] { return decode_receipt<Receipt>(frame); });
+void test_receipt(Bytes packet) {
+  const auto receipt = unless_refused([&] { return decode_receipt<Receipt>(packet); });
   if (!receipt) return;
   const std::vector<u8> again = encode_receipt(*receipt);
-  require(encode_receipt(decode_receipt<Receipt>(again)) == again, "a receipt survives as a frame");
+  require(encode_receipt(decode_receipt<Receipt>(again)) == again,
+          "a receipt survives as a packet");
 }
 
 }  // namespace
 
 void test(std::string_view input) {
-  const std::vector<std::vector<u8>> frames = frames_of(input);
-  if (frames.empty()) return;
-  test_receipt<SortReceipt>(frames.back());
-  test_receipt<PartReceipt>(frames.back());
-  test_receipt<SliceReceipt>(frames.back());
-  auto manifest = unless_refused([&] { return Manifest::decode(frames.front()); });
+  const std::vector<std::vector<u8>> packets = packets_of(input);
+  if (packets.empty()) return;
+  test_receipt<SortReceipt>(packets.back());
+  test_receipt<PartReceipt>(packets.back());
+  test_receipt<SliceReceipt>(packets.back());
+  auto manifest = unless_refused([&] { return Manifest::decode(packets.front()); });
   if (!manifest) return;
   test_identity(manifest->identity);
-  for (const std::vector<u8>& step : std::span(frames).subspan(1)) {
+  for (const std::vector<u8>& step : std::span(packets).subspan(1)) {
     if (!accepts([&] { manifest->apply(step); })) return;
     test_marks(*manifest);
   }

@@ -1,4 +1,4 @@
-// The input is read twice: as the frames of a run's index, which get the right checksums, and as
+// The input is read twice: as the packets of a run's index, which get the right checksums, and as
 // the raw bytes of a log's file.
 #include <sys/mman.h>
 
@@ -19,16 +19,16 @@ void test_block(const Block& block) {
   require(bytes == block.volume.bytes, "a block is as large as its extents");
 }
 
-void test_index(const std::vector<std::vector<u8>>& frames) {
-  FrameLog log("", kUnlimited);
-  for (const std::vector<u8>& frame : frames) log.append(frame);
+void test_index(const std::vector<std::vector<u8>>& packets) {
+  PacketLog log("", kUnlimited);
+  for (const std::vector<u8>& packet : packets) log.append(packet);
   u64 offset = 0;
-  for (const std::vector<u8>& frame : frames) {
-    require(log.read(offset) == frame, "a log returns what it was given");
+  for (const std::vector<u8>& packet : packets) {
+    require(log.read(offset) == packet, "a log returns what it was given");
   }
 
   accepts([&] {
-    IndexCursor cursor(log, {.blocks = frames.size()});
+    IndexCursor cursor(log, {.blocks = packets.size()});
     for (IndexCursor previous = cursor; !cursor.at_end(); cursor.advance()) {
       test_block(cursor.block());
       require(cursor.key().compare(previous.key(), false) ==
@@ -43,14 +43,14 @@ void test_index(const std::vector<std::vector<u8>>& frames) {
 void test_raw_log(Bytes bytes) {
   File file(::memfd_create("log", 0), "log");
   file.write_at(0, bytes);
-  const FrameLog log(std::move(file), 0);
+  const PacketLog log(std::move(file), 0);
   accepts([&] {
     for (u64 offset = 0; offset < log.end();) {
-      const u64 start = offset + FrameLog::kFrameOverhead;
-      const std::vector<u8> frame = log.read(offset);
+      const u64 start = offset + PacketLog::kPacketOverhead;
+      const std::vector<u8> packet = log.read(offset);
       require(
-          offset <= bytes.size() && std::ranges::equal(frame, bytes.first(offset).subspan(start)),
-          "a frame is the bytes of the file");
+          offset <= bytes.size() && std::ranges::equal(packet, bytes.first(offset).subspan(start)),
+          "a packet is the bytes of the file");
     }
   });
 }
@@ -58,7 +58,7 @@ void test_raw_log(Bytes bytes) {
 }  // namespace
 
 void test(std::string_view input) {
-  test_index(frames_of(input));
+  test_index(packets_of(input));
   test_raw_log(as_bytes(input));
 }
 

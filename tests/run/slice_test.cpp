@@ -8,14 +8,14 @@
 namespace gpusort::test {
 namespace {
 
-/// An index that counts the frames that are read of it.
-struct CountedIndex final : FrameSource {
+/// An index that counts the packets that are read of it.
+struct CountedIndex final : PacketSource {
   [[nodiscard]] std::vector<u8> read(u64& offset) const override {
     ++reads;
     return log.read(offset);
   }
 
-  FrameLog log{"", kUnlimited};
+  PacketLog log{"", kUnlimited};
   mutable u64 reads = 0;
 };
 

@@ -16,7 +16,7 @@ Bytes bytes_of(const std::string& text) {
 }
 
 /// Indexes a run of one-byte records. A block's place is (run, position of its first record).
-gpusort::Run index_run(FrameLog& log, Random& random, const std::vector<Record>& records) {
+gpusort::Run index_run(PacketLog& log, Random& random, const std::vector<Record>& records) {
   IndexWriter writer(log);
   for (u64 position = 0; position < records.size();) {
     const u64 count = std::min<u64>(1 + random.below(8), records.size() - position);
@@ -38,7 +38,7 @@ TEST(Windows, HoldEveryRecordOnceInOrderAndStaySmallForAnyKeys) {
     Random random(seed);
     const std::string prefix(random.pick<u64>({0, 0, kKeyHeadBytes - 1, 20'000}), 'p');
     const u64 key_letters = random.below(6);  // At 0, all keys are equal.
-    FrameLog log(scratch.folder(), 500);
+    PacketLog log(scratch.folder(), 500);
     std::vector<std::vector<Record>> records(1 + random.below(6));
     std::vector<gpusort::Run> runs;
     std::vector<Record> expected;

@@ -151,7 +151,7 @@ TEST_P(SorterManners, CallbacksMayCancelEachOthersSorters) {
 TEST_P(SorterManners, MisuseThrowsAndChangesNothing) {
   EXPECT_EQ(code_of([] { Sorter{Layout::automatic()}; }), ErrorCode::kInvalidArgument);
   EXPECT_EQ(code_of([] { Sorter{Layout::fixed(4).by(Key::u64(0))}; }), ErrorCode::kInvalidArgument);
-  EXPECT_EQ(code_of([] { Sorter{Layout::key_value()}.push("not a frame"); }),
+  EXPECT_EQ(code_of([] { Sorter{Layout::key_value()}.push("not a pair!"); }),
             ErrorCode::kInvalidArgument);
 
   Sorter sorter(Layout::fixed(2), options());

@@ -9,31 +9,31 @@
 
 namespace gpusort {
 
-/// Frames to read. Thread-safe.
-class FrameSource {
+/// Packets to read. Thread-safe.
+class PacketSource {
  public:
-  virtual ~FrameSource() = default;
+  virtual ~PacketSource() = default;
 
-  /// Returns the payload of the frame at `offset`, and moves `offset` to the next frame.
+  /// Returns the payload of the packet at `offset`, and moves `offset` to the next packet.
   [[nodiscard]] virtual std::vector<u8> read(u64& offset) const = 0;
 };
 
-/// As FrameSource::read, for a file of `file_bytes`.
-[[nodiscard]] std::vector<u8> read_frame(const File& file, u64 file_bytes, u64& offset);
+/// As PacketSource::read, for a file of `file_bytes`.
+[[nodiscard]] std::vector<u8> read_packet(const File& file, u64 file_bytes, u64& offset);
 
-/// Checksummed frames, such as the entries of all runs' indexes. The newest stay in memory, and the
-/// rest go to an unnamed file, so memory does not grow with the input. Thread-safe.
-class FrameLog final : public FrameSource {
+/// Checksummed packets, such as the entries of all runs' indexes. The newest stay in memory, and
+/// the rest go to an unnamed file, so memory does not grow with the input. Thread-safe.
+class PacketLog final : public PacketSource {
  public:
-  static constexpr u64 kFrameOverhead = 12;
+  static constexpr u64 kPacketOverhead = 12;
 
-  FrameLog(std::string folder, u64 memory_bytes)
+  PacketLog(std::string folder, u64 memory_bytes)
       : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
 
-  /// A log in `file`, which has frames up to its end already.
-  FrameLog(File file, u64 memory_bytes);
+  /// A log in `file`, which has packets up to its end already.
+  PacketLog(File file, u64 memory_bytes);
 
-  /// The offset of the next frame to be appended.
+  /// The offset of the next packet to be appended.
   [[nodiscard]] u64 end() const;
 
   void append(Bytes payload);
@@ -41,12 +41,12 @@ class FrameLog final : public FrameSource {
   [[nodiscard]] std::vector<u8> read(u64& offset) const override { return read(offset, 0); }
   /// The same, with `padding` zeros after the payload.
   [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding) const;
-  /// Writes all frames so far to the file.
+  /// Writes all packets so far to the file.
   void flush();
   /// The same, durably.
   void sync();
 
-  /// Gives back the space of frames that will not be read again.
+  /// Gives back the space of packets that will not be read again.
   void discard(u64 begin, u64 end) const;
 
   [[nodiscard]] u64 file_bytes() const;

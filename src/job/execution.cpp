@@ -1,4 +1,4 @@
-#include "job/engine.hpp"
+#include "job/execution.hpp"
 
 namespace gpusort {
 

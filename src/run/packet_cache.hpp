@@ -9,13 +9,13 @@
 
 namespace gpusort {
 
-/// The frames that were used last, within some memory. Thread-safe.
-class FrameCache {
+/// The packets that were used last, within some memory. Thread-safe.
+class PacketCache {
  public:
   /// A file's number, and an offset in it.
   using Key = std::pair<u32, u64>;
 
-  explicit FrameCache(u64 bytes) : half_(bytes / 2) {}
+  explicit PacketCache(u64 bytes) : half_(bytes / 2) {}
 
   /// Returns the payload at `key`, from `read()` if it does not have it.
   template <class Read>

@@ -1,4 +1,4 @@
-#include "run/frame_log.hpp"
+#include "run/packet_log.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,13 +10,14 @@
 namespace gpusort {
 namespace {
 
-/// A frame is the payload's checksum (8 bytes), its size (4), then the payload.
-using FrameHeader = std::array<u8, FrameLog::kFrameOverhead>;
+/// A packet is the payload's checksum (8 bytes), its size (4), then the payload.
+using PacketHeader = std::array<u8, PacketLog::kPacketOverhead>;
 
-/// Reads through `copy(offset, target)`, and not past `limit`. Returns nothing for a damaged frame.
+/// Reads through `copy(offset, target)`, and not past `limit`. Returns nothing for a damaged
+/// packet.
 template <class Copy>
-std::optional<std::vector<u8>> take_frame(u64& offset, u64 limit, u64 padding, const Copy& copy) {
-  FrameHeader header{};
+std::optional<std::vector<u8>> take_packet(u64& offset, u64 limit, u64 padding, const Copy& copy) {
+  PacketHeader header{};
   if (offset > limit || limit - offset < header.size()) return std::nullopt;
   copy(offset, header);
   u64 sum = 0;
@@ -35,31 +36,31 @@ std::optional<std::vector<u8>> take_frame(u64& offset, u64 limit, u64 padding, c
 
 }  // namespace
 
-std::vector<u8> read_frame(const File& file, u64 file_bytes, u64& offset) {
+std::vector<u8> read_packet(const File& file, u64 file_bytes, u64& offset) {
   std::optional<std::vector<u8>> payload =
-      take_frame(offset, file_bytes, 0,
-                 [&](u64 at, MutableBytes target) { file.read_at(at, target, target.size()); });
+      take_packet(offset, file_bytes, 0,
+                  [&](u64 at, MutableBytes target) { file.read_at(at, target, target.size()); });
   if (!payload) throw_damaged(file.name(), offset);
   return std::move(*payload);
 }
 
-FrameLog::FrameLog(File file, u64 memory_bytes)
+PacketLog::PacketLog(File file, u64 memory_bytes)
     : memory_bytes_(memory_bytes), file_(std::move(file)), file_bytes_(file_->status().st_size) {}
 
-u64 FrameLog::end() const {
+u64 PacketLog::end() const {
   const std::lock_guard lock(mutex_);
   return file_bytes_ + newest_.size();
 }
 
-u64 FrameLog::file_bytes() const {
+u64 PacketLog::file_bytes() const {
   const std::lock_guard lock(mutex_);
   return file_bytes_;
 }
 
-void FrameLog::append(Bytes payload) {
+void PacketLog::append(Bytes payload) {
   const u64 sum = checksum(payload);
   const auto size = static_cast<u32>(payload.size());
-  FrameHeader header{};
+  PacketHeader header{};
   std::memcpy(header.data(), &sum, sizeof sum);
   std::memcpy(header.data() + sizeof sum, &size, sizeof size);
 
@@ -69,39 +70,39 @@ void FrameLog::append(Bytes payload) {
   newest_.insert(newest_.end(), payload.begin(), payload.end());
 }
 
-void FrameLog::write_newest() {
+void PacketLog::write_newest() {
   if (!file_) file_ = File::create_temporary(folder_);
   file_->write_at(file_bytes_, newest_);
   file_bytes_ += newest_.size();
   newest_.clear();
 }
 
-void FrameLog::flush() {
+void PacketLog::flush() {
   const std::lock_guard lock(mutex_);
   write_newest();
 }
 
-void FrameLog::sync() {
+void PacketLog::sync() {
   const std::lock_guard lock(mutex_);
   write_newest();
   if (file_) file_->sync();
 }
 
-std::vector<u8> FrameLog::read(u64& offset, u64 padding) const {
+std::vector<u8> PacketLog::read(u64& offset, u64 padding) const {
   const std::lock_guard lock(mutex_);
   const u64 limit = file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size());
   std::optional<std::vector<u8>> payload =
-      take_frame(offset, limit, padding, std::bind_front(&FrameLog::copy, this));
+      take_packet(offset, limit, padding, std::bind_front(&PacketLog::copy, this));
   if (!payload) throw_damaged(file_ ? file_->name() : "an index in memory", offset);
   return std::move(*payload);
 }
 
-void FrameLog::discard(u64 begin, u64 end) const {
+void PacketLog::discard(u64 begin, u64 end) const {
   const std::lock_guard lock(mutex_);
   if (file_ && begin < file_bytes_) file_->discard(begin, std::min(end, file_bytes_) - begin);
 }
 
-void FrameLog::copy(u64 offset, MutableBytes target) const {
+void PacketLog::copy(u64 offset, MutableBytes target) const {
   if (file_ && offset < file_bytes_) return file_->read_at(offset, target, target.size());
   std::copy_n(newest_.data() + (offset - file_bytes_), target.size(), target.data());
 }

@@ -1,0 +1,18 @@
+// A key-value record is the key's size and the value's in 4 bytes each, then the two.
+#pragma once
+
+#include "base/intrinsics.hpp"
+
+namespace gpusort {
+
+inline constexpr u32 kKeyValueHeaderBytes = 8;
+
+/// `header` is the record's first bytes as a little-endian number.
+GPUSORT_HD inline u32 stated_key_size(u64 header) { return static_cast<u32>(header); }
+GPUSORT_HD inline u64 key_value_size(u64 header) {
+  return kKeyValueHeaderBytes + u64{stated_key_size(header)} + (header >> 32);
+}
+
+inline u64 key_value_header(u64 key_size, u64 value_size) { return value_size << 32 | key_size; }
+
+}  // namespace gpusort
