@@ -18,7 +18,7 @@ bool can_enter_midway(const Source& source, const File& file, u64 size) {
   if (compression != Compression::kAuto) return compression == Compression::kNone;
   std::vector<u8> head(std::min(size, kMagicBytes));
   file.read_at(0, head, head.size());
-  return compression_of(head) == Compression::kNone;
+  return codec_with_magic(head) == nullptr;
 }
 
 /// The start of the first line at or after `offset`, which is not 0. It gives up on a line that is

@@ -5,8 +5,6 @@
 #include <future>
 
 #include "base/thread_pool.hpp"
-#include "codec/frame_reader.hpp"
-#include "codec/markers.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 
@@ -17,23 +15,16 @@ namespace {
 constexpr u64 kJobBytes = kMiB;
 constexpr u64 kMaxFrameBytes = 64 * kMiB;
 
-bool is_named_compressed(std::string_view name) {
-  return name.ends_with(".gz") || name.ends_with(".bgz") || name.ends_with(".zst");
-}
-
 /// Gives frames whose ends can be found to other threads, and streams the rest in their turn.
 class Decoder final : public ByteStream {
  public:
-  Decoder(Compression compression, std::unique_ptr<ByteStream> stored, const std::string& name,
+  Decoder(const Codec& codec, std::unique_ptr<ByteStream> stored, const std::string& name,
           const DecoderBudget& budget)
-      : subject_(printable(name) + ": the " +
-                 (compression == Compression::kZstd ? "zstd" : "gzip")),
+      : subject_(printable(name) + ": the " + codec.name),
         budget_(budget),
-        may_be_raw_(!is_named_compressed(name)),
+        may_be_raw_(!name.ends_with(codec.suffix.substr(1))),
         in_(std::move(stored)),
-        frames_(compression == Compression::kZstd
-                    ? make_zstd_reader(budget.bytes - std::min(budget.bytes, kDecoderBytes))
-                    : make_gzip_reader()),
+        frames_(codec.make_reader(budget.bytes - std::min(budget.bytes, kDecoderBytes))),
         pool_(std::max(budget.threads, 1U)) {}
 
   u64 read(MutableBytes target) override {
@@ -139,20 +130,9 @@ class Decoder final : public ByteStream {
 
 }  // namespace
 
-Compression compression_of(Bytes head) {
-  const std::string_view text = as_text(head);
-  if (text.size() < kMagicBytes) return Compression::kNone;
-  if (text.starts_with(markers::kGzipMagic)) return Compression::kGzip;
-  const bool is_skippable =
-      head[0] >> 4 == 5 && text.substr(1).starts_with(markers::kSkippableMagic);
-  return is_skippable || text.starts_with(markers::kZstdMagic) ? Compression::kZstd
-                                                               : Compression::kNone;
-}
-
-std::unique_ptr<ByteStream> make_decoder(Compression compression,
-                                         std::unique_ptr<ByteStream> stored,
+std::unique_ptr<ByteStream> make_decoder(const Codec& codec, std::unique_ptr<ByteStream> stored,
                                          const std::string& name, const DecoderBudget& budget) {
-  return std::make_unique<Decoder>(compression, std::move(stored), name, budget);
+  return std::make_unique<Decoder>(codec, std::move(stored), name, budget);
 }
 
 }  // namespace gpusort

@@ -1,7 +1,6 @@
-// What differs between the compressed formats. A frame is a zstd frame or a gzip member.
+// Reading one compressed format. A frame is a zstd frame or a gzip member.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -67,8 +66,5 @@ class FrameReader {
   /// Throws if the frames so far say that more must follow.
   virtual void check_end() const = 0;
 };
-
-[[nodiscard]] std::unique_ptr<FrameReader> make_zstd_reader(u64 max_window);
-[[nodiscard]] std::unique_ptr<FrameReader> make_gzip_reader();
 
 }  // namespace gpusort

@@ -85,8 +85,7 @@ class FileMerge {
         io_(options.io(), budget_.threads, clock_),
         spill_(temp_dir_, plan_.write_bytes),
         destination_(output, temp_dir_, source_, options, budget_, io_),
-        pool_(source_.layout().output_compression(output) == Compression::kNone ? 1
-                                                                                : budget_.threads),
+        pool_(source_.layout().output_compression(output) ? budget_.threads : 1),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
     members_.reserve(source_.inputs().size());
     for (std::size_t i = 0; i < source_.inputs().size(); ++i) members_.push_back({.input = i});

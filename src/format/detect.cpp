@@ -31,14 +31,6 @@ bool looks_binary(Bytes head) {
          (text.find('\0') != std::string_view::npos || has_invalid_utf8(text));
 }
 
-const char* foreign_compressor(Bytes head) {
-  const std::string_view text = as_text(head);
-  if (text.starts_with("BZh") && text.find("1AY&SY") == 4) return "bzip2";
-  return text.starts_with("\xFD\x37zXZ")        ? "xz"
-         : text.starts_with("\x04\x22\x4D\x18") ? "lz4"
-                                                : nullptr;
-}
-
 void for_each_record(const RecordFormat& format, Bytes head,
                      const std::function<void(ByteView)>& visit) {
   std::vector<u8> padded(head.size() + kReadSlack);

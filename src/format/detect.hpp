@@ -15,9 +15,6 @@ inline constexpr u64 kProbeBytes = 64 * kKiB;
 /// invalid UTF-8.
 [[nodiscard]] bool looks_binary(Bytes head);
 
-/// The program that made `head`, if that is a usual compressor whose format we do not read.
-[[nodiscard]] const char* foreign_compressor(Bytes head);
-
 /// Calls `visit` with the content of each whole record in `head`.
 void for_each_record(const RecordFormat& format, Bytes head,
                      const std::function<void(ByteView)>& visit);

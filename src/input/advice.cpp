@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "codec/codec.hpp"
 #include "format/detect.hpp"
 #include "gpusort/text.hpp"
 #include "keys/decimal.hpp"
@@ -52,8 +53,9 @@ bool locale_collates_otherwise() {
 }  // namespace
 
 bool is_named_csv(std::string name) {
-  for (char& byte : name) byte = static_cast<char>(to_upper(static_cast<u8>(byte)));
-  return name.ends_with(".CSV") || name.ends_with(".CSV.GZ") || name.ends_with(".CSV.ZST");
+  for (char& byte : name) byte = static_cast<char>(is_letter(byte) ? byte | 0x20 : byte);
+  if (const Codec* codec = codec_with_suffix(name)) name.resize(name.size() - codec->suffix.size());
+  return name.ends_with(".csv");
 }
 
 bool has_quoted_newline(Bytes head) {

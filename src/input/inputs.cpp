@@ -5,7 +5,6 @@
 
 #include "base/machine.hpp"
 #include "codec/decoder.hpp"
-#include "codec/zstd_header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
@@ -82,9 +81,10 @@ u64 Inputs::identify(std::size_t index) {
   Input& input = inputs_[index];
   Compression& pending = pending_[index];
   const Bytes head = input.peek(kMagicBytes);
-  if (pending == Compression::kAuto || head.empty()) pending = compression_of(head);
-  return pending == Compression::kNone ? 0
-                                       : kDecoderBytes + first_zstd_window(input.peek(kPageBytes));
+  const Codec* codec =
+      pending == Compression::kAuto || head.empty() ? codec_with_magic(head) : codec_of(pending);
+  pending = codec != nullptr ? codec->id : Compression::kNone;
+  return codec != nullptr ? kDecoderBytes + codec->first_window(input.peek(kPageBytes)) : 0;
 }
 
 Input& Inputs::operator[](std::size_t index) {
@@ -92,8 +92,8 @@ Input& Inputs::operator[](std::size_t index) {
   if (pending_[index] != Compression::kNone && identify(index) > 0) {
     const DecoderPlan plan = decoders_.value_or(DecoderPlan{});
     input.decode([&](std::unique_ptr<ByteStream> stored) {
-      return make_decoder(std::exchange(pending_[index], Compression::kNone), std::move(stored),
-                          input.name(), {plan.bytes, plan.threads});
+      return make_decoder(*codec_of(std::exchange(pending_[index], Compression::kNone)),
+                          std::move(stored), input.name(), {plan.bytes, plan.threads});
     });
   }
   return input;

@@ -23,7 +23,12 @@ constexpr const char* kFormatRemedy =
 void refuse_foreign_compression(Input& input) {
   constexpr u64 kLongestMagic = 10;
   if (const char* tool = foreign_compressor(input.peek(kLongestMagic))) {
-    input.refuse(std::string("only zstd and gzip are decoded; pipe it through ") + tool +
+    std::string names;
+    for (const Codec* codec : all_codecs()) {
+      const bool is_last = codec == all_codecs().back();
+      names.append(names.empty() ? "" : is_last ? " and " : ", ").append(codec->name);
+    }
+    input.refuse("only " + names + " are decoded; pipe it through " + tool +
                  " -dc, or give --input-compression none");
   }
 }

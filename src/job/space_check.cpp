@@ -55,8 +55,7 @@ SpaceCheck::SpaceCheck(Source& source, const Workload& workload, const std::stri
                         ? source.schema().limit * (workload.sample.bytes / workload.sample.records)
                         : bytes_),
       is_certain_(workload.size_is_certain && source.schema().keeps_all_records()),
-      output_is_raw_(source.layout().output_compression(output_path) == Compression::kNone &&
-                     !source.utf16()) {
+      output_is_raw_(!source.layout().output_compression(output_path) && !source.utf16()) {
   if (bytes_ == 0) return;
   const Bytes head = source.head();
   sample_.assign(head.begin(), head.end());

@@ -111,12 +111,12 @@ Compression LayoutCompiler::input_compression() const {
              : layout_.input_compression_;
 }
 
-Compression LayoutCompiler::output_compression(std::string_view path) const {
-  if (layout_.output_compression_ != Compression::kAuto) return layout_.output_compression_;
-  if (is_verbatim()) return Compression::kNone;
-  return path.ends_with(".zst")  ? Compression::kZstd
-         : path.ends_with(".gz") ? Compression::kGzip
-                                 : Compression::kNone;
+std::optional<Compressing> LayoutCompiler::output_compression(std::string_view path) const {
+  const bool goes_by_name = layout_.output_compression_ == Compression::kAuto && !is_verbatim();
+  const Codec* codec =
+      goes_by_name ? codec_with_suffix(path) : codec_of(layout_.output_compression_);
+  if (codec == nullptr) return std::nullopt;
+  return Compressing(*codec, layout_.compression_level_);
 }
 
 void LayoutCompiler::settle_by_modifiers() {

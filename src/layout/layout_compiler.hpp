@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "codec/compressor.hpp"
 #include "format/csv/dialect.hpp"
 #include "format/header.hpp"
 #include "format/schema.hpp"
@@ -41,9 +42,8 @@ class LayoutCompiler {
 
   /// `kAuto` leaves it to each input's content.
   [[nodiscard]] Compression input_compression() const;
-  /// Never `kAuto`.
-  [[nodiscard]] Compression output_compression(std::string_view path) const;
-  [[nodiscard]] int compression_level() const { return layout_.compression_level_; }
+  /// How the output `path` is compressed, if it is. Throws for a level that its codec lacks.
+  [[nodiscard]] std::optional<Compressing> output_compression(std::string_view path) const;
 
   /// Throws for a modifier that does not go with the settled format.
   void check_modifiers() const;

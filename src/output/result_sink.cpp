@@ -23,21 +23,18 @@ class SummingSink final : public Sink {
   PiecewiseCrc& checksum_;
 };
 
-EncoderPlan plan_for(Compression format, int level, const Budget& budget) {
-  return plan_encoder(budget, [&](u64 frame_bytes) {
-    return Compressor::worker_bytes(format, level, frame_bytes);
-  });
+EncoderPlan plan_for(const Compressing& how, const Budget& budget) {
+  return plan_encoder(
+      budget, [&](u64 frame_bytes) { return how.codec->writer_bytes(how.level, frame_bytes); });
 }
 
 /// Null if the output is not compressed.
 std::unique_ptr<Compressor> make_compressor(const Source& source, const std::string& path,
                                             const Budget& budget) {
-  const Compression format = source.layout().output_compression(path);
-  if (format == Compression::kNone) return nullptr;
-  const int level = source.layout().compression_level();
-  Compressor::check_level(format, level);
-  const EncoderPlan plan = plan_for(format, level, budget);
-  return std::make_unique<Compressor>(format, level, plan.frame_bytes, plan.workers);
+  const std::optional<Compressing> how = source.layout().output_compression(path);
+  if (!how) return nullptr;
+  const EncoderPlan plan = plan_for(*how, budget);
+  return std::make_unique<Compressor>(*how, plan.frame_bytes, plan.workers);
 }
 
 std::vector<u8> header_of(const Source& source, u64 records) {
@@ -50,9 +47,8 @@ std::vector<u8> header_of(const Source& source, u64 records) {
 
 Budget budget_beside_files(Budget budget, const Source& source, const std::string& path,
                            const Options& options) {
-  const Compression format = source.layout().output_compression(path);
-  if (format != Compression::kNone)
-    budget.lend(plan_for(format, source.layout().compression_level(), budget).total_bytes);
+  if (const std::optional<Compressing> how = source.layout().output_compression(path))
+    budget.lend(plan_for(*how, budget).total_bytes);
   budget.lend(source.inputs().decoder_bytes() + source.list_bytes());
   if (source.preamble().stated_records()) budget.lend(Spool::kMemoryBytes);
   if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
@@ -73,7 +69,7 @@ Wrapping wrapping_of(const Source& source, const std::string& path, const Budget
   if (const std::unique_ptr<Compressor> compressor = make_compressor(source, path, budget)) {
     if (!wrapping.front.empty() || records == 0)
       wrapping.front = compressor->compress(wrapping.front);
-    const std::string marker = compressor->end_marker();
+    const std::string_view marker = compressor->end_marker();
     wrapping.back.assign(marker.begin(), marker.end());
   }
   return wrapping;

@@ -9,7 +9,7 @@
 #include <map>
 #include <sstream>
 
-#include "codec/decoder.hpp"
+#include "codec/codec.hpp"
 
 namespace gpusort::test {
 namespace {
@@ -115,7 +115,7 @@ void Trial::write_inputs() {
 
 std::string Trial::content_of(const std::string& name) const {
   const std::string stored = scratch_.read(name);
-  if (compression_of(as_bytes(stored)) == Compression::kNone) return stored;
+  if (codec_with_magic(as_bytes(stored)) == nullptr) return stored;
   const Scratch own(scratch_.folder());
   merge_files({scratch_.path(name)}, own.path("plain"), Layout::lines(), Options().set_sync(false));
   return own.read("plain");

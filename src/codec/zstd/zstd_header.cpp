@@ -1,16 +1,21 @@
-#include "codec/zstd_header.hpp"
+#include "codec/zstd/zstd_header.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "codec/decoder.hpp"
-#include "codec/markers.hpp"
+#include "codec/zstd/zstd.hpp"
 
 namespace gpusort {
 
+bool has_zstd_magic(Bytes head) {
+  const std::string_view text = as_text(head);
+  const bool is_skippable = head[0] >> 4 == 5 && text.substr(1).starts_with("\x2A\x4D\x18");
+  return is_skippable || text.starts_with(kZstdMagic);
+}
+
 std::optional<ZstdHeader> read_zstd_header(Bytes head) {
-  if (compression_of(head) != Compression::kZstd || head.size() < 8) return std::nullopt;
-  if (!as_text(head).starts_with(markers::kZstdMagic)) {
+  if (head.size() < 8 || !has_zstd_magic(head)) return std::nullopt;
+  if (!as_text(head).starts_with(kZstdMagic)) {
     return ZstdHeader{.size = 8 + little_endian(head.subspan(4, 4)), .is_skippable = true};
   }
   const u8 flags = head[4];

@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "codec/frame_reader.hpp"
-#include "codec/markers.hpp"
-#include "codec/zstd_header.hpp"
+#include "codec/zstd/zstd.hpp"
+#include "codec/zstd/zstd_header.hpp"
 
 namespace gpusort {
 namespace {
@@ -87,9 +86,9 @@ class ZstdReader final : public FrameReader {
  private:
   void note_markers(Lookahead& in, const ZstdHeader& header) {
     if (header.is_skippable) {
-      if (as_text(in.peek(markers::kZstdEnd.size())) == markers::kZstdEnd) end_is_promised_ = false;
-    } else if (as_text(in.peek(header.size + markers::kZstdPromise.size())).substr(header.size) ==
-               markers::kZstdPromise) {
+      if (as_text(in.peek(kZstdEnd.size())) == kZstdEnd) end_is_promised_ = false;
+    } else if (as_text(in.peek(header.size + kZstdPromise.size())).substr(header.size) ==
+               kZstdPromise) {
       end_is_promised_ = true;
     }
   }

@@ -4,26 +4,21 @@
 #include <algorithm>
 #include <functional>
 
-#include "codec/frame_reader.hpp"
-#include "codec/markers.hpp"
+#include "codec/gzip/gzip.hpp"
 
 namespace gpusort {
 namespace {
-
-constexpr u64 kBgzfHeaderBytes = markers::kBgzfHeader.size() + 2;
-constexpr u64 kMinBgzfBytes = markers::kBgzfHeader.size() + markers::kBgzfEnd.size();
-constexpr u64 kMaxBgzfBytes = 64 * kKiB;
 
 /// Returns the size of the BGZF member that starts `head`, if one does. Its time and system, in the
 /// header's middle, may be any.
 std::optional<u64> bgzf_size(Bytes head) {
   if (head.size() < kBgzfHeaderBytes) return std::nullopt;
   const std::string_view text = as_text(head);
-  if (!text.starts_with(markers::kBgzfHeader.substr(0, 4)) ||
-      !text.substr(10).starts_with(markers::kBgzfHeader.substr(10))) {
+  if (!text.starts_with(kBgzfHeader.substr(0, 4)) ||
+      !text.substr(10).starts_with(kBgzfHeader.substr(10))) {
     return std::nullopt;
   }
-  return little_endian(head.subspan(markers::kBgzfHeader.size(), 2)) + 1;
+  return little_endian(head.subspan(kBgzfHeader.size(), 2)) + 1;
 }
 
 /// BGZF members state their size and go to libdeflate. It cannot stream, so others go to zlib.
@@ -42,7 +37,7 @@ class GzipReader final : public FrameReader {
     if (!size) return std::nullopt;
     const Bytes member = in.peek(*size);
     if (member.size() < *size) throw BadFrame::cut_short();
-    const u64 decoded = *size < kMinBgzfBytes ? kUnlimited : little_endian(member.last(4));
+    const u64 decoded = *size < kBgzfEnd.size() ? kUnlimited : little_endian(member.last(4));
     if (decoded > kMaxBgzfBytes) throw BadFrame::damaged("a BGZF block has a wrong size");
     needs_end_marker_ = decoded > 0;
     has_member_ = true;

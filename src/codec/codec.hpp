@@ -1,0 +1,48 @@
+// The table of codecs: all that differs between the compressed formats of inputs and outputs.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "codec/frame_reader.hpp"
+#include "codec/frame_writer.hpp"
+#include "gpusort/layout.hpp"
+
+namespace gpusort {
+
+/// How much of a stream tells whether it is compressed.
+inline constexpr u64 kMagicBytes = 4;
+
+struct Codec {
+  Compression id;
+  const char* name;
+  std::string_view suffix;  ///< Of a file's name.
+
+  /// Whether a stream that starts with `head`, of `kMagicBytes` or more, is of this format.
+  bool (*has_magic)(Bytes head);
+  /// The memory that a reader needs for the window of the first frame in `head`.
+  u64 (*first_window)(Bytes head);
+  std::unique_ptr<FrameReader> (*make_reader)(u64 max_window);
+
+  int usual_level;
+  int highest_level;
+  u64 max_frame_bytes;  ///< The most that one written frame holds, before compression.
+  /// The memory that a writer takes.
+  u64 (*writer_bytes)(int level, u64 frame_bytes);
+  std::unique_ptr<FrameWriter> (*make_writer)(int level);
+  /// What follows the last frame, so that a reader can tell if the output was cut between two.
+  std::string_view end_marker;
+};
+
+[[nodiscard]] std::span<const Codec* const> all_codecs();
+
+// Each of these returns null if there is no such codec.
+[[nodiscard]] const Codec* codec_of(Compression id);
+[[nodiscard]] const Codec* codec_with_magic(Bytes head);
+[[nodiscard]] const Codec* codec_with_suffix(std::string_view path);
+
+/// The program that made `head`, if that is a usual compressor which has no codec here.
+[[nodiscard]] const char* foreign_compressor(Bytes head);
+
+}  // namespace gpusort
