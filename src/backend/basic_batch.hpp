@@ -49,7 +49,8 @@ class BasicBatch final : public Batch {
   void sort() override {
     const auto step = begin_step();
     executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
-    if (rules_.schema.format.is_csv) blank_rows_ = count_blank_rows(executor_, keys_, order_);
+    if (rules_.schema.format.drops_blank_rows())
+      blank_rows_ = count_blank_rows(executor_, keys_, order_);
     conclude(records_in() - blank_rows_, rules_.schema.limit);
   }
 

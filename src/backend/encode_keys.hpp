@@ -1,6 +1,8 @@
 // The second step of a batch: each record's key.
 #pragma once
 
+#include <type_traits>
+
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
 #include "backend/host_keys.hpp"
@@ -10,14 +12,14 @@ namespace gpusort {
 
 /// Fills in where each key starts, and keeps only the records whose keys leave the workspace
 /// enough to sort them. Throws if not even the first one's does.
-template <class Encoder, class E>
+template <class KeyEncoder, class E>
 void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& keys) {
   const KeyTable all = keys;
   const u32 count = all.records.count;
   u32* first_bad = stash(executor, &count, 1);
   const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 i) {
     const ByteView record = all.records.content(static_cast<u32>(i));
-    const KeyMeasure key = Encoder::encode(all.spec, record, KeyMeasure{});
+    const KeyMeasure key = KeyEncoder::encode(all.spec, record, KeyMeasure{});
     if (key.has_bad_value) atomic_min(first_bad, static_cast<u32>(i));
     return key.size + record.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
   });
@@ -36,13 +38,28 @@ void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& key
   }
 }
 
-template <class Encoder, class E>
+template <class KeyEncoder, class E>
 void write_keys(E& executor, const KeyTable& keys, u8* encoded) {
   executor.for_each(keys.records.count, [=] GPUSORT_HD(u64 i) {
     const auto record = static_cast<u32>(i);
-    Encoder::encode(keys.spec, keys.records.content(record),
-                    KeyWriter{encoded + keys.encoded_start(record)});
+    KeyEncoder::encode(keys.spec, keys.records.content(record),
+                       KeyWriter{encoded + keys.encoded_start(record)});
   });
+}
+
+template <class KeyEncoder, class E>
+void encode_with(E& executor, const BatchRules& rules, const Load& load, KeyTable& keys) {
+  constexpr bool kSizesVary = !std::is_same_v<KeyEncoder, BinaryEncoder>;
+  if constexpr (kSizesVary) measure_keys<KeyEncoder>(executor, rules.plan, load, keys);
+  const u32 count = keys.records.count;
+  u8* encoded = executor.workspace().template take<u8>(
+      kSizesVary ? fetch(executor, keys.encoded_starts + count) : keys.encoded_start(count));
+  keys.encoded = encoded;
+  if (rules.schema.needs_host_encoder() && !E::kIsHost) {
+    write_keys_on_host(executor, rules, load, keys, encoded);
+  } else {
+    write_keys<KeyEncoder>(executor, keys, encoded);
+  }
 }
 
 /// Encodes the keys of `records`. Where their sizes vary, it may keep only the first so many.
@@ -52,28 +69,9 @@ KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
   const Schema& schema = rules.schema;
   KeyTable keys{records, schema.key_spec()};
   if (schema.parts.empty()) return keys;
-
   keys.spec.parts = stash(executor, schema.parts.data(), schema.parts.size());
-  const bool sizes_vary = keys.spec.encoded_size == KeySpec::kVaries;
-  if (schema.format.is_csv) {
-    measure_keys<CsvEncoder>(executor, rules.plan, load, keys);
-  } else if (sizes_vary) {
-    measure_keys<LineEncoder>(executor, rules.plan, load, keys);
-  }
-  const u32 count = keys.records.count;
-  u8* encoded = executor.workspace().template take<u8>(
-      sizes_vary ? fetch(executor, keys.encoded_starts + count) : keys.encoded_start(count));
-  keys.encoded = encoded;
-
-  if (schema.needs_host_encoder() && !E::kIsHost) {
-    write_keys_on_host(executor, rules, load, keys, encoded);
-  } else if (schema.format.is_csv) {
-    write_keys<CsvEncoder>(executor, keys, encoded);
-  } else if (sizes_vary) {
-    write_keys<LineEncoder>(executor, keys, encoded);
-  } else {
-    write_keys<BinaryEncoder>(executor, keys, encoded);
-  }
+  with_encoder(schema.encoder,
+               [&](auto encoder) { encode_with<decltype(encoder)>(executor, rules, load, keys); });
   return keys;
 }
 

@@ -98,7 +98,7 @@ RecordTable list_starts(E& executor, const Finder& finder, const RecordFormat& f
 template <class E>
 RecordTable find_varying_records(E& executor, const RecordFormat& format, const Load& load,
                                  u64 max_records) {
-  if (format.is_framed) {
+  if (format.states_size()) {
     const u64 anchors = load.anchors.size();
     const KeyValueWalker walker{load.data, load.size, stash(executor, load.anchors.data(), anchors),
                                 anchors};
@@ -106,7 +106,8 @@ RecordTable find_varying_records(E& executor, const RecordFormat& format, const 
   }
   const QuoteScanner scanner{format, load.data};
   const EndFinder<E::kScanBytes> finder{
-      scanner, load.size, format.is_csv ? scan_quoting(executor, scanner, load.size) : nullptr};
+      scanner, load.size,
+      format.has_quotes() ? scan_quoting(executor, scanner, load.size) : nullptr};
   return list_starts(executor, finder, format, load, max_records);
 }
 

@@ -11,9 +11,8 @@
 namespace gpusort {
 namespace {
 
-/// A row of CSV can only be found from the first, since any newline may lie within quotes.
 bool can_enter_midway(const Source& source, const File& file, u64 size) {
-  if (source.schema().format.is_csv || source.utf16()) return false;
+  if (!source.layout().format().splits_anywhere || source.utf16()) return false;
   const Compression compression = source.layout().input_compression();
   if (compression != Compression::kAuto) return compression == Compression::kNone;
   std::vector<u8> head(std::min(size, kMagicBytes));

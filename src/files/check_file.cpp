@@ -40,7 +40,7 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
     try {
       record = checker.feed(piece.data(), [](ByteView) {});
     } catch (const RecordTooLong&) {
-      checker.check_long_row(next_piece);
+      checker.check_long_record(next_piece);
       throw;
     }
     if (record && checker.records() < limit) {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "format/csv/long_row.hpp"
 #include "format/lines/counts.hpp"
+#include "format/long_record.hpp"
 #include "format/record_splitter.hpp"
 #include "format/row_errors.hpp"
 #include "keys/host_key.hpp"
@@ -47,13 +47,14 @@ class OrderChecker {
 
   /// Throws if the stream has ended within quotes.
   void finish() const {
-    if (splitter_.is_within_record()) throw_unclosed_quote(row_place(origin_.input, row() + 1));
+    if (splitter_.is_within_record())
+      throw_unfinished_record(schema_, row_place(origin_.input, row() + 1));
   }
 
   /// For when `feed` has thrown RecordTooLong: reads on, and throws if an unclosed quote is why.
-  void check_long_row(const NextPiece& next_piece) const {
-    if (has_unclosed_quote(schema_.format, splitter_.unfinished(), next_piece))
-      throw_unclosed_quote(row_place(origin_.input, row() + 1));
+  void check_long_record(const NextPiece& next_piece) const {
+    if (never_ends(schema_.format, splitter_.unfinished(), next_piece))
+      throw_unfinished_record(schema_, row_place(origin_.input, row() + 1));
   }
 
   /// The number of the last record that it saw, from 1, with a header's and blank rows counted.

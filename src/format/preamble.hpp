@@ -3,8 +3,11 @@
 
 #include <memory>
 
+#include "base/errors.hpp"
+#include "format/request.hpp"
+#include "format/schema.hpp"
+#include "gpusort/text.hpp"
 #include "io/input.hpp"
-#include "layout/layout_compiler.hpp"
 
 namespace gpusort {
 
@@ -26,8 +29,9 @@ class Preamble {
   [[nodiscard]] virtual Entry take_first(Input& input, bool is_only) = 0;
   [[nodiscard]] virtual Entry take_later(Input& input) = 0;
 
-  /// Once an input with records has been taken from, if there is one.
-  [[nodiscard]] virtual Schema compile() const = 0;
+  /// For a format whose records and keys depend on the inputs. It is final once an input with
+  /// records has been taken from, if there is one.
+  [[nodiscard]] virtual Schema schema() const { return {}; }
 
   /// What goes on top of an output of `records`. Its size does not depend on them.
   [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;
@@ -38,9 +42,25 @@ class Preamble {
   [[nodiscard]] virtual u64 key_revision() const { return 0; }
 };
 
-/// For the format of `layout`, which must outlive it. An automatic one may be settled as fixed-size
-/// records or as lines after `take_first`.
-[[nodiscard]] std::unique_ptr<Preamble> make_preamble(const LayoutCompiler& layout,
-                                                      u64 host_budget);
+/// Takes off what the request's HeaderRule says, and looks at nothing else.
+[[nodiscard]] std::unique_ptr<Preamble> make_plain_preamble(const FormatRequest& request,
+                                                            u64 host_budget);
+
+/// For the table of formats.
+template <class Kind>
+[[nodiscard]] std::unique_ptr<Preamble> make_preamble_of(const FormatRequest& request,
+                                                         u64 host_budget) {
+  return std::make_unique<Kind>(request, host_budget);
+}
+
+/// Puts the input's name in front of an Error from `parse`, which reads no file.
+template <class Parse>
+auto naming(const Input& input, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const Error& failure) {
+    throw Error(failure.code(), printable(input.name()) + ": " + failure.what());
+  }
+}
 
 }  // namespace gpusort

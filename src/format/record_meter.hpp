@@ -14,11 +14,11 @@ class RecordMeter {
   /// Returns whether its size is now known. The first piece of a key-value record has all of its
   /// header.
   bool feed(Bytes piece) {
-    if (format_.is_framed) {
+    if (format_.states_size()) {
       bytes_ = key_value_size(little_endian(piece.first(kKeyValueHeaderBytes)));
       return true;
     }
-    const auto end = format_.is_csv
+    const auto end = format_.has_quotes()
                          ? std::ranges::find_if(piece, [&](u8 byte) { return ends_row(byte); })
                          : std::ranges::find(piece, format_.terminator);
     bytes_ += end - piece.begin();

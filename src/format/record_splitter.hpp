@@ -46,7 +46,7 @@ class RecordSplitter {
       ++count_;
       const ByteView content{record->data(),
                              static_cast<u32>(record->size()) - format_.trailer_size()};
-      if (!format_.is_csv || !is_blank_row(content, format_.delimiter)) return content;
+      if (!format_.drops_blank_rows() || !is_blank_row(content, format_.delimiter)) return content;
     }
   }
 
@@ -106,7 +106,7 @@ class RecordSplitter {
 
   /// Whether `record`, which grows from call to call, ends outside quotes.
   bool is_whole(Bytes record) {
-    if (!format_.is_csv) return true;
+    if (!format_.has_quotes()) return true;
     const Quoting before = scanned_ == 0 ? Quoting::kOutside : Quoting::kInside;
     const QuoteScanner scanner{format_, record.data()};
     const bool is_open = scanner.after(before, scanned_, record.size()) == Quoting::kInside;

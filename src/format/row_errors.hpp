@@ -1,4 +1,4 @@
-// What to tell a user about a row of CSV that cannot be sorted.
+// What to tell a user about a record that cannot be sorted.
 #pragma once
 
 #include <string>
@@ -19,9 +19,10 @@ struct Origin {
 /// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.
 [[nodiscard]] std::string row_place(const std::string& input, u64 row);
 
-[[noreturn]] void throw_unclosed_quote(const std::string& place);
+/// For a record that never ends, such as a row whose quote is not closed.
+[[noreturn]] void throw_unfinished_record(const Schema& schema, const std::string& place);
 
-/// For a row whose key has a bad value. It names the first such value and its column.
+/// For a row whose key has a bad value.
 [[noreturn]] void throw_bad_value(const Schema& schema, ByteView row, const std::string& place);
 
 }  // namespace gpusort

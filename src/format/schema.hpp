@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "gpusort/layout.hpp"
 #include "keys/key_spec.hpp"
 
 namespace gpusort {
@@ -12,27 +13,35 @@ namespace gpusort {
 inline constexpr u64 kMaxRecordBytes = kGiB;
 inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
 
-/// Where records begin and end: every `fixed_size` bytes; or as frames say; or after each
-/// terminator that is not within the quotes of CSV.
+/// How a record ends if records vary in size.
+enum class Boundary : u8 {
+  kTerminator,
+  kUnquotedTerminator,  ///< At a terminator that is not within quotes, as in CSV.
+  kStatedSize,          ///< Where its first bytes say, as a key-value record does.
+};
+
+/// Where records begin and end: every `fixed_size` bytes, or else at a `boundary`.
 struct RecordFormat {
   u32 fixed_size = 0;
   u8 terminator = '\n';
-  bool is_csv = false;
+  Boundary boundary = Boundary::kTerminator;
   u8 delimiter = 0;  ///< The terminator, if the rows have one cell.
   bool skips_spaces = false;
-  bool is_framed = false;
 
   [[nodiscard]] GPUSORT_HD bool is_fixed() const { return fixed_size != 0; }
+  [[nodiscard]] GPUSORT_HD bool has_quotes() const {
+    return boundary == Boundary::kUnquotedTerminator;
+  }
+  [[nodiscard]] GPUSORT_HD bool states_size() const { return boundary == Boundary::kStatedSize; }
+  /// Whether records without content are left out.
+  [[nodiscard]] GPUSORT_HD bool drops_blank_rows() const { return has_quotes(); }
   /// The bytes at a record's end that are no part of its content.
-  [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || is_framed ? 0 : 1; }
+  [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || states_size() ? 0 : 1; }
 
   [[nodiscard]] u64 longest_record() const { return is_fixed() ? fixed_size : kMaxRecordBytes; }
   /// For the cells of CSV.
   [[nodiscard]] TextSyntax syntax() const {
-    return {.terminator = terminator,
-            .separator = delimiter,
-            .is_csv = is_csv,
-            .skips_spaces = skips_spaces};
+    return {.terminator = terminator, .separator = delimiter, .skips_spaces = skips_spaces};
   }
 };
 
@@ -41,19 +50,21 @@ enum class Duplicates { kKeep, kDrop, kCount };
 /// A layout, checked and compiled: all that the pipeline and the backends know of the data.
 struct Schema {
   RecordFormat format;
+  Encoder encoder = Encoder::kBinary;
   std::vector<KeyPart> parts;
   KeySlice slice;
   TextSyntax syntax;
   Duplicates duplicates = Duplicates::kKeep;
-  u64 limit = kUnlimited;                 ///< The most records in the result.
+  u64 limit = kUnlimited;                            ///< The most records in the result.
+  Layout::Format format_id = Layout::Format::kAuto;  ///< For the errors of its records.
   std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
 
   /// Points into this schema.
   [[nodiscard]] KeySpec key_spec() const {
     u32 encoded_size = 0;
     for (const KeyPart& part : parts) encoded_size += static_cast<u32>(part.binary.encoded_size());
-    if (!format.is_fixed() && !parts.empty()) encoded_size = KeySpec::kVaries;
-    return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice, syntax};
+    if (encoder != Encoder::kBinary && !parts.empty()) encoded_size = KeySpec::kVaries;
+    return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice, syntax, encoder};
   }
 
   [[nodiscard]] bool keeps_all_records() const {

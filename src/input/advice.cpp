@@ -61,9 +61,9 @@ bool is_named_csv(std::string name) {
 bool has_quoted_newline(Bytes head) {
   bool found = false;
   for (const u8 delimiter : as_bytes(",;\t|")) {
-    for_each_record({.is_csv = true, .delimiter = delimiter}, head, [&](ByteView row) {
-      found = found || std::memchr(row.data, '\n', row.size) != nullptr;
-    });
+    for_each_record(
+        {.boundary = Boundary::kUnquotedTerminator, .delimiter = delimiter}, head,
+        [&](ByteView row) { found = found || std::memchr(row.data, '\n', row.size) != nullptr; });
   }
   return found;
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "backend/backend.hpp"
+#include "format/csv/sample.hpp"
 #include "format/detect.hpp"
 #include "format/foreign.hpp"
-#include "format/npy/header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "input/advice.hpp"
@@ -14,8 +14,6 @@
 
 namespace gpusort {
 namespace {
-
-using Format = Layout::Format;
 
 constexpr const char* kFormatRemedy =
     "give --record-size or --type, or --format lines if it is text";
@@ -40,13 +38,11 @@ std::vector<u8> findings_of_records(const RecordFormat& format, u64 header_bytes
   return found;
 }
 
-/// Compiles it once, so that a layout which makes no sense is refused before any input is awaited.
-LayoutCompiler checked(const Layout& layout) {
+LayoutCompiler compiler_for_files(const Layout& layout) {
   LayoutCompiler compiler(layout);
-  if (compiler.format() == Format::kKeyValue)
-    throw Error(ErrorCode::kInvalidArgument, "keys and values are for a Sorter, not for files");
-  if (compiler.format() == Format::kFixed || compiler.format() == Format::kLines)
-    std::ignore = compiler.compile();
+  if (!compiler.format().is_for_files)
+    throw_invalid_argument(compiler.format().name +
+                           std::string(" are for a Sorter, not for files"));
   return compiler;
 }
 
@@ -56,19 +52,19 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
                const Layout& layout, const Options& options, const Budget& budget, Opening opening)
     : options_(options),
       host_budget_(budget.host_bytes),
-      layout_(checked(layout)),
+      layout_(compiler_for_files(layout)),
       inputs_(paths, layout_.input_compression(), budget, opening),
       entries_(inputs_.size()) {
   // An empty file in front must not cost the others their header, unless that has a stated size.
-  const std::size_t first = layout_.header_rule().bytes > 0 ? 0 : first_with_data();
+  const std::size_t first = layout_.request().header.bytes > 0 ? 0 : first_with_data();
   for (std::size_t i = 0; i < first; ++i) set_entry(i, {});
   settle_format(first);
-  preamble_ = make_preamble(layout_, host_budget_);
+  preamble_ = layout_.make_preamble(host_budget_);
   set_entry(first, preamble_->take_first(inputs_[first], first + 1 == inputs_.size()));
   if (layout_.is_automatic()) guess_from_records(output);
   // Where the first input has only a header, a later one tells how values are spelled.
-  if (layout_.format() == Format::kCsv) std::ignore = first_with_data();
-  schema_ = preamble_->compile();
+  if (layout_.format().samples_records) std::ignore = first_with_data();
+  schema_ = layout_.compile(preamble_.get());
   header_bytes_ = preamble_->header(0).size();
   budget_for_list(opening);
 
@@ -122,17 +118,16 @@ void Source::settle_format(std::size_t first) {
   Input& input = inputs_[first];
   refuse_foreign_format(input);
   const bool may_guess =
-      layout_.is_automatic() && !layout_.is_verbatim() && layout_.header_rule().bytes == 0;
-  if (may_guess && as_text(input.peek(kNpyMagic.size())) == kNpyMagic)
-    return layout_.settle(Format::kNpy);
+      layout_.is_automatic() && !layout_.is_verbatim() && layout_.request().header.bytes == 0;
+  if (const Format* format =
+          may_guess ? format_with_signature(input.peek(kSignatureBytes)) : nullptr)
+    return layout_.settle(*format);
   if (layout_.is_automatic()) layout_.settle_by_modifiers();
+
   if (may_be_foreign()) refuse_foreign_compression(input);
   utf16_ = decode_text(input);
-  if (utf16_ && layout_.is_automatic()) layout_.settle(Format::kLines);
-  if (may_guess && layout_.format() == Format::kCsv && looks_binary(input.peek(kProbeBytes))) {
-    input.refuse(
-        "it looks binary; --by needs --record-size for such records, or --csv if it is text");
-  }
+  if (utf16_ && layout_.is_automatic()) layout_.settle(format_of(Layout::Format::kLines));
+  if (may_guess && layout_.format().check_implied != nullptr) layout_.format().check_implied(input);
 }
 
 void Source::refuse_foreign_format(Input& input) const {
@@ -145,12 +140,13 @@ void Source::refuse_foreign_format(Input& input) const {
 }
 
 bool Source::may_be_foreign() const {
-  return layout_.format() != Format::kFixed && layout_.input_compression() == Compression::kAuto;
+  return layout_.format().id != Layout::Format::kFixed &&
+         layout_.input_compression() == Compression::kAuto;
 }
 
 void Source::guess_from_records(const std::string& output) {
-  guessed_binary_ = looks_binary(head());
-  layout_.settle(guessed_binary_ ? Format::kFixed : Format::kLines);
+  layout_.settle(format_fitting(head()));
+  guessed_binary_ = !layout_.format().is_text;
   const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
   if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
     input->refuse(std::string("it looks binary, and will not be overwritten on a guess; ") +
@@ -159,10 +155,9 @@ void Source::guess_from_records(const std::string& output) {
 }
 
 std::optional<ByteOrder> Source::decode_text(Input& input) const {
-  const HeaderRule rule = layout_.header_rule();
-  const bool is_binary = layout_.format() == Format::kFixed || layout_.format() == Format::kNpy;
-  if (is_binary || layout_.is_verbatim() || rule.bytes > 0 || rule.terminator != '\n' ||
-      !has_utf16_mark(input.peek(2))) {
+  const HeaderRule& rule = layout_.request().header;
+  if (!layout_.format().is_text || layout_.is_verbatim() || rule.bytes > 0 ||
+      rule.terminator != '\n' || !has_utf16_mark(input.peek(2))) {
     return std::nullopt;
   }
   const Bytes head = input.peek(kProbeBytes);
@@ -176,7 +171,7 @@ std::optional<ByteOrder> Source::decode_text(Input& input) const {
 }
 
 void Source::give_notes() {
-  const bool is_lines = layout_.format() == Format::kLines;
+  const bool is_lines = layout_.format().id == Layout::Format::kLines;
   if (!guessed_binary_ && !is_lines) return;
   Input& input = inputs_[first_with_data()];
   if (guessed_binary_) {

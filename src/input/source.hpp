@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "codec/utf16.hpp"
-#include "format/preamble.hpp"
 #include "format/row_errors.hpp"
 #include "gpusort/options.hpp"
 #include "input/inputs.hpp"
+#include "layout/layout_compiler.hpp"
 #include "run/manifest.hpp"
 
 namespace gpusort {
@@ -45,7 +45,7 @@ class Source {
   [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
   /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
   [[nodiscard]] bool needs_origins() const {
-    return schema_.format.is_csv || options_.resume_dir();
+    return layout_.format().has_bad_records() || options_.resume_dir();
   }
   /// What it has detected, as resume and work folders hold it.
   [[nodiscard]] std::vector<u8> findings() const;

@@ -59,12 +59,22 @@ struct LineEncoder {
   }
 };
 
-/// Encodes one key on the host, with the encoder that `spec` calls for.
+/// Calls `use` with the encoder of that name. This is the only switch over encoders.
+template <class Use>
+auto with_encoder(Encoder encoder, const Use& use) {
+  switch (encoder) {
+    case Encoder::kLine: return use(LineEncoder{});
+    case Encoder::kCsv: return use(CsvEncoder{});
+    case Encoder::kBinary: break;
+  }
+  return use(BinaryEncoder{});
+}
+
+/// Encodes one key on the host.
 template <class Output>
 Output encode_key(const KeySpec& spec, ByteView record, Output out) {
-  if (spec.syntax.is_csv) return CsvEncoder::encode(spec, record, out);
-  return spec.encoded_size == KeySpec::kVaries ? LineEncoder::encode(spec, record, out)
-                                               : BinaryEncoder::encode(spec, record, out);
+  return with_encoder(spec.encoder,
+                      [&](auto encoder) { return encoder.encode(spec, record, out); });
 }
 
 }  // namespace gpusort

@@ -86,7 +86,6 @@ struct TextSyntax {
   u8 terminator = '\n';
   u8 separator = 0;
   bool has_separator = false;
-  bool is_csv = false;
   bool skips_spaces = false;  ///< At the start of a cell.
 };
 
@@ -108,6 +107,9 @@ struct KeySlice {
   bool descending = false;
 };
 
+/// Which of the members of each KeyPart counts. See `with_encoder`.
+enum class Encoder : u8 { kBinary, kLine, kCsv };
+
 inline constexpr u64 kMaxKeys = 1024;
 
 struct KeySpec {
@@ -118,6 +120,7 @@ struct KeySpec {
   u32 encoded_size = 0;  ///< Of all parts together, or `kVaries`.
   KeySlice slice;
   TextSyntax syntax;
+  Encoder encoder = Encoder::kBinary;
 
   /// Puts together the key of `record`, whose parts were encoded as `encoded`.
   [[nodiscard]] GPUSORT_HD KeyView key(ByteView encoded, ByteView record) const {

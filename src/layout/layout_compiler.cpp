@@ -1,108 +1,91 @@
 #include "layout/layout_compiler.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "base/machine.hpp"
 #include "gpusort/text.hpp"
-#include "keys/ascii.hpp"
 
 namespace gpusort {
-namespace {
-
-using Format = Layout::Format;
-
-BinaryField::Type type_of(const Key& key) {
-  switch (key.kind()) {
-    case Key::Kind::kUnsigned: return BinaryField::Type::kUnsigned;
-    case Key::Kind::kSigned: return BinaryField::Type::kSigned;
-    case Key::Kind::kFloat: return BinaryField::Type::kFloat;
-    case Key::Kind::kBytes: break;
-  }
-  return BinaryField::Type::kBytes;
-}
-
-/// Counts from 0 what `position` counts from 1.
-TextPlace place_of(const LineKey::Position& position, u64 offset) {
-  if (position.field == 0) throw_invalid_argument("the fields of a key count from 1");
-  const auto clamped = [](u64 value) {
-    return static_cast<u32>(std::min<u64>(value, TextPlace::kFarthest));
-  };
-  return {clamped(position.field - 1), clamped(offset), position.skip_blanks};
-}
-
-TextField field_of(const LineKey& key) {
-  const bool takes_any_bytes = key.order == LineKey::Order::kText ||
-                               key.order == LineKey::Order::kVersion ||
-                               key.order == LineKey::Order::kRandom;
-  if (key.keep != LineKey::Keep::kAll && !takes_any_bytes) {
-    throw_invalid_argument("the key " + key.to_string() +
-                           " cannot ignore bytes in a number or a month");
-  }
-  return {place_of(key.start, std::max<u64>(key.start.character, 1) - 1),
-          key.end ? place_of(*key.end, key.end->character) : TextPlace{TextPlace::kFarthest},
-          key.order, key.keep, key.fold_case};
-}
-
-}  // namespace
 
 LayoutCompiler::LayoutCompiler(Layout layout)
-    : layout_(std::move(layout)), states_format_(!is_automatic() || is_verbatim()) {
-  layout_.format_ = implied_format(layout_);
-  if (!is_automatic()) check_modifiers();
-  const bool shuffles = std::ranges::any_of(
-      layout_.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
-  if (shuffles && !layout_.random_seed_) layout_.random_seed_ = draw_token();
-}
-
-Format LayoutCompiler::implied_format(const Layout& layout) {
-  return layout.format_ == Format::kAuto && layout.terminator_ != '\n' ? Format::kLines
-                                                                       : layout.format_;
-}
-
-bool LayoutCompiler::is_for_lines() const {
-  return !layout_.line_keys_.empty() || layout_.separator_ || layout_.count_ ||
-         layout_.header_lines_ || !layout_.header_prefixes_.empty();
-}
-
-void LayoutCompiler::check_modifiers() const {
-  const bool is_csv = format() == Format::kCsv;
-  const std::string records =
-      std::array{"", "fixed-size records", "lines", "CSV", "a NumPy array", "keys and values"}
-          [static_cast<int>(format())];
-  const auto forbid = [&](bool is_given, const char* what) {
-    if (is_given)
-      throw_invalid_argument(what + (" cannot be used with " + records) +
-                             (is_guessed_ ? "; --format says what the input is" : ""));
-  };
-  forbid(!layout_.keys_.empty() && format() != Format::kFixed, "a key at a byte offset");
-  forbid(!layout_.columns_.empty() && !is_csv && format() != Format::kNpy, "a column");
-  forbid(layout_.decimal_mark_ && !is_csv, "--decimal");
-  forbid(layout_.header_bytes_ > 0 && (format() == Format::kNpy || format() == Format::kKeyValue),
-         "--header-bytes");
-  if (format() == Format::kLines) return;
-  forbid(!layout_.line_keys_.empty(), "a flag for the fields of lines, such as -k or -n,");
-  forbid(layout_.count_, "--count");
-  forbid(layout_.terminator_ != '\n', "a terminator");
-  forbid(is_for_lines() && !is_csv, "a separator or a header of lines");
-}
-
-HeaderRule LayoutCompiler::header_rule() const {
-  for (const std::string& prefix : layout_.header_prefixes_) {
-    if (prefix.empty())
-      throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
-  }
-  return {layout_.header_bytes_, format() == Format::kCsv ? 0 : layout_.header_lines_.value_or(0),
-          layout_.header_prefixes_, layout_.terminator_};
-}
-
-CsvRequest LayoutCompiler::csv_request() const {
-  if (layout_.decimal_mark_.value_or('.') != '.' && layout_.decimal_mark_ != ',') {
+    : layout_(std::move(layout)),
+      format_(&format_of(implied_format(layout_))),
+      request_(request_of(layout_)) {
+  check_modifiers("");
+  if (std::ranges::any_of(request_.header.prefixes, &std::string::empty))
+    throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
+  if (request_.decimal_mark.value_or('.') != '.' && request_.decimal_mark != ',')
     throw_invalid_argument("a decimal mark is a point or a comma");
+  if (format_->schema != nullptr) std::ignore = compile();
+}
+
+Layout::Format LayoutCompiler::implied_format(const Layout& layout) {
+  const bool is_lines = layout.format_ == Layout::Format::kAuto && layout.terminator_ != '\n';
+  return is_lines ? Layout::Format::kLines : layout.format_;
+}
+
+FormatRequest LayoutCompiler::request_of(const Layout& layout) {
+  const bool shuffles = std::ranges::any_of(
+      layout.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
+  return {.record_size = layout.record_size_,
+          .keys = layout.keys_,
+          .line_keys = layout.line_keys_,
+          .columns = layout.columns_,
+          .separator = layout.separator_,
+          .decimal_mark = layout.decimal_mark_,
+          .header = {layout.header_bytes_, layout.header_lines_.value_or(0),
+                     layout.header_prefixes_, layout.terminator_},
+          .states_header_lines = layout.header_lines_.has_value(),
+          .random_seed = layout.random_seed_.value_or(shuffles ? draw_token() : 0),
+          .keeps_ties = layout.stable_ || layout.unique_ || layout.count_,
+          .counts = layout.count_};
+}
+
+unsigned LayoutCompiler::modifiers() const {
+  const auto bit = [](bool is_given, unsigned modifier) { return is_given ? modifier : 0; };
+  return bit(!layout_.keys_.empty(), Modifier::kOffsetKey) |
+         bit(!layout_.columns_.empty(), Modifier::kColumn) |
+         bit(layout_.decimal_mark_.has_value(), Modifier::kDecimalMark) |
+         bit(layout_.header_bytes_ > 0, Modifier::kHeaderBytes) |
+         bit(!layout_.line_keys_.empty(), Modifier::kLineKey) |
+         bit(layout_.count_, Modifier::kCount) |
+         bit(layout_.terminator_ != '\n', Modifier::kTerminator) |
+         bit(layout_.separator_ || layout_.header_lines_ || !layout_.header_prefixes_.empty(),
+             Modifier::kFields);
+}
+
+void LayoutCompiler::check_modifiers(const std::string& remedy) const {
+  const unsigned forbidden = modifiers() & ~format_->modifiers;
+  if (forbidden == 0) return;
+  const auto forbid = [&](unsigned modifier, const std::string& what) {
+    if ((forbidden & modifier) != 0)
+      throw_invalid_argument(what + " cannot be used with " + format_->name + remedy);
+  };
+  forbid(Modifier::kOffsetKey, "a key at a byte offset");
+  forbid(Modifier::kColumn, "a column");
+  forbid(Modifier::kDecimalMark, "--decimal");
+  forbid(Modifier::kHeaderBytes, "--header-bytes");
+  forbid(Modifier::kLineKey, "a key for the fields of lines, such as -k or -n,");
+  forbid(Modifier::kCount, "--count");
+  forbid(Modifier::kTerminator, "a terminator");
+  forbid(Modifier::kFields, "a separator or a header of lines");
+}
+
+void LayoutCompiler::settle_by_modifiers() {
+  if (const Format* format = format_implied_by(modifiers())) return settle(*format);
+  if (is_verbatim()) settle(format_of(Layout::Format::kLines));
+}
+
+void LayoutCompiler::settle(const Format& format) {
+  format_ = &format;
+  if (format.id == Layout::Format::kFixed) {
+    const Layout found = Layout::sort_benchmark();
+    request_.record_size = found.record_size_;
+    if (request_.keys.empty()) request_.keys = found.keys_;
   }
-  return {layout_.columns_, layout_.separator_, layout_.decimal_mark_, layout_.header_lines_};
+  check_modifiers("; --format says what the input is");
 }
 
 Compression LayoutCompiler::input_compression() const {
@@ -119,31 +102,10 @@ std::optional<Compressing> LayoutCompiler::output_compression(std::string_view p
   return Compressing(*codec, layout_.compression_level_);
 }
 
-void LayoutCompiler::settle_by_modifiers() {
-  if (!layout_.columns_.empty() || layout_.decimal_mark_) return settle(Format::kCsv);
-  if (is_for_lines() || is_verbatim()) settle(Format::kLines);
-}
-
-void LayoutCompiler::settle(Format format) {
-  layout_.format_ = format;
-  is_guessed_ = true;
-  if (format == Format::kFixed) {
-    const Layout found = Layout::sort_benchmark();
-    layout_.record_size_ = found.record_size_;
-    if (layout_.keys_.empty()) layout_.keys_ = found.keys_;
-  }
-  check_modifiers();
-}
-
-Schema LayoutCompiler::compile() const {
-  if (format() == Format::kKeyValue) {
-    return complete(
-        {.format = {.is_framed = true}, .slice = {kKeyValueHeaderBytes, KeySlice::kStatedSize}});
-  }
-  return complete(format() == Format::kFixed ? compile_fixed() : compile_lines());
-}
-
-Schema LayoutCompiler::complete(Schema schema) const {
+Schema LayoutCompiler::compile(const Preamble* preamble) const {
+  expect(format_->schema != nullptr || preamble != nullptr, "an input has settled the schema");
+  Schema schema = format_->schema != nullptr ? format_->schema(request_) : preamble->schema();
+  schema.format_id = format_->id;
   for (KeyPart& part : schema.parts) part.descending = part.descending != layout_.reverse_;
   schema.slice.descending = schema.slice.size > 0 && schema.slice.descending != layout_.reverse_;
   if (schema.parts.size() > kMaxKeys) {
@@ -154,44 +116,6 @@ Schema LayoutCompiler::complete(Schema schema) const {
                       : layout_.unique_ ? Duplicates::kDrop
                                         : Duplicates::kKeep;
   schema.limit = layout_.limit_.value_or(kUnlimited);
-  return schema;
-}
-
-Schema LayoutCompiler::compile_fixed() const {
-  const u64 size = layout_.record_size_;
-  if (size == 0 || size > kMaxFixedRecordBytes) {
-    throw_invalid_argument("a record size of " + std::to_string(size) +
-                           " is not from 1 byte to 16 MiB");
-  }
-  Schema schema{.format = {.fixed_size = static_cast<u32>(size)}};
-  for (const Key& key : layout_.keys_.empty() ? std::vector{Key::bytes(0, size)} : layout_.keys_) {
-    if (key.size() == 0 || key.size() > size || key.offset() > size - key.size()) {
-      throw_invalid_argument("the key " + key.to_string() + " does not fit in a record of " +
-                             std::to_string(size) + " bytes; check --by and --record-size");
-    }
-    schema.parts.push_back({.descending = key.is_descending(),
-                            .binary = {type_of(key), static_cast<u32>(key.offset()),
-                                       static_cast<u32>(key.size()), key.is_big_endian()}});
-  }
-  settle_binary_key(schema);
-  return schema;
-}
-
-Schema LayoutCompiler::compile_lines() const {
-  const auto terminator = static_cast<u8>(layout_.terminator_);
-  if (layout_.count_ && (terminator == ' ' || is_digit(terminator))) {
-    throw_invalid_argument("lines that end in a space or a digit cannot have a count in front");
-  }
-  Schema schema{
-      .format = {.terminator = terminator},
-      .syntax = {layout_.random_seed_.value_or(0), terminator,
-                 static_cast<u8>(layout_.separator_.value_or(0)), layout_.separator_.has_value()}};
-  for (const LineKey& key : layout_.line_keys_) {
-    schema.parts.push_back({.descending = key.descending, .text = field_of(key)});
-  }
-  if (schema.parts.empty() || !(layout_.stable_ || layout_.unique_ || layout_.count_)) {
-    schema.slice = {0, KeySlice::kToEnd};
-  }
   return schema;
 }
 
@@ -232,13 +156,11 @@ std::string LayoutCompiler::spell(const Layout& layout) {
 }
 
 std::string LayoutCompiler::describe() const {
-  std::string text = format() == Format::kFixed
-                         ? std::to_string(layout_.record_size_) + "-byte records"
-                     : format() == Format::kLines ? "lines"
-                     : format() == Format::kCsv   ? "CSV"
-                                                  : "a NumPy array";
+  std::string text = request_.record_size > 0
+                         ? std::to_string(request_.record_size) + "-byte records"
+                         : format_->name;
   const char* joint = " by ";
-  for (const Key& key : layout_.keys_) text += std::exchange(joint, ", ") + key.to_string();
+  for (const Key& key : request_.keys) text += std::exchange(joint, ", ") + key.to_string();
   for (const Column& column : layout_.columns_)
     text += std::exchange(joint, ", ") + printable(column.to_string());
   for (const LineKey& key : layout_.line_keys_) {

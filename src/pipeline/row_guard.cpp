@@ -9,7 +9,8 @@ void RowGuard::check(Batch& batch, u64 offset, u64 records_before) {
     const u32 whole = partition_point<u32>(
         0, batch.records_in(), [&](u32 record) { return batch.start_of(record + 1) <= start; });
     check_values(batch, whole, records_before);
-    if (batch.start_of(whole) != start) throw_unclosed_quote(place(records_before + whole));
+    if (batch.start_of(whole) != start)
+      throw_unfinished_record(schema_, place(records_before + whole));
     first_record_ = records_before + whole;
   }
   check_values(batch, batch.records_in(), records_before);
@@ -25,12 +26,14 @@ void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) const {
 }
 
 InputMark RowGuard::mark(u64 offset, u64 records_before) const {
+  if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
   return {origin.number, origin.bytes_before + offset - origin.offset,
           origin.rows_before + records_before - first_record_};
 }
 
 std::string RowGuard::place(u64 records_before) const {
+  if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
   return row_place(origin.input, origin.rows_before + records_before - first_record_ + 1);
 }

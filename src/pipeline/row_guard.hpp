@@ -9,11 +9,11 @@
 
 namespace gpusort {
 
-/// Follows records from batch to batch, to know their input and number, and to refuse a bad row of
-/// CSV.
+/// Follows records from batch to batch, to know their input and number, and to refuse a bad one.
 class RowGuard {
  public:
   /// `origins` may grow, as long as it has each input before that one's bytes are in a batch.
+  /// It stays empty if no record can be bad and no place is wanted.
   RowGuard(const Schema& schema, const std::vector<Origin>& origins)
       : schema_(schema), origins_(origins) {}
 

@@ -72,8 +72,7 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   const Load records{start.data,   filled_ - begin, session_.plan.batch_bytes,
                      records_ + 1, counted_bytes_,  anchors};
   std::unique_ptr<Batch> batch = start.worker->open(session_.rules, records);
-  if (session_.rules.schema.format.is_csv || session_.folder != nullptr)
-    rows_.check(*batch, offset, records_);
+  rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
   if (session_.folder != nullptr) after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
@@ -118,7 +117,7 @@ void RunFormer::count_dropped(const Batch& batch) {
 void RunFormer::reload(Batch& batch, u64 offset) {
   constexpr u64 kMarkSpacing = 64 * kAnchorSpacing;
   for (u64 mark = ceil_div(batch.bytes(), kMarkSpacing);
-       session_.rules.schema.format.is_framed && mark > 0; --mark) {
+       session_.rules.schema.format.states_size() && mark > 0; --mark) {
     marks_.push_front(offset + batch.position_at(mark * kMarkSpacing).offset);
   }
   const Lease lease = session_.outgoing->acquire();
@@ -163,21 +162,20 @@ void RunFormer::measure_long_record(u64 bytes) {
         lease.buffer().first(std::min<u64>(lease.buffer().size(), bytes - offset));
     start.worker->backend().copy(piece.data(), start.data + offset, piece.size());
     if (!long_record_->feed(piece) && long_record_->bytes() <= kMaxRecordBytes) continue;
-    if (long_record_->is_within_quotes()) throw_unclosed_quote(rows_.place(records_));
+    if (long_record_->is_within_quotes()) throw_unfinished();
     throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
   }
 }
 
+void RunFormer::throw_unfinished() const {
+  throw_unfinished_record(session_.rules.schema, rows_.place(records_));
+}
+
 std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
-  const auto require_whole_record = [&](bool is_whole) {
-    if (!is_whole && session_.rules.schema.format.is_csv)
-      throw_unclosed_quote(rows_.place(records_));
-    expect(is_whole, "the input ends with a whole record");
-  };
-  require_whole_record(!long_record_);
+  if (long_record_) throw_unfinished();
   for (u64 begin = 0; begin < filled_;) {
     std::unique_ptr<Batch> batch = open_batch(begin);
-    require_whole_record(batch->records_in() > 0);
+    if (batch->records_in() == 0) throw_unfinished();
     if (!wants_runs && !has_spilled_ && batch->bytes_in() == filled_) {
       batch->sort();
       count_dropped(*batch);

@@ -58,6 +58,7 @@ class RunFormer {
   /// Takes the first `bytes` of the load as more of a record that is too long, for an error that
   /// names its size.
   void measure_long_record(u64 bytes);
+  [[noreturn]] void throw_unfinished() const;
 
   /// Makes the first `bytes` of the load that is being filled usable, and returns it.
   [[nodiscard]] Address load(u64 bytes) { return session_.load(turn_, bytes); }

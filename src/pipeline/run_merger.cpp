@@ -51,7 +51,7 @@ void RunMerger::load(PendingWindow& pending, u64 number) {
     load_window(session_, ring_, *window, pending.address, last_loaded_);
     if (session_.loads() > 1) last_loaded_ = pending.address;
     if (session_.folder == nullptr) session_.spill.discard(window->finished, total_bytes_);
-    if (session_.rules.schema.format.is_framed) pending.anchors = anchors_of(*window);
+    if (session_.rules.schema.format.states_size()) pending.anchors = anchors_of(*window);
     pending.cuts = std::move(window->cuts);
     pending.blocks_passed = window->blocks_passed;
     pending.finished = std::move(window->finished);

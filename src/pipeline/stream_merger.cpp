@@ -1,6 +1,6 @@
 #include "pipeline/stream_merger.hpp"
 
-#include "format/csv/long_row.hpp"
+#include "format/long_record.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {
@@ -70,9 +70,9 @@ std::optional<ByteView> StreamMerger::find_record(Head& head) {
     if (!splitter.is_within_record()) return std::nullopt;
   } catch (const RecordTooLong&) {
     const auto next_piece = [&] { return head.stream->next(); };
-    if (!has_unclosed_quote(schema_.format, splitter.unfinished(), next_piece)) throw;
+    if (!never_ends(schema_.format, splitter.unfinished(), next_piece)) throw;
   }
-  throw_unclosed_quote(head.place(splitter.count() + 1));
+  throw_unfinished_record(schema_, head.place(splitter.count() + 1));
 }
 
 void StreamMerger::count_memory(Head& head) {

@@ -12,7 +12,9 @@
 namespace gpusort {
 namespace {
 
-using Format = Layout::Format;
+/// Of records in GPU memory, the host sees so many bytes to plan by. It is as much as any format
+/// looks at.
+constexpr u64 kDeviceSampleBytes = kMiB;
 
 /// Threads share a copy in parts of this size.
 constexpr u64 kShareBytes = 256 * kKiB;
@@ -41,14 +43,11 @@ Intake::Intake(StageSettings& settings, std::unique_ptr<SpillStage>& stage)
       format_(settings.layout.format()),
       head_limit_(
           std::min(tuning::kMaxPeekBytes, settings.budget.host_bytes / tuning::kHeaderShare)),
-      header_bytes_(settings.layout.header_rule().bytes) {
-  if (format_ == Format::kFixed) record_size_ = settings.layout.compile().format.fixed_size;
-  if (format_ == Format::kLines)
-    line_end_ = std::string(1, settings.layout.header_rule().terminator);
-}
+      header_bytes_(settings.layout.request().header.bytes),
+      records_(format_.schema != nullptr ? settings.layout.compile().format : RecordFormat{}) {}
 
 void Intake::check_device(u64 bytes) const {
-  if (format_ == Format::kKeyValue)
+  if (records_.states_size())
     throw_invalid_argument("keys and values can only be pushed from the host");
   check_size(bytes);
 }
@@ -56,22 +55,22 @@ void Intake::check_device(u64 bytes) const {
 void Intake::check_size(u64 bytes) const {
   const u64 header = bytes_ == 0 && bytes > 0 ? header_bytes_ : 0;
   if (bytes < header) throw_invalid_argument("the first push must hold the whole header");
-  if (record_size_ == 0 || (bytes - header) % record_size_ == 0) return;
+  if (records_.fixed_size == 0 || (bytes - header) % records_.fixed_size == 0) return;
   throw_invalid_argument("a push of " + std::to_string(bytes - header) +
-                         " bytes is not a whole number of " + std::to_string(record_size_) +
+                         " bytes is not a whole number of " + std::to_string(records_.fixed_size) +
                          "-byte records");
 }
 
 void Intake::check(Bytes records) const {
   check_size(records.size());
-  if (format_ == Format::kKeyValue && !walk_key_values(records, [&](u64) {
+  if (records_.states_size() && !walk_key_values(records, [&](u64) {
         if (settings_.cancelled) throw_cancelled();
       }))
     throw_invalid_argument("a push does not end with a whole key and value");
 }
 
 void Intake::check(Bytes key, Bytes value) const {
-  if (format_ != Format::kKeyValue)
+  if (!records_.states_size())
     throw_invalid_argument("only Layout::key_value takes a key and a value");
   if (kKeyValueHeaderBytes + key.size() + value.size() > kMaxRecordBytes)
     throw_invalid_argument("a key and its value are over the limit of 1 GiB");
@@ -80,7 +79,7 @@ void Intake::check(Bytes key, Bytes value) const {
 void Intake::push(Bytes records) {
   if (records.empty()) return;
   const u64 offset = bytes_;
-  if (format_ == Format::kKeyValue)
+  if (records_.states_size())
     walk_key_values(records, [&](u64 at) {
       if (settings_.cancelled) throw_cancelled();
       mark_record(offset + at);
@@ -100,7 +99,7 @@ void Intake::push_device(const u8* records, u64 size, void* stream) {
   if (size == 0) return;
   is_on_gpu_ = true;
   u8 last_byte = 0;
-  if (record_size_ == 0) copy_on_stream(&last_byte, records + size - 1, 1, stream);
+  if (records_.fixed_size == 0) copy_on_stream(&last_byte, records + size - 1, 1, stream);
 
   // The host sees the first records, to plan by them.
   u64 done = 0;
@@ -109,7 +108,7 @@ void Intake::push_device(const u8* records, u64 size, void* stream) {
     copy_on_stream(buffer.data(), records + done, buffer.size(), stream);
     append(buffer);
     done += buffer.size();
-    if (!stage_ && head_.size() >= header_bytes_ + kCsvSampleBytes) start(/*has_all=*/false);
+    if (!stage_ && head_.size() >= header_bytes_ + kDeviceSampleBytes) start(/*has_all=*/false);
   }
   if (done < size) {
     flush();
@@ -130,7 +129,7 @@ void Intake::finish() {
 
 void Intake::start(bool has_all) {
   stage_ = std::make_unique<SpillStage>(settings_, head_.bytes(), has_all, is_on_gpu_);
-  if (format_ == Format::kCsv) line_end_ = stage_->first_entry().line_end;
+  if (format_.line_end != nullptr) line_end_ = stage_->first_entry().line_end;
   for (const u64 mark : head_marks_) stage_->pipeline().input().mark_record(mark);
   append_staged(head_.bytes().subspan(stage_->skipped_bytes()));
   head_.clear();
@@ -191,8 +190,10 @@ void Intake::mark_record(u64 offset) {
 }
 
 void Intake::end_line(u8 last_byte) {
-  if (format_ == Format::kCsv && line_end_.empty() && last_byte != '\n') {
-    line_end_ = guess_line_end(head_.bytes(), settings_.layout.csv_request().delimiter);
+  const FormatRequest& request = settings_.layout.request();
+  if (format_.line_end != nullptr && line_end_.empty() &&
+      last_byte != static_cast<u8>(request.header.terminator)) {
+    line_end_ = format_.line_end(request, head_.bytes());
   }
   if (bytes_ > header_bytes_) append(as_bytes(missing_line_end(last_byte, line_end_)));
 }

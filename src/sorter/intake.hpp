@@ -44,10 +44,10 @@ class Intake {
 
   StageSettings& settings_;
   std::unique_ptr<SpillStage>& stage_;
-  const Layout::Format format_;
+  const Format& format_;
   const u64 head_limit_;
   const u64 header_bytes_;
-  u64 record_size_ = 0;
+  const RecordFormat records_;  // As far as that is known before the first push.
 
   LargeBuffer head_;
   std::vector<u64> head_marks_;

@@ -219,7 +219,7 @@ Record SortedBatch::take_record(const RecordFormat& format, std::span<const std:
   if (!format.is_fixed()) meter.feed(bytes_of(rest));
   Record record{.bytes = rest.first(format.is_fixed() ? format.fixed_size : meter.bytes())};
   rest = rest.subspan(record.bytes.size());
-  if (!format.is_framed) return record;
+  if (!format.states_size()) return record;
   const u32 key_size =
       stated_key_size(little_endian(bytes_of(record.bytes.first(kKeyValueHeaderBytes))));
   record.key = record.bytes.subspan(kKeyValueHeaderBytes, key_size);

@@ -9,11 +9,11 @@ namespace {
 LayoutCompiler settled(const Layout& layout) {
   LayoutCompiler compiler(layout);
   if (compiler.is_automatic()) compiler.settle_by_modifiers();
-  if (compiler.is_automatic() || compiler.format() == Layout::Format::kNpy) {
+  if (!compiler.format().is_for_sorters) {
     throw Error(ErrorCode::kInvalidArgument,
                 "a Sorter needs a layout of fixed-size records, lines, CSV, or keys and values");
   }
-  if (compiler.format() != Layout::Format::kCsv) std::ignore = compiler.compile();
+  if (compiler.format().schema != nullptr) std::ignore = compiler.compile();
   return compiler;
 }
 
@@ -34,16 +34,16 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
   Budget budget = settings.budget;
   static const std::string name = "the pushed records";
   Input input(name, head);
-  const std::unique_ptr<Preamble> preamble = make_preamble(settings.layout, budget.host_bytes);
-  if (!head.empty() || settings.layout.format() == Layout::Format::kCsv) {
+  const std::unique_ptr<Preamble> preamble = settings.layout.make_preamble(budget.host_bytes);
+  const Format& format = settings.layout.format();
+  if (!head.empty() || format.schema == nullptr)
     first_entry_ = preamble->take_first(input, has_all);
-    origins_.push_back({name.c_str(), first_entry_.lines});
-  }
+  if (format.has_bad_records()) origins_.push_back({name.c_str(), first_entry_.lines});
   skipped_bytes_ = input.consumed();
   if (!has_all && skipped_bytes_ == head.size())
     require_header_room(input, kUnlimited, budget.host_bytes);
   header_ = preamble->header(0);
-  schema_ = preamble->compile();
+  schema_ = settings.layout.compile(preamble.get());
 
   const Workload workload{.input_bytes = has_all ? head.size() : options.input_size(),
                           .size_is_certain = has_all,

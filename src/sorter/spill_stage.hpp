@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "format/preamble.hpp"
 #include "job/execution.hpp"
 #include "layout/layout_compiler.hpp"
 #include "output/verifier.hpp"

@@ -99,7 +99,9 @@ Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, boo
     width = std::max(width, static_cast<u32>(dialect.sample.values(dialect.body().front()).size()));
   }
 
-  Schema schema{.format = dialect.sample.format(), .syntax = dialect.sample.format().syntax()};
+  Schema schema{.format = dialect.sample.format(),
+                .encoder = Encoder::kCsv,
+                .syntax = dialect.sample.format().syntax()};
   Spellings spellings(dialect, request.decimal_mark, is_all);
   const auto add = [&](u32 place, const Column& column) {
     schema.parts.push_back(

@@ -17,7 +17,8 @@ constexpr std::string_view kDelimiters = "\t,;|";
 
 /// Rows end in CR if the first does, and otherwise in LF, with or without a CR before it.
 u8 find_terminator(Bytes text, u8 delimiter) {
-  const QuoteScanner scanner{{.is_csv = true, .delimiter = delimiter}, text.data()};
+  const QuoteScanner scanner{{.boundary = Boundary::kUnquotedTerminator, .delimiter = delimiter},
+                             text.data()};
   Quoting state = Quoting::kOutside;
   for (u64 at = 0; at < text.size(); ++at) {
     if (text[at] == '"') state = scanner.after_quote(state, at);
@@ -42,7 +43,7 @@ bool spaces_follow_delimiters(const CsvSample& sample, const SampleRow& row) {
 CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
                      const CsvRequest& request) {
   RecordFormat format{.terminator = find_terminator(text, delimiter.value_or('\n')),
-                      .is_csv = true};
+                      .boundary = Boundary::kUnquotedTerminator};
   format.delimiter = delimiter ? *delimiter : format.terminator;
   while (true) {
     CsvDialect dialect{CsvSample(text, is_whole, format)};

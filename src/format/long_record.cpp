@@ -1,12 +1,12 @@
-#include "format/csv/long_row.hpp"
+#include "format/long_record.hpp"
 
 #include "format/record_meter.hpp"
 
 namespace gpusort {
 
-bool has_unclosed_quote(const RecordFormat& format, std::span<const Bytes> start,
-                        const NextPiece& next_piece) {
-  if (!format.is_csv) return false;
+bool never_ends(const RecordFormat& format, std::span<const Bytes> start,
+                const NextPiece& next_piece) {
+  if (!format.has_quotes()) return false;
   RecordMeter row(format);
   for (const Bytes piece : start) {
     if (row.feed(piece)) return false;

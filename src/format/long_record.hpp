@@ -1,4 +1,4 @@
-// Telling a row of CSV that is too long for the budget from a quote that is never closed.
+// Telling a record that is too long for the budget from one that never ends.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@ using NextPiece = std::function<Bytes()>;
 
 /// Reads on to the end of the row that begins with the pieces `start`, and holds none of it.
 /// Returns whether a quote is still open at the stream's end, or past the longest possible record.
-[[nodiscard]] bool has_unclosed_quote(const RecordFormat& format, std::span<const Bytes> start,
-                                      const NextPiece& next_piece);
+[[nodiscard]] bool never_ends(const RecordFormat& format, std::span<const Bytes> start,
+                              const NextPiece& next_piece);
 
 }  // namespace gpusort

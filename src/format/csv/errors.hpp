@@ -1,0 +1,15 @@
+// What to tell a user about a row of CSV that cannot be sorted. `place` is from `row_place`.
+#pragma once
+
+#include <string>
+
+#include "format/schema.hpp"
+
+namespace gpusort {
+
+[[noreturn]] void throw_unclosed_quote(const std::string& place);
+
+/// For a row whose key has a bad value. It names the first such value and its column.
+[[noreturn]] void throw_bad_cell(const Schema& schema, ByteView row, const std::string& place);
+
+}  // namespace gpusort

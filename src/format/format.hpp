@@ -1,0 +1,61 @@
+// The table of formats: all that differs between lines, CSV, NumPy arrays and the other records.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "format/preamble.hpp"
+#include "format/request.hpp"
+
+namespace gpusort {
+
+struct Format {
+  Layout::Format id;
+  const char* name;  ///< As it follows "cannot be used with".
+
+  // Where it can be used.
+  unsigned modifiers = 0;  ///< The Modifier bits that go with it.
+  bool is_for_files = true;
+  bool is_for_sorters = true;
+  bool is_text = false;  ///< Then it may come as UTF-16.
+
+  // How an automatic layout recognises it. These are tried in this order, each through the table.
+  bool (*has_signature)(Bytes head) = nullptr;
+  unsigned implied_by = 0;  ///< Any of these Modifier bits.
+  bool (*fits_records)(Bytes head) = nullptr;
+  /// Throws if an input that only modifiers say is of this format cannot be.
+  void (*check_implied)(Input& input) = nullptr;
+
+  // Its preamble and its keys.
+  /// `request` must outlive the result.
+  std::unique_ptr<Preamble> (*make_preamble)(const FormatRequest& request,
+                                             u64 host_budget) = make_plain_preamble;
+  /// Null if the schema depends on an input, and so comes from `Preamble::schema`.
+  Schema (*schema)(const FormatRequest& request) = nullptr;
+  /// Whether that depends on the first records too, and not only on a header.
+  bool samples_records = false;
+
+  // Where its records end.
+  /// Whether a record's start can be found from any place in a file, so that tasks can share it.
+  bool splits_anywhere = false;
+  /// How a Sorter ends a push that lacks its line end. `head` is what was pushed so far.
+  std::string (*line_end)(const FormatRequest& request, Bytes head) = nullptr;
+
+  // Its errors. Where these are null, no record is bad. `place` is from `row_place`.
+  void (*throw_bad_value)(const Schema& schema, ByteView record,
+                          const std::string& place) = nullptr;
+  void (*throw_unfinished)(const std::string& place) = nullptr;
+
+  [[nodiscard]] bool has_bad_records() const { return throw_bad_value != nullptr; }
+};
+
+/// The entry for `Layout::Format::kAuto` stands for a format that is not settled yet.
+[[nodiscard]] const Format& format_of(Layout::Format id);
+
+/// These two return null if there is no such format.
+[[nodiscard]] const Format* format_with_signature(Bytes head);
+[[nodiscard]] const Format* format_implied_by(unsigned modifiers);
+/// The first format that records which start with `head` fit. Lines fit any.
+[[nodiscard]] const Format& format_fitting(Bytes head);
+
+}  // namespace gpusort
