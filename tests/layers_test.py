@@ -10,12 +10,17 @@ ROWS = [
     "base",
     "keys io codec plan",
     "format run",
+    "layout",
     "backend",
     "cpu gpu",
     "pipeline",
-    "api",
-    "cluster",
+    "input",
+    "output",
+    "job",
+    "files sorter cluster",
+    "c_api",
 ]
+OTHER_TESTS = {"bench", "faults", "fuzz", "install", "ray", "released", "support", "tools"}
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 
 
@@ -29,9 +34,20 @@ def includes(folder):
 class Layers(unittest.TestCase):
     def test_sources_include_only_from_above(self):
         for path, name in includes("src"):
-            own, used = path.parent.name, name.split("/")[0]
+            own, used = path.relative_to(ROOT / "src").parts[0], name.split("/")[0]
             if used in ROW_OF and used != own:
                 self.assertLess(ROW_OF[used], ROW_OF[own], f"{path} includes {name}")
+
+    def test_every_folder_has_a_row_and_tests_mirror_them(self):
+        def folders(parent):
+            return {path.name for path in (ROOT / parent).glob("[a-z]*") if path.is_dir()}
+
+        self.assertEqual(folders("src") | {"gpusort"}, set(ROW_OF))
+        self.assertEqual(folders("tests") - folders("src"), OTHER_TESTS)
+
+    def test_the_pipeline_knows_neither_resume_folders_nor_single_formats(self):
+        for path, name in includes("src/pipeline"):
+            self.assertNotRegex(name, r"resume|manifest|format/(csv|npy)/", path)
 
     def test_cuda_stays_in_gpu_and_boost_in_tools(self):
         for path, name in includes("src"):

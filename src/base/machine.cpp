@@ -131,9 +131,9 @@ u64 mappable_memory() {
 }
 
 bool machine_has_gpu() {
-  // The second is how WSL offers one.
+  // The others are how WSL and a Jetson offer one.
   return ::access("/dev/nvidiactl", F_OK) == 0 ||
-         ::access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+         ::access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0 || ::access("/dev/nvmap", F_OK) == 0;
 }
 
 u64 draw_token() {

@@ -1,7 +1,7 @@
 #include "cluster/task.hpp"
 #include "gpusort/cluster.hpp"
-#include "job/forecast.hpp"
-#include "job/resources.hpp"
+#include "request/forecast.hpp"
+#include "request/resources.hpp"
 
 namespace gpusort {
 namespace {
@@ -15,9 +15,9 @@ void check_part(ClusterSort::Part part) {
 }
 
 /// Another task may finish the sort at any moment, and take away the files that this one uses.
-Stats attempt(const FileJob& job, const std::string& work_dir, const Task::Counts& counts,
+Stats attempt(const FileRequest& request, const std::string& work_dir, const Task::Counts& counts,
               const std::function<Stats(Task&)>& step) {
-  Task task(job, work_dir, counts);
+  Task task(request, work_dir, counts);
   Stats stats = idle_stats();
   try {
     if (task.is_unconcluded()) task.conclude();
@@ -34,15 +34,9 @@ Stats attempt(const FileJob& job, const std::string& work_dir, const Task::Count
   return stats;
 }
 
-Stats run_step(FileJob job, const std::string& work_dir, const Task::Counts& counts,
+Stats run_step(FileRequest request, const std::string& work_dir, const Task::Counts& counts,
                const std::function<Stats(Task&)>& step) {
-  try {
-    return attempt(job, work_dir, counts, step);
-  } catch (const Error& failure) {
-    if (!gives_way_to_cpu(job.options, failure)) throw;
-  }
-  job.options.set_backend(BackendChoice::kCpu);
-  return attempt(job, work_dir, counts, step);
+  return retry_on_cpu(request.options, [&] { return attempt(request, work_dir, counts, step); });
 }
 
 ClusterSort::StepStatus status_of_step(u64 count, const std::function<bool(u64)>& is_done) {
@@ -72,8 +66,8 @@ Stats ClusterSort::finish(const Options& options) const {
 }
 
 ClusterSort::Status ClusterSort::status(const Options& options) const {
-  const FileJob job{inputs_, output_, layout_, options};
-  const Task task(job, work_dir_, {});
+  const FileRequest request{inputs_, output_, layout_, options};
+  const Task task(request, work_dir_, {});
   Status status{.is_finished = task.has_finished()};
   for (const FileStamp& input : task.input_stamps()) status.input_bytes += input.size;
   if (status.is_finished && task.part_folder()) status.merge.count = task.output_stamps().size();
@@ -92,25 +86,26 @@ ClusterSort::Status ClusterSort::status(const Options& options) const {
 
 Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) const {
   check_part({0, parts});
-  check_shareable({inputs_, output_, layout_, options});
+  const FileRequest request{inputs_, output_, layout_, options};
+  check_shareable(request);
   const Budget budget = task_budget(options);
-  Source source(inputs_, output_, layout_, options, budget);
-  Workload whole = workload_to_forecast(source, options);
-
+  Source source(inputs_, output_, layout_, options, budget, Opening::kInShares);
+  const Workload whole = workload_to_forecast(source, options);
+  const u64 share_bytes = ceil_div(whole.input_bytes.value_or(0), parts);
   Workload share = whole;
-  share.parts = parts;
-  if (share.input_bytes) share.input_bytes = ceil_div(*share.input_bytes, parts);
-  const Plan plan = choose_plan(options, budget_for_runs(budget, source, options), share);
-  Forecast forecast = forecast_of(source, plan, whole, {work_dir_});
-  if (whole.input_bytes.value_or(0) == 0) return forecast;
+  if (share.input_bytes) share.input_bytes = share_bytes;
+  Job forming = runs_job(request, source, budget, work_dir_, share, parts);
+  const Plan plan = plan_to_forecast(forming);
+  Forecast forecast = forecast_of(source, forming, plan);
+  forecast.input_bytes = whole.input_bytes;
+  if (share_bytes == 0) return forecast;
 
-  whole.size_is_certain = false;
-  Plan merge_plan =
-      choose_plan(options, budget_beside_files(budget, source, output_, options), whole);
+  // It takes the slices to be as many as the parts.
+  Job merging = slice_job(request, source, budget, work_dir_, whole, share_bytes);
+  Plan merge_plan = plan_to_forecast(merging);
   merge_plan.block_bytes = plan.block_bytes;
-  const u64 runs = parts * ceil_div(share.input_bytes.value_or(0), plan.batch_bytes);
-  add_merge(forecast,
-            forecast_merge(merge_plan, whole.sample, whole.input_bytes.value_or(0), runs));
+  const u64 runs = parts * ceil_div(share_bytes, plan.batch_bytes);
+  add_merge(forecast, forecast_merge(merge_plan, whole.sample, share_bytes, runs));
   // Slices that are to be joined lie there too.
   forecast.temp_bytes = whole.input_bytes.value_or(0) * (output_.ends_with('/') ? 1 : 2);
   return forecast;

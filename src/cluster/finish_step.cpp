@@ -7,11 +7,10 @@
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
 #include "io/space.hpp"
-#include "job/resources.hpp"
 #include "output/publish.hpp"
-#include "pipeline/output_writer.hpp"
 #include "plan/tuning.hpp"
-#include "run/resume_folder.hpp"
+#include "request/resources.hpp"
+#include "run/file_stamp.hpp"
 
 namespace gpusort {
 namespace {
@@ -34,7 +33,7 @@ class FinishStep {
   explicit FinishStep(Task& task)
       : task_(task),
         folder_(task.folder()),
-        options_(task.job().options),
+        options_(task.request().options),
         budget_(host_budget(options_)),
         io_(options_.io(), budget_.threads, clock_),
         parts_(task.parts()) {}
@@ -50,7 +49,7 @@ class FinishStep {
       task_.confirm();
       folder->publish(paths_, options_.sync());
     } else {
-      OutputFile output(task_.job().output, folder_.path());
+      OutputFile output(task_.request().output, folder_.path());
       stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
       check_room(output);
       join(output.file(), wrapping);
@@ -111,7 +110,7 @@ class FinishStep {
     expect(stats_.records_out == stats_.records_in || !source->schema().keeps_all_records(),
            "every record that went in came out");
     if (options_.verify()) verify(source->schema());
-    return wrapping_of(*source, task_.job().output, budget_, stats_.records_out);
+    return wrapping_of(*source, task_.request().output, budget_, stats_.records_out);
   }
 
   void verify(const Schema& schema) const {
@@ -158,13 +157,12 @@ class FinishStep {
     ThreadPool pool(budget_.threads);
 
     sink->reserve(stats_.bytes_out);
-    OutputWriter writer(*sink, ring, pool, [&](u64 bytes) {
-      options_.progress_callback()({Progress::Phase::kWriting, bytes, stats_.bytes_out});
-    });
-    writer.append(wrapping.front);
-    for (u64 i = 0; i < count_; ++i) copy_slice(i, writer);
-    writer.append(wrapping.back);
-    writer.finish();
+    u64 next = 0;
+    write_all({*sink, ring, pool, wrapping.front, stats_.bytes_out}, options_.progress_callback(),
+              [&](OutputWriter& writer) {
+                next < count_ ? copy_slice(next, writer) : writer.append(wrapping.back);
+                return next++ < count_;
+              });
   }
 
   void commit(OutputFile& output, const Wrapping& wrapping) {
@@ -177,7 +175,7 @@ class FinishStep {
       folder_.refuse("another attempt has come first; run this step again");
     file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
     publish(output, {.sync = options_.sync(),
-                     .earlier_rescue = find_rescue(task_.job().output, folder_.path()),
+                     .earlier_rescue = find_rescue(task_.request().output, folder_.path()),
                      .last_check = [&] { task_.confirm(); },
                      .before_copy = [&] { folder_.publish(copy_receipt(), {}); },
                      .note = options_.note_callback()});

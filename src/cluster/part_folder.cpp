@@ -11,8 +11,8 @@
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
-#include "job/identity.hpp"
 #include "output/attributes.hpp"
+#include "request/identity.hpp"
 
 namespace gpusort {
 namespace {

@@ -4,21 +4,22 @@
 #include "cluster/task.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
-#include "job/execution.hpp"
-#include "job/head_start.hpp"
-#include "job/space_check.hpp"
+#include "request/execution.hpp"
+#include "request/head_start.hpp"
+#include "request/space_check.hpp"
 
 namespace gpusort {
 namespace {
 
 constexpr const char* kWorkRemedy = "free some space, or choose another folder for --work";
 
-/// The files of one attempt.
-struct DraftRuns final : RunFiles {
+/// Keeps the runs of one attempt in two files, which get their names once they are whole.
+struct DraftRuns final : Journal {
   explicit DraftRuns(const std::string& folder) : data(folder, 0600), index(folder, 0600) {}
 
-  [[nodiscard]] File open_data() const override { return data.file().duplicate(); }
-  [[nodiscard]] File open_index() const override { return index.file().duplicate(); }
+  [[nodiscard]] std::optional<RunFiles> open_run_files() override {
+    return RunFiles{data.file().duplicate(), index.file().duplicate()};
+  }
 
   DraftFile data;
   DraftFile index;
@@ -27,37 +28,37 @@ struct DraftRuns final : RunFiles {
 /// Better now than after hours of work by all tasks.
 void check_output(const Task& task) {
   if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->prepare();
-  const std::string& path = task.job().output;
-  const OutputFile probe(path, temp_folders(task.job().options, std::nullopt).front());
+  const std::string& path = task.request().output;
+  const OutputFile probe(path, temp_folders(task.request().options, std::nullopt).front());
 }
 
 /// For the first task. The runs, the slices and their join all exist at once in the last step.
 void check_whole_space(const Task& task) {
-  const FileJob& job = task.job();
+  const FileRequest& request = task.request();
   const Options quiet;
-  Source source(job.inputs, job.output, job.layout, quiet, task_budget(job.options),
+  Source source(request.inputs, request.output, request.layout, quiet, task_budget(request.options),
                 Opening::kInShares);
-  const u64 bytes = SpaceCheck::bytes_of(source, job.options);
+  const u64 bytes = source.expected_bytes();
   const Workload workload = source.measure();
-  const SpaceCheck space(source, workload, job.output, job.options, bytes);
+  const SpaceCheck space(source, workload, request.output, request.options, bytes);
 
   const std::string& work = task.folder().root();
   create_folder(work);
   std::vector needs = {space.runs_in(work, kWorkRemedy)};
   if (task.part_folder()) {
-    needs.push_back(space.result_in(job.output, kOutputRemedy));
+    needs.push_back(space.result_in(request.output, kOutputRemedy));
   } else {
     needs.push_back(space.result_in(work, kWorkRemedy));
-    std::ranges::copy(space.needs_of(OutputFile(job.output, work)), std::back_inserter(needs));
+    std::ranges::copy(space.needs_of(OutputFile(request.output, work)), std::back_inserter(needs));
   }
-  check_space(needs, job.options.note_callback());
+  check_space(needs, request.options.note_callback());
 }
 
 class RunsStep {
  public:
   RunsStep(Task& task, ClusterSort::Part part)
       : task_(task),
-        options_(task.job().options),
+        options_(task.request().options),
         part_(part),
         budget_(task_budget(options_)),
         source_(task.open_source(budget_, part.count, /*gives_notes=*/part.index == 0)),
@@ -65,7 +66,7 @@ class RunsStep {
 
   Stats run() {
     task_.require_count("runs", part_.count, task_.sort().parts);
-    receipt_.share = share_of(part_, *source_, task_.job().inputs, task_.input_stamps());
+    receipt_.share = share_of(part_, *source_, task_.request().inputs, task_.input_stamps());
     if (const auto note = note_on_uneven(receipt_.share, part_.count, task_.input_stamps()))
       options_.note_callback()(*note);
     source_->narrow(receipt_.share);
@@ -90,41 +91,26 @@ class RunsStep {
     const u64 passed_over =
         begin.bytes > 0 ? source_->enter(begin.input).consumed() + begin.bytes : 0;
     Workload workload = source_->measure();
-    workload.parts = part_.count;
+    // A guess at the size is for all inputs, and a certain size for the share.
     if (workload.input_bytes && !workload.size_is_certain) *workload.input_bytes /= part_.count;
-    const Budget budget = budget_for_runs(budget_, *source_, options_);
+    const std::string& folder = task_.folder().path();
+    Job job = runs_job(task_.request(), *source_, budget_, folder, workload, part_.count);
+    const SpaceCheck space(*source_, workload, task_.request().output, options_,
+                           source_->record_bytes().value_or(0));
+    check_space(std::array{space.runs_in(folder, kStepRemedy)}, options_.note_callback());
     std::optional<Verifier> verifier;
     if (options_.verify()) verifier.emplace(source_->schema(), 0);
-    const std::vector temp_dirs = {task_.folder().path()};
-    const SpaceCheck space(*source_, workload, task_.job().output, options_,
-                           source_->record_bytes().value_or(0));
-    check_space(std::array{space.runs_in(task_.folder().path(), kStepRemedy)},
-                options_.note_callback());
-    const DraftRuns files(task_.folder().path());
 
-    std::unique_ptr<Engine> engine;  // The reader may hold leases of its ring.
-    HeadStart reader(*source_, io_, budget.run_size, host_memory_);
-    reader.read_while_gpu_starts(options_, budget, workload);
-    engine = start_engine({.schema = source_->schema(),
-                           .options = options_,
-                           .temp_dirs = temp_dirs,
-                           .origins = reader.origins(),
-                           .io = io_,
-                           .host_memory = host_memory_,
-                           .files = &files,
-                           .staging = staging_for(*source_, options_)},
-                          budget, workload, reader.held_bytes());
-    clock_.end_phase("start");
-
-    Progress progress{Progress::Phase::kReading, 0, source_->record_bytes()};
-    reader.push_all(engine->pipeline, verifier ? &*verifier : nullptr, [&](u64 bytes) {
-      progress.bytes += bytes;
-      options_.progress_callback()(progress);
-    });
-    receipt_.runs = engine->pipeline.finish_as_runs();
+    DraftRuns files(folder);
+    std::unique_ptr<Execution> execution;  // The reader may hold leases of its ring.
+    HeadStart reader(*source_, io_, budget_.run_size, host_memory_);
+    execution = Execution::start(job, {io_, host_memory_, files, reader.origins(), &reader});
+    execution->push_all({Progress::Phase::kReading, 0, source_->record_bytes()},
+                        verifier ? &*verifier : nullptr);
+    receipt_.runs = execution->pipeline().finish_as_runs();
     receipt_.input_hash = verifier ? verifier->input_hash() : 0;
-    receipt_.dropped_hash = engine->session.dropped_hash;
-    engine->report(receipt_.counts);
+    receipt_.dropped_hash = execution->session().dropped_hash;
+    execution->report(receipt_.counts);
     receipt_.counts.bytes_in =
         source_->inputs().stored_consumed(begin.input, source_->end_input()) - passed_over;
 

@@ -4,54 +4,41 @@
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
 #include "io/output_file.hpp"
-#include "job/resources.hpp"
-#include "run/resume_folder.hpp"
+#include "request/resources.hpp"
+#include "run/file_stamp.hpp"
 
 namespace gpusort {
 namespace {
 
-SortIdentity identify_shareable(const FileJob& job) {
-  check_shareable(job);
-  return identify(job, "--work");
+SortIdentity identify_shareable(const FileRequest& request) {
+  check_shareable(request);
+  return identify(request, "--work");
 }
 
 }  // namespace
 
-void check_shareable(const FileJob& job) {
+void check_shareable(const FileRequest& request) {
   const auto forbid = [](bool is_given, const std::string& message) {
     if (is_given) throw Error(ErrorCode::kInvalidArgument, message);
   };
-  forbid(LayoutCompiler(job.layout).has_limit(),
+  forbid(LayoutCompiler(request.layout).has_limit(),
          "--limit does not go with steps; one machine can do that sort");
-  forbid(job.options.resume_dir().has_value(),
+  forbid(request.options.resume_dir().has_value(),
          "--resume does not go with steps, which keep their progress in the folder of --work");
-  if (job.output.ends_with('/')) return;
+  if (request.output.ends_with('/')) return;
   const std::optional<struct stat> status =
-      job.output == "-" ? std::nullopt : status_of(job.output);
+      request.output == "-" ? std::nullopt : status_of(request.output);
   forbid(status && S_ISDIR(status->st_mode),
-         printable(job.output) +
+         printable(request.output) +
              ": it is a folder; end its name with a slash to have parts written there");
-  forbid(!output_folder(job.output),
+  forbid(!output_folder(request.output),
          "steps need an output that all machines reach; give -o FILE or -o FOLDER/");
 }
 
-Budget task_budget(const Options& options) {
-  Budget budget = host_budget(options);
-  budget.run_memory = 0;
-  budget.keeps_runs = true;
-  return budget;
-}
-
-Budget budget_for_runs(Budget budget, const Source& source, const Options& options) {
-  budget.lend(source.inputs().decoder_bytes() + source.list_bytes());
-  if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
-  budget.held_bytes = source.held_bytes();
-  return budget;
-}
-
-Task::Task(const FileJob& job, const std::string& work_dir, const Counts& counts)
-    : job_(job), wanted_(identify_shareable(job)), folder_(work_dir) {
-  if (job.output.ends_with('/')) part_folder_.emplace(job.output).check_old_parts(job.inputs);
+Task::Task(const FileRequest& request, const std::string& work_dir, const Counts& counts)
+    : request_(request), wanted_(identify_shareable(request)), folder_(work_dir) {
+  if (request.output.ends_with('/'))
+    part_folder_.emplace(request.output).check_old_parts(request.inputs);
   if (!has_begun()) return;
   const auto [parts, slices] = counts;
 
@@ -86,7 +73,7 @@ std::string Task::way_to_start_over() const {
 }
 
 std::optional<std::string> Task::objection_to_sort() const {
-  return objection(sort().identity, wanted_, job_, overwritten_, way_to_start_over());
+  return objection(sort().identity, wanted_, request_, overwritten_, way_to_start_over());
 }
 
 const SortReceipt& Task::sort() const {
@@ -105,24 +92,24 @@ void Task::require_folder() const {
 }
 
 void Task::confirm() const {
-  const Task now(job_, folder_.root(), {});  // This throws if an input has changed.
+  const Task now(request_, folder_.root(), {});  // This throws if an input has changed.
   if (now.folder_.path() != folder_.path() || now.has_finished())
     folder_.refuse("the sort of this step has ended while it ran");
 }
 
 std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool gives_notes) {
   if (!overwritten_.inputs.empty() && wanted_.inputs != sort().identity.inputs) {
-    folder_.refuse(printable(job_.output) +
+    folder_.refuse(printable(request_.output) +
                    " may be half replaced by the result, so this part cannot be made again");
   }
   auto source =
-      std::make_unique<Source>(job_.inputs, job_.output, job_.layout,
-                               gives_notes ? job_.options : quiet_, budget, Opening::kInShares);
+      std::make_unique<Source>(request_.inputs, request_.output, request_.layout,
+                               gives_notes ? request_.options : quiet_, budget, Opening::kInShares);
   if (parts > 0) {
     require_folder();
     wanted_.token = draw_token();
     folder_.begin({wanted_, parts, source->schema().syntax.random_seed, source->findings(),
-                   inputs_in_place(job_)});
+                   inputs_in_place(request_)});
   }
   if (const std::optional<std::string> reason = objection_to_sort()) folder_.refuse(*reason);
   source->adopt(sort().findings, sort().random_seed);
@@ -150,7 +137,7 @@ std::vector<PartReceipt> Task::parts() const {
     if (!part) refuse_missing("runs", {i, sort().parts});
     const bool is_last = i + 1 == sort().parts;
     if (part->share.begin != reached ||
-        (is_last && part->share.end != InputMark{job_.inputs.size()})) {
+        (is_last && part->share.end != InputMark{request_.inputs.size()})) {
       throw Error(ErrorCode::kCorruption, printable(folder_.path(part_receipt(i).name)) +
                                               ": its share of the inputs does not meet its "
                                               "neighbour's; remove it, and run the steps again");
@@ -183,7 +170,8 @@ std::string Task::slice_path(u64 index, u64 attempt) const {
 
 std::vector<FileStamp> Task::output_stamps() const {
   std::vector<FileStamp> stamps;
-  for (const std::string& path : part_folder_ ? part_folder_->parts() : std::vector{job_.output}) {
+  for (const std::string& path :
+       part_folder_ ? part_folder_->parts() : std::vector{request_.output}) {
     if (const std::optional<File> file = File::open_if_present(path))
       stamps.push_back(stamp_of(*file));
   }
@@ -192,7 +180,7 @@ std::vector<FileStamp> Task::output_stamps() const {
 
 void Task::conclude() const {
   // The attempt that gave the output its name may have been killed before that was durable.
-  if (is_unconcluded_) sync_folder(output_folder(job_.output).value_or("."));
+  if (is_unconcluded_) sync_folder(output_folder(request_.output).value_or("."));
   const FileStamp result = folder_.find(join_receipt()).value_or(JoinReceipt{}).result;
   folder_.publish(end_receipt(), {output_stamps(), result});
 }

@@ -7,23 +7,17 @@
 #include "cluster/part_folder.hpp"
 #include "cluster/work_folder.hpp"
 #include "gpusort/cluster.hpp"
-#include "job/identity.hpp"
+#include "request/identity.hpp"
 
 namespace gpusort {
 
 /// For a step that lacks space.
 inline constexpr const char* kStepRemedy = "free some space, and run this step again";
 
-/// Throws for a job that tasks cannot share.
-void check_shareable(const FileJob& job);
+/// Throws for a request that tasks cannot share.
+void check_shareable(const FileRequest& request);
 
-/// The budget of a task. Its runs all go to disk, in a form that any other budget can read.
-[[nodiscard]] Budget task_budget(const Options& options);
-
-/// What is left of that to form runs of `source`, once it has been measured.
-[[nodiscard]] Budget budget_for_runs(Budget budget, const Source& source, const Options& options);
-
-/// One attempt at one step of a job, which must outlive it.
+/// One attempt at one step of a request, which must outlive it.
 class Task {
  public:
   /// How many parts the step has, if it has any.
@@ -33,9 +27,9 @@ class Task {
   };
 
   /// Throws if the folder belongs to another sort that has not finished. It writes nothing.
-  Task(const FileJob& job, const std::string& work_dir, const Counts& counts);
+  Task(const FileRequest& request, const std::string& work_dir, const Counts& counts);
 
-  [[nodiscard]] const FileJob& job() const { return job_; }
+  [[nodiscard]] const FileRequest& request() const { return request_; }
   [[nodiscard]] const WorkFolder& folder() const { return folder_; }
   [[nodiscard]] const std::vector<FileStamp>& input_stamps() const { return wanted_.inputs; }
   /// Set if the output is one.
@@ -85,7 +79,7 @@ class Task {
   [[nodiscard]] std::string way_to_start_over() const;
   [[nodiscard]] std::optional<std::string> objection_to_sort() const;
 
-  const FileJob& job_;
+  const FileRequest& request_;
   const Options quiet_;
   std::optional<PartFolder> part_folder_;
   SortIdentity wanted_;

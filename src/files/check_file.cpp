@@ -3,7 +3,9 @@
 #include "format/order_checker.hpp"
 #include "gpusort/files.hpp"
 #include "input/source_reader.hpp"
-#include "job/resources.hpp"
+#include "job/budget.hpp"
+#include "job/job.hpp"
+#include "job/loops.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
@@ -14,47 +16,52 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
   constexpr u64 kPieceBytes = 512 * kKiB;
   constexpr u64 kRingBytes = 8 * kPieceBytes;
 
-  Budget budget = host_budget(options);
   const std::vector paths = {input};
-  Source source(paths, "-", layout, options, budget);
-  budget.lend(source.inputs().decoder_bytes());
+  const Budget cap = host_budget(options);
+  Source source(paths, "-", layout, options, cap);
+  const Budget budget =
+      working_budget(reading_job(Options(options).set_verify(false), source, cap, {}));
   StageClock clock;
   MemoryMeter memory;
   BufferRing ring(std::make_unique<HostRegion>(memory, kRingBytes), kPieceBytes);
   Io io(options.io(), budget.threads, clock);
 
   const u64 limit = source.schema().limit;
-  Progress progress{Progress::Phase::kReading, 0, source.record_bytes()};
 
   RecordReader reader(source, 0, io, {.ahead = tuning::kMaxBuffers, .bytes = budget.run_size});
   OrderChecker checker(source.schema(), reader.origin(),
                        std::min(budget.host_bytes / tuning::kRecordShare, kMaxRecordBytes));
-  Lease piece;
-  const auto next_piece = [&]() -> Bytes {
-    piece = {};
-    piece = reader.next(ring).value_or(Lease());
-    return piece.data();
+  std::optional<ByteView> disorder;
+  Lease last;  // It may hold that record.
+  const auto next_piece = [&] {
+    last = {};
+    return checker.records() < limit ? reader.next(ring) : std::nullopt;
   };
-  while (checker.records() < limit && !next_piece().empty()) {
-    std::optional<ByteView> record;
+  const auto check_piece = [&](Lease piece) {
+    last = std::move(piece);
     try {
-      record = checker.feed(piece.data(), [](ByteView) {});
+      disorder = checker.feed(last.data(), [](ByteView) {});
     } catch (const RecordTooLong&) {
-      checker.check_long_record(next_piece);
+      checker.check_long_record([&]() -> Bytes {
+        last = next_piece().value_or(Lease());
+        return last.data();
+      });
       throw;
     }
-    if (record && checker.records() < limit) {
-      Disorder disorder{checker.row(), source.header_bytes() + checker.bytes()};
-      if (!source.schema().format.is_fixed()) {
-        disorder.line.emplace(record->data, record->data + record->size);
-      }
-      return disorder;
-    }
-    progress.bytes += piece.size();
-    options.progress_callback()(progress);
+    return !disorder;
+  };
+  read_all(next_piece, {Progress::Phase::kReading, 0, source.record_bytes()},
+           options.progress_callback(), check_piece);
+
+  if (checker.records() >= limit) return std::nullopt;
+  if (!disorder) {
+    checker.finish();
+    return std::nullopt;
   }
-  if (checker.records() < limit) checker.finish();
-  return std::nullopt;
+  Disorder found{checker.row(), source.header_bytes() + checker.bytes()};
+  if (!source.schema().format.is_fixed())
+    found.line.emplace(disorder->data, disorder->data + disorder->size);
+  return found;
 }
 
 }  // namespace gpusort

@@ -1,119 +1,145 @@
 #include "files/file_sort.hpp"
 
+#include "job/budget.hpp"
+#include "job/execution.hpp"
+#include "job/forecast.hpp"
 #include "job/space_check.hpp"
-#include "pipeline/output_writer.hpp"
-#include "run/checksum.hpp"
+#include "output/destination.hpp"
 
 namespace gpusort {
+namespace {
 
-FileSort::FileSort(const FileJob& job, ResumeFolder* folder)
-    : job_(job),
-      options_(job.options),
-      folder_(folder),
-      budget_(host_budget(options_)),
-      temp_dirs_(temp_folders(options_, output_folder(job.output))),
-      source_(job.inputs, job.output, job.layout, options_, budget_),
-      io_(options_.io(), budget_.threads, clock_),
-      is_resumed_(folder != nullptr && !folder->manifest().runs.empty()),
-      destination_(job.output, temp_dirs_.front(), source_, options_, budget_, io_, folder),
-      reader_(source_, io_, budget_.run_size, host_memory_) {}
-
-Stats FileSort::run() {
-  start();
-  read_input();
-  write_output();
-  return std::move(stats_);
+/// The job of a sort, before it is measured.
+Job sort_job(const FileRequest& request, const Source& source, const Budget& budget) {
+  return writing_job(request.options, source, budget,
+                     temp_folders(request.options, output_folder(request.output)), request.output);
 }
 
-void FileSort::start() {
-  workload_ = source_.measure();
-  if (folder_ != nullptr) check_schema();
-  if (is_resumed_) {
-    const Manifest& manifest = folder_->manifest();
-    source_.narrow({.begin = manifest.input_has_ended ? InputMark{.input = source_.inputs().size()}
-                                                      : manifest.input});
+class FileSort {
+ public:
+  FileSort(const FileRequest& request, Journal& journal)
+      : request_(request),
+        options_(request.options),
+        journal_(journal),
+        earlier_(journal.recover()),
+        budget_(host_budget(options_)),
+        source_(request.inputs, request.output, request.layout, options_, budget_),
+        job_(sort_job(request, source_, budget_)),
+        io_(options_.io(), budget_.threads, clock_),
+        destination_(request.output, job_.temp_dirs.front(), source_, options_, budget_, io_,
+                     journal),
+        reader_(source_, io_, budget_.run_size, host_memory_) {}
+
+  Stats run() {
+    start();
+    read_input();
+    return write_output();
   }
-  // A sort that is resumed has part of its space already.
-  const SpaceCheck space(source_, workload_, job_.output, options_,
-                         is_resumed_ ? 0 : SpaceCheck::bytes_of(source_, options_));
-  const OutputFile& output = destination_.file();
-  const auto draft_folder =
-      output.is_stream() ? std::nullopt : std::optional(output.draft_folder());
-  space.check_output(output);
-  budget_ = budget_beside_files(budget_, source_, job_.output, options_);
-  space.leave_room_for_files(budget_, draft_folder, temp_dirs_);
-  budget_.held_bytes = source_.held_bytes();
 
-  // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
-  // runs on the output's file system give their space back only as the output grows.
-  if (!destination_.shares_space_with(temp_dirs_)) destination_.reserve();
-  reader_.read_while_gpu_starts(options_, budget_, workload_);
-  engine_ =
-      start_engine({.schema = source_.schema(),
-                    .options = options_,
-                    .temp_dirs = temp_dirs_,
-                    .origins = reader_.origins(),
-                    .io = io_,
-                    .host_memory = host_memory_,
-                    .files = folder_,
-                    .folder = folder_,
-                    .staging = staging_for(source_, options_)},
-                   budget_, workload_, reader_.held_bytes(), [&](Plan& plan) {
-                     space.check_spill(plan, temp_dirs_, draft_folder,
-                                       folder_ != nullptr ? "choose another folder for --resume"
-                                                          : "choose another folder with -T");
-                   });
-  if (engine_->plan.expects_one_batch()) destination_.reserve();
-  clock_.end_phase("start");
-}
+ private:
+  [[nodiscard]] bool is_resumed() const { return !earlier_.runs.empty(); }
 
-void FileSort::check_schema() {
-  const u64 hash = checksum(source_.findings());
-  if (std::exchange(folder_->manifest().schema_hash, hash) != hash && is_resumed_)
-    throw_other_reading();
-}
+  void start() {
+    const Workload workload = source_.measure();
+    journal_.check_findings(source_.findings());
+    if (is_resumed()) {
+      const InputMark end{.input = source_.inputs().size()};
+      source_.narrow({.begin = earlier_.input_has_ended ? end : earlier_.input});
+    }
+    // A sort that is resumed has part of its space already.
+    const u64 bytes = is_resumed() ? 0 : source_.expected_bytes();
+    const OutputFile& output = destination_.file();
+    const auto folder = output.is_stream() ? std::nullopt : std::optional(output.draft_folder());
+    set_workload(job_, source_, workload, bytes, folder);
 
-void FileSort::read_input() {
-  Pipeline& pipeline = engine_->pipeline;
-  Verifier* verifier = destination_.verifier();
-  if (verifier != nullptr && is_resumed_) show_all_input_to(*std::exchange(verifier, nullptr));
+    const SpaceCheck space(source_, workload, request_.output, options_, bytes);
+    space.check_output(output);
+    // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
+    // runs on the output's file system give their space back only as the output grows.
+    if (!destination_.shares_space_with(job_.temp_dirs)) destination_.reserve();
 
-  Progress progress{Progress::Phase::kReading, 0,
-                    workload_.size_is_certain ? workload_.input_bytes : options_.input_size()};
-  if (is_resumed_) progress.bytes = totals_of(folder_->manifest().runs).total.bytes;
-  reader_.push_all(pipeline, verifier, [&](u64 bytes) {
-    progress.bytes += bytes;
-    options_.progress_callback()(progress);
-  });
-  pipeline.finish();
-}
-
-void FileSort::show_all_input_to(Verifier& verifier) {
-  const Options quiet;
-  Source source(job_.inputs, job_.output, job_.layout, quiet, host_budget(options_, budget_.claim));
-  SourceReader reader(source, io_, kUnlimited);
-  while (const std::optional<Lease> piece = reader.next(*engine_->session.outgoing))
-    verifier.see_input(piece->data());
-}
-
-void FileSort::write_output() {
-  Pipeline& pipeline = engine_->pipeline;
-  const std::vector<u8> header = destination_.header();
-  const u64 total = header.size() + pipeline.result_bytes();
-  OutputWriter writer(
-      destination_.sink(), *engine_->session.outgoing, engine_->resources.pool(),
-      [&](u64 bytes) { options_.progress_callback()({Progress::Phase::kWriting, bytes, total}); });
-  writer.append(header);
-  while (const Batch* batch = pipeline.pull()) {
-    writer.append(*batch);
-    if (!destination_.takes_checkpoints()) continue;
-    writer.flush();
-    pipeline.checkpoint(destination_.sync());
+    execution_ =
+        Execution::start(job_, {io_, host_memory_, journal_, reader_.origins(), &reader_},
+                         [&](Plan& plan) { space.check_spill(plan, job_.temp_dirs, folder); });
+    if (execution_->plan().expects_one_batch()) destination_.reserve();
   }
-  stats_.bytes_out = writer.finish();
-  stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
-  engine_->report(stats_);
-  destination_.commit(stats_, engine_->session.dropped_hash);
+
+  void read_input() {
+    Verifier* verifier = destination_.verifier();
+    if (verifier != nullptr && is_resumed()) show_all_input_to(*std::exchange(verifier, nullptr));
+    const Workload& workload = job_.workload;
+    execution_->push_all({Progress::Phase::kReading, totals_of(earlier_.runs).total.bytes,
+                          workload.size_is_certain ? workload.input_bytes : options_.input_size()},
+                         verifier);
+    execution_->pipeline().finish();
+  }
+
+  /// The verifier of a resumed sort has not seen what the earlier runs were made of.
+  void show_all_input_to(Verifier& verifier) {
+    const Options quiet;
+    Source source(request_.inputs, request_.output, request_.layout, quiet, budget_);
+    SourceReader reader(source, io_, kUnlimited);
+    read_all([&] { return reader.next(*execution_->session().outgoing); }, {},
+             quiet.progress_callback(),
+             [&](Lease piece) {
+               verifier.see_input(piece.data());
+               return true;
+             });
+  }
+
+  Stats write_output() {
+    const auto checkpoint = [&](OutputWriter& writer) {
+      if (!destination_.takes_checkpoints()) return;
+      writer.flush();
+      execution_->pipeline().checkpoint(destination_.sync());
+    };
+    Stats stats;
+    stats.bytes_out = execution_->write_to(destination_.sink(), destination_.header(), checkpoint);
+    stats.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
+    execution_->report(stats);
+    destination_.commit(stats, execution_->session().dropped_hash);
+    return stats;
+  }
+
+  const FileRequest& request_;
+  const Options& options_;
+  Journal& journal_;
+  const Checkpoint earlier_;
+  StageClock clock_;
+  const Budget budget_;
+  Source source_;
+  Job job_;
+  Io io_;
+  MemoryMeter host_memory_;
+  std::unique_ptr<Execution> execution_;
+  // These come last, as they may hold leases of the rings.
+  Destination destination_;
+  HeadStart reader_;
+};
+
+}  // namespace
+
+Stats attempt_sort(const FileRequest& request, Journal& journal) {
+  return FileSort(request, journal).run();
+}
+
+Forecast forecast_sort(const FileRequest& request) {
+  const Budget budget = host_budget(request.options);
+  Source source(request.inputs, request.output, request.layout, request.options, budget);
+  Job job = sort_job(request, source, budget);
+  const Workload workload = workload_to_forecast(source, request.options);
+  set_workload(job, source, workload,
+               request.options.input_size().value_or(source.expected_bytes()),
+               output_folder(request.output));
+  const Plan plan = plan_to_forecast(job);
+
+  Forecast forecast = forecast_of(source, job, plan);
+  if (!workload.input_bytes) return forecast;
+  add_merge(forecast, forecast_merge(plan, workload.sample, *workload.input_bytes));
+  const u64 run_bytes = forecast.runs > 0 ? *workload.input_bytes : 0;
+  forecast.run_memory_bytes = std::min(run_bytes, plan.tier_bytes);
+  forecast.temp_bytes = run_bytes - forecast.run_memory_bytes;
+  return forecast;
 }
 
 }  // namespace gpusort

@@ -3,7 +3,9 @@
 #include "base/machine.hpp"
 #include "gpusort/files.hpp"
 #include "input/source_reader.hpp"
-#include "job/resources.hpp"
+#include "job/budget.hpp"
+#include "job/job.hpp"
+#include "job/loops.hpp"
 #include "output/destination.hpp"
 #include "pipeline/merged_output.hpp"
 #include "pipeline/output_writer.hpp"
@@ -59,13 +61,19 @@ class SpilledStream final : public PieceStream {
   std::vector<u8> packet_;
 };
 
-StreamPlan plan_for(const Source& source, const Budget& budget) {
+Job merge_job(const Options& options, const Source& source, const Budget& budget,
+              const std::string& output) {
+  return writing_job(options, source, budget, temp_folders(options, output_folder(output)), output);
+}
+
+/// A merge has no batches, so its plan is another.
+StreamPlan plan_for(const Job& job, const Source& source) {
   // Left for the output, the spill file, io_uring and publishing the output.
   constexpr u64 kOtherDescriptors = 6;
   const Inputs& inputs = source.inputs();
   const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
   const u64 descriptors = spare - std::min(spare, kOtherDescriptors) + inputs.open_count();
-  return plan_streams(budget.host_bytes - source.held_bytes(), inputs.size(),
+  return plan_streams(working_budget(job).host_bytes - job.held_bytes, inputs.size(),
                       std::min(descriptors, inputs.max_at_once()), source.record_bytes());
 }
 
@@ -76,15 +84,15 @@ class FileMerge {
             const Options& options)
       : options_(options),
         budget_(host_budget(options)),
-        temp_dir_(temp_folders(options, output_folder(output)).front()),
         source_(inputs, output, layout, options, budget_, Opening::kAtOnce),
-        plan_(plan_for(source_, budget_beside_files(budget_, source_, output, options))),
+        job_(merge_job(options, source_, budget_, output)),
+        plan_(plan_for(job_, source_)),
         incoming_(std::make_unique<HostRegion>(memory_, plan_.read_ring_bytes()), plan_.read_bytes),
         outgoing_(std::make_unique<HostRegion>(memory_, plan_.write_ring_bytes()),
                   plan_.write_bytes),
         io_(options.io(), budget_.threads, clock_),
-        spill_(temp_dir_, plan_.write_bytes),
-        destination_(output, temp_dir_, source_, options, budget_, io_),
+        spill_(job_.temp_dirs.front(), plan_.write_bytes),
+        destination_(output, job_.temp_dirs.front(), source_, options, budget_, io_, journal_),
         pool_(source_.layout().output_compression(output) ? budget_.threads : 1),
         progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
     members_.reserve(source_.inputs().size());
@@ -133,12 +141,16 @@ class FileMerge {
   void write_output() {
     destination_.reserve();
     StreamMerger merger(source_.schema(), open(members_), plan_.record_bytes);
-    OutputWriter writer(destination_.sink(), outgoing_, pool_, [](u64) {});
-    writer.append(destination_.header());
-    PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
-    const MergeTotals totals = drain(merger, source_.schema(), pieces, options_.verify());
-    pieces.flush();
-    stats_.bytes_out = writer.finish();
+    MergeTotals totals;
+    const auto append_all = [&](OutputWriter& writer) {
+      PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
+      totals = drain(merger, source_.schema(), pieces, options_.verify());
+      pieces.flush();
+      return false;
+    };
+    stats_.bytes_out = write_all({destination_.sink(), outgoing_, pool_, destination_.header()},
+                                 options_.progress_callback(), append_all);
+
     stats_.records_in = totals.records_in;
     stats_.records_out = totals.records_out;
     stats_.io = io_.name();
@@ -173,14 +185,15 @@ class FileMerge {
   const Options& options_;
   StageClock clock_;
   const Budget budget_;
-  const std::string temp_dir_;
   Source source_;
+  const Job job_;
   const StreamPlan plan_;
   MemoryMeter memory_;
   BufferRing incoming_;
   BufferRing outgoing_;
   Io io_;
   PacketLog spill_;
+  Journal journal_;  // It keeps nothing.
   Destination destination_;
   ThreadPool pool_;
   std::vector<MergeInput> members_;
@@ -202,7 +215,8 @@ Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std:
                               const Layout& layout, const Options& options) {
   const Budget budget = host_budget(options);
   const Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
-  const StreamPlan plan = plan_for(source, budget_beside_files(budget, source, output, options));
+  const Job job = merge_job(options, source, budget, output);
+  const StreamPlan plan = plan_for(job, source);
   const u64 passes = plan.passes(source.inputs().size());
   const std::optional<u64> bytes =
       options.input_size() ? options.input_size() : source.record_bytes();
@@ -210,7 +224,7 @@ Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std:
           .backend = "cpu",
           .threads = 1,
           .host_bytes = budget.host_bytes,
-          .temp_dirs = temp_folders(options, output_folder(output)),
+          .temp_dirs = job.temp_dirs,
           .input_bytes = bytes,
           .merge_passes = passes,
           .temp_bytes = bytes.value_or(0) * std::min<u64>(passes - 1, 2)};

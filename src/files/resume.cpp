@@ -3,20 +3,23 @@
 #include <fcntl.h>
 
 #include "base/machine.hpp"
+#include "files/file_sort.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
+#include "job/identity.hpp"
 #include "output/publish.hpp"
+#include "run/resume_journal.hpp"
 
 namespace gpusort {
 namespace {
 
 class ResumableSort {
  public:
-  explicit ResumableSort(const FileJob& job)
-      : job_(job),
-        old_output_(status_if_present(job.output)),
-        wanted_(identify(job, "--resume")),
-        folder_(job.options.resume_dir().value_or("")) {}
+  explicit ResumableSort(const FileRequest& request)
+      : request_(request),
+        old_output_(status_if_present(request.output)),
+        wanted_(identify(request, "--resume")),
+        folder_(request.options.resume_dir().value_or("")) {}
 
   Stats run() {
     if (!folder_.has_begun()) {
@@ -27,7 +30,7 @@ class ResumableSort {
         if (try_publish(*end))
           return conclude({.backend = "cpu",
                            .io = "threads",
-                           .records_in = folder_.manifest().records_in,
+                           .records_in = folder_.manifest().checkpoint.records_in,
                            .records_out = end->records,
                            .bytes_out = end->output.size});
         start_over("the finished output is lost or damaged");
@@ -36,7 +39,7 @@ class ResumableSort {
     try {
       return attempt();
     } catch (const Error& failure) {
-      if (failure.code() != ErrorCode::kCorruption || !output_folder(job_.output)) throw;
+      if (failure.code() != ErrorCode::kCorruption || !output_folder(request_.output)) throw;
       start_over(cause_of(failure));
     }
     return attempt();
@@ -45,7 +48,7 @@ class ResumableSort {
  private:
   void check_identity() {
     if (const std::optional<std::string> reason = objection(
-            folder_.manifest().identity, wanted_, job_, overwritten(), way_to_start_over()))
+            folder_.manifest().identity, wanted_, request_, overwritten(), way_to_start_over()))
       folder_.refuse(*reason);
   }
 
@@ -61,11 +64,11 @@ class ResumableSort {
 
   /// Whether the output is the result already. A copy of that is newer than it.
   [[nodiscard]] bool is_published(const Conclusion& end) const {
-    if (!output_folder(job_.output) || !status_if_present(job_.output)) return false;
-    const FileStamp found = stamp_of(job_.output);
+    if (!output_folder(request_.output) || !status_if_present(request_.output)) return false;
+    const FileStamp found = stamp_of(request_.output);
     return found.size == end.output.size && found.sample == end.output.sample &&
            found.modified >= end.output.modified &&
-           (found.modified == end.output.modified || has_checksum(job_.output, end));
+           (found.modified == end.output.modified || has_checksum(request_.output, end));
   }
 
   /// An earlier attempt may have replaced the output, or been stopped while it copied over it.
@@ -73,7 +76,7 @@ class ResumableSort {
     const Manifest& manifest = folder_.manifest();
     const std::optional<Conclusion> end = manifest.conclusion;
     if (!end) return {};
-    // With another -o, the partial output is not where this job would look.
+    // With another -o, the partial output is not where this request would look.
     const bool has_partial = manifest.identity.output != wanted_.output || partial_output();
     if (has_partial && manifest.is_copying) return {manifest.inputs_in_place, end->output.size};
     if (!has_partial && is_published(*end)) return {manifest.inputs_in_place};
@@ -86,20 +89,17 @@ class ResumableSort {
   }
 
   void start_over(const std::string& reason) {
-    job_.options.note_callback()("starting over: " + reason);
+    request_.options.note_callback()("starting over: " + reason);
     discard();
     begin();
   }
 
-  [[nodiscard]] std::string draft_path() {
-    return lasting_path_for(job_.output, folder_.path(),
-                            partial_output_name(folder_.manifest().identity));
-  }
-
   /// Where an earlier attempt has left the output so far, if it has.
   [[nodiscard]] std::optional<std::string> partial_output() {
-    if (std::string path = draft_path(); status_if_present(path)) return path;
-    return folder_.manifest().is_copying ? find_rescue(job_.output, folder_.path()) : std::nullopt;
+    if (std::string path = journal_.lasting_path(request_.output); status_if_present(path))
+      return path;
+    return folder_.manifest().is_copying ? find_rescue(request_.output, folder_.path())
+                                         : std::nullopt;
   }
 
   /// Not for while the old output may be half replaced and is an input.
@@ -110,18 +110,18 @@ class ResumableSort {
   }
 
   Stats attempt() {
-    folder_.manifest().inputs_in_place = inputs_in_place(job_);
-    const FileJob seeded{job_.inputs, job_.output,
-                         LayoutCompiler::seeded(job_.layout, folder_.manifest().identity.token),
-                         job_.options};
+    folder_.manifest().inputs_in_place = inputs_in_place(request_);
+    const FileRequest seeded{
+        request_.inputs, request_.output,
+        LayoutCompiler::seeded(request_.layout, folder_.manifest().identity.token),
+        request_.options};
     try {
       // Freeing the sort takes time. A crash meanwhile must still find the conclusion.
-      Stats stats = FileSort(seeded, &folder_).run();
-      return conclude(std::move(stats));
+      return conclude(attempt_sort(seeded, journal_));
     } catch (const Error& failure) {
       // There is nothing to keep, or the same command would fail again on what is kept.
       const Manifest& manifest = folder_.manifest();
-      const bool is_empty = manifest.runs.empty() && !manifest.conclusion;
+      const bool is_empty = manifest.checkpoint.runs.empty() && !manifest.conclusion;
       if (is_empty || failure.code() == ErrorCode::kBadInput ||
           failure.code() == ErrorCode::kCorruption)
         discard();
@@ -140,14 +140,14 @@ class ResumableSort {
       folder_.refuse(printable(*partial) + " is damaged, and the output is half replaced by it");
     }
 
-    OutputFile output(job_.output, folder_.path(), *partial);
-    if (output.is_stream()) folder_.refuse("its output was a file, and is now a pipe or a device");
+    OutputFile output(request_.output, folder_.path(), *partial);
+    if (output.is_stream()) journal_.refuse_stream();
     const bool is_in_place = old_output_ && !folder_.manifest().inputs_in_place.empty();
     publish(output, {.input = is_in_place ? std::optional(FileVersion(*old_output_)) : std::nullopt,
-                     .earlier_rescue = find_rescue(job_.output, folder_.path()),
-                     .last_check = [&] { folder_.require_lock(); },
-                     .before_copy = [&] { folder_.record(Manifest::Step::kCopying); },
-                     .note = job_.options.note_callback()});
+                     .earlier_rescue = find_rescue(request_.output, folder_.path()),
+                     .last_check = [&] { journal_.confirm(); },
+                     .before_copy = [&] { journal_.record_copy(); },
+                     .note = request_.options.note_callback()});
     return true;
   }
 
@@ -155,7 +155,7 @@ class ResumableSort {
   Stats conclude(Stats stats) {
     try {
       // The output's name must be durable before the record of it goes.
-      if (const std::optional<std::string> folder = output_folder(job_.output))
+      if (const std::optional<std::string> folder = output_folder(request_.output))
         sync_folder(*folder);
       folder_.clear();
     } catch (const std::exception&) {
@@ -164,14 +164,15 @@ class ResumableSort {
     return stats;
   }
 
-  const FileJob& job_;
+  const FileRequest& request_;
   const std::optional<struct stat> old_output_;  // From before the inputs were identified.
   SortIdentity wanted_;
   ResumeFolder folder_;
+  ResumeJournal journal_{folder_};
 };
 
 }  // namespace
 
-Stats sort_resumably(const FileJob& job) { return ResumableSort(job).run(); }
+Stats sort_resumably(const FileRequest& request) { return ResumableSort(request).run(); }
 
 }  // namespace gpusort

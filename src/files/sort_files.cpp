@@ -1,19 +1,25 @@
+// The way in for a sort of files. file_sort.cpp has its steps.
 #include <algorithm>
 
 #include "files/file_sort.hpp"
 #include "files/resume.hpp"
 #include "gpusort/files.hpp"
+#include "io/output_file.hpp"
+#include "job/cpu_retry.hpp"
 
 namespace gpusort {
 namespace {
 
-Stats attempt(const FileJob& job) {
-  return job.options.resume_dir() ? sort_resumably(job) : FileSort(job, nullptr).run();
+Stats sort_once(const FileRequest& request) {
+  if (request.options.resume_dir()) return sort_resumably(request);
+  Journal keeps_nothing;
+  return attempt_sort(request, keeps_nothing);
 }
 
 /// Whether a failed attempt has used up no input and shown no output.
-bool can_repeat(const FileJob& job) {
-  return output_folder(job.output) && std::ranges::all_of(job.inputs, [](const std::string& path) {
+bool can_repeat(const FileRequest& request) {
+  return output_folder(request.output) &&
+         std::ranges::all_of(request.inputs, [](const std::string& path) {
            const std::optional<struct stat> status = status_of(path);
            return path != "-" && status && S_ISREG(status->st_mode);
          });
@@ -23,16 +29,14 @@ bool can_repeat(const FileJob& job) {
 
 Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                  const Layout& layout, const Options& options) {
-  FileJob job{inputs, output, layout, options};
-  try {
-    return attempt(job);
-  } catch (const Error& failure) {
-    if (failure.code() != ErrorCode::kGpu || !can_repeat(job) ||
-        !gives_way_to_cpu(options, failure))
-      throw;
-  }
-  job.options.set_backend(BackendChoice::kCpu);
-  return attempt(job);
+  FileRequest request{inputs, output, layout, options};
+  return retry_on_cpu(
+      request.options, [&] { return sort_once(request); }, [&] { return can_repeat(request); });
+}
+
+Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
+                        const Layout& layout, const Options& options) {
+  return forecast_sort({inputs, output, layout, options});
 }
 
 }  // namespace gpusort

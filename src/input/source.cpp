@@ -10,6 +10,7 @@
 #include "gpusort/text.hpp"
 #include "input/advice.hpp"
 #include "plan/tuning.hpp"
+#include "run/journal.hpp"
 #include "run/numbers.hpp"
 
 namespace gpusort {
@@ -287,12 +288,6 @@ void Source::adopt(Bytes findings, u64 random_seed) {
   }
   schema_.syntax.random_seed = random_seed;
   if (!std::ranges::equal(this->findings(), findings)) throw_other_reading();
-}
-
-void throw_other_reading() {
-  throw Error(ErrorCode::kCorruption,
-              "the stored runs were made for another reading of the inputs; start over with an "
-              "empty folder");
 }
 
 }  // namespace gpusort

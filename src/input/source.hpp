@@ -11,7 +11,7 @@
 #include "gpusort/options.hpp"
 #include "input/inputs.hpp"
 #include "layout/layout_compiler.hpp"
-#include "run/manifest.hpp"
+#include "run/marks.hpp"
 
 namespace gpusort {
 
@@ -62,6 +62,10 @@ class Source {
 
   /// The bytes of its records, if that is known. Missing line ends are not counted.
   [[nodiscard]] std::optional<u64> record_bytes() const;
+  /// The same, or else the size that the options state, or else 0.
+  [[nodiscard]] u64 expected_bytes() const {
+    return record_bytes().value_or(options_.input_size().value_or(0));
+  }
   /// The first bytes of the records, before any are read. The view lasts until the next call.
   [[nodiscard]] Bytes head();
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
@@ -109,8 +113,5 @@ class Source {
   u64 list_bytes_ = 0;
   Share share_;
 };
-
-/// For runs that were stored by a release which detects something else in the same inputs.
-[[noreturn]] void throw_other_reading();
 
 }  // namespace gpusort

@@ -1,37 +1,65 @@
 #include "job/execution.hpp"
 
+#include "job/cpu_retry.hpp"
+
 namespace gpusort {
 
-Engine::Engine(const EngineSetup& setup, Plan chosen_plan)
-    : plan(std::move(chosen_plan)),
-      io(setup.io),
-      resources(plan, setup.host_memory, setup.io.clock(), setup.cancelled),
-      session({setup.schema, plan, setup.options.verify()}, resources.backends(), resources.pool(),
-              setup.io, setup.host_memory, setup.temp_dirs, setup.options.progress_callback(),
-              setup.files, setup.folder),
-      pipeline(session, setup.staging, setup.origins) {}
-
-void Engine::report(Stats& stats) const {
-  stats.io = io.name();
-  resources.report(stats);
-  pipeline.report(stats);
+std::unique_ptr<Execution> Execution::start(Job& job, const Setup& setup,
+                                            const std::function<void(Plan&)>& review) {
+  const u64 read_ahead = setup.reader != nullptr ? setup.reader->read_while_gpu_starts(job) : 0;
+  std::unique_ptr<Execution> execution = retry_on_cpu(job.options, [&] {
+    Plan plan = prepare(job, read_ahead);
+    review(plan);
+    return std::make_unique<Execution>(job, setup, std::move(plan));
+  });
+  setup.io.clock().end_phase("start");
+  return execution;
 }
 
-std::unique_ptr<Engine> start_engine(const EngineSetup& setup, const Budget& budget,
-                                     const Workload& workload, u64 read_ahead,
-                                     const std::function<void(Plan&)>& review) {
-  const auto start = [&](Plan plan) {
-    review(plan);
-    return std::make_unique<Engine>(setup, std::move(plan));
-  };
-  try {
-    return start(choose_plan(setup.options, budget, workload, read_ahead));
-  } catch (const Error& failure) {
-    if (!gives_way_to_cpu(setup.options, failure)) throw;
-  }
-  Budget on_cpu = budget;
-  on_cpu.held_bytes += read_ahead;
-  return start(make_plan(on_cpu, workload));
+Execution::Execution(const Job& job, const Setup& setup, Plan plan)
+    : plan_(std::move(plan)),
+      setup_(setup),
+      resources_(plan_, setup.host_memory, setup.io.clock(), setup.cancelled),
+      session_({job.schema, plan_, job.options.verify()}, resources_.backends(), resources_.pool(),
+               setup.io, setup.host_memory, job.temp_dirs, job.options.progress_callback(),
+               setup.journal),
+      pipeline_(session_,
+                setup.reader != nullptr ? setup.reader->staging(job.options)
+                                        : Backend::Staging::kReadable,
+                setup.origins) {}
+
+void Execution::push(Lease piece, Verifier* verifier) {
+  // The sort will fail on a long record, which the verifier would hold whatever the budget.
+  if (verifier != nullptr && !pipeline_.input().has_long_record())
+    verifier->see_input(piece.data());
+  pipeline_.input().push(std::move(piece));
+}
+
+void Execution::push_all(const Progress& start, Verifier* verifier) {
+  read_all([&] { return setup_.reader->next(pipeline_.ring()); }, start, session_.progress,
+           [&](Lease piece) {
+             push(std::move(piece), verifier);
+             return true;
+           });
+}
+
+u64 Execution::write_to(Sink& sink, Bytes header,
+                        const std::function<void(OutputWriter&)>& after_batch) {
+  const u64 total_bytes = header.size() + pipeline_.result_bytes();
+  return write_all({sink, *session_.outgoing, session_.pool, header, total_bytes},
+                   session_.progress, [&](OutputWriter& writer) {
+                     const Batch* batch = pipeline_.pull();
+                     if (batch == nullptr) return false;
+                     writer.append(*batch);
+                     after_batch(writer);
+                     return true;
+                   });
+}
+
+void Execution::report(Stats& stats) const {
+  stats.io = setup_.io.name();
+  resources_.report(stats);
+  pipeline_.report(stats);
 }
 
 }  // namespace gpusort

@@ -1,45 +1,61 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 
+#include "job/head_start.hpp"
+#include "job/job.hpp"
+#include "job/loops.hpp"
 #include "job/resources.hpp"
+#include "output/verifier.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace gpusort {
 
-/// What an Engine works with. All of it must outlive that.
-struct EngineSetup {
-  const Schema& schema;
-  const Options& options;
-  const std::vector<std::string>& temp_dirs;
-  const std::vector<Origin>& origins;
-  Io& io;
-  MemoryMeter& host_memory;
-  const RunFiles* files = nullptr;
-  ResumeFolder* folder = nullptr;
-  Backend::Staging staging = Backend::Staging::kReadable;
-  const std::atomic<bool>* cancelled = nullptr;
-};
+/// A plan, and the threads, backends and pipeline that follow it. One thread at a time.
+class Execution {
+ public:
+  /// All of it must outlive the Execution.
+  struct Setup {
+    Io& io;
+    MemoryMeter& host_memory;
+    Journal& journal;
+    const std::vector<Origin>& origins;  ///< See RowGuard.
+    HeadStart* reader = nullptr;         ///< Set if the job reads files.
+    const std::atomic<bool>* cancelled = nullptr;
+  };
 
-/// A plan, and the pipeline that follows it.
-struct Engine {
-  Engine(const EngineSetup& setup, Plan chosen_plan);
+  /// Prepares `job`, which must outlive the result, and starts on its backend. A GPU that fails
+  /// meanwhile gives way to the CPU. `review` sees each plan first, and may change how it
+  /// compresses.
+  [[nodiscard]] static std::unique_ptr<Execution> start(
+      Job& job, const Setup& setup, const std::function<void(Plan&)>& review = [](Plan&) {});
+
+  Execution(const Job& job, const Setup& setup, Plan plan);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] Session& session() { return session_; }
+  [[nodiscard]] Pipeline& pipeline() { return pipeline_; }
+
+  /// Takes the next piece of the input, and shows it to `verifier` unless that is null.
+  void push(Lease piece, Verifier* verifier);
+  /// Pushes all that the setup's reader has.
+  void push_all(const Progress& start, Verifier* verifier);
+  /// Once the pipeline has finished: writes `header` and the result to `sink`, and returns their
+  /// size. It calls `after_batch` after each window.
+  u64 write_to(
+      Sink& sink, Bytes header,
+      const std::function<void(OutputWriter&)>& after_batch = [](OutputWriter&) {});
 
   void report(Stats& stats) const;
 
-  const Plan plan;
-  const Io& io;
-  Resources resources;
-  Session session;
-  Pipeline pipeline;
+ private:
+  const Plan plan_;
+  const Setup setup_;
+  Resources resources_;
+  Session session_;
+  Pipeline pipeline_;
 };
-
-/// Chooses the backend and starts on it. Unless the options insist on a GPU, one that fails
-/// meanwhile gives way to the CPU. See `choose_plan` for `read_ahead`. `review` sees each plan
-/// first, and may change how it compresses.
-[[nodiscard]] std::unique_ptr<Engine> start_engine(
-    const EngineSetup& setup, const Budget& budget, const Workload& workload, u64 read_ahead = 0,
-    const std::function<void(Plan&)>& review = [](Plan&) {});
 
 }  // namespace gpusort

@@ -1,9 +1,6 @@
 #include "job/forecast.hpp"
 
-#include "gpusort/files.hpp"
-#include "io/output_file.hpp"
-#include "job/resources.hpp"
-#include "output/result_sink.hpp"
+#include "job/cpu_retry.hpp"
 
 namespace gpusort {
 
@@ -16,8 +13,11 @@ Workload workload_to_forecast(Source& source, const Options& options) {
   return workload;
 }
 
-Forecast forecast_of(const Source& source, const Plan& plan, const Workload& workload,
-                     std::vector<std::string> temp_dirs) {
+Plan plan_to_forecast(Job& job) {
+  return retry_on_cpu(job.options, [&] { return prepare(job); });
+}
+
+Forecast forecast_of(const Source& source, const Job& job, const Plan& plan) {
   return {.format = source.layout().describe(),
           .backend = plan.on_gpu() ? "gpu" : "cpu",
           .threads = plan.budget.threads,
@@ -25,34 +25,14 @@ Forecast forecast_of(const Source& source, const Plan& plan, const Workload& wor
           .gpu_bytes = plan.gpu_bytes(),
           .batch_bytes = plan.batch_bytes,
           .block_bytes = plan.block_bytes,
-          .temp_dirs = std::move(temp_dirs),
-          .input_bytes = workload.input_bytes};
+          .temp_dirs = job.temp_dirs,
+          .input_bytes = job.workload.input_bytes};
 }
 
 void add_merge(Forecast& forecast, const MergeForecast& merge) {
   forecast.runs = merge.runs;
   forecast.merge_passes = merge.passes;
   forecast.window_bytes = merge.window_bytes;
-}
-
-Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
-                        const Layout& layout, const Options& options) {
-  Budget budget = host_budget(options);
-  Source source(inputs, output, layout, options, budget);
-  budget = budget_beside_files(budget, source, output, options);
-  const Workload workload = workload_to_forecast(source, options);
-  budget.held_bytes = source.held_bytes();
-  const Plan plan = choose_plan(options, budget, workload);
-
-  Forecast forecast =
-      forecast_of(source, plan, workload, temp_folders(options, output_folder(output)));
-  if (workload.input_bytes) {
-    add_merge(forecast, forecast_merge(plan, workload.sample, *workload.input_bytes));
-    const u64 run_bytes = forecast.runs > 0 ? *workload.input_bytes : 0;
-    forecast.run_memory_bytes = std::min(run_bytes, plan.tier_bytes);
-    forecast.temp_bytes = run_bytes - forecast.run_memory_bytes;
-  }
-  return forecast;
 }
 
 }  // namespace gpusort

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "gpusort/stats.hpp"
-#include "input/source.hpp"
+#include "job/job.hpp"
 #include "plan/merge_plan.hpp"
 
 namespace gpusort {
 
-/// As Source::measure, but for the size that the options may state.
+/// As Source::measure, but the size that the options may state stands in for that of the inputs.
 [[nodiscard]] Workload workload_to_forecast(Source& source, const Options& options);
 
+/// The plan that `Execution::start` would follow.
+[[nodiscard]] Plan plan_to_forecast(Job& job);
+
 /// All but what concerns runs.
-[[nodiscard]] Forecast forecast_of(const Source& source, const Plan& plan, const Workload& workload,
-                                   std::vector<std::string> temp_dirs);
+[[nodiscard]] Forecast forecast_of(const Source& source, const Job& job, const Plan& plan);
 
 void add_merge(Forecast& forecast, const MergeForecast& merge);
 

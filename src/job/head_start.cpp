@@ -5,25 +5,23 @@
 
 #include "base/machine.hpp"
 #include "gpu/gpu_backend.hpp"
-#include "job/resources.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
 
 using namespace tuning;
 
-Backend::Staging staging_for(const Source& source, const Options& options) {
-  const bool is_plain = options.verify() || source.inputs().decoder_bytes() > 0 ||
+Backend::Staging HeadStart::staging(const Options& options) const {
+  const bool is_plain = options.verify() || source_.inputs().decoder_bytes() > 0 ||
                         options.staging() != StagingChoice::kWriteCombined;
   return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
 }
 
-void HeadStart::read_while_gpu_starts(const Options& options, const Budget& budget,
-                                      const Workload& workload) {
-  if (!wants_gpu(options, budget, workload) || !machine_has_gpu() || !workload.is_slow_to_read)
-    return;
+u64 HeadStart::read_while_gpu_starts(const Job& job) {
+  if (!wants_gpu(job) || !machine_has_gpu() || !job.workload.is_slow_to_read) return 0;
+  const Budget budget = working_budget(job);
   const u64 buffers = std::min(budget.host_bytes / kHeadStartShare, kGiB) / kGpuPieceBytes;
-  if (buffers <= kMaxBuffers) return;
+  if (buffers <= kMaxBuffers) return 0;
   early_ring_ = std::make_unique<BufferRing>(
       std::make_unique<HostRegion>(meter_, buffers * kGpuPieceBytes), kGpuPieceBytes);
 
@@ -37,19 +35,7 @@ void HeadStart::read_while_gpu_starts(const Options& options, const Budget& budg
     if (!piece) break;
     early_.push_back(std::move(*piece));
   }
-  held_bytes_ = (early_.size() + kMaxBuffers) * kGpuPieceBytes;
-}
-
-void HeadStart::push_all(Pipeline& pipeline, Verifier* verifier,
-                         const std::function<void(u64)>& on_piece) {
-  while (std::optional<Lease> piece = next(pipeline.ring())) {
-    const u64 bytes = piece->size();
-    // The sort will fail on a long record, which the verifier would hold whatever the budget.
-    if (verifier != nullptr && !pipeline.input().has_long_record())
-      verifier->see_input(piece->data());
-    pipeline.input().push(std::move(*piece));
-    on_piece(bytes);
-  }
+  return (early_.size() + kMaxBuffers) * kGpuPieceBytes;
 }
 
 std::optional<Lease> HeadStart::next(BufferRing& ring) {

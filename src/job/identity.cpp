@@ -1,4 +1,4 @@
-#include "job/identity.hpp"
+#include "request/identity.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,19 +6,20 @@
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "layout/layout_compiler.hpp"
-#include "run/resume_folder.hpp"
+#include "run/file_stamp.hpp"
 
 namespace gpusort {
 namespace {
 
-bool is_in_place(const FileJob& job, u64 input) {
+bool is_in_place(const FileRequest& request, u64 input) {
   std::error_code failure;
-  return std::filesystem::equivalent(job.inputs[input], job.output, failure);
+  return std::filesystem::equivalent(request.inputs[input], request.output, failure);
 }
 
 /// In words that a way to start over can follow.
 std::optional<std::string> difference(const SortIdentity& found, const SortIdentity& wanted,
-                                      const FileJob& job, const std::vector<u64>& overwritten) {
+                                      const FileRequest& request,
+                                      const std::vector<u64>& overwritten) {
   const std::string remedy = "; run the first command again, or ";
   if (found.ordering != wanted.ordering)
     return "its sort has another format, ordering, compression or --verify" + remedy;
@@ -28,20 +29,20 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
     return "its sort has " + std::to_string(found.inputs.size()) + " inputs" + remedy;
   for (u64 i = 0; i < found.inputs.size(); ++i) {
     const bool is_same = std::ranges::binary_search(overwritten, i)
-                             ? is_in_place(job, i)
+                             ? is_in_place(request, i)
                              : found.inputs[i] == wanted.inputs[i];
-    if (!is_same) return printable(job.inputs[i]) + " has changed since the sort began; ";
+    if (!is_same) return printable(request.inputs[i]) + " has changed since the sort began; ";
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-SortIdentity identify(const FileJob& job, const char* flag) {
-  SortIdentity identity{
-      .ordering = LayoutCompiler::spell(job.layout) + (job.options.verify() ? "verify" : ""),
-      .output = std::filesystem::path(job.output).lexically_normal()};
-  for (const std::string& path : job.inputs) {
+SortIdentity identify(const FileRequest& request, const char* flag) {
+  SortIdentity identity{.ordering = LayoutCompiler::spell(request.layout) +
+                                    (request.options.verify() ? "verify" : ""),
+                        .output = std::filesystem::path(request.output).lexically_normal()};
+  for (const std::string& path : request.inputs) {
     const std::optional<struct stat> status = status_of(path);
     if (path == "-" || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))) {
       throw Error(ErrorCode::kInvalidArgument, (path == "-" ? "standard input" : printable(path)) +
@@ -53,18 +54,18 @@ SortIdentity identify(const FileJob& job, const char* flag) {
   return identity;
 }
 
-std::vector<u64> inputs_in_place(const FileJob& job) {
+std::vector<u64> inputs_in_place(const FileRequest& request) {
   std::vector<u64> numbers;
-  for (u64 i = 0; i < job.inputs.size(); ++i) {
-    if (is_in_place(job, i)) numbers.push_back(i);
+  for (u64 i = 0; i < request.inputs.size(); ++i) {
+    if (is_in_place(request, i)) numbers.push_back(i);
   }
   return numbers;
 }
 
 std::optional<std::string> objection(const SortIdentity& found, const SortIdentity& wanted,
-                                     const FileJob& job, const Overwritten& overwritten,
+                                     const FileRequest& request, const Overwritten& overwritten,
                                      const std::string& way_to_start_over) {
-  const std::optional<std::string> reason = difference(found, wanted, job, overwritten.inputs);
+  const std::optional<std::string> reason = difference(found, wanted, request, overwritten.inputs);
   if (!overwritten.copy_bytes || overwritten.inputs.empty())
     return reason ? std::optional(*reason + way_to_start_over) : std::nullopt;
 
@@ -80,10 +81,6 @@ std::optional<std::string> objection(const SortIdentity& found, const SortIdenti
          ", and has changed since; save what is new in it, give it the result's size with truncate "
          "-s " +
          std::to_string(*overwritten.copy_bytes) + ", and run this again";
-}
-
-std::string partial_output_name(const SortIdentity& identity) {
-  return ".gpusort-partial-" + std::to_string(identity.token);
 }
 
 }  // namespace gpusort

@@ -6,7 +6,6 @@
 
 #include "codec/block_codec.hpp"
 #include "output/publish.hpp"
-#include "plan/memory_claim.hpp"
 #include "plan/merge_plan.hpp"
 #include "plan/tuning.hpp"
 
@@ -85,20 +84,8 @@ void SpaceCheck::check_output(const OutputFile& output) const {
   check_space(needs, options_.note_callback());
 }
 
-void SpaceCheck::leave_room_for_files(Budget& budget,
-                                      const std::optional<std::string>& output_folder,
-                                      const std::vector<std::string>& temp_dirs) const {
-  if (bytes_ == 0 || options_.memory()) return;
-  if (!(output_folder && is_in_memory(*output_folder)) &&
-      std::ranges::none_of(temp_dirs, is_in_memory))
-    return;
-  budget.host_bytes = std::min(budget.host_bytes, budget.claim->host_bytes(bytes_));
-  budget.threads = usable_threads(budget.host_bytes, budget.threads);
-}
-
 void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
-                             const std::optional<std::string>& output_folder,
-                             const char* remedy) const {
+                             const std::optional<std::string>& output_folder) const {
   const u64 spilled = bytes_ - std::min(bytes_, plan.tier_bytes);
   if (plan.expects_one_batch() || bytes_ <= plan.batch_bytes || spilled == 0 || workload_.has_limit)
     return;
@@ -115,6 +102,8 @@ void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
       space = std::move(apart);
     }
   }
+  const std::string remedy = options_.resume_dir() ? "choose another folder for --resume"
+                                                   : "choose another folder with -T";
   SpaceNeed need{space.name, spilled, least_run_bytes(spilled), remedy};
   if (!space.frees_merged_runs) need.bytes *= forecast_merge(plan, workload_.sample, bytes_).passes;
   if (space.holds_output && !space.output_gets_their_space) {

@@ -17,11 +17,6 @@ class SpaceCheck {
   SpaceCheck(Source& source, const Workload& workload, const std::string& output_path,
              const Options& options, u64 bytes);
 
-  /// The bytes of the records, or the size that the options state, or else 0.
-  [[nodiscard]] static u64 bytes_of(const Source& source, const Options& options) {
-    return source.record_bytes().value_or(options.input_size().value_or(0));
-  }
-
   /// What the result will take in `folder`.
   [[nodiscard]] SpaceNeed result_in(const std::string& folder, std::string remedy) const;
   /// What the result will take as a draft of `output`, and then to publish that.
@@ -30,14 +25,11 @@ class SpaceCheck {
   [[nodiscard]] SpaceNeed runs_in(const std::string& folder, std::string remedy) const;
 
   void check_output(const OutputFile& output) const;
-  /// Lowers a default budget by what the files will take of the same memory.
-  void leave_room_for_files(Budget& budget, const std::optional<std::string>& output_folder,
-                            const std::vector<std::string>& temp_dirs) const;
   /// Checks the runs that `plan` will spill to `folders`, beside a result that grows in
   /// `output_folder`. It turns compression on if only that can make them fit, and drops folders
   /// whose space the result needs.
   void check_spill(Plan& plan, std::vector<std::string>& folders,
-                   const std::optional<std::string>& output_folder, const char* remedy) const;
+                   const std::optional<std::string>& output_folder) const;
 
  private:
   /// The least that runs of `bytes` can take.

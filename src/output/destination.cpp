@@ -3,16 +3,10 @@
 #include <algorithm>
 
 #include "io/rescue.hpp"
-#include "job/identity.hpp"
 
 namespace gpusort {
 
 namespace {
-
-std::string draft_path_in(ResumeFolder* folder, const std::string& output) {
-  if (folder == nullptr) return {};
-  return lasting_path_for(output, folder->path(), partial_output_name(folder->manifest().identity));
-}
 
 /// Null unless `path` names one of the inputs.
 const Input* input_at(const Source& source, const std::string& path) {
@@ -20,50 +14,39 @@ const Input* input_at(const Source& source, const std::string& path) {
   return status ? source.inputs().find_file(*status) : nullptr;
 }
 
-[[noreturn]] void throw_damaged_output() {
-  throw Error(ErrorCode::kCorruption, "the partial output fails its checksum");
+Publishing publishing_of(const OutputFile& output, const std::string& temp_dir,
+                         const Source& source, const Options& options, Journal& journal) {
+  if (output.is_stream()) return {};
+  const Input* input = input_at(source, output.target());
+  const std::optional<std::string> rescue = find_rescue(output.target(), temp_dir);
+  if (rescue && (input != nullptr || input_at(source, *rescue) != nullptr))
+    refuse_half_replaced(output.name(), *rescue);
+  return {.sync = options.sync() || journal.is_durable(),
+          .input = input != nullptr ? std::optional(input->version()) : std::nullopt,
+          .earlier_rescue = rescue,
+          .last_check = [&journal] { journal.confirm(); },
+          .before_copy = [&journal] { journal.record_copy(); },
+          .note = options.note_callback()};
 }
 
 }  // namespace
 
 Destination::Destination(const std::string& path, const std::string& temp_dir, const Source& source,
-                         const Options& options, const Budget& budget, Io& io, ResumeFolder* folder)
+                         const Options& options, const Budget& budget, Io& io, Journal& journal)
     : source_(source),
-      folder_(folder),
+      journal_(journal),
       clock_(io.clock()),
-      file_(path, temp_dir, draft_path_in(folder, path)),
-      publishing_{.sync = options.sync() || folder != nullptr,
-                  .earlier_rescue = find_rescue(path, temp_dir),
-                  .note = options.note_callback()},
-      result_({file_.file(), file_.is_stream(), /*takes_flushes=*/folder != nullptr}, path,
+      file_(path, temp_dir, journal.lasting_path(path)),
+      publishing_(publishing_of(file_, temp_dir, source, options, journal)),
+      resumed_(journal.reopen_output(file_)),
+      result_({file_.file(), file_.is_stream(), /*takes_flushes=*/journal.is_durable()}, path,
               temp_dir, source, options, budget, io) {
-  if (const Input* input = file_.is_stream() ? nullptr : input_at(source, file_.target()))
-    publishing_.input = input->version();
-  const std::optional<std::string>& rescue = publishing_.earlier_rescue;
-  if (rescue && (publishing_.input || input_at(source, *rescue) != nullptr))
-    refuse_half_replaced(path, *rescue);
-  if (folder != nullptr) resume(*folder);
-}
-
-void Destination::resume(ResumeFolder& folder) {
-  publishing_.last_check = [&folder] { folder.require_lock(); };
-  publishing_.before_copy = [&folder] { folder.record(Manifest::Step::kCopying); };
-  const MergeMark mark = folder.manifest().merge.value_or(MergeMark{});
-  if (mark.is_last) resumed_ = mark.output;
-  if (file_.is_stream()) {
-    if (resumed_) folder.refuse("its output was a file, and is now a pipe or a device");
-    return;
-  }
-
-  file_.file() = reopen_at(std::move(file_.file()), resumed_ ? resumed_->bytes : 0);
   if (!resumed_) return;
-  const u64 crc = crc_of(file_.file(), resumed_->bytes);
-  if (resumed_->crc.value_or(crc) != crc) throw_damaged_output();
-  result_.checksum().continue_from(crc);
-  if (verifier() != nullptr) verifier()->resume(resumed_->tally, mark.records);
+  result_.checksum().continue_from(resumed_->output.crc.value_or(0));
+  if (verifier() != nullptr) verifier()->resume(resumed_->output.tally, resumed_->records);
 }
 
-bool Destination::shares_space_with(const std::vector<std::string>& folders) {
+bool Destination::shares_space_with(const std::vector<std::string>& folders) const {
   const dev_t device = file_.file().status().st_dev;
   return std::ranges::any_of(folders, [&](const std::string& folder) {
     const std::optional<struct stat> status = status_of(folder);
@@ -83,24 +66,19 @@ OutputMark Destination::sync() {
           verifier() != nullptr ? verifier()->tally() : OutputTally{}};
 }
 
-void Destination::record_conclusion(const Stats& stats) {
-  const u64 crc = sync().crc.value_or(0);
-  if (folder_->has_taken_over() && crc_of(file_.file(), file_.file().status().st_size) != crc)
-    throw_damaged_output();
-  folder_->manifest().conclusion = {stamp_of(file_.file()), stats.records_out, crc};
-  folder_->manifest().records_in = stats.records_in;
-  folder_->record(Manifest::Step::kConcluded);
-}
-
 std::vector<u8> Destination::header() const {
   return resumed_ ? std::vector<u8>() : result_.header();
 }
 
 void Destination::commit(Stats& stats, u64 dropped_hash) {
   if (verifier() != nullptr) verifier()->conclude(dropped_hash);
-  stats.bytes_out =
-      result_.conclude(stats.records_out, stats.bytes_out) + (resumed_ ? resumed_->bytes : 0);
-  if (folder_ != nullptr && !file_.is_stream()) record_conclusion(stats);
+  stats.bytes_out = result_.conclude(stats.records_out, stats.bytes_out) +
+                    (resumed_ ? resumed_->output.bytes : 0);
+  if (!file_.is_stream()) {
+    const auto busy = clock_.busy(Stage::kWrite);
+    journal_.record_output(file_.file(), result_.checksum().value(), stats.records_in,
+                           stats.records_out);
+  }
 
   // Nothing may fail once the output has changed, so the times are left out if memory has run out.
   Stats timed = stats;

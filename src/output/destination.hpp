@@ -1,30 +1,32 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "gpusort/stats.hpp"
 #include "output/publish.hpp"
 #include "output/result_sink.hpp"
-#include "run/resume_folder.hpp"
+#include "run/journal.hpp"
 
 namespace gpusort {
 
-/// The output of a sort or a merge: its file, the sink that suits it, and `--verify`.
+/// The output of a sort or a merge: its file, the sink that suits it, and its verifier.
 /// It must be destroyed before the ring whose pieces it takes.
 class Destination {
  public:
-  /// Throws now if `path` could not be written. The references must outlive it. With a `folder`, it
-  /// goes on with the output that is recorded there.
+  /// Throws now if `path` could not be written. It goes on with the output that `journal` has
+  /// recorded, if any. The references must outlive it.
   Destination(const std::string& path, const std::string& temp_dir, const Source& source,
-              const Options& options, const Budget& budget, Io& io, ResumeFolder* folder = nullptr);
+              const Options& options, const Budget& budget, Io& io, Journal& journal);
 
   [[nodiscard]] Sink& sink() { return result_.sink(); }
-  [[nodiscard]] OutputFile& file() { return file_; }
+  [[nodiscard]] const OutputFile& file() const { return file_; }
   /// Null unless the options ask for it. The caller shows it the input.
   [[nodiscard]] Verifier* verifier() { return result_.verifier(); }
 
   /// Whether any of `folders` shares the output's file system.
-  [[nodiscard]] bool shares_space_with(const std::vector<std::string>& folders);
+  [[nodiscard]] bool shares_space_with(const std::vector<std::string>& folders) const;
   /// Starts to reserve the whole output, if its size is known by now.
   void reserve();
 
@@ -33,27 +35,23 @@ class Destination {
 
   /// Whether what the sink has taken can outlast a crash. What has gone down a pipe cannot.
   [[nodiscard]] bool takes_checkpoints() const {
-    return folder_ != nullptr && !file_.is_stream() && !result_.holds_back();
+    return journal_.is_durable() && !file_.is_stream() && !result_.holds_back();
   }
-  /// Once the sink is flushed: makes that durable.
+  /// Once the sink is flushed: makes what it has taken durable.
   [[nodiscard]] OutputMark sync();
 
-  /// Once the sink has finished: verifies the result and makes it the output. It takes the counts
-  /// of what came out from `stats`, corrects the bytes to those stored, and adds the times. See
-  /// Verifier.
+  /// Once the sink has finished: verifies the result and publishes it. It takes the counts of what
+  /// came out from `stats`, corrects the bytes to those stored, and adds the times. See Verifier
+  /// for `dropped_hash`.
   void commit(Stats& stats, u64 dropped_hash);
 
  private:
-  /// Goes on with the output that `folder` records. Throws `kCorruption` if that is damaged.
-  void resume(ResumeFolder& folder);
-  void record_conclusion(const Stats& stats);
-
   const Source& source_;
-  ResumeFolder* const folder_;
+  Journal& journal_;
   StageClock& clock_;
   OutputFile file_;
   Publishing publishing_;
-  std::optional<OutputMark> resumed_;
+  const std::optional<MergeMark> resumed_;
   ResultSink result_;
 };
 

@@ -45,14 +45,10 @@ std::vector<u8> header_of(const Source& source, u64 records) {
 
 }  // namespace
 
-Budget budget_beside_files(Budget budget, const Source& source, const std::string& path,
-                           const Options& options) {
-  if (const std::optional<Compressing> how = source.layout().output_compression(path))
-    budget.lend(plan_for(*how, budget).total_bytes);
-  budget.lend(source.inputs().decoder_bytes() + source.list_bytes());
-  if (source.preamble().stated_records()) budget.lend(Spool::kMemoryBytes);
-  if (options.verify()) budget.lend(Verifier::memory_bytes(source.schema(), budget.host_bytes));
-  return budget;
+u64 result_sink_bytes(const Source& source, const std::string& path, const Budget& budget) {
+  const std::optional<Compressing> how = source.layout().output_compression(path);
+  return (how ? plan_for(*how, budget).total_bytes : 0) +
+         (source.preamble().stated_records() ? Spool::kMemoryBytes : 0);
 }
 
 std::unique_ptr<Sink> make_file_sink(File& file, const Budget& budget, Io& io) {

@@ -12,10 +12,9 @@
 
 namespace gpusort {
 
-/// Returns what is left of `budget` beside the decoders of `source`, and all that a ResultSink for
-/// the output `path` needs.
-[[nodiscard]] Budget budget_beside_files(Budget budget, const Source& source,
-                                         const std::string& path, const Options& options);
+/// The memory that a ResultSink for the output `path` takes of `budget`, apart from its verifier.
+[[nodiscard]] u64 result_sink_bytes(const Source& source, const std::string& path,
+                                    const Budget& budget);
 
 /// The fastest sink for a new, empty file.
 [[nodiscard]] std::unique_ptr<Sink> make_file_sink(File& file, const Budget& budget, Io& io);

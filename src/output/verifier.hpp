@@ -4,7 +4,7 @@
 
 #include "format/order_checker.hpp"
 #include "io/sink.hpp"
-#include "run/manifest.hpp"
+#include "run/marks.hpp"
 
 namespace gpusort {
 

@@ -64,14 +64,8 @@ void Pipeline::finish() {
     incoming_.reset();
     incoming_ = session_.make_ring(Backend::Staging::kReadable);
   }
-  std::optional<MergeMark> begun;
-  if (session_.folder != nullptr) {
-    Manifest& manifest = session_.folder->manifest();
-    manifest.records_in = records_in_.value_or(0);
-    if (!manifest.input_has_ended) session_.checkpoint(Manifest::Step::kInputEnded);
-    begun = manifest.merge;
-  }
-  prepare_last_pass(begun);
+  session_.journal.record_input_end(session_.storage(), records_in_.value_or(0));
+  prepare_last_pass(session_.journal.recover().merge);
 }
 
 void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
@@ -122,9 +116,7 @@ void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
   const MergeMark end =
       merge(std::span(runs_).subspan(start.first_run, start.runs), start, progress);
   replace_runs(runs_, end);
-  if (session_.folder == nullptr) return;
-  session_.folder->manifest().merge = end;
-  session_.checkpoint(Manifest::Step::kMerged);
+  session_.journal.record_merge(session_.storage(), end);
 }
 
 MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Progress& progress) {
@@ -133,7 +125,7 @@ MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Pro
   while (Batch* batch = merger.next()) {
     writer.append(*batch);
     merger.mark().run = writer.run();
-    if (session_.folder != nullptr) merger.checkpoint();
+    merger.checkpoint();
     progress.bytes += batch->bytes();
     session_.progress(progress);
   }

@@ -38,7 +38,7 @@ class Pipeline {
   /// It lasts until the next call.
   [[nodiscard]] Batch* pull();
 
-  /// In a sort that can be resumed: says that all that was pulled is durable, as `output`.
+  /// Tells the journal that all that was pulled is durable, as `output`.
   void checkpoint(const OutputMark& output);
 
   /// After `finish`: the size of the result, or more where the merge may drop records.

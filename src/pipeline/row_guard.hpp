@@ -5,7 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "format/row_errors.hpp"
-#include "run/manifest.hpp"
+#include "run/marks.hpp"
 
 namespace gpusort {
 

@@ -20,11 +20,10 @@ struct Spill {
 
 RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
     : session_(session), limit_(session.plan.batch_bytes), rows_(session.rules.schema, origins) {
-  if (session_.folder != nullptr) {
-    runs_ = session_.folder->manifest().runs;
-    records_ = session_.folder->manifest().records_in;
-    has_spilled_ = !runs_.empty();
-  }
+  Checkpoint earlier = session_.journal.recover();
+  runs_ = std::move(earlier.runs);
+  records_ = earlier.records_in;
+  has_spilled_ = !runs_.empty();
   session_.arrange(session_.plan.areas);
   // Growing a load step by step is for inputs of unknown size.
   if (session_.plan.expects_one_batch()) std::ignore = load(limit_);
@@ -75,7 +74,7 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
-  if (session_.folder != nullptr) after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
+  after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
 }
@@ -99,7 +98,7 @@ void RunFormer::switch_loads() {
   ++turn_;
   filled_ = 0;
   const bool stays =
-      has_limit && session_.folder == nullptr && batch->bytes() <= batch->bytes_in() / 4 * 3;
+      has_limit && !session_.journal.is_durable() && batch->bytes() <= batch->bytes_in() / 4 * 3;
   if (stays) reload(*batch, pushed_bytes_ - rest_bytes - batch->bytes());
   copy_between(rest, load(filled_ + rest_bytes) + filled_, rest_bytes, *session_.outgoing);
   filled_ += rest_bytes;
@@ -139,19 +138,16 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sort
   spill->presence = spilling_.emplace_back().after([] {});
   has_spilled_ = true;
   if (!is_sorted) spill->sorting.run(worker.thread(), [&batch = *spill->batch] { batch.sort(); });
-  spill_.run(spill_thread_,
-             [this, spill = std::move(spill), end = after_batch_, records = records_] {
-               spill->sorting.wait();
-               count_dropped(*spill->batch);
-               if (spill->batch->records() == 0) return;
-               RunWriter writer(session_);
-               writer.append(*spill->batch);
-               runs_.push_back(writer.run());
-               if (session_.folder == nullptr) return;
-               session_.folder->manifest().input = end;
-               session_.folder->manifest().records_in = records - blank_rows_;
-               session_.checkpoint(Manifest::Step::kRun, writer.run());
-             });
+  spill_.run(
+      spill_thread_, [this, spill = std::move(spill), end = after_batch_, records = records_] {
+        spill->sorting.wait();
+        count_dropped(*spill->batch);
+        if (spill->batch->records() == 0) return;
+        RunWriter writer(session_);
+        writer.append(*spill->batch);
+        runs_.push_back(writer.run());
+        session_.journal.record_run(session_.storage(), writer.run(), end, records - blank_rows_);
+      });
 }
 
 void RunFormer::measure_long_record(u64 bytes) {

@@ -38,9 +38,9 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
 }
 
 void RunMerger::checkpoint() {
-  session_.folder->manifest().merge = mark_;
-  session_.checkpoint(Manifest::Step::kWindow);
-  session_.spill.discard(pending_.front().finished, total_bytes_);
+  session_.journal.record_window(session_.storage(), mark_);
+  if (!pending_.front().finished.empty())
+    session_.spill.discard(pending_.front().finished, total_bytes_);
 }
 
 void RunMerger::load(PendingWindow& pending, u64 number) {
@@ -50,7 +50,9 @@ void RunMerger::load(PendingWindow& pending, u64 number) {
     pending.address = session_.load(number, pending.bytes);
     load_window(session_, ring_, *window, pending.address, last_loaded_);
     if (session_.loads() > 1) last_loaded_ = pending.address;
-    if (session_.folder == nullptr) session_.spill.discard(window->finished, total_bytes_);
+    // Unless a later attempt may read them again, the blocks are of no more use.
+    if (!session_.journal.is_durable())
+      session_.spill.discard(std::exchange(window->finished, {}), total_bytes_);
     if (session_.rules.schema.format.states_size()) pending.anchors = anchors_of(*window);
     pending.cuts = std::move(window->cuts);
     pending.blocks_passed = window->blocks_passed;

@@ -26,8 +26,8 @@ class RunMerger {
 
   /// Up to the end of the last part. The caller fills in where that has gone.
   [[nodiscard]] MergeMark& mark() { return mark_; }
-  /// In a sort that can be resumed, once the last part is durable: records the mark, and only then
-  /// gives back the space of what has been merged.
+  /// Once the last part is stored: records the mark in the journal, and only then gives back the
+  /// space that was kept for a later attempt.
   void checkpoint();
 
  private:

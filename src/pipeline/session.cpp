@@ -18,32 +18,23 @@ std::deque<Worker> workers_on(std::span<const std::unique_ptr<Backend>> backends
 Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
                  ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
                  const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-                 const RunFiles* files, ResumeFolder* resume_folder)
+                 Journal& sort_journal)
     : rules(batch_rules),
       plan(rules.plan),
       pool(threads),
       clock(engines.clock()),
       progress(std::move(on_progress)),
-      folder(resume_folder),
+      journal(sort_journal),
       workers(workers_on(backends)),
       outgoing(make_ring(Backend::Staging::kReadable)),
       codec(plan, *backends.front(), clock),
       spill(plan, temp_dirs, engines, host_memory, pool),
-      index(files != nullptr ? PacketLog(files->open_index(), index_buffer_bytes(plan))
-                             : PacketLog(temp_dirs.front(), index_buffer_bytes(plan))) {
-  if (files != nullptr) spill.adopt(files->open_data());
-  if (folder != nullptr) dropped_hash = folder->manifest().dropped_hash;
-}
-
-void Session::checkpoint(Manifest::Step step, const Run& run) {
-  Manifest& manifest = folder->manifest();
-  if (index.end() != manifest.index_bytes) {
-    manifest.data_bytes = spill.sync();
-    index.sync();
-    manifest.index_bytes = index.end();
+      index(temp_dirs.front(), index_buffer_bytes(plan)),
+      dropped_hash(journal.recover().dropped_hash) {
+  if (std::optional<RunFiles> files = journal.open_run_files()) {
+    spill.adopt(std::move(files->data));
+    index.adopt(std::move(files->index));
   }
-  manifest.dropped_hash = dropped_hash;
-  folder->record(step, run);
 }
 
 std::unique_ptr<BufferRing> Session::make_ring(Backend::Staging use) const {

@@ -10,22 +10,21 @@
 #include "io/engine.hpp"
 #include "pipeline/extent_codec.hpp"
 #include "pipeline/worker.hpp"
+#include "run/journal.hpp"
 #include "run/packet_log.hpp"
-#include "run/resume_folder.hpp"
 #include "run/spill_store.hpp"
 
 namespace gpusort {
 
 /// What the stages of one sort share. The references must outlive it.
 struct Session {
-  /// Without `files`, runs go to memory and to `temp_dirs`.
   Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
           ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
           const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-          const RunFiles* files, ResumeFolder* resume_folder);
+          Journal& sort_journal);
 
-  /// Makes the runs so far durable, and then the step, whose members of the manifest are set.
-  void checkpoint(Manifest::Step step, const Run& run = {});
+  /// For the journal.
+  [[nodiscard]] RunStorage storage() { return {spill, index, dropped_hash}; }
 
   [[nodiscard]] std::unique_ptr<BufferRing> make_ring(Backend::Staging use) const;
 
@@ -44,7 +43,7 @@ struct Session {
   StageClock& clock;
   const Options::ProgressCallback progress;
 
-  ResumeFolder* const folder;  ///< Null unless the sort can be resumed.
+  Journal& journal;
 
   std::deque<Worker> workers;
   std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.

@@ -45,6 +45,7 @@ Manifest Manifest::decode(Bytes first_packet) {
 }
 
 std::vector<u8> Manifest::encode(Step step, const Run& run) const {
+  const auto& [records_in, dropped_hash, input, input_has_ended, runs, merge] = checkpoint;
   std::vector<u8> packet;
   put_numbers(packet, {static_cast<u64>(step), schema_hash, data_bytes, index_bytes, records_in,
                        dropped_hash});
@@ -72,6 +73,7 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
 }
 
 void Manifest::apply(Bytes packet) {
+  auto& [records_in, dropped_hash, input, input_has_ended, runs, merge] = checkpoint;
   NumberReader in(packet);
   const auto step = static_cast<Step>(in.take(static_cast<u64>(Step::kConcluded)));
   for (u64* member : {&schema_hash, &data_bytes, &index_bytes, &records_in, &dropped_hash})
@@ -107,12 +109,6 @@ void Manifest::apply(Bytes packet) {
     replace_runs(runs, mark);
     merge.reset();
   }
-}
-
-void replace_runs(std::vector<Run>& runs, const MergeMark& merged) {
-  const auto first = runs.begin() + static_cast<std::ptrdiff_t>(merged.first_run);
-  *first = merged.run;
-  runs.erase(first + 1, first + static_cast<std::ptrdiff_t>(merged.runs));
 }
 
 }  // namespace gpusort

@@ -5,19 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "run/run.hpp"
+#include "run/file_stamp.hpp"
+#include "run/marks.hpp"
 
 namespace gpusort {
 
 inline constexpr u64 kFormatVersion = 1;
-
-struct FileStamp {
-  u64 size = 0;
-  u64 modified = 0;  ///< In nanoseconds.
-  u64 sample = 0;    ///< A checksum of its first and last bytes.
-
-  bool operator==(const FileStamp&) const = default;
-};
 
 /// Which sort a folder belongs to.
 struct SortIdentity {
@@ -27,41 +20,10 @@ struct SortIdentity {
   std::vector<FileStamp> inputs;
 };
 
-/// Where the next record to be read starts.
-struct InputMark {
-  u64 input = 0;
-  u64 bytes = 0;  ///< After that input's header.
-  u64 rows = 0;   ///< With its header.
-
-  bool operator==(const InputMark&) const = default;
-};
-
-/// What `--verify` has seen of the output.
-struct OutputTally {
-  u64 hash = 0;
-  u64 counted_lines = 0;
-};
-
-/// What is durable of the output.
-struct OutputMark {
-  u64 bytes = 0;           ///< As stored.
-  std::optional<u64> crc;  ///< Of those. Release 0.1 recorded none.
-  OutputTally tally;
-};
-
-/// How far a merge of some neighbouring runs has come, into another run or into the output.
-struct MergeMark {
-  u64 first_run = 0;
-  u64 runs = 0;
-  u64 blocks = 0;  ///< So many, in the order of their first records, start at or before the cut.
-  u64 records = 0;
-  bool is_last = false;
-  Run run;
-  OutputMark output;
-};
-
-/// Puts the run that a finished merge has made in the place of those that it took.
-void replace_runs(std::vector<Run>& runs, const MergeMark& merged);
+/// The name of a sort's output while it grows.
+[[nodiscard]] inline std::string partial_output_name(const SortIdentity& identity) {
+  return ".gpusort-partial-" + std::to_string(identity.token);
+}
 
 /// The output is whole, and only has to take its name.
 struct Conclusion {
@@ -85,12 +47,7 @@ struct Manifest {
   u64 schema_hash = 0;  ///< Of what was detected in the inputs.
   u64 data_bytes = 0;
   u64 index_bytes = 0;
-  u64 records_in = 0;
-  u64 dropped_hash = 0;
-  InputMark input;
-  bool input_has_ended = false;
-  std::vector<Run> runs;
-  std::optional<MergeMark> merge;
+  Checkpoint checkpoint;
   std::optional<Conclusion> conclusion;
   std::vector<u64> inputs_in_place;  ///< Those that are the output too, as of the conclusion.
   bool is_copying = false;           ///< Whether the old output may have begun to change.

@@ -44,8 +44,10 @@ std::vector<u8> read_packet(const File& file, u64 file_bytes, u64& offset) {
   return std::move(*payload);
 }
 
-PacketLog::PacketLog(File file, u64 memory_bytes)
-    : memory_bytes_(memory_bytes), file_(std::move(file)), file_bytes_(file_->status().st_size) {}
+void PacketLog::adopt(File file) {
+  file_bytes_ = file.status().st_size;
+  file_ = std::move(file);
+}
 
 u64 PacketLog::end() const {
   const std::lock_guard lock(mutex_);

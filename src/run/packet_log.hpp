@@ -31,7 +31,9 @@ class PacketLog final : public PacketSource {
       : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
 
   /// A log in `file`, which has packets up to its end already.
-  PacketLog(File file, u64 memory_bytes);
+  PacketLog(File file, u64 memory_bytes) : memory_bytes_(memory_bytes) { adopt(std::move(file)); }
+  /// Makes it such a log, before the first append.
+  void adopt(File file);
 
   /// The offset of the next packet to be appended.
   [[nodiscard]] u64 end() const;

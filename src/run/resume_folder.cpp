@@ -3,13 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/errors.hpp"
-#include "codec/crc.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
-#include "run/checksum.hpp"
 
 namespace gpusort {
 namespace {
@@ -75,12 +71,9 @@ void ResumeFolder::begin(const SortIdentity& identity) {
   folder_.sync();
 }
 
-File ResumeFolder::open_data() const {
-  return reopen_at(open_own(path_ + kData), manifest_.data_bytes);
-}
-
-File ResumeFolder::open_index() const {
-  return reopen_at(open_own(path_ + kIndex), manifest_.index_bytes);
+RunFiles ResumeFolder::open_runs() const {
+  return {reopen_at(open_own(path_ + kData), manifest_.data_bytes),
+          reopen_at(open_own(path_ + kIndex), manifest_.index_bytes)};
 }
 
 void ResumeFolder::record(Manifest::Step step, const Run& run) {
@@ -104,30 +97,6 @@ void ResumeFolder::clear() {
 
 void ResumeFolder::refuse(const std::string& reason) const {
   throw Error(ErrorCode::kInvalidArgument, printable(path_) + ": cannot resume: " + reason);
-}
-
-FileStamp stamp_of(const File& file) {
-  constexpr u64 kSampleBytes = 4 * kKiB;
-  const struct stat status = file.status();
-  const u64 size = status.st_size;
-  const u64 each = std::min(size, kSampleBytes);
-  std::vector<u8> sample(2 * each);
-  file.read_at(0, MutableBytes(sample).first(each), each);
-  file.read_at(size - each, MutableBytes(sample).last(each), each);
-  return {size, modified_at(status), checksum(sample)};
-}
-
-FileStamp stamp_of(const std::string& path) { return stamp_of(File::open(path, O_RDONLY)); }
-
-u64 crc_of(const File& file, u64 bytes) {
-  PiecewiseCrc crc;
-  std::vector<u8> buffer(std::min(bytes, kMiB));
-  for (u64 offset = 0; offset < bytes; offset += buffer.size()) {
-    buffer.resize(std::min(bytes - offset, kMiB));
-    file.read_at(offset, buffer, buffer.size());
-    crc.add(offset, buffer);
-  }
-  return crc.value();
 }
 
 File reopen_at(File file, u64 bytes) {

@@ -3,16 +3,16 @@
 #include <memory>
 #include <string>
 
+#include "run/journal.hpp"
 #include "run/manifest.hpp"
 #include "run/packet_log.hpp"
 #include "run/resume_lock.hpp"
-#include "run/run_files.hpp"
 
 namespace gpusort {
 
 /// The folder of `--resume`, locked against other sorts: a manifest, and the files of the runs.
 /// One thread at a time.
-class ResumeFolder final : public RunFiles {
+class ResumeFolder {
  public:
   /// Creates the folder if need be, and reads its manifest up to the first packet that is torn.
   explicit ResumeFolder(std::string path);
@@ -25,9 +25,8 @@ class ResumeFolder final : public RunFiles {
 
   /// Empties it for a new sort.
   void begin(const SortIdentity& identity);
-  /// Each opens its file as it was at the last step. Throws `kCorruption` if that is lost.
-  [[nodiscard]] File open_data() const override;
-  [[nodiscard]] File open_index() const override;
+  /// Opens the files as they were at the last step. Throws `kCorruption` if that is lost.
+  [[nodiscard]] RunFiles open_runs() const;
 
   /// Makes a step durable. All that it speaks of must be so already.
   void record(Manifest::Step step, const Run& run = {});
@@ -51,12 +50,6 @@ class ResumeFolder final : public RunFiles {
   Manifest manifest_;
   std::unique_ptr<PacketLog> log_;
 };
-
-[[nodiscard]] FileStamp stamp_of(const File& file);
-[[nodiscard]] FileStamp stamp_of(const std::string& path);
-
-/// The CRC-32 of the first `bytes` of a file, as PiecewiseCrc gives it.
-[[nodiscard]] u64 crc_of(const File& file, u64 bytes);
 
 /// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
 /// `kCorruption` if it has fewer.

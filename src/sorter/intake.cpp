@@ -174,8 +174,7 @@ void Intake::append_staged(Bytes bytes) {
 void Intake::flush() {
   if (open_.size() == 0) return;
   stage_->session().pool.check_cancelled();
-  if (Verifier* verifier = stage_->verifier()) verifier->see_input(open_.data());
-  stage_->pipeline().input().push(std::exchange(open_, {}));
+  stage_->push(std::exchange(open_, {}));
   report_progress();
 }
 

@@ -1,6 +1,7 @@
 #include "sorter/spill_stage.hpp"
 
 #include "format/detect.hpp"
+#include "job/budget.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
@@ -29,9 +30,10 @@ StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options
 }
 
 SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu)
-    : io_(settings.options.io(), settings.budget.threads, settings.clock) {
+    : job_{settings.options, schema_, settings.budget, settings.temp_dirs},
+      io_(settings.options.io(), settings.budget.threads, settings.clock) {
   const Options& options = settings.options;
-  Budget budget = settings.budget;
+  const Budget& budget = settings.budget;
   static const std::string name = "the pushed records";
   Input input(name, head);
   const std::unique_ptr<Preamble> preamble = settings.layout.make_preamble(budget.host_bytes);
@@ -52,23 +54,17 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
                           .is_on_gpu = is_on_gpu,
                           .has_limit = schema_.limit != kUnlimited,
                           .encodes_on_host = schema_.needs_host_encoder()};
-  budget.held_bytes = head.size() + header_.size();
+  job_.workload = workload;
+  job_.held_bytes = head.size() + header_.size();
   // A record that is longer than a buffer is put together for the reader.
-  budget.lend(
-      std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record()));
-  if (options.verify()) {
-    budget.lend(Verifier::memory_bytes(schema_, settings.budget.host_bytes));
-    verifier_ = std::make_unique<Verifier>(schema_, header_.size());
-  }
-  engine_ = start_engine({.schema = schema_,
-                          .options = options,
-                          .temp_dirs = settings.temp_dirs,
-                          .origins = origins_,
-                          .io = io_,
-                          .host_memory = settings.host_memory,
-                          .cancelled = &settings.cancelled},
-                         budget, workload);
-  settings.clock.end_phase("start");
+  job_.side_bytes =
+      std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record());
+  if (options.verify()) verifier_ = std::make_unique<Verifier>(schema_, header_.size());
+  execution_ = Execution::start(job_, {.io = io_,
+                                       .host_memory = settings.host_memory,
+                                       .journal = journal_,
+                                       .origins = origins_,
+                                       .cancelled = &settings.cancelled});
 }
 
 }  // namespace gpusort

@@ -36,16 +36,17 @@ class SpillStage {
   [[nodiscard]] const Entry& first_entry() const { return first_entry_; }
   /// The bytes of `head` that were no records.
   [[nodiscard]] u64 skipped_bytes() const { return skipped_bytes_; }
-  [[nodiscard]] Session& session() { return engine_->session; }
-  [[nodiscard]] Pipeline& pipeline() { return engine_->pipeline; }
+  [[nodiscard]] Session& session() { return execution_->session(); }
+  [[nodiscard]] Pipeline& pipeline() { return execution_->pipeline(); }
+  void push(Lease piece) { execution_->push(std::move(piece), verifier()); }
   /// Null unless the options ask for it.
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
   /// Whether records can go between the backend and a GPU's memory without the host seeing them.
   [[nodiscard]] bool bypasses_host() const {
-    return engine_->plan.on_gpu() && engine_->session.workers.size() == 1 && !verifier_;
+    return execution_->plan().on_gpu() && execution_->session().workers.size() == 1 && !verifier_;
   }
 
-  void report(Stats& stats) const { engine_->report(stats); }
+  void report(Stats& stats) const { execution_->report(stats); }
 
  private:
   Schema schema_;
@@ -53,9 +54,11 @@ class SpillStage {
   Entry first_entry_;
   u64 skipped_bytes_ = 0;
   std::vector<Origin> origins_;
+  Job job_;
+  Journal journal_;  // It keeps nothing.
   Io io_;
   std::unique_ptr<Verifier> verifier_;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Execution> execution_;
 };
 
 }  // namespace gpusort

@@ -16,12 +16,12 @@ void test_identity(const SortIdentity& identity) {
 
 void test_marks(const Manifest& manifest) {
   const u64 inputs = manifest.identity.inputs.size();
-  require(manifest.input.input < inputs, "reading goes on in one of the inputs");
-  if (!manifest.merge) return;
-  const u64 runs = manifest.runs.size();
-  require(
-      manifest.merge->first_run < runs && manifest.merge->runs <= runs - manifest.merge->first_run,
-      "a merge takes runs that exist");
+  require(manifest.checkpoint.input.input < inputs, "reading goes on in one of the inputs");
+  if (!manifest.checkpoint.merge) return;
+  const u64 runs = manifest.checkpoint.runs.size();
+  require(manifest.checkpoint.merge->first_run < runs &&
+              manifest.checkpoint.merge->runs <= runs - manifest.checkpoint.merge->first_run,
+          "a merge takes runs that exist");
 }
 
 template <class Receipt>

@@ -1,6 +1,6 @@
 #include "plan/default_budget.hpp"
 
-#include "job/resources.hpp"
+#include "job/budget.hpp"
 #include "plan/memory_claim.hpp"
 #include "support/played_slurm_job.hpp"
 #include "support/support.hpp"

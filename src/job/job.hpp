@@ -1,0 +1,58 @@
+// The first step of every driver: from what was asked for to a plan. A forecast takes the same
+// step, and so shows the plan that the sort then follows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpusort/layout.hpp"
+#include "gpusort/options.hpp"
+#include "input/source.hpp"
+#include "plan/plan.hpp"
+
+namespace gpusort {
+
+/// What a call on files was asked for.
+struct FileRequest {
+  const std::vector<std::string>& inputs;
+  const std::string& output;
+  Layout layout;
+  Options options;
+};
+
+/// All that a driver's plan depends on.
+struct Job {
+  Options options;
+  const Schema& schema;
+  Budget budget;  ///< The whole cap, from `host_budget`.
+  std::vector<std::string> temp_dirs;
+  Workload workload;
+  u64 side_bytes = 0;  ///< What works beside the sort, such as codecs. The verifier is not counted.
+  u64 held_bytes = 0;  ///< See Budget.
+  u64 tmpfs_bytes = 0;  ///< What its files will take of the machine's memory.
+};
+
+/// The job of reading `source`, with no workload yet.
+[[nodiscard]] Job reading_job(const Options& options, const Source& source, const Budget& budget,
+                              std::vector<std::string> temp_dirs);
+/// The same for a driver that also writes the output `path`.
+[[nodiscard]] Job writing_job(const Options& options, const Source& source, const Budget& budget,
+                              std::vector<std::string> temp_dirs, const std::string& path);
+
+/// Says that the job sorts `workload` from `source`, into `file_bytes` of files. These lie in its
+/// temporary folders and in any `output_folder`.
+void set_workload(Job& job, const Source& source, const Workload& workload, u64 file_bytes,
+                  const std::optional<std::string>& output_folder);
+
+/// What is left of the job's budget to sort, merge or check with.
+[[nodiscard]] Budget working_budget(const Job& job);
+
+/// Whether `prepare` will start a GPU.
+[[nodiscard]] bool wants_gpu(const Job& job);
+
+/// Chooses the backend, and plans for it. Throws `kGpu` if that is a GPU which does not start; see
+/// `retry_on_cpu`. `read_ahead` is the memory that holds input by now.
+[[nodiscard]] Plan prepare(const Job& job, u64 read_ahead = 0);
+
+}  // namespace gpusort

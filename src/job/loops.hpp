@@ -1,0 +1,31 @@
+// The read loop and the write loop of every driver.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "gpusort/options.hpp"
+#include "pipeline/output_writer.hpp"
+
+namespace gpusort {
+
+/// Hands each piece that `next` returns to `consume`, until there is none or that returns false.
+/// It reports progress from `start` on.
+void read_all(const std::function<std::optional<Lease>()>& next, Progress start,
+              const Options::ProgressCallback& report, const std::function<bool(Lease)>& consume);
+
+/// What an output is written with. The sink must be destroyed before the ring.
+struct Writing {
+  Sink& sink;
+  BufferRing& ring;
+  ThreadPool& pool;
+  Bytes header;
+  std::optional<u64> total_bytes;  ///< Without it, no progress is reported.
+};
+
+/// Writes the header, and calls `append_next` until it returns false. Waits for all writes, and
+/// returns the output's size.
+u64 write_all(const Writing& writing, const Options::ProgressCallback& report,
+              const std::function<bool(OutputWriter&)>& append_next);
+
+}  // namespace gpusort
