@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpusort VERSION 0.1.0 LANGUAGES CXX
+project(gpusort VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "An external sort for very large files, on the GPU or on all CPU cores")
 
 option(GPUSORT_CUDA "Build the GPU backend if nvcc is found" ON)

@@ -8,6 +8,8 @@
 #include "gen/distribution.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpusort/error.hpp"
+#include "job/budget.hpp"
+#include "job/job.hpp"
 #include "job/resources.hpp"
 #include "layout/layout_compiler.hpp"
 #include "peers.hpp"
@@ -32,8 +34,7 @@ class Rig {
  public:
   explicit Rig(const Input& input)
       : input_(input),
-        plan_(choose_plan(Options().set_backend(input.backend), {.host_bytes = 64 * kGiB},
-                          {bytes(), true, {sizeof(u64), 1, sizeof(u64)}})),
+        plan_(plan_for(Options().set_backend(input.backend).set_memory(64 * kGiB))),
         resources_(plan_, meter_, clock_),
         load_(resources_.backends().front()->make_region(plan_.areas.load_bytes)),
         workspace_(resources_.backends().front()->make_region(plan_.areas.workspace_bytes)) {
@@ -93,6 +94,13 @@ class Rig {
     pool.for_each(input_.runs, [&](u64 run) {
       std::sort(keys.begin() + run_start(run), keys.begin() + run_start(run + 1));
     });
+  }
+
+  [[nodiscard]] Plan plan_for(const Options& options) const {
+    return prepare({.options = options,
+                    .schema = schema_,
+                    .budget = {.host_bytes = 64 * kGiB, .claim = host_budget(options).claim},
+                    .workload = {bytes(), true, {sizeof(u64), 1, sizeof(u64)}}});
   }
 
   std::unique_ptr<Batch> open() {

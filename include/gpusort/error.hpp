@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
 #include "gpusort/export.h"
+#include "gpusort/setting.hpp"
 
 namespace gpusort {
 
@@ -23,12 +25,23 @@ enum class ErrorCode {
 /// Every failure of the library. `what()` is one line: the file and place, the cause, the remedy.
 class GPUSORT_API Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(ErrorCode code, const std::string& message);
+  /// The message is the two with "; " between them.
+  Error(ErrorCode code, const std::string& cause, const std::string& remedy);
 
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+  /// The first setting that the message names, which is the one to change if any is.
+  [[nodiscard]] Setting setting() const noexcept;
+
+  /// `what()`, with its settings spelled for another front end.
+  [[nodiscard]] std::string message(SettingSpeller spell) const;
+  /// The same without the remedy, if that was given apart.
+  [[nodiscard]] std::string cause(SettingSpeller spell = spell_for_cpp) const;
 
  private:
   ErrorCode code_;
+  std::shared_ptr<const std::string> unspelled_;  // Shared, so that copying cannot throw.
+  std::size_t cause_size_;
 };
 
 }  // namespace gpusort

@@ -9,6 +9,7 @@
 #include "gpusort/layout.hpp"
 #include "gpusort/line_key.hpp"
 #include "gpusort/options.hpp"
+#include "gpusort/setting.hpp"
 #include "gpusort/sorter.hpp"
 #include "gpusort/stats.hpp"
 #include "gpusort/text.hpp"

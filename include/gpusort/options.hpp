@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "gpusort/setting.hpp"
+
 namespace gpusort {
 
 enum class BackendChoice {
@@ -101,6 +103,11 @@ class Options {
   /// Without it, nothing is looked for.
   Options& on_advice(NoteCallback callback) { return set(advice_, std::move(callback)); }
 
+  /// How notes and advice name settings. For errors, see `Error::message`.
+  Options& set_speller(SettingSpeller spell) {
+    return set(speller_, spell != nullptr ? spell : spell_for_cpp);
+  }
+
   [[nodiscard]] std::optional<std::uint64_t> memory() const { return memory_; }
   [[nodiscard]] std::optional<std::uint64_t> gpu_memory() const { return gpu_memory_; }
   [[nodiscard]] std::optional<unsigned> threads() const { return threads_; }
@@ -119,6 +126,7 @@ class Options {
   [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
   [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
   [[nodiscard]] const NoteCallback& advice_callback() const { return advice_; }
+  [[nodiscard]] SettingSpeller speller() const { return speller_; }
 
  private:
   template <class Member, class Value>
@@ -145,6 +153,7 @@ class Options {
   ProgressCallback progress_ = [](const Progress&) {};
   NoteCallback note_ = [](const std::string&) {};
   NoteCallback advice_;
+  SettingSpeller speller_ = spell_for_cpp;
 };
 
 }  // namespace gpusort

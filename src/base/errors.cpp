@@ -7,21 +7,38 @@
 
 namespace gpusort {
 
-void throw_system_error(int number, std::string_view name, std::string_view action,
-                        std::string_view space_remedy) {
-  std::string message = printable(name) + ": cannot " + std::string(action) + ": " +
-                        std::generic_category().message(number);
-  if (number == ENOSPC || number == EDQUOT || number == EFBIG) {
-    const std::string_view remedy = number == EFBIG ? "raise the file size limit" : space_remedy;
-    if (!remedy.empty()) message += "; " + std::string(remedy);
-    throw Error(ErrorCode::kNoSpace, message);
-  }
-  throw Error(number == ENOMEM ? ErrorCode::kOutOfMemory : ErrorCode::kIo, message);
+Error::Error(ErrorCode code, const std::string& message)
+    : std::runtime_error(spell_out(message, spell_for_cpp)),
+      code_(code),
+      unspelled_(std::make_shared<const std::string>(message)),
+      cause_size_(message.size()) {}
+
+Error::Error(ErrorCode code, const std::string& cause, const std::string& remedy)
+    : Error(code, remedy.empty() ? cause : cause + "; " + remedy) {
+  cause_size_ = cause.size();
 }
 
-std::string cause_of(const Error& failure) {
-  const std::string_view message = failure.what();
-  return std::string(message.substr(0, message.find(';')));
+Setting Error::setting() const noexcept { return first_mention(*unspelled_); }
+
+std::string Error::message(SettingSpeller spell) const { return spell_out(*unspelled_, spell); }
+
+std::string Error::cause(SettingSpeller spell) const {
+  return spell_out(std::string_view(*unspelled_).substr(0, cause_size_), spell);
+}
+
+FileError::FileError(ErrorCode code, std::string_view name, const std::string& cause,
+                     const std::string& remedy)
+    : Error(code, printable(name) + ": " + cause, remedy), name_(std::string(name)) {}
+
+void throw_system_error(int number, std::string_view name, std::string_view action,
+                        std::string_view space_remedy) {
+  const std::string cause =
+      "cannot " + std::string(action) + ": " + std::generic_category().message(number);
+  if (number == EFBIG)
+    throw FileError(ErrorCode::kNoSpace, name, cause, "raise the file size limit");
+  if (number == ENOSPC || number == EDQUOT)
+    throw FileError(ErrorCode::kNoSpace, name, cause, std::string(space_remedy));
+  throw FileError(number == ENOMEM ? ErrorCode::kOutOfMemory : ErrorCode::kIo, name, cause);
 }
 
 void throw_invalid_argument(const std::string& message) {

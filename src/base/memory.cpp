@@ -66,7 +66,8 @@ HostRegion::HostRegion(MemoryMeter& meter, u64 capacity)
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping_ == MAP_FAILED) {
     throw Error(ErrorCode::kOutOfMemory, "cannot allocate " + format_size(capacity) +
-                                             " of memory; lower -S, or raise ulimit -v");
+                                             " of memory; lower " + mention(Setting::kMemory) +
+                                             ", or raise ulimit -v");
   }
   set_data(align_up(static_cast<u8*>(mapping_), kHugePageBytes));
 }

@@ -23,6 +23,9 @@ struct gpusort_sorter {
 
 namespace gpusort {
 
+/// The SettingSpeller of the C API.
+[[nodiscard]] std::string spell_for_c(Setting setting, std::string_view value);
+
 /// Keeps the message of the exception that is being handled, and returns its status.
 [[nodiscard]] gpusort_status status_of_exception() noexcept;
 

@@ -23,6 +23,15 @@ gpusort_status fail(gpusort_status status, const char* message) {
   return status;
 }
 
+gpusort_status fail(const Error& failure) {
+  const auto status = static_cast<gpusort_status>(failure.code());
+  try {
+    return fail(status, failure.message(spell_for_c).c_str());
+  } catch (const std::bad_alloc&) {
+    return fail(status, failure.what());
+  }
+}
+
 [[noreturn]] void refuse_number(const char* what) {
   throw Error(ErrorCode::kInvalidArgument, std::string("there is no such ") + what);
 }
@@ -89,7 +98,7 @@ gpusort_status gpusort::status_of_exception() noexcept {
   try {
     throw;
   } catch (const Error& failure) {
-    return fail(static_cast<gpusort_status>(failure.code()), failure.what());
+    return fail(failure);
   } catch (const std::bad_alloc&) {
     return fail(GPUSORT_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& failure) {
@@ -133,7 +142,8 @@ gpusort_status gpusort_layout_set(gpusort_layout* layout, gpusort_layout_setting
 }
 
 gpusort_status gpusort_options_create(gpusort_options** options) {
-  return guarded({options}, [&] { *options = new gpusort_options; });
+  return guarded({options},
+                 [&] { *options = new gpusort_options{Options().set_speller(spell_for_c)}; });
 }
 
 void gpusort_options_destroy(gpusort_options* options) { delete options; }

@@ -1,7 +1,8 @@
+#include "cluster/step_jobs.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/cluster.hpp"
-#include "request/forecast.hpp"
-#include "request/resources.hpp"
+#include "job/cpu_retry.hpp"
+#include "job/forecast.hpp"
 
 namespace gpusort {
 namespace {

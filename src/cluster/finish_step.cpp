@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/notes.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
 #include "io/space.hpp"
+#include "job/budget.hpp"
+#include "job/loops.hpp"
 #include "output/publish.hpp"
 #include "plan/tuning.hpp"
-#include "request/resources.hpp"
 #include "run/file_stamp.hpp"
 
 namespace gpusort {
@@ -67,8 +69,8 @@ class FinishStep {
       clock_.end_phase("output");
       clock_.report(stats_);
     } catch (const Error& failure) {
-      options_.note_callback()("the output is whole, but the work folder is not emptied: " +
-                               cause_of(failure));
+      give_note(options_,
+                "the output is whole, but the work folder is not emptied: " + cause_of(failure));
     } catch (const std::bad_alloc&) {
       stats_.seconds = 0;  // The times are left out.
     }
@@ -82,7 +84,9 @@ class FinishStep {
       for (const SharedRun& shared : part.runs) blocks += shared.run.blocks;
     }
     const std::optional<SlicingReceipt> slicing = folder_.find(slicing_receipt());
-    if (!slicing) folder_.refuse("no slice has been merged; run --step merge first");
+    if (!slicing)
+      folder_.refuse("no slice has been merged; run " + mention(Setting::kStep, "merge") +
+                     " first");
     count_ = slicing->slices;
 
     const u64 runs_hash = hash_of_runs(parts_);
@@ -99,10 +103,10 @@ class FinishStep {
 
   [[noreturn]] void withdraw(u64 index, const char* fault) const {
     task_.withdraw_slice(index, slices_[index]);
-    throw Error(ErrorCode::kCorruption,
-                printable(folder_.path(slice_receipt(index).name)) + ": the slice " + fault +
-                    ", and has been removed; run --step merge --part " + std::to_string(index) +
-                    '/' + std::to_string(count_) + " again");
+    throw Error(ErrorCode::kCorruption, printable(folder_.path(slice_receipt(index).name)) +
+                                            ": the slice " + fault +
+                                            ", and has been removed; run " +
+                                            mention_task("merge", {index, count_}) + " again");
   }
 
   [[nodiscard]] Wrapping check_records() {
@@ -144,7 +148,7 @@ class FinishStep {
     const std::array<SpaceNeed, 2> needs = {
         {{output.draft_folder(), bytes, bytes, kStepRemedy},
          {output.target(), to_publish, to_publish, kStepRemedy}}};
-    check_space(needs, options_.note_callback());
+    check_space(needs, notes_to(options_));
   }
 
   void join(File& file, const Wrapping& wrapping) {
@@ -178,7 +182,7 @@ class FinishStep {
                      .earlier_rescue = find_rescue(task_.request().output, folder_.path()),
                      .last_check = [&] { task_.confirm(); },
                      .before_copy = [&] { folder_.publish(copy_receipt(), {}); },
-                     .note = options_.note_callback()});
+                     .note = notes_to(options_)});
   }
 
   void copy_slice(u64 index, OutputWriter& writer) {

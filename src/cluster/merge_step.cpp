@@ -1,13 +1,14 @@
 // The second step: what lies between two cuts of all runs ─▶ a slice of the result.
 #include "base/machine.hpp"
+#include "base/notes.hpp"
 #include "cluster/step_jobs.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
+#include "job/execution.hpp"
+#include "job/space_check.hpp"
 #include "plan/tuning.hpp"
-#include "request/execution.hpp"
-#include "request/space_check.hpp"
 
 namespace gpusort {
 namespace {
@@ -66,8 +67,7 @@ class MergeStep {
     const RunTotals totals = totals_of(slice.runs);
     const u64 bytes = totals.total.bytes - std::min(totals.total.bytes, 2 * totals.edges.bytes);
     const SpaceCheck space(*source_, workload, task_.request().output, options_, bytes);
-    check_space(std::array{space.result_in(task_.slice_folder(), kStepRemedy)},
-                options_.note_callback());
+    check_space(std::array{space.result_in(task_.slice_folder(), kStepRemedy)}, notes_to(options_));
   }
 
   void start(Job& job, const Slice& slice) {
@@ -125,12 +125,14 @@ Stats run_merge_step(Task& task, ClusterSort::Part part) {
   if (earlier) task.withdraw_slice(part.index, *earlier);
   try {
     return MergeStep(task, part, parts).run();
-  } catch (const Error& failure) {
+  } catch (const FileError& failure) {
     for (u64 i = 0; i < parts.size(); ++i) {
-      const std::string receipt = printable(folder.path(part_receipt(i).name));
-      if (!std::string_view(failure.what()).starts_with(receipt)) continue;
-      throw Error(failure.code(), cause_of(failure) + "; if it stays so, remove " + receipt +
-                                      " and run the steps again");
+      for (const char* suffix : {kDataSuffix, kIndexSuffix}) {
+        if (failure.name() != folder.path(part_receipt(i).file(parts[i].attempt, suffix))) continue;
+        throw Error(failure.code(), cause_of(failure),
+                    "if it stays so, remove " + printable(folder.path(part_receipt(i).name)) +
+                        " and run the steps again");
+      }
     }
     throw;
   }

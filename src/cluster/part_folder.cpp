@@ -11,8 +11,8 @@
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
+#include "job/identity.hpp"
 #include "output/attributes.hpp"
-#include "request/identity.hpp"
 
 namespace gpusort {
 namespace {
@@ -34,7 +34,8 @@ void PartFolder::check_old_parts(const std::vector<std::string>& inputs) const {
     throw Error(ErrorCode::kInvalidArgument,
                 printable(input) +
                     ": it is a part of the output, and parts cannot all be replaced at "
-                    "once; name another folder with -o");
+                    "once; name another folder with " +
+                    mention(Setting::kOutput));
   }
 }
 

@@ -1,17 +1,21 @@
 // The first step: a share of the inputs ─▶ runs in the work folder.
 #include "base/machine.hpp"
+#include "base/notes.hpp"
 #include "cluster/share.hpp"
+#include "cluster/step_jobs.hpp"
 #include "cluster/task.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
-#include "request/execution.hpp"
-#include "request/head_start.hpp"
-#include "request/space_check.hpp"
+#include "job/budget.hpp"
+#include "job/execution.hpp"
+#include "job/space_check.hpp"
 
 namespace gpusort {
 namespace {
 
-constexpr const char* kWorkRemedy = "free some space, or choose another folder for --work";
+std::string work_remedy() {
+  return "free some space, or choose another folder for " + mention(Setting::kWorkDir);
+}
 
 /// Keeps the runs of one attempt in two files, which get their names once they are whole.
 struct DraftRuns final : Journal {
@@ -44,14 +48,14 @@ void check_whole_space(const Task& task) {
 
   const std::string& work = task.folder().root();
   create_folder(work);
-  std::vector needs = {space.runs_in(work, kWorkRemedy)};
+  std::vector needs = {space.runs_in(work, work_remedy())};
   if (task.part_folder()) {
-    needs.push_back(space.result_in(request.output, kOutputRemedy));
+    needs.push_back(space.result_in(request.output, output_remedy()));
   } else {
-    needs.push_back(space.result_in(work, kWorkRemedy));
+    needs.push_back(space.result_in(work, work_remedy()));
     std::ranges::copy(space.needs_of(OutputFile(request.output, work)), std::back_inserter(needs));
   }
-  check_space(needs, request.options.note_callback());
+  check_space(needs, notes_to(request.options));
 }
 
 class RunsStep {
@@ -68,7 +72,7 @@ class RunsStep {
     task_.require_count("runs", part_.count, task_.sort().parts);
     receipt_.share = share_of(part_, *source_, task_.request().inputs, task_.input_stamps());
     if (const auto note = note_on_uneven(receipt_.share, part_.count, task_.input_stamps()))
-      options_.note_callback()(*note);
+      give_note(options_, *note);
     source_->narrow(receipt_.share);
     if (receipt_.share.begin != receipt_.share.end) form_runs();
     source_->inputs().require_unchanged();
@@ -97,7 +101,7 @@ class RunsStep {
     Job job = runs_job(task_.request(), *source_, budget_, folder, workload, part_.count);
     const SpaceCheck space(*source_, workload, task_.request().output, options_,
                            source_->record_bytes().value_or(0));
-    check_space(std::array{space.runs_in(folder, kStepRemedy)}, options_.note_callback());
+    check_space(std::array{space.runs_in(folder, kStepRemedy)}, notes_to(options_));
     std::optional<Verifier> verifier;
     if (options_.verify()) verifier.emplace(source_->schema(), 0);
 

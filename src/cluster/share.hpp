@@ -3,6 +3,7 @@
 
 #include "gpusort/cluster.hpp"
 #include "input/source.hpp"
+#include "run/file_stamp.hpp"
 
 namespace gpusort {
 

@@ -1,10 +1,10 @@
 #include "cluster/task.hpp"
 
 #include "base/machine.hpp"
+#include "base/mention.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
 #include "io/output_file.hpp"
-#include "request/resources.hpp"
 #include "run/file_stamp.hpp"
 
 namespace gpusort {
@@ -12,27 +12,35 @@ namespace {
 
 SortIdentity identify_shareable(const FileRequest& request) {
   check_shareable(request);
-  return identify(request, "--work");
+  return identify(request, Setting::kWorkDir);
 }
 
 }  // namespace
+
+std::string mention_task(const char* step, ClusterSort::Part part) {
+  return mention(Setting::kStep, step) + ' ' +
+         mention(Setting::kPart, std::to_string(part.index) + '/' + std::to_string(part.count));
+}
 
 void check_shareable(const FileRequest& request) {
   const auto forbid = [](bool is_given, const std::string& message) {
     if (is_given) throw Error(ErrorCode::kInvalidArgument, message);
   };
   forbid(LayoutCompiler(request.layout).has_limit(),
-         "--limit does not go with steps; one machine can do that sort");
+         mention(Setting::kLimit) + " does not go with steps; one machine can do that sort");
   forbid(request.options.resume_dir().has_value(),
-         "--resume does not go with steps, which keep their progress in the folder of --work");
+         mention(Setting::kResumeDir) +
+             " does not go with steps, which keep their progress in the folder of " +
+             mention(Setting::kWorkDir));
   if (request.output.ends_with('/')) return;
   const std::optional<struct stat> status =
       request.output == "-" ? std::nullopt : status_of(request.output);
   forbid(status && S_ISDIR(status->st_mode),
          printable(request.output) +
              ": it is a folder; end its name with a slash to have parts written there");
-  forbid(!output_folder(request.output),
-         "steps need an output that all machines reach; give -o FILE or -o FOLDER/");
+  forbid(!output_folder(request.output), "steps need an output that all machines reach; give " +
+                                             mention(Setting::kOutput, "FILE") + " or " +
+                                             mention(Setting::kOutput, "FOLDER/"));
 }
 
 Task::Task(const FileRequest& request, const std::string& work_dir, const Counts& counts)
@@ -82,7 +90,7 @@ const SortReceipt& Task::sort() const {
       std::string(follows_another_
                       ? "its sort has finished, and was another or has had its files changed since"
                       : "no sort has begun in it") +
-      "; begin with --step runs");
+      "; begin with " + mention(Setting::kStep, "runs"));
 }
 
 bool Task::has_finished() const { return has_begun() && folder_.find(end_receipt()); }
@@ -120,13 +128,12 @@ void Task::require_count(const char* step, u64 count, u64 first_count) const {
   if (count == first_count) return;
   const bool needs_folder = overwritten_.copy_bytes.has_value();
   folder_.refuse(std::string("its step ") + step + " has " + std::to_string(first_count) +
-                 " parts; give --part I/" + std::to_string(first_count) +
+                 " parts; give " + mention(Setting::kPart, "I/" + std::to_string(first_count)) +
                  (needs_folder ? "" : ", or " + way_to_start_over()));
 }
 
 void Task::refuse_missing(const char* step, ClusterSort::Part part) const {
-  folder_.refuse("a part is still to do; run --step " + std::string(step) + " --part " +
-                 std::to_string(part.index) + '/' + std::to_string(part.count) + " first");
+  folder_.refuse("a part is still to do; run " + mention_task(step, part) + " first");
 }
 
 std::vector<PartReceipt> Task::parts() const {

@@ -7,12 +7,15 @@
 #include "cluster/part_folder.hpp"
 #include "cluster/work_folder.hpp"
 #include "gpusort/cluster.hpp"
-#include "request/identity.hpp"
+#include "job/identity.hpp"
 
 namespace gpusort {
 
 /// For a step that lacks space.
 inline constexpr const char* kStepRemedy = "free some space, and run this step again";
+
+/// Names a task in a message.
+[[nodiscard]] std::string mention_task(const char* step, ClusterSort::Part part);
 
 /// Throws for a request that tasks cannot share.
 void check_shareable(const FileRequest& request);

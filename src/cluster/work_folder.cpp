@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/errors.hpp"
 #include "gpusort/text.hpp"
 #include "io/draft_file.hpp"
 #include "io/folder.hpp"
@@ -91,7 +92,7 @@ void WorkFolder::read(const std::string& folder, const std::string& name,
     u64 offset = 0;
     use(read_packet(*file, file->status().st_size, offset));
   } catch (const Error& failure) {
-    if (failure.code() == ErrorCode::kInvalidArgument) refuse(failure.what());
+    if (failure.code() == ErrorCode::kInvalidArgument) refuse(message_of(failure));
     if (failure.code() != ErrorCode::kCorruption) throw;
     const std::string lost = name == kSortName ? folder : file->name();
     throw Error(failure.code(), printable(file->name()) + ": the file is damaged; remove " +

@@ -4,6 +4,7 @@
 #include <deque>
 #include <future>
 
+#include "base/mention.hpp"
 #include "base/thread_pool.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
@@ -35,9 +36,9 @@ class Decoder final : public ByteStream {
                   subject_ + " data " + fault.what() + "; " + fault.remedy() + remedy_if_raw());
     } catch (const WindowTooLarge& window) {
       throw Error(ErrorCode::kOutOfMemory,
-                  subject_ + " data has a window of " + format_size(window.bytes) + "; use -S " +
-                      std::to_string(ceil_div(8 * (window.bytes + kDecoderBytes), kMiB)) +
-                      "M or more" + remedy_if_raw());
+                  subject_ + " data has a window of " + format_size(window.bytes) + "; use " +
+                      mention_size(Setting::kMemory, 8 * (window.bytes + kDecoderBytes)) +
+                      " or more" + remedy_if_raw());
     }
   }
 
@@ -50,8 +51,10 @@ class Decoder final : public ByteStream {
     std::future<void> done;
   };
 
-  [[nodiscard]] const char* remedy_if_raw() const {
-    return may_be_raw_ ? ", or give --input-compression none if it is not compressed" : "";
+  [[nodiscard]] std::string remedy_if_raw() const {
+    return may_be_raw_ ? ", or give " + mention(Setting::kInputCompression, "none") +
+                             " if it is not compressed"
+                       : "";
   }
 
   u64 decode(MutableBytes target) {

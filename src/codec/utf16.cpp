@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mention.hpp"
 #include "base/utf8.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
@@ -43,10 +44,10 @@ class Utf16Decoder final : public ByteStream {
     const Bytes stored = in_.peek(kStepBytes);
     const bool is_last = stored.size() < kStepBytes;
     if (stored.size() % 2 != 0) {
-      throw Error(
-          ErrorCode::kBadInput,
-          printable(name_) +
-              ": the UTF-16 text ends in half a character; if it is not UTF-16, give --verbatim");
+      throw Error(ErrorCode::kBadInput,
+                  printable(name_) +
+                      ": the UTF-16 text ends in half a character; if it is not UTF-16, give " +
+                      mention(Setting::kVerbatim));
     }
     Bytes text = stored;
     u8* out = decoded_.data();

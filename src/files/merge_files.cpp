@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/machine.hpp"
+#include "base/mention.hpp"
 #include "gpusort/files.hpp"
 #include "input/source_reader.hpp"
 #include "job/budget.hpp"
@@ -207,7 +208,8 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
                   const Layout& layout, const Options& options) {
   if (options.resume_dir())
     throw Error(ErrorCode::kInvalidArgument,
-                "a merge forms no runs, and so cannot be resumed; leave out --resume");
+                "a merge forms no runs, and so cannot be resumed; leave out " +
+                    mention(Setting::kResumeDir));
   return FileMerge(inputs, output, layout, options).run();
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/machine.hpp"
+#include "base/notes.hpp"
 #include "files/file_sort.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
@@ -18,7 +19,7 @@ class ResumableSort {
   explicit ResumableSort(const FileRequest& request)
       : request_(request),
         old_output_(status_if_present(request.output)),
-        wanted_(identify(request, "--resume")),
+        wanted_(identify(request, Setting::kResumeDir)),
         folder_(request.options.resume_dir().value_or("")) {}
 
   Stats run() {
@@ -89,7 +90,7 @@ class ResumableSort {
   }
 
   void start_over(const std::string& reason) {
-    request_.options.note_callback()("starting over: " + reason);
+    give_note(request_.options, "starting over: " + reason);
     discard();
     begin();
   }
@@ -147,7 +148,7 @@ class ResumableSort {
                      .earlier_rescue = find_rescue(request_.output, folder_.path()),
                      .last_check = [&] { journal_.confirm(); },
                      .before_copy = [&] { journal_.record_copy(); },
-                     .note = request_.options.note_callback()});
+                     .note = notes_to(request_.options)});
     return true;
   }
 

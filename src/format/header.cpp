@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/mention.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
@@ -20,10 +21,10 @@ class HeaderReader {
     require_room(size);
     const Bytes bytes = input_.peek(size);
     if (bytes.size() < size) {
-      throw Error(ErrorCode::kBadInput, printable(input_.name()) + ": " +
-                                            std::to_string(bytes.size()) +
-                                            " bytes is less than the header of " +
-                                            std::to_string(size) + "; check --header-bytes");
+      throw Error(ErrorCode::kBadInput,
+                  printable(input_.name()) + ": " + std::to_string(bytes.size()) +
+                      " bytes is less than the header of " + std::to_string(size) + "; check " +
+                      mention(Setting::kHeaderBytes));
     }
     take(bytes);
   }
@@ -67,7 +68,8 @@ void require_header_room(const Input& input, u64 bytes, u64 host_budget) {
   if (bytes <= limit) return;
   throw Error(ErrorCode::kOutOfMemory,
               printable(input.name()) + ": the header is over " + format_size(limit) +
-                  ", a sixteenth of the memory budget; check the header's option, or raise -S");
+                  ", a sixteenth of the memory budget; check the header's option, or raise " +
+                  mention(Setting::kMemory));
 }
 
 Header take_header(Input& input, const HeaderRule& rule, u64 host_budget) {

@@ -59,7 +59,7 @@ auto naming(const Input& input, const Parse& parse) {
   try {
     return parse();
   } catch (const Error& failure) {
-    throw Error(failure.code(), printable(input.name()) + ": " + failure.what());
+    throw Error(failure.code(), printable(input.name()) + ": " + message_of(failure));
   }
 }
 

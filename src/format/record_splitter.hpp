@@ -129,7 +129,8 @@ class RecordSplitter {
     if (max_bytes_ >= kMaxRecordBytes)
       throw RecordTooLong(ErrorCode::kBadInput, record + " is over the limit of 1 GiB");
     throw RecordTooLong(ErrorCode::kOutOfMemory, record + " is over " + format_size(max_bytes_) +
-                                                     ", an eighth of the memory budget; raise -S");
+                                                     ", an eighth of the memory budget; raise " +
+                                                     mention(Setting::kMemory));
   }
 
   RecordFormat format_;

@@ -5,6 +5,7 @@
 
 #include <string_view>
 
+#include "base/mention.hpp"
 #include "gpu/runtime.hpp"
 #include "gpusort/error.hpp"
 
@@ -69,7 +70,8 @@ bool Driver::has_virtual_memory_calls() const {
 
 void check(CUresult result) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Error(ErrorCode::kGpu, "the GPU has run out of memory; lower --gpu-memory");
+    throw Error(ErrorCode::kGpu, "the GPU has run out of memory",
+                "lower " + mention(Setting::kGpuMemory));
   }
   check(static_cast<cudaError_t>(result));  // The two number their errors alike.
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "backend/basic_batch.hpp"
+#include "base/mention.hpp"
 #include "gpu/gpu_executor.cuh"
 #include "gpu/regions.hpp"
 
@@ -90,8 +91,10 @@ u64 start_gpu(int device) {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess && (device < 0 || device >= count)) {
-    throw Error(ErrorCode::kGpu, "there is no GPU " + std::to_string(device) + " among the " +
-                                     std::to_string(count) + " found; --devices counts from 0");
+    throw Error(ErrorCode::kGpu,
+                "there is no GPU " + std::to_string(device) + " among the " +
+                    std::to_string(count) + " found",
+                mention(Setting::kDevices) + " counts from 0");
   }
   std::size_t free = 0;
   if (status == cudaSuccess) {
@@ -103,7 +106,8 @@ u64 start_gpu(int device) {
   }
   if (status == cudaSuccess) return free;
   cudaGetLastError();
-  throw Error(ErrorCode::kGpu, "no usable GPU: " + reason_for(status) + "; use --backend cpu");
+  throw Error(ErrorCode::kGpu, "no usable GPU: " + reason_for(status),
+              "use " + mention(Setting::kBackend, "cpu"));
 }
 
 std::unique_ptr<Backend> make_gpu_backend(int device, const Plan& plan, ThreadPool& pool,

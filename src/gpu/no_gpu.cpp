@@ -1,4 +1,5 @@
 // Stands in for this folder in a build without CUDA.
+#include "base/mention.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
@@ -7,8 +8,8 @@ namespace gpusort {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw Error(ErrorCode::kGpu,
-              "this build has no GPU backend; build again with nvcc, or use --backend cpu");
+  throw Error(ErrorCode::kGpu, "this build has no GPU backend",
+              "build again with nvcc, or use " + mention(Setting::kBackend, "cpu"));
 }
 
 }  // namespace

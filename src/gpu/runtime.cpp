@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "base/mention.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpusort/error.hpp"
@@ -13,8 +14,8 @@ namespace gpusort {
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Clears it, unless it is one that ruins the context.
-  throw Error(ErrorCode::kGpu, std::string("the GPU failed: ") + cudaGetErrorString(status) +
-                                   "; use --backend cpu to sort without it");
+  throw Error(ErrorCode::kGpu, std::string("the GPU failed: ") + cudaGetErrorString(status),
+              "use " + mention(Setting::kBackend, "cpu") + " to sort without it");
 }
 
 Device::Device(int number) : ordinal(number) {

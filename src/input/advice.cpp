@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "base/mention.hpp"
 #include "codec/codec.hpp"
 #include "format/detect.hpp"
 #include "gpusort/text.hpp"
@@ -71,7 +72,9 @@ bool has_quoted_newline(Bytes head) {
 std::vector<std::string> advise(const Schema& schema, Bytes head) {
   std::vector<std::string> advice;
   if (const std::optional<std::string> number = find_exponent(schema, head)) {
-    advice.push_back("-n ignores the exponent in '" + printable(*number) + "'; use -g to read it");
+    advice.push_back(mention(Setting::kLineKey, "n") + " ignores the exponent in '" +
+                     printable(*number) + "'; use " + mention(Setting::kLineKey, "g") +
+                     " to read it");
   }
   if (locale_collates_otherwise()) {
     advice.emplace_back(

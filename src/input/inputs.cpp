@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "base/machine.hpp"
 #include "codec/decoder.hpp"
 #include "gpusort/error.hpp"
@@ -61,8 +62,9 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
   try {
     decoders_ = plan_decoders(budget, least_bytes, opening == Opening::kAtOnce ? size() : 1);
   } catch (const Error& failure) {
-    throw Error(failure.code(), printable(neediest->name()) + ": " + failure.what() +
-                                    ", or --input-compression none if it is not compressed");
+    throw Error(failure.code(), printable(neediest->name()) + ": " + message_of(failure) + ", or " +
+                                    mention(Setting::kInputCompression, "none") +
+                                    " if it is not compressed");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/backend.hpp"
+#include "base/notes.hpp"
 #include "format/csv/sample.hpp"
 #include "format/detect.hpp"
 #include "format/foreign.hpp"
@@ -16,8 +17,10 @@
 namespace gpusort {
 namespace {
 
-constexpr const char* kFormatRemedy =
-    "give --record-size or --type, or --format lines if it is text";
+std::string format_remedy() {
+  return "give " + mention(Setting::kRecordSize) + " or " + mention(Setting::kArrayType) + ", or " +
+         mention(Setting::kFormat, "lines") + " if it is text";
+}
 
 void refuse_foreign_compression(Input& input) {
   constexpr u64 kLongestMagic = 10;
@@ -27,8 +30,8 @@ void refuse_foreign_compression(Input& input) {
       const bool is_last = codec == all_codecs().back();
       names.append(names.empty() ? "" : is_last ? " and " : ", ").append(codec->name);
     }
-    input.refuse("only " + names + " are decoded; pipe it through " + tool +
-                 " -dc, or give --input-compression none");
+    input.refuse("only " + names + " are decoded; pipe it through " + tool + " -dc, or give " +
+                 mention(Setting::kInputCompression, "none"));
   }
 }
 
@@ -103,7 +106,7 @@ void Source::budget_for_list(Opening opening) {
   throw Error(ErrorCode::kOutOfMemory,
               "the list of " + std::to_string(inputs_.size()) + " inputs takes " +
                   format_size(bytes) + ", too much for the " + format_size(host_budget_) +
-                  " memory budget; use -S " + std::to_string(needed / kMiB + 1) + "M or more");
+                  " memory budget; use " + mention_size(Setting::kMemory, needed + 1) + " or more");
 }
 
 std::size_t Source::first_with_data() {
@@ -135,8 +138,9 @@ void Source::refuse_foreign_format(Input& input) const {
   if (layout_.states_format()) return;
   if (const char* format = foreign_format(input.peek(kSignatureBytes))) {
     input.refuse(std::string("it is ") + format +
-                 ", which a sort would scramble; convert or unpack it, or give --format or "
-                 "--record-size to sort its bytes anyway");
+                 ", which a sort would scramble; convert or unpack it, or give " +
+                 mention(Setting::kFormat) + " or " + mention(Setting::kRecordSize) +
+                 " to sort its bytes anyway");
   }
 }
 
@@ -151,7 +155,7 @@ void Source::guess_from_records(const std::string& output) {
   const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
   if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
     input->refuse(std::string("it looks binary, and will not be overwritten on a guess; ") +
-                  kFormatRemedy);
+                  format_remedy());
   }
 }
 
@@ -176,19 +180,20 @@ void Source::give_notes() {
   if (!guessed_binary_ && !is_lines) return;
   Input& input = inputs_[first_with_data()];
   if (guessed_binary_) {
-    return options_.note_callback()(printable(input.name()) + " looks binary, so it is taken as " +
-                                    layout_.describe() +
-                                    "; --record-size or --type says otherwise");
+    return give_note(options_, printable(input.name()) + " looks binary, so it is taken as " +
+                                   layout_.describe() + "; " + mention(Setting::kRecordSize) +
+                                   " or " + mention(Setting::kArrayType) + " says otherwise");
   }
   if (!layout_.is_verbatim() && is_named_csv(input.name()) &&
       has_quoted_newline(input.peek(kCsvSampleBytes))) {
-    options_.note_callback()(printable(input.name()) +
-                             " has a newline within quotes, and sorting it as lines "
-                             "tears such rows apart; give --by COLUMN to sort it as CSV");
+    give_note(options_, printable(input.name()) +
+                            " has a newline within quotes, and sorting it as lines "
+                            "tears such rows apart; give " +
+                            mention(Setting::kKey, "COLUMN") + " to sort it as CSV");
   }
   if (!options_.advice_callback()) return;
   for (const std::string& line : advise(schema_, input.peek(kProbeBytes)))
-    options_.advice_callback()(line);
+    options_.advice_callback()(spell_out(line, options_.speller()));
 }
 
 Input& Source::enter(std::size_t index) {
@@ -198,8 +203,8 @@ Input& Source::enter(std::size_t index) {
   if (may_be_foreign()) refuse_foreign_compression(input);
   if (!input.peek(1).empty() && decode_text(input).has_value() != utf16_.has_value()) {
     input.refuse(
-        "some inputs are UTF-16 and others are not; convert them to one encoding, or give "
-        "--verbatim");
+        "some inputs are UTF-16 and others are not; convert them to one encoding, or give " +
+        mention(Setting::kVerbatim));
   }
   set_entry(index, preamble_->take_later(input));
   return input;
@@ -222,9 +227,9 @@ void Source::check_size(std::size_t index, u64 bytes) {
   const std::string fact = std::to_string(bytes) + " bytes is not a whole number of " +
                            std::to_string(record_size) + "-byte records (" +
                            std::to_string(bytes % record_size) + " left over); ";
-  input.refuse(guessed_binary_
-                   ? "it looks binary, but " + fact + kFormatRemedy
-                   : fact + "check --record-size, or skip a header with --header-bytes");
+  input.refuse(guessed_binary_ ? "it looks binary, but " + fact + format_remedy()
+                               : fact + "check " + mention(Setting::kRecordSize) +
+                                     ", or skip a header with " + mention(Setting::kHeaderBytes));
 }
 
 Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }

@@ -95,9 +95,10 @@ File File::create_temporary(const std::string& folder) {
         errno == ENOSPC || errno == EDQUOT ? ErrorCode::kNoSpace : ErrorCode::kIo;
     const std::string reason = std::generic_category().message(errno);
     throw Error(code, printable(folder) + ": cannot create a temporary file: " + reason +
-                          "; choose another folder with -T");
+                          "; choose another folder with " + mention(Setting::kTempDir));
   }
-  return {created.descriptor, "temporary file in " + folder, "choose another folder with -T"};
+  return {created.descriptor, "temporary file in " + folder,
+          "choose another folder with " + mention(Setting::kTempDir)};
 }
 
 struct stat File::status() const {
@@ -252,7 +253,7 @@ void File::fail(int number, const char* action) const {
 }
 
 void File::fail_truncated() const {
-  throw Error(ErrorCode::kIo, printable(name_) + ": the file shrank while it was read");
+  throw FileError(ErrorCode::kIo, name_, "the file shrank while it was read");
 }
 
 NewFile create_unnamed(const std::string& folder, mode_t mode) {

@@ -55,6 +55,10 @@ std::string durable_folder(const std::string& temp_dir, const std::string& targe
 
 }  // namespace
 
+std::string output_remedy() {
+  return "free some space, or choose another output with " + mention(Setting::kOutput);
+}
+
 OutputFile::OutputFile(const std::string& path, const std::string& temp_dir,
                        const std::string& lasting_path)
     : name_(path == "-" ? "standard output" : path),
@@ -89,9 +93,9 @@ File OutputFile::open(const std::string& path, const std::string& temp_dir) {
     draft_name = "the result for " + name_ + " in " + draft_folder_;
     created = create_unnamed(draft_folder_, mode);
   }
-  if (created.descriptor < 0) throw_system_error(errno, draft_name, "create", kOutputRemedy);
+  if (created.descriptor < 0) throw_system_error(errno, draft_name, "create", output_remedy());
   hidden_path_ = std::move(created.path);
-  return {created.descriptor, std::move(draft_name), kOutputRemedy};
+  return {created.descriptor, std::move(draft_name), output_remedy()};
 }
 
 bool OutputFile::may_replace(const struct stat& old) const {

@@ -7,7 +7,8 @@
 
 namespace gpusort {
 
-inline constexpr const char* kOutputRemedy = "free some space, or choose another output with -o";
+/// For an output that lacks space.
+[[nodiscard]] std::string output_remedy();
 
 /// Where a result is written. For a regular file that is a *draft*, which no one sees before
 /// `publish`. Pipes, devices and inherited descriptors are written as a stream.

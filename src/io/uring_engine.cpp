@@ -16,7 +16,7 @@ constexpr unsigned kQueueDepth = 128;
 
 [[noreturn]] void throw_unavailable(int number) {
   throw Error(ErrorCode::kIo, "cannot use io_uring: " + std::generic_category().message(number) +
-                                  "; use --io threads");
+                                  "; use " + mention(Setting::kIo, "threads"));
 }
 
 class Ring {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/machine.hpp"
+#include "base/mention.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
@@ -26,8 +27,9 @@ u64 start_and_cap_gpu(int device, const Options& options, Budget& budget, const 
   const u64 free = start_gpu(device);
   const u64 usable = usable_gpu_bytes(free);
   if (usable < kMinBudget) {
-    throw Error(ErrorCode::kGpu, "no usable GPU: the memory of GPU " + std::to_string(device) +
-                                     " is full; use --backend cpu");
+    throw Error(ErrorCode::kGpu,
+                "no usable GPU: the memory of GPU " + std::to_string(device) + " is full",
+                "use " + mention(Setting::kBackend, "cpu"));
   }
   const GpuTraits traits = gpu_traits(device);
   const std::optional<u64> gpu_cap = options.gpu_memory();
@@ -56,7 +58,7 @@ std::vector<std::string> roomy_first(std::vector<std::string> folders) {
 
 }  // namespace
 
-Budget host_budget(const Options& options, std::shared_ptr<MemoryClaim> claim) {
+Budget host_budget(const Options& options) {
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
   if (options.devices().size() > kMaxWorkers) {
     throw Error(ErrorCode::kInvalidArgument,
@@ -64,7 +66,7 @@ Budget host_budget(const Options& options, std::shared_ptr<MemoryClaim> claim) {
   }
   const std::optional<u64> memory = options.memory();
   const std::optional<unsigned> threads = options.threads();
-  if (!claim) claim = std::make_shared<MemoryClaim>();
+  auto claim = std::make_shared<MemoryClaim>();
   const u64 wanted = memory ? *memory : claim->host_bytes();
   const u64 bytes = std::max(std::min(wanted, mappable_memory()), kMinBudget);
   return {.host_bytes = bytes,

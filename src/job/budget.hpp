@@ -1,7 +1,6 @@
 // From the options, and what this machine has, to a budget.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,9 +11,8 @@
 namespace gpusort {
 
 /// The host's share of the budget. It starts no GPU. Each call counts as another sort, and so gets
-/// a smaller default while earlier budgets live. A sort that asks again passes its first `claim`.
-[[nodiscard]] Budget host_budget(const Options& options,
-                                 std::shared_ptr<MemoryClaim> claim = nullptr);
+/// a smaller default while earlier budgets live.
+[[nodiscard]] Budget host_budget(const Options& options);
 
 /// The folders to spill to, for a sort whose output lies in `output_folder` if it is a file.
 [[nodiscard]] std::vector<std::string> temp_folders(

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/machine.hpp"
+#include "base/notes.hpp"
 #include "gpusort/options.hpp"
 
 namespace gpusort {
@@ -17,7 +18,7 @@ auto retry_on_cpu(
     if (failure.code() != ErrorCode::kGpu || options.backend() != BackendChoice::kAuto ||
         !can_repeat())
       throw;
-    if (machine_has_gpu()) options.note_callback()("sorting on the CPU: " + cause_of(failure));
+    if (machine_has_gpu()) give_note(options, "sorting on the CPU: " + cause_of(failure));
   }
   options.set_backend(BackendChoice::kCpu);
   return attempt();

@@ -1,8 +1,9 @@
-#include "request/identity.hpp"
+#include "job/identity.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
+#include "base/mention.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "layout/layout_compiler.hpp"
@@ -22,7 +23,8 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
                                       const std::vector<u64>& overwritten) {
   const std::string remedy = "; run the first command again, or ";
   if (found.ordering != wanted.ordering)
-    return "its sort has another format, ordering, compression or --verify" + remedy;
+    return "its sort has another format, ordering, compression or " + mention(Setting::kVerify) +
+           remedy;
   if (found.output != wanted.output)
     return "its sort has the output " + printable(found.output) + remedy;
   if (found.inputs.size() != wanted.inputs.size())
@@ -38,7 +40,7 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
 
 }  // namespace
 
-SortIdentity identify(const FileRequest& request, const char* flag) {
+SortIdentity identify(const FileRequest& request, Setting folder) {
   SortIdentity identity{.ordering = LayoutCompiler::spell(request.layout) +
                                     (request.options.verify() ? "verify" : ""),
                         .output = std::filesystem::path(request.output).lexically_normal()};
@@ -46,8 +48,8 @@ SortIdentity identify(const FileRequest& request, const char* flag) {
     const std::optional<struct stat> status = status_of(path);
     if (path == "-" || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))) {
       throw Error(ErrorCode::kInvalidArgument, (path == "-" ? "standard input" : printable(path)) +
-                                                   ": a pipe cannot be read again, so " + flag +
-                                                   " needs the names of files");
+                                                   ": a pipe cannot be read again, so " +
+                                                   mention(folder) + " needs the names of files");
     }
     identity.inputs.push_back(stamp_of(path));
   }

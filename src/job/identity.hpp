@@ -10,8 +10,8 @@
 
 namespace gpusort {
 
-/// With no token yet. Throws for an input that is no file, and blames `flag` for that.
-[[nodiscard]] SortIdentity identify(const FileRequest& request, const char* flag);
+/// With no token yet. Throws for an input that is no file, and blames the setting of the `folder`.
+[[nodiscard]] SortIdentity identify(const FileRequest& request, Setting folder);
 
 /// The numbers of the inputs that are the output too.
 [[nodiscard]] std::vector<u64> inputs_in_place(const FileRequest& request);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/notes.hpp"
 #include "codec/block_codec.hpp"
 #include "output/publish.hpp"
 #include "plan/merge_plan.hpp"
@@ -67,10 +68,10 @@ SpaceNeed SpaceCheck::result_in(const std::string& folder, std::string remedy) c
 
 std::vector<SpaceNeed> SpaceCheck::needs_of(const OutputFile& output) const {
   if (bytes_ == 0 || output.is_stream()) return {};
-  const SpaceNeed draft = result_in(output.draft_folder(), kOutputRemedy);
+  const SpaceNeed draft = result_in(output.draft_folder(), output_remedy());
   return {draft,
           {output.target(), space_to_publish(output, draft.bytes),
-           space_to_publish(output, draft.least_bytes), kOutputRemedy}};
+           space_to_publish(output, draft.least_bytes), output_remedy()}};
 }
 
 SpaceNeed SpaceCheck::runs_in(const std::string& folder, std::string remedy) const {
@@ -81,7 +82,7 @@ void SpaceCheck::check_output(const OutputFile& output) const {
   const std::vector<SpaceNeed> needs = needs_of(output);
   if (!needs.empty() && needs.front().least_bytes > file_size_limit())
     output.file().fail(EFBIG, "write");
-  check_space(needs, options_.note_callback());
+  check_space(needs, notes_to(options_));
 }
 
 void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
@@ -102,8 +103,9 @@ void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
       space = std::move(apart);
     }
   }
-  const std::string remedy = options_.resume_dir() ? "choose another folder for --resume"
-                                                   : "choose another folder with -T";
+  const std::string remedy = options_.resume_dir()
+                                 ? "choose another folder for " + mention(Setting::kResumeDir)
+                                 : "choose another folder with " + mention(Setting::kTempDir);
   SpaceNeed need{space.name, spilled, least_run_bytes(spilled), remedy};
   if (!space.frees_merged_runs) need.bytes *= forecast_merge(plan, workload_.sample, bytes_).passes;
   if (space.holds_output && !space.output_gets_their_space) {
@@ -118,7 +120,7 @@ void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
   // reported already.
   if (space.output_gets_their_space && space.free_bytes >= output_bytes_)
     need.bytes = std::max(need.bytes, output_bytes_ + spilled / folders.size() / 8);
-  check_space(need, space.free_bytes, options_.note_callback());
+  check_space(need, space.free_bytes, notes_to(options_));
 }
 
 u64 SpaceCheck::least_run_bytes(u64 bytes) const {

@@ -65,10 +65,12 @@ void LayoutCompiler::check_modifiers(const std::string& remedy) const {
   };
   forbid(Modifier::kOffsetKey, "a key at a byte offset");
   forbid(Modifier::kColumn, "a column");
-  forbid(Modifier::kDecimalMark, "--decimal");
-  forbid(Modifier::kHeaderBytes, "--header-bytes");
-  forbid(Modifier::kLineKey, "a key for the fields of lines, such as -k or -n,");
-  forbid(Modifier::kCount, "--count");
+  forbid(Modifier::kDecimalMark, mention(Setting::kDecimalMark));
+  forbid(Modifier::kHeaderBytes, mention(Setting::kHeaderBytes));
+  forbid(Modifier::kLineKey, "a key for the fields of lines, such as " +
+                                 mention(Setting::kLineKey) + " or " +
+                                 mention(Setting::kLineKey, "n") + ',');
+  forbid(Modifier::kCount, mention(Setting::kCount));
   forbid(Modifier::kTerminator, "a terminator");
   forbid(Modifier::kFields, "a separator or a header of lines");
 }
@@ -85,7 +87,7 @@ void LayoutCompiler::settle(const Format& format) {
     request_.record_size = found.record_size_;
     if (request_.keys.empty()) request_.keys = found.keys_;
   }
-  check_modifiers("; --format says what the input is");
+  check_modifiers("; " + mention(Setting::kFormat) + " says what the input is");
 }
 
 Compression LayoutCompiler::input_compression() const {
@@ -110,7 +112,7 @@ Schema LayoutCompiler::compile(const Preamble* preamble) const {
   schema.slice.descending = schema.slice.size > 0 && schema.slice.descending != layout_.reverse_;
   if (schema.parts.size() > kMaxKeys) {
     throw_invalid_argument("a layout may have " + std::to_string(kMaxKeys) +
-                           " keys at most; choose some with --by");
+                           " keys at most; choose some with " + mention(Setting::kKey));
   }
   schema.duplicates = layout_.count_    ? Duplicates::kCount
                       : layout_.unique_ ? Duplicates::kDrop

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/notes.hpp"
 #include "io/rescue.hpp"
 
 namespace gpusort {
@@ -26,7 +27,7 @@ Publishing publishing_of(const OutputFile& output, const std::string& temp_dir,
           .earlier_rescue = rescue,
           .last_check = [&journal] { journal.confirm(); },
           .before_copy = [&journal] { journal.record_copy(); },
-          .note = options.note_callback()};
+          .note = notes_to(options)};
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ class DraftCopy {
       overwrite();
     } catch (const Error& failure) {
       if (is_old_file_intact_ && try_undo_rescue()) throw;
-      throw Error(failure.code(), cause_of(failure) + "; " + rescue_advice(rescue_));
+      throw Error(failure.code(), cause_of(failure), rescue_advice(rescue_));
     } catch (...) {
       if (is_old_file_intact_) std::ignore = try_undo_rescue();
       throw;
@@ -122,7 +122,7 @@ class DraftCopy {
       throw Error(ErrorCode::kNoSpace, printable(output_.name()) +
                                            ": copying the result over it needs " +
                                            format_size(needed) + ", and " + format_size(free) +
-                                           " is free; " + kOutputRemedy);
+                                           " is free; " + output_remedy());
     }
     try {
       const bool is_reserved = target_.allocate(0, size_, FALLOC_FL_KEEP_SIZE);
@@ -142,7 +142,7 @@ class DraftCopy {
   void rescue_draft() {
     is_old_file_intact_ = !status_if_present(rescue_) && !how_.earlier_rescue;
     if (::rename(output_.draft_path().c_str(), rescue_.c_str()) != 0)
-      throw_system_error(errno, rescue_, "create", kOutputRemedy);
+      throw_system_error(errno, rescue_, "create", output_remedy());
   }
 
   [[nodiscard]] bool try_undo_rescue() {

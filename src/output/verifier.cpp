@@ -14,9 +14,8 @@ std::vector<u8> head_of(const KeyView& key) {
 }
 
 [[noreturn]] void fail(const std::string& finding) {
-  throw Error(ErrorCode::kCorruption,
-              "verification failed: " + finding +
-                  "; unless inputs to merge were out of order, check the machine's memory");
+  throw Error(ErrorCode::kCorruption, "verification failed: " + finding,
+              "unless inputs to merge were out of order, check the machine's memory");
 }
 
 }  // namespace

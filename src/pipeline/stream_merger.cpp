@@ -1,5 +1,6 @@
 #include "pipeline/stream_merger.hpp"
 
+#include "base/mention.hpp"
 #include "format/long_record.hpp"
 #include "gpusort/text.hpp"
 
@@ -81,7 +82,8 @@ void StreamMerger::count_memory(Head& head) {
   if (held_bytes_ <= max_held_bytes_) return;
   throw RecordTooLong(ErrorCode::kOutOfMemory,
                       "the inputs' current records take over " + format_size(max_held_bytes_) +
-                          ", which is all that the memory budget leaves for them; raise -S");
+                          ", which is all that the memory budget leaves for them; raise " +
+                          mention(Setting::kMemory));
 }
 
 }  // namespace gpusort

@@ -14,10 +14,10 @@ DecoderPlan plan_decoders(const Budget& budget, u64 least_bytes, u64 at_once) {
   const u64 most = budget.host_bytes / 16 * 9;  // So the least budget holds the usual 8 MiB window.
   const u64 needed = least_bytes * std::min<u64>(at_once, 2);
   if (needed > most) {
-    throw Error(ErrorCode::kOutOfMemory,
-                "decompressing takes " + format_size(needed) +
-                    " for a window, over half of the memory budget; use -S " +
-                    std::to_string(ceil_div(2 * needed, kMiB)) + "M or more");
+    throw Error(ErrorCode::kOutOfMemory, "decompressing takes " + format_size(needed) +
+                                             " for a window, over half of the memory budget; use " +
+                                             mention_size(Setting::kMemory, 2 * needed) +
+                                             " or more");
   }
   const u64 usual = std::min(budget.host_bytes / kDecoderShare, kMaxDecoderBytes);
   at_once = std::min(at_once, most / least_bytes);

@@ -55,10 +55,11 @@ MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
   if (areas.total() > plan.backend_bytes) {
     const u64 enough = std::max(2 * areas.total(), kRecordShare * totals.largest.bytes);
     const u64 shares = plan.on_gpu() ? plan.budget.workers_per_gpu() : 1;
-    throw Error(ErrorCode::kOutOfMemory,
-                "the longest records and their keys are too large to merge in this budget; use " +
-                    std::string(plan.on_gpu() ? "--gpu-memory " : "-S ") +
-                    std::to_string(ceil_div(shares * enough, kMiB)) + "M or more");
+    throw Error(
+        ErrorCode::kOutOfMemory,
+        "the longest records and their keys are too large to merge in this budget; use " +
+            mention_size(plan.on_gpu() ? Setting::kGpuMemory : Setting::kMemory, shares * enough) +
+            " or more");
   }
   return {window, max_listed_blocks(plan), areas};
 }

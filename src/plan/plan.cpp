@@ -141,17 +141,16 @@ void plan_blocks(Plan& plan, const Workload& workload) {
                  std::min({kMaxBlockBytes, plan.piece_bytes / 4, plan.extent_bytes / 4 * 3}));
 }
 
-/// Returns the end of a message: "the 16 MiB memory budget; use -S 24M or more".
+/// Returns the end of a message, which names the budget and the caps that would do.
 std::string budget_and_remedy(const Budget& budget, u64 needed) {
-  const auto size = [](u64 bytes) { return std::to_string(ceil_div(bytes, kMiB)) + "M"; };
-  // Of a larger cap, no larger a share would be lent.
+  // Codecs take at most the same fraction of a larger cap, so scale the advice by it.
   const u64 cap = needed * ceil_div(budget.host_bytes + budget.lent_bytes, host_cap(budget));
-  std::string flags = host_cap(budget) < needed ? "-S " + size(cap) : "";
+  std::string caps = host_cap(budget) < needed ? mention_size(Setting::kMemory, cap) : "";
   if (budget.gpu_bytes.value_or(kUnlimited) < needed) {
-    flags +=
-        (flags.empty() ? "" : " ") + ("--gpu-memory " + size(needed * budget.workers_per_gpu()));
+    caps += (caps.empty() ? "" : " ") +
+            mention_size(Setting::kGpuMemory, needed * budget.workers_per_gpu());
   }
-  return "the " + format_size(smaller_budget(budget)) + " memory budget; use " + flags + " or more";
+  return "the " + format_size(smaller_budget(budget)) + " memory budget; use " + caps + " or more";
 }
 
 }  // namespace

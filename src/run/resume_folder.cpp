@@ -45,7 +45,7 @@ void ResumeFolder::read_manifest() {
           manifest_.apply(packet);
         }
       } catch (const Error& failure) {
-        if (failure.code() != ErrorCode::kCorruption) refuse(failure.what());
+        if (failure.code() != ErrorCode::kCorruption) refuse(message_of(failure));
         return;  // A crash makes no such packet, so nothing here is to be trusted.
       }
     }

@@ -27,6 +27,7 @@ foreach(symbol
     write close fsync sync_file_range rename linkat unlink flock fchmod io_uring_submit_and_wait
     _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
     _ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj
+    _ZN7gpusort9make_planERKNS_6BudgetERKNS_8WorkloadE
     _ZN7gpusort9start_gpuEi
     _ZN7gpusort10gpu_traitsEi
     _ZN7gpusort15machine_has_gpuEv

@@ -13,7 +13,7 @@ namespace gpusort::test {
 namespace {
 
 void use_gpu() {
-  if (strikes(Fault::kGpuError)) throw Error(ErrorCode::kGpu, "the GPU failed; use --backend cpu");
+  if (strikes(Fault::kGpuError)) throw Error(ErrorCode::kGpu, "the GPU failed", "use the CPU");
 }
 
 /// Owns a `Wrapped`, and uses the GPU at each call of it.

@@ -116,7 +116,7 @@ TEST_P(Csv, ALongRowIsToldFromAnOpenQuote) {
                        }).what());
   };
   EXPECT_NE(message(start).find("row 3: a quote is opened"), std::string::npos);
-  EXPECT_NE(message(start + "\",3\n").find("-S 25M"), std::string::npos);
+  EXPECT_NE(message(start + "\",3\n").find("set_memory(25M)"), std::string::npos);
 }
 
 GPUSORT_ON_BOTH_BACKENDS(Csv);

@@ -131,7 +131,7 @@ TEST_P(FixedRecords, RecordsOfAnEighthOfTheBudget) {
   }
   const Error error = error_of([&] { sorted("", Layout::fixed(2 * kMiB + 1), smallest_budget()); });
   EXPECT_EQ(error.code(), ErrorCode::kOutOfMemory);
-  EXPECT_NE(std::string(error.what()).find("-S 17M"), std::string::npos) << error.what();
+  EXPECT_NE(std::string(error.what()).find("set_memory(17M)"), std::string::npos) << error.what();
 }
 
 TEST_P(FixedRecords, MoreRunsThanTilesMergeAreSortedAgain) {

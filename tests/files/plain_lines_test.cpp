@@ -74,9 +74,10 @@ TEST_P(PlainLines, ALineOverAnEighthOfTheBudgetIsNamed) {
     const std::string input = "b\na\n" + std::string(mebibytes * kMiB - 1, 'x') + "\nc\n";
     const Error error =
         error_of([&] { sorted(input, Layout::lines(), options().set_memory(16 * kMiB)); });
-    EXPECT_EQ(error.what(), "record 3 takes " + std::to_string(mebibytes * kMiB) +
-                                " bytes, over an eighth of the 16 MiB memory budget; use -S " +
-                                std::to_string(8 * mebibytes) + "M or more");
+    EXPECT_EQ(error.what(),
+              "record 3 takes " + std::to_string(mebibytes * kMiB) +
+                  " bytes, over an eighth of the 16 MiB memory budget; use set_memory(" +
+                  std::to_string(8 * mebibytes) + "M) or more");
   }
 }
 

@@ -16,7 +16,8 @@ add_compile_options(-O1 -gline-tables-only ${sanitize})
 add_link_options(${sanitize})
 include_directories(${root}/include ${root}/src ${root}/tools)
 
-add_library(common OBJECT entry.cpp ${root}/src/base/errors.cpp ${root}/src/base/text.cpp)
+add_library(common OBJECT entry.cpp ${root}/src/base/errors.cpp
+  ${root}/src/base/mention.cpp ${root}/src/base/setting.cpp ${root}/src/base/text.cpp)
 target_precompile_headers(common PRIVATE
   <algorithm> <charconv> <functional> <map> <mutex> <optional> <span> <string> <vector>)
 

@@ -83,9 +83,8 @@ TEST_F(SortsTogether, OneSortHoldsOneSlotAndAnExplicitCapNone) {
   const Budget capped = host_budget(Options().set_memory(200 * kMiB));
   EXPECT_EQ(capped.host_bytes, 200 * kMiB);
   const Budget first = host_budget({});
-  const Budget nested = host_budget({}, first.claim);
-  EXPECT_EQ(nested.host_bytes, 120 * kMiB);
-  EXPECT_EQ(nested.claim->host_bytes(/*file_bytes=*/100 * kMiB), 70 * kMiB);
+  EXPECT_EQ(first.host_bytes, 120 * kMiB);
+  EXPECT_EQ(first.claim->host_bytes(/*file_bytes=*/100 * kMiB), 70 * kMiB);
   EXPECT_EQ(next_default(), 40);
 }
 

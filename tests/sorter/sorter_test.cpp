@@ -152,7 +152,7 @@ TEST_P(SorterResult, TooLongAPairNamesTheBudgetThatWouldHoldIt) {
     sorter.push("key", std::string(5 * kMiB, 'v'));
     sorter.finish();
   });
-  EXPECT_NE(std::string(error.what()).find("-S 41M"), std::string::npos) << error.what();
+  EXPECT_NE(std::string(error.what()).find("set_memory(41M)"), std::string::npos) << error.what();
   EXPECT_EQ(error_of([&] { sorter.finish(); }).code(), ErrorCode::kOutOfMemory);
 }
 

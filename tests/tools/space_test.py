@@ -35,7 +35,7 @@ class SharedDisk(SpaceTest):
                 with self.subTest(kind, flags=flags):
                     self.setUp()
                     self.mount_disk("disk", kind, 40)
-                    self.assert_sorts(flags, output="disk/out")
+                    self.assert_sorts(flags, "--by=0:bytes10", output="disk/out")
 
     def test_elsewhere_that_is_said_before_the_input_is_read(self):
         self.mount_disk("disk", "fuse", 40)

@@ -12,6 +12,7 @@
 #include "parser.hpp"
 #include "reports.hpp"
 #include "run.hpp"
+#include "setting_names.hpp"
 #include "signals.hpp"
 
 namespace {
@@ -55,7 +56,7 @@ int main(int argc, char** argv) {
     ::malloc_trim(0);  // Many names leave much freed memory behind, which would count as ours.
     return run(std::move(command));
   } catch (const gpusort::Error& failure) {
-    tell(failure.what());
+    tell(failure.message(spell_as_flag));
   } catch (const std::bad_alloc&) {
     tell("out of memory; lower -S, or raise ulimit -v");
   } catch (const std::exception& failure) {

@@ -7,6 +7,7 @@
 #include "help.hpp"
 #include "progress_meter.hpp"
 #include "reports.hpp"
+#include "setting_names.hpp"
 
 namespace gpusort::cli {
 namespace {
@@ -97,7 +98,7 @@ int run(Command command) {
     meter.clear();
     if (command.action != Command::Action::kCheckQuietly) tell("note: " + line);
   };
-  options.on_note(note);
+  options.on_note(note).set_speller(spell_as_flag);
   if (::isatty(STDERR_FILENO) != 0) options.on_advice(note);
 
   switch (command.action) {

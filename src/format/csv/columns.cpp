@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/mention.hpp"
 #include "base/utf8.hpp"
 #include "format/csv/spellings.hpp"
 #include "gpusort/error.hpp"
@@ -54,8 +55,9 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
   }
   if (names.size() > kMaxListed) message += " and more";
   if (!names.empty() && names.front().starts_with('#'))
-    message += "; --header-prefix skips comments";
-  if (column.name.find(',') != std::string::npos) message += "; repeat --by for more than one";
+    message += "; " + mention(Setting::kHeaderPrefix) + " skips comments";
+  if (column.name.find(',') != std::string::npos)
+    message += "; repeat " + mention(Setting::kKey) + " for more than one";
   if (column.name.find(':') != std::string::npos) {
     message += ", and the types text, nocase, natural, number, date, date-dmy and date-mdy";
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mention.hpp"
 #include "format/csv/columns.hpp"
 #include "format/csv/errors.hpp"
 #include "format/detect.hpp"
@@ -18,8 +19,9 @@ CsvRequest csv_request_of(const FormatRequest& request) {
 
 void refuse_binary(Input& input) {
   if (!looks_binary(input.peek(kProbeBytes))) return;
-  input.refuse(
-      "it looks binary; --by needs --record-size for such records, or --csv if it is text");
+  input.refuse("it looks binary; " + mention(Setting::kKey) + " needs " +
+               mention(Setting::kRecordSize) + " for such records, or " +
+               mention(Setting::kFormat, "csv") + " if it is text");
 }
 
 class CsvPreamble final : public Preamble {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/mention.hpp"
 #include "codec/utf16.hpp"
 #include "format/csv/header.hpp"
 #include "format/csv/quoting.hpp"
@@ -136,7 +137,8 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
   if (rival) {
     const auto chosen = static_cast<char>(best->sample.format().delimiter);
     throw Error(ErrorCode::kBadInput, std::string("the delimiter may be '") + chosen + "' or '" +
-                                          *rival + "'; say which with -t");
+                                          *rival + "'; say which with " +
+                                          mention(Setting::kSeparator));
   }
   return std::move(*best);
 }
@@ -187,7 +189,8 @@ CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) 
                 "the header may be row " + std::to_string(dialect.sample.rows().front().number) +
                     " or row " +
                     std::to_string(dialect.sample.rows()[*dialect.rival_header].number) +
-                    "; say which with --header N, or give --by a name");
+                    "; say which with " + mention(Setting::kHeaderLines, "N") + ", or give " +
+                    mention(Setting::kKey) + " a name");
   }
   return dialect;
 }

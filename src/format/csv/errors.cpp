@@ -10,13 +10,14 @@ namespace {
 
 constexpr std::size_t kShownBytes = 60;
 
-const char* complaint(CellFault fault) {
+std::string complaint(CellFault fault) {
   switch (fault) {
     case CellFault::kNoNumber: return "is not a number; correct it, or sort by another type";
     case CellFault::kNoDate: return "is not a date; correct it, or sort by another type";
     case CellFault::kDecimalMark:
-      return "may have a decimal point or a decimal comma; say which with --decimal point or "
-             "--decimal comma";
+      return "may have a decimal point or a decimal comma; say which with " +
+             mention(Setting::kDecimalMark, "point") + " or " +
+             mention(Setting::kDecimalMark, "comma");
     case CellFault::kDateOrder:
     case CellFault::kNone: break;
   }
@@ -24,9 +25,10 @@ const char* complaint(CellFault fault) {
 }
 
 /// A value that fits only the spelling which the column does not have.
-const char* contradiction(CellFault fault) {
+std::string contradiction(CellFault fault) {
   return fault == CellFault::kDecimalMark
-             ? "is not a number with this column's decimal mark; correct it, or check --decimal"
+             ? "is not a number with this column's decimal mark; correct it, or check " +
+                   mention(Setting::kDecimalMark)
              : "is not a date with this column's order of day and month; correct it, or check the "
                "type, date-dmy or date-mdy";
 }
@@ -34,9 +36,10 @@ const char* contradiction(CellFault fault) {
 }  // namespace
 
 void throw_unclosed_quote(const std::string& place) {
-  throw Error(
-      ErrorCode::kBadInput,
-      place + ": a quote is opened and never closed; close it, or check the delimiter with -t");
+  throw Error(ErrorCode::kBadInput,
+              place +
+                  ": a quote is opened and never closed; close it, or check the delimiter with " +
+                  mention(Setting::kSeparator));
 }
 
 void throw_bad_cell(const Schema& schema, ByteView row, const std::string& place) {

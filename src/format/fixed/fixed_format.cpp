@@ -1,5 +1,6 @@
 #include "format/fixed/fixed_format.hpp"
 
+#include "base/mention.hpp"
 #include "format/detect.hpp"
 
 namespace gpusort {
@@ -25,7 +26,8 @@ Schema fixed_schema(const FormatRequest& request) {
   for (const Key& key : request.keys.empty() ? std::vector{Key::bytes(0, size)} : request.keys) {
     if (key.size() == 0 || key.size() > size || key.offset() > size - key.size()) {
       throw_invalid_argument("the key " + key.to_string() + " does not fit in a record of " +
-                             std::to_string(size) + " bytes; check --by and --record-size");
+                             std::to_string(size) + " bytes; check " + mention(Setting::kKey) +
+                             " and " + mention(Setting::kRecordSize));
     }
     schema.parts.push_back({.descending = key.is_descending(),
                             .binary = {type_of(key), static_cast<u32>(key.offset()),
