@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mention.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/intrinsics.hpp"
+#include "base/mention.hpp"
 #include "gpusort/error.hpp"
 #include "plan/tuning.hpp"
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/intrinsics.hpp"
+#include "base/mention.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
