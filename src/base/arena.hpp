@@ -7,8 +7,8 @@
 
 namespace gpusort {
 
-/// Hands out arrays from one region, as from a stack. It never touches them, so the region may be
-/// in GPU memory. One thread at a time.
+/// A stack allocator over one region. It never touches the arrays that it hands out, so the region
+/// may be in GPU memory. One thread at a time.
 class Arena {
  public:
   explicit Arena(std::unique_ptr<Region> region) : region_(std::move(region)) {}
@@ -26,7 +26,7 @@ class Arena {
   [[nodiscard]] u64 capacity() const { return region_->capacity(); }
   [[nodiscard]] u64 available() const { return capacity() - used_; }
 
-  /// Gives back, when it ends, all that was taken during its life.
+  /// On destruction, frees every array that was taken from the arena during the scope's life.
   class Scope {
    public:
     explicit Scope(Arena& arena) : arena_(arena), mark_(arena.used_) {}

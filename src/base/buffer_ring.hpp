@@ -49,8 +49,8 @@ class Lease {
   u64 size_ = 0;
 };
 
-/// Equal buffers to lease. Having only so many is what keeps a fast stage from running ahead of a
-/// slow one. Thread-safe, and it must outlive its leases.
+/// A pool of equal-sized buffers. Their limited number gives back-pressure: a fast stage cannot run
+/// ahead of a slow one. Thread-safe. The ring must outlive its leases.
 class BufferRing {
  public:
   /// Cuts host memory into buffers of `buffer_bytes`, a multiple of the page size.

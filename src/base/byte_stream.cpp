@@ -25,7 +25,7 @@ void Lookahead::fetch(u64 bytes) {
 }
 
 Bytes Lookahead::peek(u64 bytes) {
-  // Memory grows with what comes, not with what is asked for.
+  // Grow the buffer as data arrives, since `bytes` may be far more than the stream holds.
   while (held() < bytes && !has_met_end_) fetch(std::min(bytes, 2 * held() + 64 * kKiB));
   return Bytes(buffer_).subspan(begin_, std::min(bytes, held()));
 }

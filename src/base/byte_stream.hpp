@@ -12,22 +12,22 @@ class ByteStream {
  public:
   virtual ~ByteStream() = default;
 
-  /// Waits for some bytes, puts them at the front of `target`, which is not empty, and returns how
-  /// many that is: 0 only at the end.
+  /// Blocks until some bytes arrive, stores them at the front of `target`, and returns their count,
+  /// which is 0 only at the end of the stream. `target` must not be empty.
   [[nodiscard]] virtual u64 read(MutableBytes target) = 0;
 };
 
 /// Moves as much of `source` as fits to `target`, and returns how much that is.
 u64 take_front(Bytes& source, MutableBytes target);
 
-/// A stream whose next bytes can be looked at first. A view lasts until the next look or read.
+/// A buffered stream that allows peeking. A returned view is valid until the next peek or read.
 class Lookahead final : public ByteStream {
  public:
   explicit Lookahead(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
 
   /// Returns the next `bytes`, or fewer at the end.
   [[nodiscard]] Bytes peek(u64 bytes);
-  /// Returns all that it holds, after one read if that is nothing. So it is empty only at the end.
+  /// Returns all buffered bytes, after one read if there are none. Empty only at the end.
   [[nodiscard]] Bytes peek_some();
   /// Drops `bytes` of what was peeked at.
   void skip(u64 bytes);
@@ -36,7 +36,7 @@ class Lookahead final : public ByteStream {
   /// The bytes that were skipped or read.
   [[nodiscard]] u64 consumed() const { return consumed_; }
   [[nodiscard]] u64 held() const { return end_ - begin_; }
-  /// Whether nothing follows what it holds.
+  /// Whether the source has ended, so that only the buffered bytes remain.
   [[nodiscard]] bool has_met_end() const { return has_met_end_; }
 
  private:

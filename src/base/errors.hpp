@@ -37,7 +37,7 @@ class FileError : public Error {
 [[noreturn]] void throw_cancelled();
 [[noreturn]] void throw_internal_error(std::string_view broken_promise);
 
-/// Checks a promise between parts of this library, in every build.
+/// Asserts an internal invariant, in every build. `promise` states it for the error message.
 inline void expect(bool holds, const char* promise) {
   if (!holds) throw_internal_error(promise);
 }

@@ -95,7 +95,7 @@ GPUSORT_HD inline u64 match_bytes(const u8* bytes, u64 size, u8 value) {
 GPUSORT_HD inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(address);
-  asm volatile("");  // Or GCC drops a loop or a function that does nothing else.
+  asm volatile("");  // Keeps GCC from dropping a loop or a function that only prefetches.
 #endif
 }
 
@@ -108,7 +108,7 @@ GPUSORT_HD inline u64 atomic_add(u64* target, u64 value) {
 #endif
 }
 
-/// For a flag that several threads may set.
+/// A relaxed store, for a flag that several threads may set.
 GPUSORT_HD inline void atomic_set(u64* target, u64 value) {
 #ifdef __CUDA_ARCH__
   *static_cast<volatile u64*>(target) = value;

@@ -8,7 +8,7 @@
 namespace gpusort {
 
 /// A tournament among `size` players, at least one. `Before(a, b)` says whether player a beats
-/// player b, and never calls a draw.
+/// player b. It must be a strict total order, with no ties.
 template <class Before>
 class LoserTree {
  public:
@@ -18,7 +18,7 @@ class LoserTree {
 
   [[nodiscard]] u32 winner() const { return winner_; }
 
-  /// Finds the new winner after the last one has changed.
+  /// Finds the new winner after the current winner's value has changed.
   void replay() {
     for (u32 node = (size() + winner_) / 2; node > 0; node /= 2) {
       if (before_(losers_[node], winner_)) std::swap(losers_[node], winner_);

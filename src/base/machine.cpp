@@ -70,7 +70,7 @@ std::string cgroup_name(const std::string& folder) {
 
 /// The tightest of the machine and the cgroups. Of two equal limits, the outer one binds.
 MemoryBound kernel_memory_bound(const std::string& root) {
-  constexpr u64 kNoLimit = u64{1} << 62;  // Version 1 states a number above this for none.
+  constexpr u64 kNoLimit = u64{1} << 62;  // cgroup v1 shows "no limit" as a larger number.
   MemoryBound bound{
       read_field(root + "/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kKiB) * kKiB,
       "machine"};
@@ -124,14 +124,14 @@ u64 mappable_memory() {
   u64 mappable = physical_memory();
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
-    // A quarter, since thread stacks and the allocator's arenas take addresses too.
+    // Take a quarter of the limit, since thread stacks and malloc's arenas use addresses too.
     if (::getrlimit(resource, &limit) == 0) mappable = std::min<u64>(mappable, limit.rlim_cur / 4);
   }
   return mappable;
 }
 
 bool machine_has_gpu() {
-  // The others are how WSL and a Jetson offer one.
+  // WSL and Jetson boards show their GPU by the second and the third path.
   return ::access("/dev/nvidiactl", F_OK) == 0 ||
          ::access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0 || ::access("/dev/nvmap", F_OK) == 0;
 }

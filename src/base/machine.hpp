@@ -16,7 +16,8 @@ namespace gpusort {
 /// The limit that leaves this process the least memory.
 struct MemoryBound {
   u64 available = 0;
-  std::string name;  ///< Of the machine, cgroup or Slurm job. All processes under it see the same.
+  /// Identifies the machine, cgroup or Slurm job. All processes under that limit see the same name.
+  std::string name;
 };
 
 /// As `available_memory`, and also within Slurm's limit, which the kernel may not know of.
@@ -25,10 +26,10 @@ struct MemoryBound {
 /// The most that a sort may plan to map: the machine's memory, within `ulimit -v` and `-d`.
 [[nodiscard]] u64 mappable_memory();
 
-/// Whether an NVIDIA driver is loaded. It starts nothing.
+/// Whether an NVIDIA driver is loaded. Does not initialise CUDA.
 [[nodiscard]] bool machine_has_gpu();
 
-/// A number that no other process will draw.
+/// Returns a random 64-bit number, for use as a unique id across processes.
 [[nodiscard]] u64 draw_token();
 
 /// How many more files this process may open, up to `wanted`.

@@ -6,9 +6,9 @@
 
 namespace gpusort {
 
-/// A name that one holder on this machine has at a time. It is an abstract Unix socket address, so
-/// it needs no file and no rights, and the kernel frees it when its process dies. Nothing listens
-/// there. Each network namespace has its own names.
+/// A named, machine-wide lock. It is a bound abstract Unix socket address, so it needs no file and
+/// no permissions, and the kernel releases it when its process dies. Nothing listens on the socket.
+/// Each network namespace has its own names.
 class MachineLock {
  public:
   /// Returns nothing if the name is held. Where sockets are forbidden, every name seems free.

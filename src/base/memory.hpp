@@ -1,4 +1,4 @@
-// Large blocks of memory, and the count of them that holds a sort to its budget.
+// Large allocations, and the accounting that keeps a sort within its memory budget.
 #pragma once
 
 #include <functional>
@@ -19,8 +19,8 @@ class MemoryMeter {
 
   /// `target` is at most `limit`, and leaves room for memory that no meter counts.
   void set_limits(u64 target, u64 limit);
-  /// `add` calls this, on any thread, with the bytes by which the count would pass the target.
-  /// It returns whether it has given any back.
+  /// Sets the callback that frees memory. `add` calls it, on any thread, with the bytes by which
+  /// the count would pass the target. The callback returns whether it freed any.
   void on_shortage(std::function<bool(u64)> give_back);
 
   [[nodiscard]] u64 peak() const;

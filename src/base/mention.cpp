@@ -5,7 +5,7 @@
 namespace gpusort {
 namespace {
 
-// A placeholder is the first of these, a letter for the setting, the value, and the second.
+// A placeholder is kMentionBegin, a letter for the setting, the value, and kMentionEnd.
 constexpr char kMentionBegin = '\x0E';
 constexpr char kMentionEnd = '\x0F';
 constexpr char kFirstLetter = 'A';

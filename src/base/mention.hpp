@@ -1,4 +1,4 @@
-// Naming a setting in a message whose reader is not known yet.
+// Placeholders for settings in messages. Each front end spells them in its own way.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +9,12 @@
 
 namespace gpusort {
 
-/// Returns a placeholder for a setting, to stand in the message of an Error or in a note. It is
-/// made of control characters, so no text that went through `printable` can look like one. As a
-/// SettingSpeller, it leaves a message unspelled, to become a part of another.
+/// Returns a placeholder for a setting, for use in the message of an Error or in a note. It is made
+/// of control characters, so no text that went through `printable` can look like one. Passed as a
+/// SettingSpeller, `mention` keeps a message's placeholders, so that it can be nested in another.
 [[nodiscard]] std::string mention(Setting setting, std::string_view value = {});
 
-/// The same with a size that is `bytes` at least, such as "24M".
+/// Like `mention`, with `bytes` rounded up to whole MiB as the value, such as "24M".
 [[nodiscard]] std::string mention_size(Setting setting, std::uint64_t bytes);
 
 /// Replaces each placeholder in `text`.

@@ -5,8 +5,8 @@
 
 namespace gpusort {
 
-/// Returns what gives a note to the caller, with its settings spelled as `options` say. Those must
-/// outlive it.
+/// Returns a callback that spells out the settings in a note and passes it to the note callback of
+/// `options`. `options` must outlive the result.
 [[nodiscard]] inline Options::NoteCallback notes_to(const Options& options) {
   return [&options](const std::string& note) {
     options.note_callback()(spell_out(note, options.speller()));

@@ -27,7 +27,7 @@ class ObjectPool {
     for (Object& object : objects_) free_.push_back(&object);
   }
 
-  /// Waits for one that is free, and prefers the one that was used last.
+  /// Waits for a free object, and prefers the most recently used.
   [[nodiscard]] Handle take() {
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return !free_.empty(); });

@@ -14,7 +14,7 @@ namespace gpusort {
 
 enum class Stage { kRead, kUpload, kKernels, kDownload, kChecksum, kCodec, kWrite };
 
-/// Shows the times that stages are busy to a profiler. `begin` returns what `end` takes.
+/// Hooks that report each stage's busy periods to a profiler. `begin` returns a range id for `end`.
 struct StageTracer {
   std::uint64_t (*begin)(const char* stage) = nullptr;
   void (*end)(std::uint64_t range) = nullptr;
@@ -38,7 +38,7 @@ class StageClock {
 
   void set_tracer(const StageTracer& tracer);
 
-  /// Ends the phase that began with the clock or at the last call, and names it.
+  /// Ends the current phase and names it. A phase starts at construction or at the previous call.
   void end_phase(const char* name);
 
   /// Fills in the times, from the phases that have ended.

@@ -102,7 +102,7 @@ void ThreadPool::for_each(u64 count, const std::function<void(u64)>& body) {
     for (u64 helper = 1; helper < std::min<u64>(count, size_); ++helper)
       post([loop] { loop->take_part(); });
   } catch (const std::exception&) {
-    loop->take_part();  // The helpers so far use `body`, so the loop must run its course.
+    loop->take_part();  // Helpers already posted use `body`, so the loop must finish.
     return loop->wait();
   }
   loop->take_part();
@@ -110,7 +110,7 @@ void ThreadPool::for_each(u64 count, const std::function<void(u64)>& body) {
 }
 
 void ThreadPool::for_ranges(u64 count, u64 grain, const std::function<void(u64, u64)>& body) {
-  constexpr u64 kRangesPerThread = 16;  // Evens out threads that other work holds up.
+  constexpr u64 kRangesPerThread = 16;  // Balances the work when some threads are delayed.
   constexpr u64 kMaxGrains = 32;        // So that cancelling is noticed soon.
   const u64 step = std::clamp(ceil_div(count, size_ * kRangesPerThread), grain, kMaxGrains * grain);
   for_each(ceil_div(count, step), [&](u64 i) { body(i * step, std::min(count, (i + 1) * step)); });

@@ -17,7 +17,7 @@ namespace gpusort {
 /// Up to `size` threads, each started when there is first work for it. Thread-safe.
 class ThreadPool {
  public:
-  /// Once `*cancelled` is set, each loop throws as soon as it can.
+  /// Once `*cancelled` is set, `for_each` and `for_ranges` throw as soon as they can.
   explicit ThreadPool(unsigned size, const std::atomic<bool>* cancelled = nullptr)
       : size_(size), cancelled_(cancelled) {}
   /// Finishes all queued tasks.
@@ -25,7 +25,7 @@ class ThreadPool {
 
   [[nodiscard]] unsigned size() const { return size_; }
 
-  /// For long work outside its loops.
+  /// Throws if the sort was cancelled. Long work outside `for_each` and `for_ranges` calls this.
   void check_cancelled() const {
     if (cancelled_ != nullptr && cancelled_->load(std::memory_order_relaxed)) throw_cancelled();
   }

@@ -67,7 +67,7 @@ inline u64 little_endian(Bytes bytes) {
   return value;
 }
 
-/// Fills up to 8 bytes with the lowest of `value`, in the same order.
+/// Fills `target`, of up to 8 bytes, with the low bytes of `value`, the lowest first.
 inline void put_little_endian(MutableBytes target, u64 value) {
   std::memcpy(target.data(), &value, target.size());
 }

@@ -14,7 +14,8 @@ class DirectSink final : public Sink {
     if (bytes <= reserved_) return;
     if (reserved_ < kMinDirectBytes && bytes >= kMinDirectBytes) {
       writes_.wait();
-      if (!may_be_compressed(file_.descriptor())) file_.try_direct();  // O_DIRECT would prevent it.
+      // O_DIRECT prevents compression.
+      if (!may_be_compressed(file_.descriptor())) file_.try_direct();
     }
     const u64 end = round_up(bytes, file_.alignment());
     file_.allocate(reserved_, end - reserved_);

@@ -6,17 +6,18 @@
 
 namespace gpusort {
 
-/// A new file that others cannot see until it is whole, and that is gone unless it gets a name.
+/// A new file that is invisible to others until it is published, and is deleted if it never is.
 class DraftFile {
  public:
-  /// It can get a name on the file system of `folder`.
+  /// The file can be published only on the file system of `folder`.
   DraftFile(const std::string& folder, mode_t mode);
 
   [[nodiscard]] File& file() { return file_; }
   [[nodiscard]] const File& file() const { return file_; }
 
-  /// Gives it the name `path`, unless a file has that already. Network file systems cannot always
-  /// tell which it was, so neither does this. With `sync`, the data and then the name are durable.
+  /// Links the file as `path`, unless that exists already. The caller is not told which happened,
+  /// since network file systems cannot always tell. With `sync`, the data and then the name are
+  /// made durable.
   void publish(const std::string& path, bool sync) const;
 
  private:

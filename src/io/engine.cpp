@@ -5,7 +5,7 @@
 namespace gpusort {
 namespace {
 
-/// Threads that wait for a disk use no processor, and their number is the queue's depth.
+/// The queue depth of the thread engine on a disk. Threads that wait for a disk use no processor.
 constexpr unsigned kDiskThreads = 16;
 
 }  // namespace
@@ -26,7 +26,7 @@ IoEngine& Io::engine_for(const File& file) {
       try {
         uring_ = make_uring_engine();
       } catch (const Error&) {
-        uring_ = nullptr;  // As in many containers. Threads stand in.
+        uring_ = nullptr;  // Many containers forbid io_uring. Fall back to threads.
       }
     });
   }

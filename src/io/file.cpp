@@ -189,7 +189,8 @@ void File::write_at(u64 offset, Bytes bytes) const {
 }
 
 bool File::allocate(u64 offset, u64 bytes, int mode) const {
-  // On btrfs it would also turn compression off, and make extents that holes do not free.
+  // Copy-on-write file systems cannot reserve space. On btrfs, fallocate would also turn
+  // compression off, and make extents that punched holes do not free.
   if (copies_on_write_) return false;
   while (bytes > 0 && ::fallocate(descriptor_, mode, off_t(offset), off_t(bytes)) != 0) {
     if (errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL) return false;
@@ -229,7 +230,8 @@ void File::set_modified(u64 nanoseconds) const {
 void File::start_sync() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 void File::sync() const {
-  // Never tried again: the kernel may have dropped the pages, and would then report success.
+  // A failed fsync is never retried: the kernel may have dropped the dirty pages, and would then
+  // report success.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno, "sync");
 }
 

@@ -18,14 +18,15 @@ inline constexpr u64 kMinDirectBytes = kMiB;
 /// Calls that take an offset are thread-safe.
 class File {
  public:
-  /// Takes over `descriptor`. `name` is for messages, and so is the remedy for a full disk.
+  /// Takes ownership of `descriptor`. Messages use `name`, and add `space_remedy` if the disk is
+  /// full.
   File(int descriptor, std::string name, std::string space_remedy = {});
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
 
   static File open(const std::string& path, int flags);
-  /// Opens a file to read.
+  /// Opens a file to read, or returns nothing if it does not exist.
   static std::optional<File> open_if_present(const std::string& path);
   /// Opens a file to read and write, and creates it if it is missing. It follows no symbolic link.
   static File create(const std::string& path, mode_t mode, std::string space_remedy);
@@ -39,13 +40,13 @@ class File {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] struct stat status() const;
-  /// Has NFS and FUSE forget the status that they have cached, which another client may have
+  /// Makes NFS and FUSE drop their cached status of the file, which another client may have
   /// changed.
   void refresh() const;
   /// Whether it lies on a tmpfs or the like, where no device stands behind it.
   [[nodiscard]] bool in_memory() const { return in_memory_; }
 
-  /// The space that its file system has left for this user, or `kUnlimited` if that does not say.
+  /// The space that the file system has left for this user, or `kUnlimited` if it reports none.
   [[nodiscard]] u64 free_bytes() const { return FileSystem::of(descriptor_).free_bytes; }
 
   /// Bypasses the page cache from now on, if the file system can. After that, buffers, offsets
@@ -53,8 +54,8 @@ class File {
   void try_direct();
   void end_direct();
   [[nodiscard]] u64 alignment() const { return direct_ ? kPageBytes : 1; }
-  /// Some file systems take O_DIRECT, and then refuse a transfer with EINVAL. For that `errno`
-  /// value this turns the page cache back on, and returns true: the transfer is worth one more try.
+  /// Some file systems accept O_DIRECT, and then fail a transfer with EINVAL. If `number` is that
+  /// `errno` value, this turns O_DIRECT off and returns true: the caller should retry once.
   [[nodiscard]] bool retries_through_cache(int number) const;
   /// Gives a pipe the largest buffer allowed. Does nothing to other files.
   void enlarge_pipe() const;
@@ -71,17 +72,17 @@ class File {
   bool allocate(u64 offset, u64 bytes, int mode = 0) const;
   /// Gives back the space of the whole pages in a range, if the file system can.
   void discard(u64 offset, u64 bytes) const;
-  /// Whether it can.
+  /// Whether the file system can punch holes, which `discard` needs.
   [[nodiscard]] bool can_discard() const;
-  /// Has the file share the blocks of `source`, which is no smaller. Returns false if it cannot.
+  /// Makes this file a reflink of `source`, which must be no smaller. Returns false if it cannot.
   [[nodiscard]] bool try_clone(const File& source) const;
   void truncate(u64 bytes) const;
-  /// See `modified_at`. Does nothing if the file system cannot.
+  /// Sets the mtime, in the units of `modified_at`. Does nothing if the file system cannot.
   void set_modified(u64 nanoseconds) const;
-  /// Has the kernel start to write what is in the page cache, so that a later sync is short.
+  /// Starts writeback of the file's dirty pages, so that a later sync is short.
   void start_sync() const;
   void sync() const;
-  /// Sends all writes to the file system, where other machines see them, and with `durably` syncs.
+  /// Flushes all writes to the file system, where other machines see them. `durably` also syncs.
   void settle(bool durably) const;
   /// Names a file that has no name. Returns false, with `errno` set, if it cannot.
   [[nodiscard]] bool try_link(const std::string& path) const;
@@ -104,7 +105,7 @@ class File {
   bool direct_ = false;
 };
 
-/// A new file that has no name yet or, where the file system lacks such files, a hidden one.
+/// A new file without a name (O_TMPFILE) or, where the file system lacks that, with a hidden name.
 struct NewFile {
   int descriptor = -1;  ///< Negative on failure, with `errno` set.
   HiddenPath path;
@@ -112,7 +113,7 @@ struct NewFile {
 
 [[nodiscard]] NewFile create_unnamed(const std::string& folder, mode_t mode);
 
-/// It may be missing already.
+/// Removes a file. A missing file is not an error.
 void remove_file(const std::string& path);
 
 [[nodiscard]] inline u64 modified_at(const struct stat& status) {
@@ -121,9 +122,9 @@ void remove_file(const std::string& path);
 
 /// Follows symbolic links. Returns nothing, with `errno` set, if there is no such file.
 [[nodiscard]] std::optional<struct stat> status_of(const std::string& path);
-/// As `status_if_present`, after what File::refresh does.
+/// Like `status_if_present`, but bypasses the cached status, as File::refresh does.
 [[nodiscard]] std::optional<struct stat> fresh_status(const std::string& path);
-/// For where a missing file has a meaning: throws if the system cannot tell.
+/// Returns nothing only if the file does not exist. Throws for any other failure of `stat`.
 [[nodiscard]] std::optional<struct stat> status_if_present(const std::string& path);
 
 }  // namespace gpusort

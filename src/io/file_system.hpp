@@ -7,13 +7,14 @@
 
 namespace gpusort {
 
-/// A file system, as of one look at it. One that cannot be asked counts as a plain disk with room.
+/// A snapshot of a file system's properties. If `statfs` fails, the defaults describe a plain disk
+/// with unlimited space.
 struct FileSystem {
   [[nodiscard]] static FileSystem of(int descriptor);
   [[nodiscard]] static FileSystem of(const std::string& path);
 
   u64 free_bytes = kUnlimited;
-  u64 most_free_bytes = kUnlimited;  ///< With the reserve that only root may use, if we are root.
+  u64 most_free_bytes = kUnlimited;  ///< Includes root's reserve, if we are root.
   bool in_memory = false;            ///< A tmpfs or the like, with no device behind it.
   bool copies_on_write = false;      ///< Overwriting takes new space, which cannot be reserved.
   bool always_clones = false;        ///< Any two of its files can share their blocks.

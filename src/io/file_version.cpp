@@ -13,7 +13,7 @@ namespace {
 using std::chrono::nanoseconds;
 
 constexpr u64 kMixingFactor = 0x9E3779B97F4A7C15;
-/// FAT's.
+/// The coarsest timestamp resolution, which is FAT's.
 constexpr std::chrono::seconds kLongestTick{2};
 
 u64 file_number(const struct stat& status) { return status.st_ino ^ status.st_dev * kMixingFactor; }
@@ -37,8 +37,8 @@ nanoseconds time_on(clockid_t clock) {
   return since_epoch(now);
 }
 
-/// No call tells how fine a file system's times are, so this takes the coarsest that fits them:
-/// that of FAT, of ext3 with small inodes, or of exFAT.
+/// No system call reports the resolution of file times, so this takes the coarsest that fits the
+/// file's mtime and ctime: that of FAT, of ext3 with small inodes, or of exFAT.
 nanoseconds tick_of(const struct stat& status) {
   using namespace std::chrono_literals;
   for (const nanoseconds tick : std::initializer_list<nanoseconds>{kLongestTick, 1s, 10ms}) {

@@ -9,7 +9,7 @@
 
 namespace gpusort {
 
-/// One state of a file's content. It is kept small, since a sort holds one for each input.
+/// A fingerprint of a file's status. It is kept small, since a sort holds one for each input.
 class FileVersion {
  public:
   FileVersion() = default;
@@ -21,7 +21,8 @@ class FileVersion {
   /// Whether `now` is another file, or has another size, mtime or ctime. The ctime exposes a writer
   /// that restores the mtime, and does not count if the mode, owner or link count changed with it.
   [[nodiscard]] bool has_changed(const struct stat& now) const;
-  /// The same without the ctime, for a caller who knows of a rename. A status does not show one.
+  /// Like `has_changed`, but ignores the ctime. For a caller that knows of a rename, which changes
+  /// the ctime and shows nowhere else in the status.
   [[nodiscard]] bool has_changed_apart_from_ctime(const struct stat& now) const;
 
  private:
@@ -38,7 +39,7 @@ class TimestampTick {
  public:
   /// Takes note of the tick in which a file was last changed. A time in the future is ignored.
   void include(const struct stat& status);
-  /// Sleeps until all those ticks are over: some milliseconds, or up to 2 s where file times are
+  /// Sleeps until all included ticks are over: some milliseconds, or up to 2 s where file times are
   /// whole seconds.
   void wait() const;
 

@@ -53,7 +53,7 @@ std::shared_lock<std::shared_mutex> hold_off_abandoning() {
 
 void abandon_temporary_files() {
   registry().abandoning.lock();
-  registry().mutex.lock();  // For good, so that no new one is made.
+  registry().mutex.lock();  // Never unlocked, so that no new hidden file is made.
   for (const std::string& path : registry().paths) ::unlink(path.c_str());
 }
 

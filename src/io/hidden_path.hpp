@@ -7,12 +7,12 @@
 
 namespace gpusort {
 
-/// A file's passing name. It is removed with this object, or by `abandon_temporary_files`.
+/// A file's temporary name. It is unlinked by the destructor, or by `abandon_temporary_files`.
 class HiddenPath {
  public:
   HiddenPath() = default;
-  /// Has `create` make a file of a name in `folder` that no other process will choose. It stays
-  /// empty if that returns false, and keeps `errno`.
+  /// Calls `create` with a unique path in `folder`. If `create` returns false, this object stays
+  /// empty and `errno` is preserved.
   HiddenPath(const std::string& folder, const std::function<bool(const std::string&)>& create);
   HiddenPath(HiddenPath&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   HiddenPath& operator=(HiddenPath&& other) noexcept {
@@ -28,7 +28,7 @@ class HiddenPath {
   std::string path_;
 };
 
-/// While this lasts, `abandon_temporary_files` waits.
+/// `abandon_temporary_files` waits while the returned lock is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> hold_off_abandoning();
 
 }  // namespace gpusort

@@ -26,7 +26,7 @@ const std::string& name_of_input(const std::string& path) {
   return path == "-" ? standard_input : path;
 }
 
-/// For a file that was read to its end.
+/// Checks that a file which was read to its end has not changed.
 void finish_file(WatchedFile& watched) {
   watched.file().refresh();
   watched.require_unchanged();
@@ -68,7 +68,7 @@ class MemoryStream final : public ByteStream {
 
 class PipeStream final : public ByteStream {
  public:
-  /// With no file it is empty.
+  /// A null `watched` gives an empty stream.
   explicit PipeStream(WatchedFile* watched) : watched_(watched) {}
 
   u64 read(MutableBytes target) override {

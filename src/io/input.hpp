@@ -17,12 +17,12 @@
 namespace gpusort {
 
 /// One input: a file, or a stream such as a pipe. It is opened only when it is first read, and is
-/// small while it is closed, so a sort may have very many. Every look and every read throws
+/// small while it is closed, so a sort may have very many. Every peek and every read throws
 /// `kBadInput` if a file has changed since the Input was made. One thread at a time.
 class Input {
  public:
-  /// "-" is standard input. `path` must outlive it. Throws if that is missing, unreadable or a
-  /// folder. The caller must wait for `tick` before the first read.
+  /// "-" is standard input. `path` must outlive the Input. Throws if the file is missing,
+  /// unreadable or a folder. The caller must wait for `tick` before the first read.
   Input(const std::string& path, TimestampTick& tick);
   /// An input of `bytes` in memory. Both arguments must outlive it.
   Input(const std::string& name, Bytes bytes);
@@ -31,7 +31,7 @@ class Input {
 
   /// For messages, and not yet escaped. It lasts as long as the constructor's argument.
   [[nodiscard]] const std::string& name() const { return *name_; }
-  /// What is read of it, if it is a regular file.
+  /// The version of the file that is being read, if the input is a regular file.
   [[nodiscard]] const FileVersion& version() const { return version_; }
   [[nodiscard]] bool is_same_file(const struct stat& other) const {
     return version_.is_same_file(other);
@@ -40,11 +40,12 @@ class Input {
   [[nodiscard]] std::optional<u64> remaining() const;
   /// Whether it comes from a stream or a disk, and not from memory.
   [[nodiscard]] bool is_slow_to_read();
-  /// The bytes that were skipped or read, since `decode` if that was called and it is open.
+  /// The bytes that were skipped or read. While a decoded input is open, these are decoded bytes,
+  /// counted from the call of `decode`.
   [[nodiscard]] u64 consumed() const;
-  /// The same in bytes of the file itself.
+  /// Like `consumed`, but in bytes of the file itself, before any decoding.
   [[nodiscard]] u64 stored_consumed() const;
-  /// Whether it can be closed and then read on, as a file that is not decoded can.
+  /// Whether reading can continue after `close`. That is true of a file that is not decoded.
   [[nodiscard]] bool is_file() const { return is_file_; }
   [[nodiscard]] bool is_open() const { return reading_ && reading_->file; }
 
@@ -54,19 +55,19 @@ class Input {
   /// Throws `kBadInput` if its path now leads to another file or to other content.
   void require_unchanged() const;
 
-  /// Happens by itself at the first look. A FIFO waits here for its writer. An open Input must not
-  /// be moved.
+  /// Opens the input, which the first peek also does. A FIFO waits here for its writer. An open
+  /// Input must not be moved.
   void open();
   /// Returns the next `bytes`, or fewer at the end, and leaves them to be read. The view lasts
   /// until the next call.
   [[nodiscard]] Bytes peek(u64 bytes) { return ahead().peek(bytes); }
   /// Drops `bytes` of what was peeked at.
   void skip(u64 bytes) { ahead().skip(bytes); }
-  /// Drops the next `bytes`, or all that are left. A file is not read for that.
+  /// Drops the next `bytes`, or all that are left. In a file this seeks instead of reading.
   void pass_over(u64 bytes);
-  /// From now on it is the stream that `wrap` makes of the rest.
+  /// Replaces the rest of the input by the stream that `wrap` makes of it, such as a decompressor.
   void decode(const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap);
-  /// Frees the descriptor and what was peeked at. Unless it is a file, that is its end.
+  /// Frees the descriptor and the peeked bytes. Unless `is_file()`, nothing more can be read.
   void close();
 
  private:
@@ -76,8 +77,8 @@ class Input {
   struct Reading {
     std::unique_ptr<WatchedFile> file;  ///< Null for bytes in memory, and after a stream's end.
     std::unique_ptr<Lookahead> ahead;
-    const Lookahead* stored = nullptr;  ///< Under the decoders, if there are any.
-    u64 stored_passed = 0;              ///< What was consumed before they started.
+    const Lookahead* stored = nullptr;  ///< The raw stream under the decoders, if there are any.
+    u64 stored_passed = 0;              ///< The bytes consumed before `stored` began.
   };
 
   Lookahead& ahead();
@@ -92,7 +93,7 @@ class Input {
   FileVersion version_;
   std::unique_ptr<Reading> reading_;
   u64 passed_ = 0;      // What was consumed other than through the lookahead.
-  u64 start_ : 60 = 0;  // An inherited descriptor may stand anywhere.
+  u64 start_ : 60 = 0;  // The first offset. An inherited descriptor's may not be 0.
   bool is_inherited_ : 1 = false;
   bool is_file_ : 1 = false;
   bool has_ended_ : 1 = false;  // Whether it is a stream that was closed.
@@ -102,11 +103,11 @@ struct ReadLimits {
   u64 ahead = kUnlimited;    ///< The most reads in flight.
   bool fills_pieces = true;  ///< Otherwise a stream gives what has come so far.
   u64 bytes = kUnlimited;    ///< The most in one read, so that tests can make pieces end anywhere.
-  u64 total = kUnlimited;    ///< It ends after so many bytes, if the input does not before.
+  u64 total = kUnlimited;    ///< The most bytes to read in all.
 };
 
-/// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. It only
-/// writes to them, so they may be write-combined. It closes the input when it is destroyed.
+/// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. The reader
+/// only writes to the buffers, so they may be write-combined. Its destructor closes the input.
 class InputReader {
  public:
   InputReader(Input& input, Io& io, const ReadLimits& limits = {});

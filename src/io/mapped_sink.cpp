@@ -7,7 +7,7 @@
 namespace gpusort {
 namespace {
 
-constexpr u64 kSegmentBytes = 256 * kMiB;  // Mapping takes a lock that stops all threads' faults.
+constexpr u64 kSegmentBytes = 256 * kMiB;  // Large, since mmap blocks all threads' page faults.
 constexpr u64 kSmallPagesStep = 16 * kMiB;
 
 class MappedSink final : public Sink {
@@ -48,7 +48,7 @@ class MappedSink final : public Sink {
   }
 
  private:
-  /// Takes steps until all that was promised is claimed. Writers follow this closely.
+  /// Reserves space step by step until all promised bytes are claimed. Writers follow close behind.
   void reserve_steps() {
     const auto busy = clock_.busy(Stage::kWrite);
     std::unique_lock lock(mutex_);
@@ -108,8 +108,8 @@ class MappedSink final : public Sink {
   std::mutex mutex_;
   std::condition_variable extended_;
   u64 promised_ = 0;
-  u64 claimed_ = 0;           // By reservers,
-  std::set<u64> unfinished_;  // which are still at work on the steps that start here.
+  u64 claimed_ = 0;           // The end of the steps that reservers have taken on.
+  std::set<u64> unfinished_;  // The starts of the steps that are still being reserved.
   u64 reserving_ = 0;
   std::exception_ptr failure_;
   std::array<std::shared_ptr<Mapping>, 4> segments_;

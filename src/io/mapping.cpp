@@ -27,7 +27,8 @@ void copy_past_cache(u8* target, Bytes source) {
 
 }  // namespace
 
-// A huge page must lie alike in the file and in memory, so this maps within a larger area.
+// A huge page must be aligned both in the file and in memory, so this maps at an aligned address
+// within a larger area.
 Mapping::Mapping(const File& file, u64 offset, u64 size)
     : file_(file),
       offset_(offset),
@@ -62,7 +63,7 @@ bool Mapping::try_write(u64 offset, Bytes bytes) const {
   u8* target = data_ + (offset - offset_);
   if (::madvise(target, bytes.size(), MADV_POPULATE_WRITE) != 0) return false;
   copy_past_cache(target, bytes);
-  ::madvise(target, bytes.size(), MADV_DONTNEED);  // The file keeps them.
+  ::madvise(target, bytes.size(), MADV_DONTNEED);  // Unmaps the pages. The file keeps the data.
   return true;
 }
 

@@ -16,9 +16,9 @@ class Mapping {
 
   [[nodiscard]] u64 offset() const { return offset_; }
 
-  /// Has the kernel back the whole huge pages in [begin, end), which the file's size covers, with
-  /// huge pages. That is several times faster than reserving small ones, and threads can share it.
-  /// Returns false if it is not worth trying again.
+  /// Asks the kernel to back the aligned part of [begin, end) with huge pages. The range must lie
+  /// within the file's size. This is several times faster than reserving small pages, and threads
+  /// can do it in parallel. Returns false if it is not worth trying again.
   [[nodiscard]] bool try_huge_pages(u64 begin, u64 end) const;
 
   /// Returns false, rather than risk a SIGBUS, if the pages cannot be had.

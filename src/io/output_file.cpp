@@ -19,7 +19,7 @@ constexpr const char* kDurableTempDir = "/var/tmp";
 
 struct Target {
   std::string path;
-  std::optional<int> descriptor;  ///< Set if the path names one, as /dev/stdout does.
+  std::optional<int> descriptor;  ///< Set for a path such as /dev/stdout.
   std::optional<struct stat> status;
 
   [[nodiscard]] bool is_stream() const {

@@ -7,7 +7,7 @@
 
 namespace gpusort {
 
-/// For an output that lacks space.
+/// The remedy in the error for an output that lacks space.
 [[nodiscard]] std::string output_remedy();
 
 /// Where a result is written. For a regular file that is a *draft*, which no one sees before
@@ -30,7 +30,7 @@ class OutputFile {
   /// For messages, and not yet escaped.
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  // The rest is not for streams.
+  // The remaining functions must not be called for a stream.
 
   /// The output's path, with symbolic links resolved.
   [[nodiscard]] const std::string& target() const { return target_; }
@@ -56,8 +56,8 @@ class OutputFile {
 /// Returns the folder in which an output's data would lie, or nothing if it is a stream.
 [[nodiscard]] std::optional<std::string> output_folder(const std::string& path);
 
-/// Returns the path for an output's lasting draft of that `name`: where such a file is, or else
-/// beside the output, or else in `temp_dir`.
+/// Returns the path for an output's lasting draft called `name`. An existing draft wins. A new one
+/// goes beside the output, or in `temp_dir` if the output exists in a folder that is not writable.
 [[nodiscard]] std::string lasting_path_for(const std::string& path, const std::string& temp_dir,
                                            const std::string& name);
 

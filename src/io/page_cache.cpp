@@ -21,7 +21,8 @@ bool is_resident(const File& file, u64 offset) {
   return (state & 1U) != 0;
 }
 
-/// A miss starts to read the page, so a second look there would mislead.
+/// Whether the byte at `offset` can be read without blocking. A miss starts to read the page, so a
+/// second probe at the same offset would mislead.
 bool reads_at_once(const File& file, u64 offset) {
   u8 byte = 0;
   const iovec target{&byte, 1};

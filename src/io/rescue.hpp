@@ -9,7 +9,7 @@ namespace gpusort {
 /// The rescue path in `folder` for the output `target`, which is no symbolic link.
 [[nodiscard]] std::string rescue_path(const std::string& target, const std::string& folder);
 
-/// What to tell the user of `target`, after its name, while `rescue` exists.
+/// The advice that follows an output's name in a message while its `rescue` file exists.
 [[nodiscard]] std::string rescue_advice(const std::string& rescue);
 
 /// Throws for an input that has a rescue path, since its records may be mixed up.

@@ -18,11 +18,12 @@ class Sink {
   /// writes. Each write must be covered by a promise. From one thread at a time.
   virtual void reserve(u64 /*bytes*/) {}
 
-  /// Writes `piece` at `offset`. Its data starts its buffer, and all but the last piece are whole
-  /// pages. Thread-safe.
+  /// Writes `piece` at `offset`. The data must start at the front of its buffer, and all but the
+  /// last piece must be whole pages. Thread-safe.
   virtual void write(u64 offset, Lease piece) = 0;
 
-  /// For a sink that writes in order, and so takes pieces of any size: waits for the writes so far.
+  /// Waits for the writes so far. Only for sinks that write in order, which take pieces of any
+  /// size.
   virtual void flush() {}
 
   /// Waits for all writes, which must add up to `bytes`.

@@ -12,8 +12,8 @@ namespace gpusort {
 /// Space that a sort will take on the file system of some path.
 struct SpaceNeed {
   std::string path;
-  u64 bytes = 0;        ///< At most.
-  u64 least_bytes = 0;  ///< For certain.
+  u64 bytes = 0;        ///< The upper bound.
+  u64 least_bytes = 0;  ///< The lower bound.
   std::string remedy;
 };
 
@@ -24,7 +24,7 @@ struct SpaceNeed {
 void check_space(const SpaceNeed& need, u64 free,
                  const std::function<void(const std::string&)>& note);
 
-/// The same for needs that come at once. Those on one file system add up.
+/// Checks simultaneous needs against the free space. Needs on one file system add up.
 void check_space(std::span<const SpaceNeed> needs,
                  const std::function<void(const std::string&)>& note);
 

@@ -24,7 +24,7 @@ class Ring {
   Ring() {
     const int result = ::io_uring_queue_init(kQueueDepth, &ring_, 0);
     if (result < 0) throw_unavailable(-result);
-    // Plain reads and writes came with Linux 5.6, as did this feature.
+    // IORING_OP_READ and IORING_OP_WRITE came with Linux 5.6, as did this feature flag.
     if ((ring_.features & IORING_FEAT_RW_CUR_POS) == 0) {
       ::io_uring_queue_exit(&ring_);
       throw_unavailable(ENOSYS);
@@ -46,8 +46,9 @@ File make_doorbell() {
   return {descriptor, "io_uring"};
 }
 
-/// One thread owns the ring, because the kernel cancels the requests of a thread that ends.
-/// Others leave transfers in a queue and ring a doorbell, which the ring polls.
+/// One thread owns the io_uring, because the kernel cancels the requests of a thread that ends.
+/// Other threads queue their transfers and signal an eventfd, the doorbell, which the io_uring
+/// polls.
 class UringEngine final : public IoEngine {
  public:
   UringEngine() {

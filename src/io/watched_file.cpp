@@ -10,7 +10,7 @@ namespace gpusort {
 
 WatchedFile::WatchedFile(File file, FileVersion& version)
     : file_(std::move(file)), version_(version) {
-  // File systems that make up their files, as /proc does, state no capacity.
+  // Pseudo file systems such as /proc report no capacity.
   const struct stat status = file_.status();
   has_version_ =
       S_ISREG(status.st_mode) && (status.st_blocks > 0 || file_.free_bytes() != kUnlimited);

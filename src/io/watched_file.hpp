@@ -10,8 +10,9 @@ namespace gpusort {
 /// An open input that must keep the content it had when it was first seen. One thread at a time.
 class WatchedFile {
  public:
-  /// Throws unless `file` has `version`, which must outlive this and follows harmless changes such
-  /// as a chmod. Pipes, devices and the files of /proc and /sys have no version, and always pass.
+  /// Throws unless `file` has `version`. `version` must outlive this object, which updates it after
+  /// harmless changes such as a chmod. Pipes, devices and the files of /proc and /sys have no
+  /// version, and always pass.
   WatchedFile(File file, FileVersion& version);
 
   [[nodiscard]] File& file() { return file_; }
@@ -20,7 +21,8 @@ class WatchedFile {
   /// version.
   void require_unchanged();
 
-  /// Calls `read` and then `require_unchanged`. If `read` fails, a change is the better reason.
+  /// Calls `read` and then `require_unchanged`. If `read` throws and the file has changed, the
+  /// change is reported instead.
   template <class Read>
   void checked(const Read& read) {
     try {
@@ -39,7 +41,7 @@ class WatchedFile {
   File file_;
   FileVersion& version_;
   bool has_version_ = false;
-  std::string path_;  // At the last check, to recognise a rename.
+  std::string path_;  // The path at the last check, to recognise a rename.
 };
 
 /// Throws `kBadInput` for the input `name`, which had `version` and has the status `now`.

@@ -10,7 +10,7 @@ GPUSORT_HD inline bool is_lower(u8 byte) { return static_cast<u8>(byte - 'a') < 
 GPUSORT_HD inline bool is_letter(u8 byte) { return is_lower(byte | 0x20); }
 GPUSORT_HD inline u8 to_upper(u8 byte) { return is_lower(byte) ? byte ^ 0x20 : byte; }
 
-/// A newline can occur only where lines end otherwise.
+/// A newline counts as a blank. It occurs only in records that have another terminator or quotes.
 GPUSORT_HD inline bool is_blank(u8 byte) { return byte == ' ' || byte == '\t' || byte == '\n'; }
 
 /// Returns the first place from `at` on that holds no blank, or the size of `text`.

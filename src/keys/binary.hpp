@@ -24,7 +24,8 @@ GPUSORT_HD inline u64 rank_of_float(u64 bits, u32 size) {
   return (bits & sign) != 0 ? sign - magnitude : sign + magnitude;
 }
 
-/// As NumPy orders them: first by which parts are NaN, then by the real part, then the imaginary.
+/// Encodes a complex number in NumPy's order: by which parts are NaN, then by the real part, then
+/// by the imaginary part.
 template <class Output>
 GPUSORT_HD void encode_complex(const u8* value, const BinaryField& field, Output& out) {
   const u64 real = rank_of_float(read_number(value, field), field.size);

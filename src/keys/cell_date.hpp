@@ -1,4 +1,4 @@
-// Dates and times as tables spell them, and their encoder.
+// The parser and the encoder for dates and times in CSV cells.
 #pragma once
 
 #include "keys/decimal.hpp"
@@ -10,7 +10,7 @@ struct CellDate {
   bool is_valid = false;
   bool has_order = false;  ///< Whether day and month are numbers that could change places.
   bool is_dotted = false;  ///< Whether it is like 03.02.2024, which has the day first by custom.
-  u64 seconds = 0;         ///< In UTC, which is also meant where there is no offset.
+  u64 seconds = 0;         ///< In UTC. A time without an offset is taken as UTC.
   ByteView fraction;       ///< The digits after the seconds, without trailing zeros.
 };
 
@@ -21,7 +21,8 @@ class CellDateReader {
   GPUSORT_HD CellDate read() {
     if (const u32 digits = in_.digits_ahead();
         digits > 0 && digits <= 2 && digits < in_.text.size && in_.text[digits] == ':') {
-      date_.seconds = kDaySeconds;  // A time alone, with room for an offset.
+      // A time without a date. One day is added so that subtracting a UTC offset cannot underflow.
+      date_.seconds = kDaySeconds;
       date_.is_valid = read_time() && read_offset() && in_.at_end();
       return date_;
     }
@@ -92,7 +93,7 @@ class CellDateReader {
       in_.at += fraction.size;
       while (fraction.size > 0 && fraction[fraction.size - 1] == '0') --fraction.size;
     }
-    if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // That is a narrow space.
+    if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // U+202F, a narrow no-break space.
     const bool is_afternoon = in_.take_word("PM");
     if (is_afternoon || in_.take_word("AM")) {
       if (hour < 1 || hour > 12) return false;
@@ -141,7 +142,7 @@ class CellDateReader {
     return in_.take('-') ? '-' : in_.take('/') ? '/' : in_.take('.') ? '.' : '\0';
   }
 
-  /// Whatever stands between a month's name and its numbers.
+  /// Takes the punctuation and spaces between the parts of a date. Returns whether there were any.
   GPUSORT_HD bool take_gap() {
     const bool has_mark = in_.take(',') || take_mark() != 0;
     return in_.take_spaces() || has_mark;
@@ -159,7 +160,8 @@ class CellDateReader {
     return month_ != 0;
   }
 
-  /// Takes the first three letters or more of one of `names`, and returns which from 1, or else 0.
+  /// Takes three or more leading letters of one of the space-terminated `names`. Returns that
+  /// name's number, from 1, or 0 if none matches.
   GPUSORT_HD u32 take_name(const char* names) {
     if (!is_letter(in_.peek())) return 0;
     for (u32 number = 1; *names != 0; ++number, ++names) {

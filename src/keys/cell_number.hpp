@@ -1,4 +1,4 @@
-// Numbers as tables spell them, and their encoder. Nothing is rounded.
+// The parser and the encoder for numbers in CSV cells. Nothing is rounded.
 #pragma once
 
 #include "keys/text_reader.hpp"
@@ -9,8 +9,8 @@ struct CellNumber {
   bool is_valid = false;
   bool negative = false;
   bool infinite = false;
-  bool has_marks = false;     ///< Whether a point or a comma is among its digits.
-  ByteView digits;            ///< From the first to the last that is not 0, with any marks between.
+  bool has_marks = false;  ///< Whether a point or a comma is among its digits.
+  ByteView digits;         ///< From the first non-zero digit to the last, with any marks between.
   std::int64_t exponent = 0;  ///< The value is 0.DIGITS times ten to this power.
 };
 
@@ -38,7 +38,7 @@ class CellNumberReader {
     const bool may_be_grouped = in_.peek() != '0';
     u32 whole = skip_run();
     if (may_be_grouped && whole >= 1 && whole <= 3) {
-      u32 group = 3;  // All but the last may have two digits, as in India.
+      u32 group = 3;  // Groups before the last may have two digits, as in India.
       while (take_thousands_mark()) {
         group = skip_run();
         if (group != 2 && group != 3) return false;
@@ -73,7 +73,8 @@ class CellNumberReader {
     return true;
   }
 
-  /// The other mark, an apostrophe, or a space: plain, no-break in Latin-1 or UTF-8, or narrow.
+  /// Takes a thousands separator: whichever of point and comma is not the decimal mark, an
+  /// apostrophe, or a space (plain, no-break in Latin-1 or UTF-8, or narrow).
   GPUSORT_HD bool take_thousands_mark() {
     if (in_.take(decimal_mark_ == '.' ? ',' : '.')) return number_.has_marks = true;
     return in_.take('\'') || in_.take(' ') || in_.take('\xA0') || in_.take_word("\xC2\xA0") ||
@@ -93,8 +94,8 @@ class CellNumberReader {
   CellNumber number_;
 };
 
-/// A first byte gives the sign and any usual exponent. The digits follow two to a byte, whose
-/// lowest bit says that there are more.
+/// The first byte encodes the sign and the exponent. An extreme exponent follows in 8 bytes
+/// instead. Then come the digits, two to a byte, with the lowest bit set if more follow.
 template <class Output>
 GPUSORT_HD void encode_cell_number(const CellNumber& number, Output& out) {
   constexpr u8 kZero = 0x80;

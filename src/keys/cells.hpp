@@ -49,7 +49,7 @@ class CellCursor {
   bool quoted_ = false;
 };
 
-/// Whether a row has nothing but white space, which is no delimiter.
+/// Whether a row has only white space and no delimiter.
 GPUSORT_HD inline bool is_blank_row(ByteView row, u8 delimiter) {
   for (u32 i = 0; i < row.size; ++i) {
     if (row[i] == delimiter || !(is_blank(row[i]) || row[i] == '\r')) return false;
@@ -80,7 +80,7 @@ class Cells {
     return seek(column) ? row_.slice(begin_, end_) : row_.slice(0, 0);
   }
 
-  /// The same up to the end of the row.
+  /// The row from that cell to its end, or an empty view if the row is too short.
   [[nodiscard]] GPUSORT_HD ByteView from(u32 column) {
     return seek(column) ? row_.slice(begin_, row_.size) : row_.slice(0, 0);
   }

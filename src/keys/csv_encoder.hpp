@@ -9,12 +9,12 @@
 
 namespace gpusort {
 
-/// The first byte of a cell's key. It does not turn with the direction.
+/// The first byte of a cell's key. A descending key does not invert it.
 enum CellClass : u8 { kHasValue, kMissing, kBlankRow };
 
-/// Reads a value that has two spellings by `read(bool first)`, as `reading` allows.
-/// Sets `fault` if it fits only the other spelling, or if it fits both and nothing says which
-/// holds.
+/// Parses a value that has two possible spellings (see Reading) by calling `read(bool first)`.
+/// `differ(value)` says whether the spelling could matter. Sets `fault` if the value fits only the
+/// spelling that `reading` rules out, or if it fits both and `reading` is unsettled.
 template <class Read, class Differ>
 GPUSORT_HD auto read_either(Reading reading, const Read& read, const Differ& differ, bool& fault) {
   const bool prefers_second = reading == Reading::kSecond || reading == Reading::kSecondIfBoth;
@@ -52,7 +52,7 @@ GPUSORT_HD inline bool means_missing(ByteView text) {
          is("NULL");
 }
 
-/// Any byte may occur, so the two lowest are escaped, which frees 0 to end the text.
+/// A cell may hold any byte, so 0 and 1 are escaped, which frees 0 to end the text.
 template <class Output>
 GPUSORT_HD void put_escaped(u8 byte, Output& out) {
   if (byte <= 1) out.put(1);
@@ -73,7 +73,7 @@ GPUSORT_HD void encode_cell_text(CellCursor text, Column::Type type, Output& out
   out.put(0);
 }
 
-/// Encodes a value that is there, and trimmed, as a number, a date or, with no stated type, text.
+/// Encodes a trimmed, non-missing value as a number, a date or, if no type was stated, as text.
 template <class Output>
 GPUSORT_HD CellFault encode_cell_value(const CellField& field, CellCursor value, Output& out) {
   enum Kind : u8 { kNumber, kDate, kText };
@@ -128,7 +128,8 @@ GPUSORT_HD CellFault encode_cell(const KeyPart& part, Cells& cells, Output& out)
   return CellFault::kNone;
 }
 
-/// As the other encoders. Blank rows come after all others, where a batch drops them.
+/// The encoder for CSV rows, with the interface of those in encoder.hpp. Blank rows sort last, so
+/// that a batch can drop them from its end.
 struct CsvEncoder {
   template <class Output>
   GPUSORT_HD static Output encode(const KeySpec& spec, ByteView row, Output out) {

@@ -5,12 +5,12 @@
 
 namespace gpusort {
 
-/// A number as `sort -n` reads it. Text that is none reads as zero.
+/// A number as `sort -n` reads it. Text that is not a number reads as zero.
 struct Decimal {
   bool negative = false;  ///< Never for zero.
   ByteView whole;         ///< The digits before the point, without leading zeros.
-  ByteView fraction;      ///< Those after it, without trailing zeros.
-  u32 end = 0;            ///< Where it ends in its text.
+  ByteView fraction;      ///< The digits after the point, without trailing zeros.
+  u32 end = 0;            ///< The offset in the text just past the number.
 
   [[nodiscard]] GPUSORT_HD bool is_zero() const { return whole.size == 0 && fraction.size == 0; }
 };
@@ -34,7 +34,7 @@ GPUSORT_HD inline Decimal read_decimal(ByteView text) {
   return number;
 }
 
-/// Writes digits two to a byte, whose lowest bit says that more follow.
+/// Writes digits two to a byte. A byte's lowest bit is set if more follow.
 template <class Output>
 GPUSORT_HD void put_digit_pairs(ByteView digits, Output& out) {
   for (u32 i = 0; i < digits.size; i += 2) {
@@ -43,8 +43,9 @@ GPUSORT_HD void put_digit_pairs(ByteView digits, Output& out) {
   }
 }
 
-/// A first byte gives the sign and the size of the whole part. That follows in binary, where it
-/// takes the fewest passes of a radix sort, with a bit that says whether a fraction comes after.
+/// The first byte encodes the sign and the size of the whole part. The whole part follows in
+/// binary, which takes the fewest radix sort passes, with a bit that says whether a fraction
+/// follows.
 template <class Output>
 GPUSORT_HD void encode_decimal(const Decimal& number, Output& out) {
   constexpr u32 kMaxBinaryDigits = 18;
@@ -79,7 +80,7 @@ GPUSORT_HD inline u8 suffix_power(u8 suffix) {
   return suffix == 'k' ? 1 : 0;
 }
 
-/// By sign, then suffix, then value. A suffix on zero does not count.
+/// Encodes a size for `sort -h`: by sign, then suffix, then value. A suffix on zero is ignored.
 template <class Output>
 GPUSORT_HD void encode_human_size(ByteView text, bool fold_case, Output& out) {
   const Decimal number = read_decimal(text);

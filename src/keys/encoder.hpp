@@ -30,8 +30,8 @@ GPUSORT_HD void encode_text_field(const TextField& field, ByteView text, const T
   }
 }
 
-/// The encoders of each kind of record. Each writes all parts of `spec` to a KeyWriter or a
-/// KeyMeasure, and returns that.
+/// There is one encoder for each kind of record. Its `encode` writes all parts of `spec` to `out`,
+/// a KeyWriter or a KeyMeasure, and returns `out`.
 struct BinaryEncoder {
   template <class Output>
   GPUSORT_HD static Output encode(const KeySpec& spec, ByteView record, Output out) {

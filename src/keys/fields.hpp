@@ -54,7 +54,7 @@ class Fields {
 
   ByteView line_;
   TextSyntax syntax_;
-  u64 first_boundaries_;  // Most lines need no more, whatever the number of keys.
+  u64 first_boundaries_;  // Cached for all keys, since the first 64 bytes cover most lines.
 };
 
 }  // namespace gpusort

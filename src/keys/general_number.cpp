@@ -18,8 +18,9 @@ std::optional<long double> read_number(ByteView text) {
   while (text.size > 0 && (text[0] == ' ' || (text[0] >= '\t' && text[0] <= '\r')))
     text = text.slice(1, text.size);
 
-  // `strtold` needs a copy that ends in a NUL. That takes no more of a long line than it must.
-  constexpr u64 kLookahead = 16;  // More than it ever reads past a number and then gives up.
+  // `strtold` needs a NUL-terminated copy. Copy a short prefix, and more only if the number needs
+  // it.
+  constexpr u64 kLookahead = 16;  // More than `strtold` ever reads past the end of a number.
   thread_local std::string terminated;
   for (u64 size = 256;; size *= 4) {
     terminated.assign(reinterpret_cast<const char*>(text.data), std::min<u64>(size, text.size));

@@ -4,7 +4,7 @@
 
 namespace gpusort {
 
-/// Spreads every bit of `value` over the whole result, and maps no two values to one.
+/// A bijective bit mixer: every bit of `value` affects the whole result.
 GPUSORT_HD inline u64 scramble(u64 value) {
   constexpr u64 kOdd = 0xD6E8FEB86659FD93;
   value = (value ^ value >> 32) * kOdd;

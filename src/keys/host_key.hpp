@@ -10,8 +10,8 @@ namespace gpusort {
 /// Holds the key of one record at a time, for work that streams on the host.
 class HostKey {
  public:
-  /// Encodes the key of `record`. Its slice stays in the record until `detach`.
-  /// Returns false if the record has a value that is not of its key's type.
+  /// Encodes the key of `record`. The key's slice points into the record until `detach`. Returns
+  /// false if the record has a value that is not of its key's type.
   bool assign(const KeySpec& spec, ByteView record) {
     const KeyMeasure measure = spec.encoded_size != KeySpec::kVaries
                                    ? KeyMeasure{spec.encoded_size}

@@ -1,4 +1,4 @@
-// The two things that an encoder can write to. It runs once with each where sizes vary.
+// The outputs of an encoder. Where key sizes vary, it runs twice: to measure, then to write.
 #pragma once
 
 #include "keys/key_view.hpp"
@@ -30,10 +30,11 @@ struct KeyWriter {
   /// Writes `convert(byte)` for each of `bytes`.
   template <class Convert>
   GPUSORT_HD void put_each(ByteView bytes, Convert convert) {
-    const KeyWriter out = *this;  // A copy, which the stores cannot change.
+    const KeyWriter out = *this;  // A local copy, which the byte stores cannot alias.
     u32 i = 0;
 #ifdef __CUDA_ARCH__
-    for (; bytes.size - i >= 8; i += 8) {  // A thread waits for each load, but for no store.
+    // Read by words: a GPU thread stalls on reads, not on stores.
+    for (; bytes.size - i >= 8; i += 8) {
       const u64 word = load_little_endian(bytes.data + i);
       for (u32 j = 0; j < 8; ++j)
         out.next[i + j] = convert(static_cast<u8>(word >> 8 * j)) ^ out.flip;
@@ -44,7 +45,7 @@ struct KeyWriter {
   }
 };
 
-/// Only counts them.
+/// Counts the bytes of a key without storing them.
 struct KeyMeasure {
   u64 size = 0;
   u8 flip = 0;

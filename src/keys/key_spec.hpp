@@ -16,7 +16,7 @@ struct BinaryField {
     kSigned,
     kFloat,
     kBytes,
-    kTime,     ///< As kSigned, but the lowest value stands for none and comes last.
+    kTime,     ///< As kSigned, but the lowest value is NumPy's NaT and sorts last.
     kComplex,  ///< Two floats of `size`.
   };
 
@@ -24,9 +24,9 @@ struct BinaryField {
   u32 offset = 0;
   u32 size = 0;
   bool big_endian = false;
-  u32 count = 1;  ///< Of such values, one after the other.
+  u32 count = 1;  ///< The number of consecutive values.
 
-  /// In a record, and in a key.
+  /// The bytes of one value in a record. In a key, a complex value takes one byte more.
   [[nodiscard]] GPUSORT_HD u32 stride() const { return type == Type::kComplex ? 2 * size : size; }
   [[nodiscard]] u64 encoded_size() const {
     return u64{count} * (stride() + (type == Type::kComplex ? 1 : 0));
@@ -58,9 +58,9 @@ struct TextField {
 enum class Reading : u8 {
   kFirst,
   kSecond,
-  kFirstIfBoth,  ///< Whichever a value fits.
+  kFirstIfBoth,  ///< Either spelling. The first wins if a value fits both.
   kSecondIfBoth,
-  kUnsettled,  ///< The same, but a value that fits both is a fault.
+  kUnsettled,  ///< Either spelling, but a value that fits both is a fault.
 };
 
 enum class CellFault : u8 { kNone, kNoNumber, kNoDate, kDecimalMark, kDateOrder };
@@ -80,13 +80,13 @@ struct CellField {
   }
 };
 
-/// What holds for all keys of a line or a row.
+/// The settings that all keys of a line or a row share.
 struct TextSyntax {
   u64 random_seed = 0;
   u8 terminator = '\n';
   u8 separator = 0;
   bool has_separator = false;
-  bool skips_spaces = false;  ///< At the start of a cell.
+  bool skips_spaces = false;  ///< Whether spaces at the start of a cell are skipped.
 };
 
 /// One of the keys that are encoded, one after the other, into a normalised key.
@@ -107,7 +107,7 @@ struct KeySlice {
   bool descending = false;
 };
 
-/// Which of the members of each KeyPart counts. See `with_encoder`.
+/// The kind of record, which selects the member of each KeyPart to use. See `with_encoder`.
 enum class Encoder : u8 { kBinary, kLine, kCsv };
 
 inline constexpr u64 kMaxKeys = 1024;

@@ -1,4 +1,4 @@
-// A key-value record is the key's size and the value's in 4 bytes each, then the two.
+// A key-value record is the key's size (4 bytes), the value's size (4), the key, then the value.
 #pragma once
 
 #include "base/intrinsics.hpp"

@@ -44,7 +44,7 @@ struct KeyView {
   [[nodiscard]] GPUSORT_HD u8 byte(u32 depth) const { return static_cast<u8>(word(depth) >> 56); }
 };
 
-/// No key is longer, which leaves room to count past a key's end in 32 bits.
+/// The longest key. The limit leaves room to count past a key's end in 32 bits.
 inline constexpr u32 kMaxKeyBytes = 3U << 30;
 
 /// Orders two keys by their sizes, given that one is a prefix of the other.

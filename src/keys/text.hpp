@@ -7,7 +7,7 @@
 
 namespace gpusort {
 
-/// Reads the bytes of a key that count, in the case that they count in.
+/// Iterates over a key's text. It skips the bytes that the key ignores, and folds case if asked.
 class TextCursor {
  public:
   GPUSORT_HD TextCursor(ByteView text, const TextField& field)
@@ -52,8 +52,9 @@ class TextCursor {
   bool fold_case_;
 };
 
-/// A line never holds its terminator. Moving the bytes below that up by one frees 0 to end the
-/// text, so NULs need no escape. Folded text never holds an "a", which serves as well.
+/// A line never holds its terminator, so the bytes below the terminator can move up by one. That
+/// frees 0 to end the text, and NULs need no escape. Case-folded text never holds an "a", so there
+/// "a" takes the terminator's role.
 template <class Output>
 GPUSORT_HD void encode_text(ByteView text, const TextField& field, u8 terminator, Output& out) {
   const u8 unused = field.fold_case ? 'a' : terminator;

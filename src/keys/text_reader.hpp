@@ -10,7 +10,7 @@ struct TextReader {
   u32 at = 0;
 
   [[nodiscard]] GPUSORT_HD bool at_end() const { return at == text.size; }
-  /// 0 past the end.
+  /// Returns the next byte, or 0 at the end.
   [[nodiscard]] GPUSORT_HD u8 peek() const { return at < text.size ? text[at] : 0; }
   [[nodiscard]] GPUSORT_HD u32 digits_ahead() const { return skip_digits(text, at) - at; }
 

@@ -8,10 +8,10 @@
 
 namespace gpusort {
 
-/// Ends a step's text, and in the place of a step ends the series.
+/// Ends the text of a step. Where a step would start, it ends the version.
 inline constexpr u8 kVersionBreak = 1;
 
-/// A tilde comes before a break, letters after it, and then all other bytes that are not digits.
+/// Ranks a byte that is not a digit. The order is: tilde, kVersionBreak, letters, all other bytes.
 GPUSORT_HD inline u8 version_rank(u8 byte) {
   if (byte == '~') return 0;
   if (is_letter(byte)) return is_lower(byte) ? 28 + (byte - 'a') : 2 + (byte - 'A');
