@@ -18,8 +18,8 @@ struct ZstdSettings {
   bool checksum = false;
 };
 
-/// Compresses and decompresses whole zstd frames. It keeps its tables between calls, and makes
-/// each only when it is first needed. One thread at a time.
+/// Compresses and decompresses whole zstd frames. Each zstd context is created on first use and
+/// kept between calls. One thread at a time.
 class BlockCodec {
  public:
   /// Returns the frame's size, or nothing if it does not fit in `target`.

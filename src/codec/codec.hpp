@@ -11,13 +11,13 @@
 
 namespace gpusort {
 
-/// How much of a stream tells whether it is compressed.
+/// The number of leading bytes that show whether a stream is compressed.
 inline constexpr u64 kMagicBytes = 4;
 
 struct Codec {
   Compression id;
   const char* name;
-  std::string_view suffix;  ///< Of a file's name.
+  std::string_view suffix;  ///< The file name suffix, such as ".gz".
 
   /// Whether a stream that starts with `head`, of `kMagicBytes` or more, is of this format.
   bool (*has_magic)(Bytes head);
@@ -31,7 +31,7 @@ struct Codec {
   /// The memory that a writer takes.
   u64 (*writer_bytes)(int level, u64 frame_bytes);
   std::unique_ptr<FrameWriter> (*make_writer)(int level);
-  /// What follows the last frame, so that a reader can tell if the output was cut between two.
+  /// Written after the last frame, so that a reader can detect truncation between frames.
   std::string_view end_marker;
 };
 
@@ -42,7 +42,7 @@ struct Codec {
 [[nodiscard]] const Codec* codec_with_magic(Bytes head);
 [[nodiscard]] const Codec* codec_with_suffix(std::string_view path);
 
-/// The program that made `head`, if that is a usual compressor which has no codec here.
+/// Returns the name of a common compressor that made `head` and has no codec here, or null.
 [[nodiscard]] const char* foreign_compressor(Bytes head);
 
 }  // namespace gpusort

@@ -26,7 +26,7 @@ std::vector<u8> Compressor::compress(Bytes piece) {
   do {
     const Bytes data = piece.first(std::min<u64>(piece.size(), frame_bytes_));
     const Bytes frame = (*writer)->compress(data);
-    // The first frame tells about how much room all will take.
+    // Estimate the total size from the first frame.
     if (result.empty())
       result.reserve((frame.size() + frame.size() / 16) * ceil_div(piece.size(), frame_bytes_));
     result.insert(result.end(), frame.begin(), frame.end());

@@ -17,8 +17,8 @@ struct Compressing {
   int level;
 };
 
-/// Compresses the pieces of one output, each into whole frames. Thread-safe, with as many threads
-/// at work at once as it has workers.
+/// Compresses the pieces of one output, each into whole frames. Thread-safe. At most `workers`
+/// threads compress at once.
 class Compressor {
  public:
   Compressor(const Compressing& how, u64 frame_bytes, unsigned workers);

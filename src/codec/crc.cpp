@@ -17,7 +17,7 @@ void PiecewiseCrc::add(u64 offset, Bytes piece) {
 }
 
 void PiecewiseCrc::replace_front(Bytes before, Bytes after, u64 total_bytes) {
-  // A CRC is linear, so the difference of the fronts carries over to the whole.
+  // A CRC is linear, so the XOR of the two prefixes' CRCs carries over to the whole file's.
   const u32 difference = libdeflate_crc32(0, before.data(), before.size()) ^
                          libdeflate_crc32(0, after.data(), after.size());
   crc_ = crc32_combine(difference, crc_, static_cast<z_off_t>(total_bytes - after.size()));

@@ -12,12 +12,14 @@ namespace gpusort {
 class PiecewiseCrc {
  public:
   void add(u64 offset, Bytes piece);
-  /// Has the pieces follow bytes whose CRC is `earlier`. Before the first is added.
+  /// Continues from the CRC of `earlier` bytes that precede the pieces. Call before the first
+  /// `add`.
   void continue_from(u64 earlier) { crc_ = earlier; }
-  /// Once all pieces have been added, of `total_bytes` with those: replaces their first bytes.
+  /// Updates the CRC for a change of the file's first bytes from `before` to `after`. `total_bytes`
+  /// is the size of the whole file. Call after the last `add`.
   void replace_front(Bytes before, Bytes after, u64 total_bytes);
 
-  /// Once all pieces have been added.
+  /// Returns the CRC. Call after the last `add`.
   [[nodiscard]] u64 value() const { return crc_; }
 
  private:
@@ -27,9 +29,9 @@ class PiecewiseCrc {
   };
 
   std::mutex mutex_;
-  std::map<u64, Piece> early_;  // By their offsets.
+  std::map<u64, Piece> early_;  // Pieces that came out of order, by offset.
   u64 end_ = 0;
-  u64 crc_ = 0;  // Up to there.
+  u64 crc_ = 0;  // The CRC of the bytes before `end_`.
 };
 
 }  // namespace gpusort

@@ -12,11 +12,12 @@
 namespace gpusort {
 namespace {
 
-/// Small frames are joined into jobs of this size, and larger ones than the second are streamed.
+/// Small frames are joined into jobs of kJobBytes. Frames over kMaxFrameBytes are streamed.
 constexpr u64 kJobBytes = kMiB;
 constexpr u64 kMaxFrameBytes = 64 * kMiB;
 
-/// Gives frames whose ends can be found to other threads, and streams the rest in their turn.
+/// Decodes a frame on the pool if its end can be found without decoding it. Other frames are
+/// streamed on the reader's thread, in order.
 class Decoder final : public ByteStream {
  public:
   Decoder(const Codec& codec, std::unique_ptr<ByteStream> stored, const std::string& name,
@@ -77,7 +78,8 @@ class Decoder final : public ByteStream {
 
   /// Stops at the end, or where the next frame must be streamed.
   void start_jobs() {
-    // A job may pass its size by a frame, and holds both forms. The lookahead holds a frame too.
+    // A job may exceed its size by one frame, and holds both the compressed and the decoded bytes.
+    // The lookahead holds a frame too.
     const u64 max_frame = std::min(budget_.bytes / 16, kMaxFrameBytes);
     while (!is_streaming_ && !in_.peek(1).empty() &&
            (jobs_.empty() || (jobs_.size() < 2 * budget_.threads && held_ < budget_.bytes / 2))) {
@@ -125,7 +127,7 @@ class Decoder final : public ByteStream {
   bool may_be_raw_;  // Raw records can start with a magic number by chance, but they do not decode.
   Lookahead in_;
   const std::unique_ptr<FrameReader> frames_;
-  bool is_streaming_ = false;  // Once the jobs are read.
+  bool is_streaming_ = false;  // Whether a streamed frame follows the queued jobs.
   std::deque<std::unique_ptr<Job>> jobs_;
   u64 held_ = 0;
   ThreadPool pool_;

@@ -8,12 +8,12 @@
 
 namespace gpusort {
 
-/// What a decoder needs beyond its window.
+/// The memory that a decoder needs in addition to its decompression window.
 inline constexpr u64 kDecoderBytes = 512 * kKiB;
 
 struct DecoderBudget {
   u64 bytes = 0;
-  unsigned threads = 0;  ///< Beside the reader's. They work where the stream has independent parts.
+  unsigned threads = 0;  ///< Threads in addition to the reader's. They decode independent frames.
 };
 
 /// Decodes all frames or members of `stored`. A read throws if they are damaged or cut short, or if

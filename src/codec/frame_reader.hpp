@@ -19,7 +19,8 @@ class BadFrame : public std::runtime_error {
   static BadFrame damaged(const std::string& why) {
     return {"is damaged (" + why + ")", "get a sound copy of the file"};
   }
-  /// All frames are whole, so `tool`, which asks for no marker, decodes them.
+  /// For a missing end marker. All frames are whole, so `tool`, which needs no marker, decodes
+  /// them.
   static BadFrame without_end_marker(const std::string& marker, const std::string& tool) {
     return {
         "may be cut short: " + marker + " is missing",
@@ -42,7 +43,7 @@ struct WindowTooLarge {
 
 struct FrameSize {
   u64 stored = 0;
-  u64 decoded = 0;  ///< At most.
+  u64 decoded = 0;  ///< An upper bound.
 };
 
 class FrameReader {

@@ -72,9 +72,11 @@ bool has_utf16_mark(Bytes head) {
 std::optional<ByteOrder> utf16_order(Bytes head, bool is_whole) {
   if (!has_utf16_mark(head)) return std::nullopt;
   const ByteOrder order = head[0] == 0xFE ? ByteOrder::kBig : ByteOrder::kLittle;
-  // Text has a NUL beside each space and line end, and so some even if it is cut short.
+  // UTF-16 text has a NUL byte in each space and line end. An odd-sized file with no NUL is
+  // therefore not truncated UTF-16.
   if (is_whole && head.size() % 2 != 0 && std::ranges::count(head, 0) == 0) return std::nullopt;
-  // One unit in 32 is a lone surrogate in random bytes, and UTF-32 has a NUL in every other.
+  // Reject random bytes, where one unit in 32 is a lone surrogate, and UTF-32, where every other
+  // unit is 0.
   u64 strays = 0;
   for (Bytes text = head; text.size() >= 2;) {
     const u32 point = take_point(text, order);

@@ -18,7 +18,8 @@ inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 /// Whether `head` starts with the byte-order mark of UTF-16.
 [[nodiscard]] bool has_utf16_mark(Bytes head);
 
-/// Returns the order of `head` if it has that mark and reads as text. Random bytes do not.
+/// Returns the byte order of `head` if it has a byte-order mark and reads as UTF-16 text, which
+/// random bytes do not.
 [[nodiscard]] std::optional<ByteOrder> utf16_order(Bytes head, bool is_whole);
 
 /// A read throws if `stored` ends within a unit. `name` is for messages, and not yet escaped.
@@ -26,7 +27,7 @@ inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
                                                              ByteOrder order,
                                                              const std::string& name);
 
-/// Turns what such a decoder made back into UTF-16, in pieces that may end anywhere.
+/// Turns the output of `make_utf16_decoder` back into UTF-16. Pieces may end within a character.
 class Utf16Encoder {
  public:
   explicit Utf16Encoder(ByteOrder order) : order_(order) {}
@@ -35,8 +36,8 @@ class Utf16Encoder {
 
  private:
   ByteOrder order_;
-  u32 point_ = 0;    // So far,
-  u32 missing_ = 0;  // with so many bytes to come.
+  u32 point_ = 0;    // The bits of the current code point so far.
+  u32 missing_ = 0;  // The UTF-8 bytes that it still lacks.
 };
 
 }  // namespace gpusort

@@ -12,7 +12,8 @@ namespace gpusort {
 using namespace tuning;
 
 DecoderPlan plan_decoders(const Budget& budget, u64 least_bytes, u64 at_once) {
-  const u64 most = budget.host_bytes / 16 * 9;  // So the least budget holds the usual 8 MiB window.
+  // 9/16, so that the smallest budget holds zstd's usual 8 MiB window.
+  const u64 most = budget.host_bytes / 16 * 9;
   const u64 needed = least_bytes * std::min<u64>(at_once, 2);
   if (needed > most) {
     throw Error(ErrorCode::kOutOfMemory, "decompressing takes " + format_size(needed) +

@@ -14,8 +14,8 @@ struct DecoderPlan {
   u64 at_once = 1;
 };
 
-/// Plans for up to `at_once` decoders, and for two at least if that is more than one. Each needs
-/// `least_bytes`. Throws if the budget cannot spare that.
+/// Plans for up to `at_once` decoders of at least `least_bytes` each. Throws if the budget cannot
+/// spare that for two decoders, or for one if `at_once` is 1.
 [[nodiscard]] DecoderPlan plan_decoders(const Budget& budget, u64 least_bytes, u64 at_once);
 
 struct EncoderPlan {
@@ -24,7 +24,7 @@ struct EncoderPlan {
   u64 total_bytes = 0;
 };
 
-/// `worker_bytes` gives a worker's memory for a size of frames.
+/// `worker_bytes(frame_bytes)` returns the memory that one compressing thread needs.
 [[nodiscard]] EncoderPlan plan_encoder(const Budget& budget,
                                        const std::function<u64(u64)>& worker_bytes);
 

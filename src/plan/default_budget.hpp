@@ -21,8 +21,8 @@ namespace gpusort {
 /// The most that is worth allocating for `workload` on a GPU without virtual memory.
 [[nodiscard]] u64 plain_gpu_bytes(const Workload& workload);
 
-/// An integrated GPU's default beside an explicit `host_cap`: what that leaves of `host_default`,
-/// and `kMinBudget` at least.
+/// An integrated GPU's default cap when the host has an explicit `host_cap`: the rest of
+/// `host_default`, and `kMinBudget` at least.
 [[nodiscard]] u64 integrated_gpu_share(u64 host_default, u64 host_cap);
 
 /// Takes an integrated GPU's cap out of a default host budget, and returns the cap. An explicit

@@ -5,8 +5,8 @@
 
 namespace gpusort {
 
-/// Record numbers have 32 bits, of which older versions of CUB take one for a sign. Sums over
-/// records have one entry more.
+/// Record numbers have 32 bits, of which older versions of CUB take one for a sign. A prefix sum
+/// over the records needs one extra entry.
 inline constexpr u64 kMaxBatchRecords = (u64{1} << 31) - 2;
 
 struct Footprint {
@@ -19,7 +19,7 @@ struct Footprint {
   bool records_vary = false;
   bool keys_vary = false;
 
-  /// Where a record starts and where its encoded key does, for each that varies in size.
+  /// The offset tables: one for the records and one for the encoded keys, each only if sizes vary.
   [[nodiscard]] u64 table_bytes_per_record() const {
     return (records_vary ? sizeof(u64) : 0) + (keys_vary ? sizeof(u64) : 0);
   }
@@ -28,7 +28,7 @@ struct Footprint {
     return kSortBytesPerRecord + table_bytes_per_record();
   }
 
-  /// The share of `bytes` is for counting records in chunks, where they have to be found.
+  /// The term in `volume.bytes` is for the per-chunk counts that locate records of varying size.
   [[nodiscard]] u64 workspace(const Volume& volume) const {
     return kConstantBytes + (records_vary ? volume.bytes / 56 : 0) +
            volume.records * bytes_per_record() + volume.key_bytes;

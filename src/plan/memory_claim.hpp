@@ -12,9 +12,9 @@ namespace gpusort {
 
 /// One sort's claim to default shares of memory, which other sorts on this machine respect.
 ///
-/// The first question about a memory takes its lowest free slot, at the cost of one descriptor.
-/// Later questions get answers from the same slot and the same measurement. Each limit and each GPU
-/// has slots of its own. One thread at a time.
+/// The first call for the host, or for a GPU, takes the lowest free slot of that memory, at the
+/// cost of one descriptor. Later calls reuse that slot and its measurement. Each host memory limit
+/// and each GPU has slots of its own. One thread at a time.
 class MemoryClaim {
  public:
   /// The default host budget, if files on a tmpfs are going to take `file_bytes` of the memory.
@@ -28,7 +28,7 @@ class MemoryClaim {
  private:
   struct Slot {
     u64 number = 0;
-    u64 available = 0;  ///< When it was taken.
+    u64 available = 0;  ///< The memory that was available when the slot was taken.
   };
   using ShareOf = u64 (*)(u64 available, u64 slot);
 

@@ -35,14 +35,16 @@ bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
 
 MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
   const Volume least = totals.edges + totals.largest;
-  // A window's runs and its output take space at once, so it is a small part of the whole.
+  // On disk, a window's blocks and its output take space at the same time, so keep a window to a
+  // small part of the whole.
   const u64 most =
       plan.expects_disk ? std::max(totals.total.bytes / kWindowShare, kMiB) : kUnlimited;
   const u64 wanted = std::min(
       std::min(totals.total.bytes, most),
       std::max(totals.edges.bytes * kBestEdgeShare,
                plan.on_gpu() ? kGpuWindowBytes : kCpuWindowBytesPerThread * plan.budget.threads));
-  // A window pushes runs out of memory only as far as it needs to be worth its edges.
+  // A window may evict runs from memory, but only to reach the size at which its edge blocks (see
+  // kMaxEdgeShare) are a small enough part of it.
   const u64 needed = std::min(wanted, totals.edges.bytes * (kMaxEdgeShare - 1));
   // Very long records leave little or no room to load one window while another is merged.
   const Volume modest = least + totals.total.scaled_to(needed / 4);

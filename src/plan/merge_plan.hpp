@@ -40,7 +40,7 @@ struct MergeForecast {
 
 /// Predicts the merge of `input_bytes` of records like `sample`.
 [[nodiscard]] MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes);
-/// The same, where they lie in so many `runs`.
+/// Predicts the merge of the same input when it is already in `runs` runs.
 [[nodiscard]] MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_bytes,
                                            u64 runs);
 

@@ -19,8 +19,8 @@ using namespace tuning;
 /// Each area is rounded up to whole pages of GPU memory.
 constexpr u64 kGpuRoundingBytes = 3 * kGpuPageBytes;
 
-/// The host's cap, for the size of records. A sort needs room for five of the longest, so it counts
-/// as less where over three eighths of it are lent.
+/// The host cap that limits the size of a record. A sort needs room for five of the longest
+/// records, so the cap counts as smaller if over three eighths of it are lent (see Budget::lend).
 u64 host_cap(const Budget& budget) {
   return std::min(budget.host_bytes + budget.lent_bytes,
                   ceil_div(budget.host_bytes, 5) * kRecordShare);
@@ -75,7 +75,7 @@ u64 expected_workspace(const Workload& workload, u64 bytes) {
   return expected.records > kMaxBatchRecords ? kUnlimited / 2 : footprint.workspace(expected);
 }
 
-/// The same with room for the keys of one long record, whatever the sample's keys are.
+/// Like `expected_workspace`, but with room for the keys of one long record, whatever the sample.
 u64 needed_workspace(const Plan& plan, const Workload& workload, u64 bytes) {
   const u64 long_keys =
       plan.footprint.keys_vary ? std::min(2 * plan.max_record_bytes, plan.backend_bytes / 4) : 0;
@@ -100,7 +100,7 @@ bool plan_one_batch(Plan& plan, const Workload& workload) {
 /// A GPU leaves the host's memory to the runs. The CPU shares it with them.
 void plan_tiers(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
-  // A long record and its key then pass through the host's memory.
+  // When the host encodes keys for a GPU, a long record and its key pass through host memory.
   const u64 for_keys = plan.on_gpu() && workload.encodes_on_host ? 3 * plan.max_record_bytes : 0;
   const u64 spare = budget.host_bytes - host_overhead(plan) - for_keys;
   const u64 input_bytes = workload.input_bytes.value_or(0);
@@ -109,7 +109,7 @@ void plan_tiers(Plan& plan, const Workload& workload) {
       !plan.on_gpu() && !plan.expects_one_batch() && !workload.has_limit && !is_large;
   const u64 kept = shares ? std::min(spare - spare / kCpuBatchShare, budget.run_memory) : 0;
   plan.working_bytes = plan.backend_bytes - kept;
-  // Where batches may turn out small, runs can have whatever those leave.
+  // If batches may turn out small, runs may use all the memory that the batches leave.
   const bool has_rest = plan.on_gpu() || plan.expects_one_batch() || workload.has_limit ||
                         budget.run_size < plan.working_bytes / 4;
   plan.tier_bytes = has_rest ? std::min(spare, budget.run_memory) : kept;
@@ -131,7 +131,8 @@ void plan_batches(Plan& plan, const Workload& workload) {
 }
 
 void plan_blocks(Plan& plan, const Workload& workload) {
-  const u64 window = std::max<u64>(plan.batch_bytes, 1);  // They take memory alike.
+  // A window needs as much memory as a batch, so it has the same size.
+  const u64 window = std::max<u64>(plan.batch_bytes, 1);
   const u64 runs =
       std::max<u64>(workload.parts * (workload.input_bytes ? ceil_div(*workload.input_bytes, window)
                                                            : kAssumedRuns),
@@ -157,7 +158,8 @@ std::string budget_and_remedy(const Budget& budget, u64 needed) {
 }  // namespace
 
 u64 Plan::unmetered_bytes() const {
-  // The first codec's tables are left to the allowance, for the sake of the smallest budgets.
+  // The first codec's zstd context is not counted, so that the smallest budgets work. It fits in
+  // the 16 MiB by which RSS may exceed the budget.
   return budget.held_bytes + index_bytes + budget.threads * kThreadBytes +
          (codecs - 1) * kZstdContextBytes +
          std::max(mapped_bytes(budget), std::min(budget.threads * piece_bytes, ring_bytes));
@@ -177,7 +179,8 @@ u64 Plan::gpu_bytes() const {
 
 HugePagePlan plan_huge_pages(const Budget& budget) {
   const u64 room = budget.host_bytes / kMappedShare + kMappedAllowanceBytes;
-  const u64 spare = room - std::min(room, budget.threads * kHugePageBytes);  // After the writers.
+  // What is left after one huge page for each writing thread.
+  const u64 spare = room - std::min(room, budget.threads * kHugePageBytes);
   const u64 step =
       std::clamp(std::bit_floor(spare / budget.threads), kHugePageBytes, kHugePageStepBytes);
   return {static_cast<unsigned>(std::min<u64>(spare / step, budget.threads)), step};

@@ -11,30 +11,31 @@
 
 namespace gpusort {
 
-/// A smaller budget counts as this.
+/// The smallest budget. A smaller one is raised to this.
 inline constexpr u64 kMinBudget = 16 * kMiB;
 
-/// What a sort keeps of it, whatever else needs memory.
+/// The host memory that the sort itself keeps, however much it lends to codecs.
 inline constexpr u64 kMinSortBytes = 7 * kMiB;
 /// GPU memory is mapped in units of this size.
 inline constexpr u64 kGpuPageBytes = 2 * kMiB;
 
-/// The pieces that a GPU gathers and downloads at a time.
+/// The number of pieces that a GPU gathers and downloads at a time.
 inline constexpr unsigned kGpuLanes = 4;
 
 class MemoryClaim;
 
 struct Budget {
   u64 host_bytes = kMinBudget;
-  u64 held_bytes = 0;              ///< Of those, what the caller keeps, such as a header.
-  std::optional<u64> gpu_bytes;    ///< Of each worker. Set for the GPU backend.
+  u64 held_bytes = 0;  ///< The part of `host_bytes` that the caller holds, such as a header.
+  std::optional<u64> gpu_bytes;    ///< Each worker's cap. Set only for the GPU backend.
   std::vector<int> devices = {0};  ///< The GPU of each worker, if it uses GPUs.
   unsigned threads = 1;
   u64 run_size = kUnlimited;
   u64 run_memory = kUnlimited;
   SpillCompression compression = SpillCompression::kAuto;
-  bool keeps_runs = false;  ///< Then they must be readable under any other budget.
-  u64 lent_bytes = 0;       ///< What the user's cap has beyond `host_bytes`.
+  /// Whether runs outlive the sort, and so must be readable under any other budget.
+  bool keeps_runs = false;
+  u64 lent_bytes = 0;  ///< What the user's cap has beyond `host_bytes`.
   /// Keeps other sorts off this sort's default memory, for as long as any copy of the budget lives.
   std::shared_ptr<MemoryClaim> claim;
 
@@ -59,11 +60,13 @@ struct Workload {
   bool size_is_certain = false;  ///< Whether `input_bytes` is a bound, not just a hint.
   Volume sample;                 ///< Typical records, at least one.
   Footprint footprint;
-  bool is_slow_to_read = false;  ///< Whether it comes from a disk or a stream.
+  bool is_slow_to_read = false;  ///< Whether the input comes from a disk or a stream.
   bool is_on_gpu = false;
-  bool has_limit = false;  ///< Then batches should be large, as they hold the result so far.
+  /// With a limit, batches should be large, as they hold the result so far.
+  bool has_limit = false;
   bool encodes_on_host = false;
-  u64 parts = 1;  ///< So many tasks each make runs of this much input, for one merge.
+  /// The number of tasks whose runs are merged together. Each task has `input_bytes` of input.
+  u64 parts = 1;
 };
 
 /// How a backend's memory is divided. One load is filled while the other is sorted and gathered.
@@ -86,12 +89,13 @@ struct Plan {
   unsigned codecs = 1;
 
   u64 backend_bytes = 0;
-  /// Of those, what the backend is expected to use. If it needs more, runs move out to make room.
+  /// The part of `backend_bytes` that the backend is expected to use. If it needs more, runs move
+  /// to disk to make room.
   u64 working_bytes = 0;
   u64 tier_bytes = 0;  ///< Host memory for runs.
   bool expects_disk = false;
 
-  Areas areas;          ///< While runs are formed.
+  Areas areas;          ///< The division of backend memory while runs are formed.
   u64 batch_bytes = 0;  ///< A batch takes more only to hold one record.
   u64 block_bytes = 0;
   u64 max_record_bytes = 0;
@@ -101,7 +105,7 @@ struct Plan {
   [[nodiscard]] u64 lane_bytes() const { return round_up(kGpuLanes * piece_bytes, kGpuPageBytes); }
   /// Host memory that lies in no Region.
   [[nodiscard]] u64 unmetered_bytes() const;
-  /// The most that the sort can take of each memory.
+  /// The most host memory and GPU memory that the sort can take.
   [[nodiscard]] u64 host_bytes() const;
   [[nodiscard]] u64 gpu_bytes() const;
 };

@@ -8,7 +8,7 @@
 namespace gpusort {
 
 struct StreamPlan {
-  /// An input has this many buffers: it is read while the last piece is merged.
+  /// The buffers of each input: one is filled while the other is merged.
   static constexpr u64 kReadsAhead = 2;
   static constexpr u64 kWriteBuffers = 8;
 
@@ -22,7 +22,7 @@ struct StreamPlan {
   [[nodiscard]] u64 passes(u64 inputs) const;
 };
 
-/// At most `max_open` inputs can be open at once. `total_bytes` is of all of them.
+/// At most `max_open` inputs can be open at once. `total_bytes` is the size of all inputs together.
 [[nodiscard]] StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 max_open,
                                       std::optional<u64> total_bytes = {});
 

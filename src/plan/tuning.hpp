@@ -1,4 +1,5 @@
-// The numbers that plans are made of, each with its reason.
+// The numbers that plans are made of, each with its reason. A "share" is a divisor: a share of 20
+// means one twentieth.
 #pragma once
 
 #include "base/types.hpp"
@@ -9,12 +10,12 @@ namespace gpusort::tuning {
 inline constexpr u64 kGpuPieceBytes = 4 * kMiB;
 /// A disk gains a few percent more by requests of this size.
 inline constexpr u64 kGpuDiskPieceBytes = 8 * kMiB;
-/// A piece is written from the cache that it was gathered in.
+/// Small enough that a piece is still in the CPU cache when it is written.
 inline constexpr u64 kCpuPieceBytes = kMiB;
 inline constexpr u64 kMinPieceBytes = 32 * kKiB;
 
-/// The least budget has room for such pieces, and each stored extent fits in one. This is part of
-/// the format of runs.
+/// The smallest piece when runs outlive the sort. The smallest budget has room for such pieces, and
+/// each stored extent fits in one. This is part of the format of runs.
 inline constexpr u64 kResumablePieceBytes = 64 * kKiB;
 /// A ring has a buffer for each thread, and this many more to keep a disk's queue deep.
 inline constexpr u64 kSpareBuffers = 12;
@@ -22,21 +23,24 @@ inline constexpr u64 kSpareBuffers = 12;
 inline constexpr u64 kMaxBuffers = 48;
 inline constexpr u64 kMinBuffers = 8;
 
-/// Each ring, all threads' stacks, and the index may take one part in this many of the host budget.
-/// That leaves the backend room for three of the longest records, with keys as long.
+/// The shares of the host budget for each ring, for all threads' stacks, and for the index. They
+/// leave the backend room for three of the longest records, with keys as long.
 inline constexpr u64 kRingShare = 20;
 inline constexpr u64 kThreadShare = 32;
 inline constexpr u64 kIndexShare = 32;
-/// So may a header, and what is read ahead of a pipe.
+/// The share of the host budget for a header, and for what is read ahead of a pipe.
 inline constexpr u64 kHeaderShare = 16;
-/// So may the buffers of inputs that are only merged. Below the second size, reads get slow.
+/// The share of the host budget for the read buffers of a merge of sorted inputs. Reads below
+/// kMinStreamReadBytes are slow.
 inline constexpr u64 kStreamReadShare = 3;
 inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
-/// So may the pages of a mapped output, the codecs, and what is read while CUDA starts.
+/// The shares of the host budget for the pages of a mapped output, for the codecs of runs, and for
+/// what is read while CUDA starts.
 inline constexpr u64 kMappedShare = 16;
 inline constexpr u64 kCodecShare = 48;
 inline constexpr u64 kHeadStartShare = 2;
-/// So may the decoders of compressed inputs, unless a window needs more, and the output's encoders.
+/// The shares of the host budget for the decoders of compressed inputs, unless a decompression
+/// window needs more, and for the output's encoders.
 inline constexpr u64 kDecoderShare = 8;
 inline constexpr u64 kMaxDecoderBytes = 4 * kGiB;
 inline constexpr u64 kEncoderShare = 10;
@@ -45,29 +49,30 @@ inline constexpr u64 kMaxFrameBytes = 2 * kMiB;
 inline constexpr u64 kMinFrameBytes = 64 * kKiB;
 /// How much larger than its file a compressed input is taken to be, until that is known.
 inline constexpr u64 kAssumedCompressionRatio = 4;
-/// Of the 16 MiB that RSS may exceed the budget by, the program leaves this much for those pages.
+/// RSS may exceed the budget by 16 MiB. This much of that is for the pages of a mapped output.
 inline constexpr u64 kMappedAllowanceBytes = 6 * kMiB;
-/// Of the same 16 MiB, the list of inputs may take this much before it counts against the budget.
+/// This much of the 16 MiB RSS allowance is for the list of inputs. More counts against the budget.
 inline constexpr u64 kListAllowanceBytes = 8 * kMiB;
-/// What -m keeps for each input that waits for its pass.
+/// The memory that a merge of sorted inputs keeps for each input that waits for its pass.
 inline constexpr u64 kMergeBytesPerInput = 36;
-/// Resume and work folders identify each input by a stamp, held as it is and as it was recorded.
+/// Resume and work folders identify each input by a FileStamp. Both the current and the recorded
+/// stamp are in memory.
 inline constexpr u64 kStampBytesPerInput = 64;
 /// Each request for huge pages interrupts every processor, so it should cover this much.
 inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
 /// A pipe or a Sorter's input that ends within this size is sorted as a file of that size would be.
 inline constexpr u64 kMaxPeekBytes = 32 * kMiB;
-/// So large an index budget holds the cursors of 200,000 runs.
+/// An index budget of this size holds the cursors of 200,000 runs.
 inline constexpr u64 kMaxIndexBytes = 256 * kMiB;
-/// A merge task keeps so much of the indexes that it has read. That holds the longest parts of keys
-/// for 100 runs, and the entries of a slice that is small enough for them to matter.
+/// The size of a merge task's cache of index packets. It holds the longest key packets of 100 runs,
+/// and the entries of any slice that is small enough for index reads to matter.
 inline constexpr u64 kMaxIndexCacheBytes = 4 * kMiB;
 /// A record may take one part in this many of the smaller budget.
 inline constexpr u64 kRecordShare = 8;
 
-/// A GPU without virtual memory allocates its whole budget at once, so by default that is no more
-/// than the input could need. These are the least for an input of certain size, which leaves room
-/// for long keys, and for any other input, which keeps the runs of a long pipe few.
+/// A GPU without virtual memory allocates its whole budget at once, so its default budget is no
+/// more than the input could need. These are the lower bounds. The one for an input of known size
+/// leaves room for long keys. The one for any other input keeps the runs of a long pipe few.
 inline constexpr u64 kPlainGpuBytesForFile = 256 * kMiB;
 inline constexpr u64 kPlainGpuBytesForStream = kGiB;
 /// Where a GPU takes memory from the host's budget, the host keeps this many times what the caller
@@ -76,7 +81,7 @@ inline constexpr u64 kHeldShare = 8;
 
 /// The part of its stack that a thread uses.
 inline constexpr u64 kThreadBytes = 128 * kKiB;
-/// An index cursor, with its entry; and a block in a window's list.
+/// The memory of an index cursor with its entry, and of a block in a window's list.
 inline constexpr u64 kCursorBytes = 640;
 inline constexpr u64 kListedBlockBytes = 128;
 
@@ -86,19 +91,19 @@ inline constexpr u64 kMinBlockBytes = 4 * kKiB;
 /// The runs to plan for where the input's size is unknown.
 inline constexpr u64 kAssumedRuns = 64;
 
-/// Each window holds one block of each run again. Those may fill this part of it at most, and
-/// would best fill no more than the second.
+/// A window's edges are the blocks that it shares with the window before, one of each run. They may
+/// fill 1/kMaxEdgeShare of the window at most, and ideally no more than 1/kBestEdgeShare.
 inline constexpr u64 kMaxEdgeShare = 4;
 inline constexpr u64 kBestEdgeShare = 128;
 /// Where runs are on disk, a window holds at most one part in this many of them.
 inline constexpr u64 kWindowShare = 16;
-/// Beyond that, a larger window only delays the first write.
+/// Unless its edges call for more, a window larger than this only delays the first write.
 inline constexpr u64 kGpuWindowBytes = 256 * kMiB;
 inline constexpr u64 kCpuWindowBytesPerThread = 8 * kMiB;
 
-/// On the CPU, batches and runs share one budget. Batches take one part in this many of it, to
-/// leave the rest to runs, unless the input is so many budgets large that those would be no great
-/// saving.
+/// On the CPU, batches and runs share one budget. Batches take 1/kCpuBatchShare of it and leave the
+/// rest to runs. If the input is over kMaxTieredBudgets times the budget, runs in memory would save
+/// little, so batches take it all.
 inline constexpr u64 kCpuBatchShare = 4;
 inline constexpr u64 kMaxTieredBudgets = 8;
 
@@ -108,7 +113,7 @@ inline constexpr int kSpillZstdLevel = 1;
 /// than the level's own: on BED rows, 1.8 times the speed and 18% fewer bytes.
 inline constexpr int kSpillZstdHashBits = 8;
 inline constexpr int kSpillZstdMinMatch = 7;
-/// The most that is compressed as one, and the memory that zstd takes for it at that level.
+/// The largest extent, which is the unit of compression, and zstd's memory at kSpillZstdLevel.
 inline constexpr u64 kMaxExtentBytes = 512 * kKiB;
 inline constexpr u64 kZstdContextBytes = 768 * kKiB;
 /// While compressing does not pay, one block in this many is tried, in case the data has changed.
@@ -117,23 +122,24 @@ inline constexpr u64 kBlocksPerProbe = 256;
 inline constexpr double kRateMemory = 0.75;
 /// What compressing and then decompressing costs, as a multiple of compressing.
 inline constexpr double kRoundTripCost = 1.4;
-/// Bytes a second that storage is taken to write before it is measured, on a tmpfs for each thread,
-/// and how many bytes of measurement that guess weighs as much as.
+/// The write rates, in bytes a second, that are assumed before any is measured: of a disk, and of a
+/// tmpfs for each thread. The guess weighs as much as kAssumedBytes of measured writes.
 inline constexpr double kAssumedDiskRate = 2e9;
 inline constexpr double kAssumedMemoryRate = 2e9;
 inline constexpr double kAssumedBytes = 64e6;
 
-/// So many tmpfs files are enough for all threads to write at once.
+/// This many files on a tmpfs are enough for all threads to write at once.
 inline constexpr u64 kMaxFilesInMemory = 16;
-/// Of several temporary folders, each keeps one part in this many of its space to the last. Indexes
-/// and other programs need some too.
+/// With several temporary folders, each keeps this share of its space free until the others are
+/// full too. Indexes and other programs also need space.
 inline constexpr u64 kFolderMarginShare = 16;
 /// Reserving waits for the writes in flight, so it goes far ahead of them.
 inline constexpr u64 kMaxReserveBytes = 256 * kMiB;
 /// Space is given back once one part in this many of all that is stored is unused.
 inline constexpr u64 kDiscardShare = 16;
-/// Each hole drains a disk's queue, which cost a fifth of the time of a sort of 8 GB. So runs below
-/// this size keep their space to the end, as long as the disk has room for the result twice over.
+/// Punching a hole drains a disk's queue, which was measured at a fifth of the time of an 8 GB
+/// sort. So while all runs total less than this, they keep their space to the end, as long as the
+/// disk has room for the result twice over.
 inline constexpr u64 kMinDiscardedBytes = 64 * kGiB;
 
 /// What a CUDA context costs to create and destroy, against what one host thread takes to sort.

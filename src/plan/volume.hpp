@@ -8,7 +8,7 @@ namespace gpusort {
 struct Volume {
   u64 bytes = 0;
   u64 records = 0;
-  u64 key_bytes = 0;  ///< Encoded ones. Slices take no room.
+  u64 key_bytes = 0;  ///< Encoded key bytes only. A key's slice takes no extra memory.
 
   Volume& operator+=(const Volume& other) { return *this = *this + other; }
 
@@ -32,7 +32,7 @@ struct Volume {
     return bytes <= room.bytes && records <= room.records && key_bytes <= room.key_bytes;
   }
 
-  /// Records like these that take `new_bytes`, rounded up.
+  /// Returns a volume of the same proportions that has `new_bytes`, rounded up.
   [[nodiscard]] Volume scaled_to(u64 new_bytes) const {
     const auto scale = [&](u64 value) {
       return static_cast<u64>((static_cast<__uint128_t>(value) * new_bytes + bytes - 1) / bytes);

@@ -49,7 +49,7 @@ constexpr Codec kGzipCodec{
     .make_reader = [](u64 /*max_window*/) { return make_gzip_reader(); },
     .usual_level = 6,
     .highest_level = 12,
-    .max_frame_bytes = 0xFF00,  // So much fits in a member even if it does not shrink.
+    .max_frame_bytes = 0xFF00,  // Fits in a BGZF member even if it is incompressible.
     .writer_bytes = [](int level, u64 /*frame_bytes*/) { return level < 10 ? kMiB : 10 * kMiB; },
     .make_writer = [](int level) -> std::unique_ptr<FrameWriter> {
       return std::make_unique<BgzfWriter>(level);

@@ -12,7 +12,7 @@ extern const Codec kGzipCodec;
 /// The empty member that ends a BGZF file.
 inline constexpr std::string_view kBgzfEnd{
     "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0", 28};
-/// Every BGZF member starts so. Its size less one follows in two bytes.
+/// The first bytes of every BGZF member. The member's size less one follows in two bytes.
 inline constexpr std::string_view kBgzfHeader = kBgzfEnd.substr(0, 16);
 inline constexpr u64 kBgzfHeaderBytes = kBgzfHeader.size() + 2;
 inline constexpr u64 kMaxBgzfBytes = 64 * kKiB;

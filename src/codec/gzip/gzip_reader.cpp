@@ -9,8 +9,8 @@
 namespace gpusort {
 namespace {
 
-/// Returns the size of the BGZF member that starts `head`, if one does. Its time and system, in the
-/// header's middle, may be any.
+/// Returns the size of the BGZF member that starts `head`, if one does. The header's MTIME, XFL and
+/// OS fields may have any value.
 std::optional<u64> bgzf_size(Bytes head) {
   if (head.size() < kBgzfHeaderBytes) return std::nullopt;
   const std::string_view text = as_text(head);

@@ -26,7 +26,8 @@ class ZstdWriter final : public FrameWriter {
     const std::optional<u64> size =
         codec_.compress(data, frame, {.level = level_, .checksum = true});
     const std::optional<ZstdHeader> header = read_zstd_header(frame);
-    if (!size || !header) throw std::bad_alloc();  // There was room for the frame.
+    // `frame` is large enough, so zstd can fail only for lack of memory.
+    if (!size || !header) throw std::bad_alloc();
     std::memmove(scratch_.data(), frame.data(), header->size);
     std::ranges::copy(as_bytes(kZstdPromise), scratch_.data() + header->size);
     return Bytes(scratch_).first(kGap + *size);

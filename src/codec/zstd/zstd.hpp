@@ -11,8 +11,9 @@ extern const Codec kZstdCodec;
 
 inline constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 
-/// zstd cannot tell a file that was cut between two frames from a whole one. So our output ends
-/// with a skippable frame, and each frame before promises that by starting with an empty block.
+/// zstd cannot detect truncation between two frames. So our output ends with an end marker, the
+/// skippable frame kZstdEnd. Each data frame starts with an empty block, kZstdPromise, which tells
+/// our reader to expect that marker.
 inline constexpr std::string_view kZstdPromise{"\0\0\0", 3};
 inline constexpr std::string_view kZstdEnd{"\x5B\x2A\x4D\x18\x08\0\0\0gpusort.", 16};
 

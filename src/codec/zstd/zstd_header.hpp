@@ -12,7 +12,7 @@ inline constexpr u64 kMaxZstdWindow = 2 * kGiB;
 
 /// See RFC 8878.
 struct ZstdHeader {
-  u64 size = 0;  ///< Of a skippable frame, all of it.
+  u64 size = 0;  ///< The header's size, or the whole size of a skippable frame.
   bool is_skippable = false;
   bool has_checksum = false;
   u64 window = 0;
