@@ -16,12 +16,13 @@ struct Signature {
   const char* format;
   std::string_view magic;
   u64 offset = 0;
-  /// For a format that may start with much text. Finding this counts as finding binary data.
+  /// For a format that may start with much text: a string that confirms the magic in place of
+  /// binary data.
   std::string_view landmark;
 };
 
-/// ORC's magic has three bytes and all others have more, so one random input in ten million
-/// matches.
+/// ORC's magic has three bytes and all others have more, so only about one random input in ten
+/// million matches a signature.
 constexpr Signature kSignatures[] = {
     {"a Parquet file", "PAR1", 0, "PAR1\x15"},
     {"an encrypted Parquet file", "PARE"},

@@ -11,19 +11,19 @@ namespace gpusort {
 
 struct Format {
   Layout::Format id;
-  const char* name;  ///< As it follows "cannot be used with".
+  const char* name;  ///< Worded to follow "cannot be used with" in a message.
 
   // Where it can be used.
   unsigned modifiers = 0;  ///< The Modifier bits that go with it.
   bool is_for_files = true;
   bool is_for_sorters = true;
-  bool is_text = false;  ///< Then it may come as UTF-16.
+  bool is_text = false;  ///< A text format may come as UTF-16.
 
-  // How an automatic layout recognises it. These are tried in this order, each through the table.
+  // How an automatic layout recognises it. Each test is tried on all formats before the next test.
   bool (*has_signature)(Bytes head) = nullptr;
   unsigned implied_by = 0;  ///< Any of these Modifier bits.
   bool (*fits_records)(Bytes head) = nullptr;
-  /// Throws if an input that only modifiers say is of this format cannot be.
+  /// For a format that was chosen through `implied_by` alone: throws if `input` cannot be of it.
   void (*check_implied)(Input& input) = nullptr;
 
   // Its preamble and its keys.
@@ -32,7 +32,7 @@ struct Format {
                                              u64 host_budget) = make_plain_preamble;
   /// Null if the schema depends on an input, and so comes from `Preamble::schema`.
   Schema (*schema)(const FormatRequest& request) = nullptr;
-  /// Whether that depends on the first records too, and not only on a header.
+  /// Whether the schema depends on the first records too, and not only on a header.
   bool samples_records = false;
 
   // Where its records end.
@@ -55,7 +55,7 @@ struct Format {
 /// These two return null if there is no such format.
 [[nodiscard]] const Format* format_with_signature(Bytes head);
 [[nodiscard]] const Format* format_implied_by(unsigned modifiers);
-/// The first format that records which start with `head` fit. Lines fit any.
+/// Returns the first format whose `fits_records` accepts `head`. Lines accept anything.
 [[nodiscard]] const Format& format_fitting(Bytes head);
 
 }  // namespace gpusort

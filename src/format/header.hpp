@@ -21,7 +21,7 @@ struct Header {
   u64 lines = 0;
 };
 
-/// The part of `line_end` that a line lacks which ends in the byte `last`.
+/// Returns the part of `line_end` that is still missing from a line whose last byte is `last`.
 [[nodiscard]] inline std::string_view missing_line_end(u8 last, std::string_view line_end) {
   return line_end.substr(line_end.find(static_cast<char>(last)) + 1);
 }

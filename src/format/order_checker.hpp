@@ -59,7 +59,7 @@ class OrderChecker {
 
   /// The number of the last record that it saw, from 1, with a header's and blank rows counted.
   [[nodiscard]] u64 row() const { return origin_.rows_before + splitter_.count(); }
-  /// Of the last record that was in order.
+  /// The key of the last record that was in order.
   [[nodiscard]] const KeyView& last_key() const { return previous_.view(); }
   /// The records that were in order, and their bytes.
   [[nodiscard]] u64 records() const { return records_; }

@@ -11,7 +11,7 @@
 
 namespace gpusort {
 
-/// What was taken off one input.
+/// What a Preamble has learnt from the front of one input.
 struct Entry {
   u64 lines = 0;
   std::string line_end;             ///< What its last record gets if that lacks a terminator.
@@ -33,12 +33,12 @@ class Preamble {
   /// records has been taken from, if there is one.
   [[nodiscard]] virtual Schema schema() const { return {}; }
 
-  /// What goes on top of an output of `records`. Its size does not depend on them.
+  /// The header for an output of `records` records. Its size does not depend on that number.
   [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;
   /// The records that the inputs so far have said they hold, if the header states such a number.
   [[nodiscard]] virtual std::optional<u64> stated_records() const { return std::nullopt; }
-  /// Above 0 if release 0.1.0 made other keys of the same input and layout. Resume and work folders
-  /// hold this, so that runs of two orders are never merged.
+  /// Above 0 if release 0.1.0 makes different keys for the same input and layout. Resume and work
+  /// folders store this number, so that runs in two different orders are never merged.
   [[nodiscard]] virtual u64 key_revision() const { return 0; }
 };
 
@@ -46,7 +46,7 @@ class Preamble {
 [[nodiscard]] std::unique_ptr<Preamble> make_plain_preamble(const FormatRequest& request,
                                                             u64 host_budget);
 
-/// For the table of formats.
+/// A factory for `Format::make_preamble`.
 template <class Kind>
 [[nodiscard]] std::unique_ptr<Preamble> make_preamble_of(const FormatRequest& request,
                                                          u64 host_budget) {

@@ -11,8 +11,8 @@ class RecordMeter {
  public:
   explicit RecordMeter(const RecordFormat& format) : format_(format) {}
 
-  /// Returns whether its size is now known. The first piece of a key-value record has all of its
-  /// header.
+  /// Takes the next piece, and returns whether the record's size is known. The first piece of a
+  /// key-value record must hold its whole header.
   bool feed(Bytes piece) {
     if (format_.states_size()) {
       bytes_ = key_value_size(little_endian(piece.first(kKeyValueHeaderBytes)));
@@ -25,7 +25,7 @@ class RecordMeter {
     return end != piece.end();
   }
 
-  /// So far, with a terminator.
+  /// The record's size so far, including a terminator.
   [[nodiscard]] u64 bytes() const { return bytes_ + format_.trailer_size(); }
   [[nodiscard]] bool is_within_quotes() const { return state_ == Quoting::kInside; }
 

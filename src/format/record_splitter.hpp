@@ -32,8 +32,8 @@ class RecordSplitter {
   /// Takes the next piece, once `next` has used up the last. `kReadSlack` bytes must follow it.
   void feed(Bytes piece) { rest_ = piece; }
 
-  /// Returns the content of the next record, or nothing if it needs another piece. In that case
-  /// the records returned so far are lost, and `before_loss()` is the last chance to copy them.
+  /// Returns the content of the next record, or nothing if it needs another piece. In that case the
+  /// views returned so far become invalid, and `before_loss()` is the last chance to copy them.
   template <class Function>
   [[nodiscard]] std::optional<ByteView> next(const Function& before_loss) {
     while (true) {
@@ -95,7 +95,8 @@ class RecordSplitter {
     return static_cast<const u8*>(end) + 1 - rest_.data();
   }
 
-  /// The size of the next key-value record, or more than has come if its header has not.
+  /// The size of the next key-value record. While its header is incomplete, returns the header's
+  /// size.
   [[nodiscard]] u64 stated_size() const {
     if (held_ + rest_.size() < kKeyValueHeaderBytes) return kKeyValueHeaderBytes;
     u64 header = 0;
@@ -138,7 +139,7 @@ class RecordSplitter {
   Bytes rest_;
   std::vector<u8> joined_;  // A record that spans pieces.
   u64 held_ = 0;
-  u64 scanned_ = 0;  // Of a row that has a terminator within quotes there.
+  u64 scanned_ = 0;  // The bytes of the current row that were scanned, up to a quoted terminator.
   u64 count_ = 0;
 };
 

@@ -31,7 +31,7 @@ struct FormatRequest {
   std::optional<char> separator;
   std::optional<char> decimal_mark;
   HeaderRule header;
-  bool states_header_lines = false;  ///< Whether even 0 in `header.lines` is the caller's word.
+  bool states_header_lines = false;  ///< Whether the caller set `header.lines`, even to 0.
   u64 random_seed = 0;
   bool keeps_ties = false;  ///< Whether lines whose keys tie stay in input order.
   bool counts = false;

@@ -9,11 +9,11 @@ namespace gpusort {
 
 /// Where some records come from.
 struct Origin {
-  const char* input = "";  ///< Its name, which must outlive this.
-  u64 rows_before = 0;     ///< Those of its header, and any that are in runs from before.
-  u64 offset = 0;          ///< Of its first record, among the records of all inputs.
-  u64 number = 0;          ///< Of the input, from 0.
-  u64 bytes_before = 0;    ///< Of those rows that are in runs from before.
+  const char* input = "";  ///< The input's name, which must outlive this.
+  u64 rows_before = 0;     ///< Header rows, plus rows that an earlier attempt put in runs.
+  u64 offset = 0;          ///< The offset of its first record, among the records of all inputs.
+  u64 number = 0;          ///< The input's index, from 0.
+  u64 bytes_before = 0;    ///< The bytes of the rows that an earlier attempt put in runs.
 };
 
 /// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.

@@ -56,10 +56,10 @@ struct Schema {
   TextSyntax syntax;
   Duplicates duplicates = Duplicates::kKeep;
   u64 limit = kUnlimited;                            ///< The most records in the result.
-  Layout::Format format_id = Layout::Format::kAuto;  ///< For the errors of its records.
+  Layout::Format format_id = Layout::Format::kAuto;  ///< Selects the errors for bad records.
   std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
 
-  /// Points into this schema.
+  /// The result points into this schema, which must outlive it.
   [[nodiscard]] KeySpec key_spec() const {
     u32 encoded_size = 0;
     for (const KeyPart& part : parts) encoded_size += static_cast<u32>(part.binary.encoded_size());
@@ -78,8 +78,8 @@ struct Schema {
   }
 };
 
-/// For records of a fixed size: compares a last key of plain bytes in place. Throws if the keys are
-/// too long.
+/// Finishes the key of fixed-size records: a last part of plain bytes becomes the slice, which is
+/// compared in place. Throws if the keys are too long.
 void settle_binary_key(Schema& schema);
 
 }  // namespace gpusort

@@ -166,7 +166,8 @@ std::string LayoutCompiler::describe() const {
   for (const Column& column : layout_.columns_)
     text += std::exchange(joint, ", ") + printable(column.to_string());
   for (const LineKey& key : layout_.line_keys_) {
-    // Reversing the layout turns its keys too, which a user who wrote -r does not expect to read.
+    // Show each key's effective direction. Reversing the layout inverts its keys too, which a user
+    // who wrote -r does not expect to read.
     LineKey shown = key;
     shown.descending = key.descending != layout_.reverse_;
     text += std::exchange(joint, " ") + ("-k" + shown.to_string());

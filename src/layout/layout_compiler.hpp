@@ -19,7 +19,7 @@ class LayoutCompiler {
   [[nodiscard]] static Layout seeded(const Layout& layout, u64 seed) {
     return layout.random_seed(layout.random_seed_.value_or(seed));
   }
-  /// Spells out all that was said in `layout`. Resume folders hold this, so for a given layout it
+  /// Serialises every setting of `layout`. Resume folders store this text, so for a given layout it
   /// must never change.
   [[nodiscard]] static std::string spell(const Layout& layout);
 
@@ -33,17 +33,17 @@ class LayoutCompiler {
   }
   [[nodiscard]] bool has_limit() const { return layout_.limit_.has_value(); }
 
-  /// Settles an automatic layout if its modifiers say what it is for.
+  /// Chooses the format of an automatic layout, if its modifiers imply one.
   void settle_by_modifiers();
-  /// Settles an automatic layout. Records of a fixed size are the Sort Benchmark's.
+  /// Sets the format of an automatic layout. The fixed format means the Sort Benchmark's records.
   void settle(const Format& format);
 
-  /// `kAuto` leaves it to each input's content.
+  /// `kAuto` means that each input's content decides.
   [[nodiscard]] Compression input_compression() const;
   /// How the output `path` is compressed, if it is. Throws for a level that its codec lacks.
   [[nodiscard]] std::optional<Compressing> output_compression(std::string_view path) const;
 
-  /// The format's preamble. This must outlive it.
+  /// Makes the format's preamble. This compiler must outlive the result.
   [[nodiscard]] std::unique_ptr<Preamble> make_preamble(u64 host_budget) const {
     return format_->make_preamble(request_, host_budget);
   }

@@ -49,7 +49,8 @@ class KeyReader {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(characters), rest_.size()));
   }
 
-  /// A number that is too large lies past the end of any line, and so does the largest.
+  /// Reads a number of at least `least`. Overflow gives the maximum, which is also past any line's
+  /// end.
   std::uint64_t number(std::uint64_t least) {
     skip_any(" \t\n\v\f\r");
     take('+');
@@ -70,7 +71,8 @@ class KeyReader {
     return found;
   }
 
-  /// Each way to read a number or a month stands alone. The rest combine, and a shuffle wins.
+  /// The letters n, g, h and M combine with no other order letter, nor with d or i. R, V, d and i
+  /// combine, and R wins over V.
   [[nodiscard]] LineKey::Order order() const {
     std::string given;
     for (const char letter : std::string_view("nghMRVdi")) {

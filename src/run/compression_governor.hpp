@@ -14,9 +14,10 @@ class CompressionGovernor {
   CompressionGovernor(SpillCompression choice, unsigned threads)
       : choice_(choice), threads_(threads) {}
 
-  /// For storage that takes `seconds_per_byte` to write, and as long again to read.
+  /// Whether to compress the next block, if storage takes `seconds_per_byte` to write and as long
+  /// again to read.
   [[nodiscard]] bool should_compress(double seconds_per_byte);
-  /// Tells it how a block went.
+  /// Records the result of compressing one block.
   void observe(u64 raw_bytes, u64 stored_bytes, double seconds);
 
  private:
@@ -24,7 +25,7 @@ class CompressionGovernor {
   const unsigned threads_;
   std::mutex mutex_;
   u64 blocks_ = 0;
-  // Sums over recent blocks, in which each weighs more than the one before.
+  // Exponentially decaying sums over recent blocks.
   double saved_bytes_ = 0;
   double seconds_ = 0;
 };

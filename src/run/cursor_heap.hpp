@@ -7,8 +7,8 @@
 
 namespace gpusort {
 
-/// Walks through the entries of a cursor for each run, in the order of their keys and then of their
-/// runs. A cursor has `at_end()`, `advance()`, and an IndexKey as its `key()`.
+/// Merges the entries of one cursor per run, ordered by key and then by run. A cursor has
+/// `at_end()`, `advance()`, and an IndexKey as its `key()`.
 template <class Cursor>
 class CursorHeap {
  public:

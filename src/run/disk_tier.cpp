@@ -47,7 +47,7 @@ u64 DiskTier::sync() {
   return file.status().st_size;
 }
 
-/// ext4 takes direct writes that extend a file one at a time.
+/// Extends the file ahead of the writes, since ext4 serialises direct writes that extend a file.
 void DiskTier::reserve(Stripe& stripe) {
   if (stripe.file.alignment() == 1 || stripe.end <= stripe.reserved) return;
   const u64 begin = std::exchange(stripe.reserved, stripe.end);
@@ -56,7 +56,7 @@ void DiskTier::reserve(Stripe& stripe) {
   try {
     if (stripe.file.allocate(begin, end - begin)) stripe.reserved = end;
   } catch (const Error& failure) {
-    // This may be more than the runs need. If it is not, their writes will say so.
+    // The runs may not need all of this space. If they do, their writes will fail and report it.
     if (failure.code() != ErrorCode::kNoSpace) throw;
   }
 }
@@ -152,7 +152,8 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) || has_room_for(to_write))
     return;
 
-  discards_.wait();  // So that the space in use falls no further behind than two shares.
+  // Allow one round of discards at a time, so that unused space stays within two rounds' worth.
+  discards_.wait();
   for (Stripe& stripe : stripes_) {
     discards_.run(discarders_, [&file = stripe.file, unused = std::exchange(stripe.unused, {})] {
       for (const auto& [begin, end] : unused) file.discard(begin, end - begin);

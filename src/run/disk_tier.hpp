@@ -12,28 +12,30 @@
 
 namespace gpusort {
 
-/// The unnamed temporary files that all runs share, striped over those of some folders that have
-/// room. They are created by the first write. Thread-safe.
+/// The unnamed temporary files that all runs share. Writes are striped over the folders that have
+/// room. The first write creates the files. Thread-safe.
 class DiskTier {
  public:
   /// `direct` says whether writes will be large enough to gain by O_DIRECT.
   DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads);
 
-  /// Makes `file` its only one, and goes on at its end. Before the first write.
+  /// Uses `file` as the only file, and appends to it. Call before the first write.
   void adopt(File file);
-  /// Makes all writes to that file durable, and returns its size.
+  /// Makes all writes to the adopted file durable, and returns its size.
   u64 sync();
 
-  /// Starts to write `piece`, whose data starts its buffer, and returns where it will lie, padded.
+  /// Starts to write `piece`, whose data must start at the front of its buffer. Returns its place,
+  /// including the padding for alignment.
   [[nodiscard]] Place write(Lease piece);
   /// Waits for all writes so far, after which they can be read.
   void flush();
   /// What a write costs: as measured or, before the first, as expected of these folders.
   [[nodiscard]] double seconds_per_byte() const;
 
-  /// Gives the space of `places` back to the file system, in the background. Each hole that is
-  /// punched stalls a file's reads, so places are joined until they are a share of all that is
-  /// stored, and kept while there is ample room for `to_write` bytes. From one thread at a time.
+  /// Gives the space of `places` back to the file system, in the background. Punching a hole stalls
+  /// a file's reads, so places are collected until they make up 1/kDiscardShare of the stored
+  /// bytes. They are also kept while there is ample room for `to_write` bytes. From one thread at a
+  /// time.
   void discard(std::span<const Place> places, u64 to_write);
 
   [[nodiscard]] const File& file_of(const Place& place) const {
@@ -53,7 +55,7 @@ class DiskTier {
   };
 
   void create_files();
-  /// The one that holds least, of those that have room for `bytes`.
+  /// Returns the shortest stripe among those that have room for `bytes`.
   [[nodiscard]] Stripe& choose_stripe(u64 bytes);
   [[nodiscard]] u64 room_of(const Stripe& stripe) const;
   [[nodiscard]] bool has_room_for(u64 to_write) const;
@@ -79,7 +81,7 @@ class DiskTier {
   int writes_in_flight_ = 0;
   Clock::time_point last_change_;
   double busy_seconds_ = 0;
-  std::atomic<u64> bytes_landed_ = 0;  // Of the writes that have ended.
+  std::atomic<u64> bytes_landed_ = 0;  // The bytes of completed writes.
 
   ThreadPool discarders_;
   TaskGroup discards_;

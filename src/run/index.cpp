@@ -73,7 +73,8 @@ IndexCursor::IndexCursor(const PacketSource& log, const Run& run)
     : file_(run.excerpt ? run.excerpt->file : 0),
       blocks_left_(run.blocks),
       next_offset_(run.index_offset),
-      // What an entry shares with the one before, it shares with itself.
+      // Keys are prefix-compressed. An excerpt's first key can take its shared prefix from its own
+      // head, so that head stands in for the previous key.
       key_(run.excerpt ? IndexKey{.log = run.excerpt->index, .head = run.excerpt->first_head}
                        : IndexKey{.log = &log}) {
   if (!at_end()) read_entry();

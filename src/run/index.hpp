@@ -18,16 +18,17 @@ struct IndexKey {
   const PacketSource* log = nullptr;
   u32 size = 0;
   std::vector<u8> head;
-  u64 rest_offset = 0;  ///< In the log.
+  u64 rest_offset = 0;  ///< Where the rest of the key starts in the log.
 
   /// Returns -1, 0 or 1. See KeyView for `descending`.
   [[nodiscard]] int compare(const IndexKey& other, bool descending) const;
 
-  /// Becomes the key that ends `entry`, which followed this one.
+  /// Replaces this key by the next one, which is read from the rest of `entry`.
   void take(NumberReader& entry);
 };
 
-/// Ends `entry` with a key of `size` that starts with `head`, and makes that the `previous_head`.
+/// Appends to `entry` a key of `size` bytes that starts with `head`, prefix-compressed against
+/// `previous_head`. Then sets `previous_head` to `head`.
 void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head);
 
 /// Appends one run's entries to a log that nothing else appends to meanwhile.
@@ -36,7 +37,7 @@ class IndexWriter {
   /// Fills a buffer with the bytes of a key from some depth on.
   using ReadKey = std::function<void(u32 depth, MutableBytes target)>;
 
-  /// Goes on with `begun`, whose entries end the log, if that has any blocks.
+  /// If `begun` has blocks, continues that run, whose entries must be the last in the log.
   explicit IndexWriter(PacketLog& log, const Run& begun = {})
       : log_(log), run_(begun.blocks > 0 ? begun : Run{.index_offset = log.end()}) {}
 
@@ -54,13 +55,13 @@ class IndexWriter {
 /// Walks through a run's blocks.
 class IndexCursor {
  public:
-  /// `log` holds its index, unless it is an excerpt.
+  /// `log` holds the run's index, unless the run is an excerpt, which names its own.
   IndexCursor(const PacketSource& log, const Run& run);
 
   [[nodiscard]] bool at_end() const { return blocks_left_ == 0; }
   [[nodiscard]] const Block& block() const { return block_; }
   [[nodiscard]] const IndexKey& key() const { return key_; }
-  /// Of the block's entry.
+  /// The offset of the current block's entry in the log.
   [[nodiscard]] u64 offset() const { return offset_; }
   void advance();
 

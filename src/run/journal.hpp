@@ -12,21 +12,21 @@ class OutputFile;
 class PacketLog;
 class SpillStore;
 
-/// The two files of runs that outlast their sort. It goes on at their ends.
+/// The data file and the index file of runs that outlive their sort. The sort appends to both.
 struct RunFiles {
   File data;
   File index;
 };
 
-/// What holds a sort's runs, and so must be synced before a step that speaks of them.
+/// The storage of a sort's runs. It must be synced before a step that refers to them is recorded.
 struct RunStorage {
   SpillStore& spill;
   PacketLog& index;
   u64 dropped_hash = 0;  ///< See Batch::dropped_hash. The sum so far.
 };
 
-/// Is told of each step of a sort, and makes it durable. This class itself is the journal of a
-/// plain sort, which keeps nothing. One thread at a time.
+/// Records each step of a sort durably. This base class is the journal of a plain sort, and records
+/// nothing. One thread at a time.
 class Journal {
  public:
   virtual ~Journal() = default;
@@ -36,11 +36,11 @@ class Journal {
   [[nodiscard]] virtual bool is_durable() const { return false; }
   /// Where earlier attempts have stopped.
   [[nodiscard]] virtual Checkpoint recover() const { return {}; }
-  /// Takes what was detected in the inputs. Throws `kCorruption` if the runs so far were made for
-  /// other findings.
+  /// Takes what was detected in the inputs, the `findings`. Throws `kCorruption` if the stored runs
+  /// were made with different findings.
   virtual void check_findings(Bytes /*findings*/) {}
 
-  /// Without these, runs go to memory and to temporary files.
+  /// Returns the files for durable runs. If there are none, runs go to memory and temporary files.
   [[nodiscard]] virtual std::optional<RunFiles> open_run_files() { return std::nullopt; }
   /// `next` is the first record that is in no run yet.
   virtual void record_run(const RunStorage& /*storage*/, const Run& /*run*/,
@@ -50,10 +50,10 @@ class Journal {
   /// A merge into a run has ended.
   virtual void record_merge(const RunStorage& /*storage*/, const MergeMark& /*mark*/) {}
 
-  /// See OutputFile. It is empty unless the draft of `output` must outlive a failure.
+  /// The `lasting_path` for OutputFile. Empty unless the draft of `output` must outlive a failure.
   [[nodiscard]] virtual std::string lasting_path(const std::string& /*output*/) const { return {}; }
-  /// Cuts the draft back to what is durable. Returns that mark, with its CRC, if the last merge had
-  /// begun. Throws `kCorruption` if the draft is damaged.
+  /// Truncates the draft to its durable bytes. If the last merge had begun, returns its mark, with
+  /// the CRC of those bytes. Throws `kCorruption` if the draft is damaged.
   [[nodiscard]] virtual std::optional<MergeMark> reopen_output(OutputFile& /*output*/) {
     return std::nullopt;
   }
@@ -66,7 +66,7 @@ class Journal {
   virtual void confirm() const {}
 };
 
-/// For runs that were stored by a release which detects something else in the same inputs.
+/// Throws for runs that were stored by a release which detects something else in the same inputs.
 [[noreturn]] void throw_other_reading();
 
 }  // namespace gpusort

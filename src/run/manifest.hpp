@@ -44,22 +44,25 @@ struct Manifest {
   };
 
   SortIdentity identity;
-  u64 schema_hash = 0;  ///< Of what was detected in the inputs.
+  u64 schema_hash = 0;  ///< A checksum of what was detected in the inputs.
   u64 data_bytes = 0;
   u64 index_bytes = 0;
   Checkpoint checkpoint;
   std::optional<Conclusion> conclusion;
-  std::vector<u64> inputs_in_place;  ///< Those that are the output too, as of the conclusion.
-  bool is_copying = false;           ///< Whether the old output may have begun to change.
+  /// The inputs that are also the output file, as of the conclusion.
+  std::vector<u64> inputs_in_place;
+  bool is_copying = false;  ///< Whether the old output may have begun to change.
 
-  /// The first packet.
+  /// Returns the manifest's first packet.
   [[nodiscard]] static std::vector<u8> encode(const SortIdentity& identity);
-  /// Throws `kInvalidArgument` for a later version, and `kCorruption` for nonsense.
+  /// Throws `kInvalidArgument` for a later format version, and `kCorruption` for a malformed
+  /// packet.
   [[nodiscard]] static Manifest decode(Bytes first_packet);
 
-  /// The packet for a step, from the members that it changes. A new run is given apart.
+  /// Returns the packet for `step`, made from the members that the step changes. `run` is the new
+  /// run of a kRun step.
   [[nodiscard]] std::vector<u8> encode(Step step, const Run& run = {}) const;
-  /// Takes the step of such a packet.
+  /// Updates the members from a step's packet.
   void apply(Bytes packet);
 };
 

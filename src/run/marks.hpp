@@ -11,13 +11,13 @@ namespace gpusort {
 /// Where the next record to be read starts.
 struct InputMark {
   u64 input = 0;
-  u64 bytes = 0;  ///< After that input's header.
-  u64 rows = 0;   ///< With its header.
+  u64 bytes = 0;  ///< Counted from the end of that input's header.
+  u64 rows = 0;   ///< Including the header's rows.
 
   bool operator==(const InputMark&) const = default;
 };
 
-/// What `--verify` has seen of the output.
+/// What verification has accumulated over the output so far.
 struct OutputTally {
   u64 hash = 0;
   u64 counted_lines = 0;
@@ -25,8 +25,8 @@ struct OutputTally {
 
 /// What is durable of the output.
 struct OutputMark {
-  u64 bytes = 0;           ///< As stored.
-  std::optional<u64> crc;  ///< Of those. Release 0.1 recorded none.
+  u64 bytes = 0;           ///< The size in the file, after any compression.
+  std::optional<u64> crc;  ///< The CRC of those bytes. Absent in manifests of release 0.1.
   OutputTally tally;
 };
 
@@ -34,7 +34,7 @@ struct OutputMark {
 struct MergeMark {
   u64 first_run = 0;
   u64 runs = 0;
-  u64 blocks = 0;  ///< So many, in the order of their first records, start at or before the cut.
+  u64 blocks = 0;  ///< The number of blocks whose first record is at or before the cut.
   u64 records = 0;
   bool is_last = false;
   Run run;

@@ -26,7 +26,7 @@ class MemoryTier {
   [[nodiscard]] std::optional<u64> try_append(Bytes bytes);
   void read(u64 offset, MutableBytes target);
 
-  /// Whether it has turned anything away.
+  /// Whether any `try_append` has failed for lack of room.
   [[nodiscard]] bool is_full() const { return is_full_; }
   /// What went to the file, and what came back from it.
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
@@ -40,7 +40,8 @@ class MemoryTier {
   MemoryMeter& meter_;
   const std::string folder_;
   u64 capacity_;
-  MemoryMeter addresses_;  // The region counts here, and its pages in `meter_` as they fill.
+  // A dummy meter for the region's address range. Its pages count in `meter_` as they fill.
+  MemoryMeter addresses_;
   std::unique_ptr<HostRegion> region_;
   std::optional<File> file_;  // Holds the bytes from `resident_` on, at the same offsets.
   std::shared_mutex copying_;

@@ -23,7 +23,8 @@ inline void put_text(std::vector<u8>& target, std::string_view text) {
   for (const u8 byte : as_bytes(text)) target.push_back(byte);
 }
 
-/// Reads a packet that has passed its checksum. Each call throws if it makes no sense even so.
+/// Reads a packet that has passed its checksum. Each call throws `kCorruption` if the content is
+/// malformed nevertheless.
 class NumberReader {
  public:
   explicit NumberReader(Bytes packet) : rest_(packet) {}

@@ -9,7 +9,7 @@
 
 namespace gpusort {
 
-/// The packets that were used last, within some memory. Thread-safe.
+/// A cache of recently used packets, of bounded size. Thread-safe.
 class PacketCache {
  public:
   /// A file's number, and an offset in it.
@@ -17,7 +17,7 @@ class PacketCache {
 
   explicit PacketCache(u64 bytes) : half_(bytes / 2) {}
 
-  /// Returns the payload at `key`, from `read()` if it does not have it.
+  /// Returns the payload at `key`. Calls `read()` on a miss.
   template <class Read>
   [[nodiscard]] std::vector<u8> get(const Key& key, const Read& read) {
     const std::lock_guard lock(mutex_);
@@ -40,7 +40,7 @@ class PacketCache {
   const u64 half_;
   std::mutex mutex_;
   std::map<Key, std::vector<u8>> newer_;
-  std::map<Key, std::vector<u8>> older_;  // All are dropped when the newer fill their half.
+  std::map<Key, std::vector<u8>> older_;  // Replaced by `newer_` when that fills half of the cache.
   u64 newer_bytes_ = 0;
 };
 

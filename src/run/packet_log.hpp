@@ -9,7 +9,7 @@
 
 namespace gpusort {
 
-/// Packets to read. Thread-safe.
+/// Read access to a log of packets. Thread-safe.
 class PacketSource {
  public:
   virtual ~PacketSource() = default;
@@ -30,9 +30,9 @@ class PacketLog final : public PacketSource {
   PacketLog(std::string folder, u64 memory_bytes)
       : folder_(std::move(folder)), memory_bytes_(memory_bytes) {}
 
-  /// A log in `file`, which has packets up to its end already.
+  /// Continues the log in `file`, which must end with a whole packet.
   PacketLog(File file, u64 memory_bytes) : memory_bytes_(memory_bytes) { adopt(std::move(file)); }
-  /// Makes it such a log, before the first append.
+  /// Continues the log in `file`, as the constructor above does. Call before the first append.
   void adopt(File file);
 
   /// The offset of the next packet to be appended.
@@ -41,11 +41,11 @@ class PacketLog final : public PacketSource {
   void append(Bytes payload);
 
   [[nodiscard]] std::vector<u8> read(u64& offset) const override { return read(offset, 0); }
-  /// The same, with `padding` zeros after the payload.
+  /// Like `read(offset)`, with `padding` zeros after the payload.
   [[nodiscard]] std::vector<u8> read(u64& offset, u64 padding) const;
   /// Writes all packets so far to the file.
   void flush();
-  /// The same, durably.
+  /// Writes all packets so far to the file, and syncs it.
   void sync();
 
   /// Gives back the space of packets that will not be read again.

@@ -4,11 +4,11 @@
 
 namespace gpusort {
 
-/// Some bytes in a SpillStore.
+/// A range of bytes in a SpillStore.
 struct Place {
   /// The `file` of bytes that are in host memory.
   static constexpr u32 kInMemory = ~u32{0};
-  /// From this `file` on, each holds the runs of another task.
+  /// File numbers from this one up belong to a SharedStore, one for each task.
   static constexpr u32 kFirstShared = u32{1} << 30;
 
   u32 file = 0;

@@ -46,7 +46,9 @@ void ResumeFolder::read_manifest() {
         }
       } catch (const Error& failure) {
         if (failure.code() != ErrorCode::kCorruption) refuse(message_of(failure));
-        return;  // A crash makes no such packet, so nothing here is to be trusted.
+        // A crash cannot leave a malformed packet with a good checksum, so trust none of the
+        // manifest.
+        return;
       }
     }
   } catch (const Error& failure) {
@@ -55,7 +57,8 @@ void ResumeFolder::read_manifest() {
   if (sound_bytes == 0) return;
   log_ = std::make_unique<PacketLog>(reopen_at(open_own(path_ + kManifest), sound_bytes),
                                      kManifestBufferBytes);
-  // Its last step and its name may never have been synced, and are now relied on.
+  // The manifest's last step and its name may never have been synced, and this attempt relies on
+  // both.
   log_->sync();
   folder_.sync();
 }

@@ -10,8 +10,8 @@
 
 namespace gpusort {
 
-/// The folder of `--resume`, locked against other sorts: a manifest, and the files of the runs.
-/// One thread at a time.
+/// The folder of a resumable sort, locked against other sorts. It holds a manifest and the files of
+/// the runs. One thread at a time.
 class ResumeFolder {
  public:
   /// Creates the folder if need be, and reads its manifest up to the first packet that is torn.
@@ -20,15 +20,16 @@ class ResumeFolder {
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Whether a sort has begun in it.
   [[nodiscard]] bool has_begun() const { return log_ != nullptr; }
-  /// What is durable. Set the members for a step, then `record` it.
+  /// The durable state. To add a step, set its members here and then call `record`.
   [[nodiscard]] Manifest& manifest() { return manifest_; }
 
   /// Empties it for a new sort.
   void begin(const SortIdentity& identity);
-  /// Opens the files as they were at the last step. Throws `kCorruption` if that is lost.
+  /// Opens the run files, truncated to their sizes at the last step. Throws `kCorruption` if they
+  /// are shorter.
   [[nodiscard]] RunFiles open_runs() const;
 
-  /// Makes a step durable. All that it speaks of must be so already.
+  /// Makes a step durable. All data that the step refers to must be durable already.
   void record(Manifest::Step step, const Run& run = {});
 
   /// Throws if another attempt has taken the folder over. See ResumeLock.
@@ -51,8 +52,8 @@ class ResumeFolder {
   std::unique_ptr<PacketLog> log_;
 };
 
-/// Cuts a file back to the `bytes` that were made durable, and goes on from there. Throws
-/// `kCorruption` if it has fewer.
+/// Truncates a file to the `bytes` that were made durable, and seeks to its end. Throws
+/// `kCorruption` if the file is shorter.
 [[nodiscard]] File reopen_at(File file, u64 bytes);
 
 }  // namespace gpusort

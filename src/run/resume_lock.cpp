@@ -28,11 +28,11 @@ File open_lock(const std::string& path) { return File::create(path, 0600, "free 
 }  // namespace
 
 std::unique_ptr<ResumeLock> ResumeLock::take(const File& folder) {
-  // A process that was just killed holds its locks until the kernel has freed its memory. And two
-  // attempts that start together both step back, for different times.
+  // Retry, because a process that was just killed holds its locks until the kernel has freed its
+  // memory. Also, two attempts that start together both back off, each for a random time.
   for (int tries = 0; tries < 50; ++tries) {
     const u64 token = draw_token();
-    if (try_flock(folder)) {  // Release 0.1 knows only this lock.
+    if (try_flock(folder)) {  // Excludes release 0.1, which takes only this lock.
       std::unique_ptr<ResumeLock> lock(
           new ResumeLock(folder, std::string(kLockStem) + std::to_string(token)));
       if (try_flock(lock->file_.emplace(open_lock(lock->path_))) && lock->remove_other_locks())
@@ -49,7 +49,7 @@ ResumeLock::ResumeLock(const File& folder, const std::string& name)
       on_machine_(MachineLock::try_take(name)) {}
 
 ResumeLock::~ResumeLock() {
-  file_.reset();  // NFS and FUSE would only rename a file that is open.
+  file_.reset();  // Close first: NFS and FUSE rename an open file instead of unlinking it.
   if (::unlink(path_.c_str()) == 0) ::fsync(folder_.descriptor());
 }
 

@@ -11,11 +11,11 @@ namespace gpusort {
 
 /// Makes one attempt at a sort the only user of a resume folder.
 ///
-/// Each attempt creates a lock file of its own there, and then looks at those of others. Their
-/// owner is alive if it holds an `flock` on the file, which all clients of NFS see, or a
-/// MachineLock of its name, which all mounts on one machine see. Any other lock file is removed.
-/// Where neither lock reaches, that takes the folder from a living owner, which must therefore ask
-/// `is_held` before each step that others rely on.
+/// Each attempt creates its own lock file in the folder, and then examines the other lock files. A
+/// file's owner is alive if it holds an `flock` on the file, which all NFS clients see, or a
+/// MachineLock of the file's name, which all mounts on one machine see. Any other lock file is
+/// removed. If neither lock is visible, that takes the folder from a live owner, so an owner must
+/// check `is_held` before each step that others rely on.
 class ResumeLock {
  public:
   /// Returns null if another attempt has the folder.
@@ -30,7 +30,7 @@ class ResumeLock {
 
  private:
   ResumeLock(const File& folder, const std::string& name);
-  /// Returns false if one of them has a living owner.
+  /// Removes the lock files of other attempts. Returns false if one has a live owner.
   [[nodiscard]] bool remove_other_locks();
 
   const File& folder_;

@@ -11,12 +11,13 @@
 
 namespace gpusort {
 
-/// The runs that tasks have stored, to be read. It opens their files as they are needed, and keeps
-/// only some open, so descriptors do not limit their number. Thread-safe once all are added.
+/// Read access to the runs that the tasks of a cluster have stored. Files are opened on demand and
+/// only some stay open, so the descriptor limit does not bound their number. Thread-safe after the
+/// last `add`.
 class SharedStore {
  public:
-  /// It keeps `cache_bytes` of the indexes, since the search for a cut reads what the merge reads
-  /// next, and each tie of two long keys reads both.
+  /// Caches `cache_bytes` of index packets, since the search for a cut reads what the merge reads
+  /// next, and each tie of two long keys reads both keys.
   explicit SharedStore(u64 cache_bytes);
 
   /// Adds the runs of one task after those so far.
@@ -39,7 +40,7 @@ class SharedStore {
     std::weak_ptr<const File> file;
   };
 
-  /// As a PacketSource, it is the index.
+  /// The data file and the index file of one task. As a PacketSource, it reads the index.
   struct TaskFiles final : PacketSource {
     TaskFiles(SharedStore& owner, u32 number, std::string data_path, std::string index_path)
         : store(owner),
@@ -64,7 +65,7 @@ class SharedStore {
   std::deque<TaskFiles> tasks_;
   std::vector<SharedRun> runs_;
   std::mutex mutex_;
-  std::deque<std::shared_ptr<const File>> kept_;  // Those that were opened last.
+  std::deque<std::shared_ptr<const File>> kept_;  // The most recently opened files.
 };
 
 }  // namespace gpusort

@@ -10,8 +10,9 @@ using Landmarks = std::vector<std::optional<Landmark>>;
 
 struct Cut {
   u64 blocks_before = 0;
-  std::optional<u32> run;  ///< Whose landmark starts with it. None at the ends of all records.
-  Landmarks landmarks;     ///< Of the blocks that start at or before it.
+  /// The run whose landmark starts at the cut. None before the first record or after the last.
+  std::optional<u32> run;
+  Landmarks landmarks;  ///< Each run's last block that starts at or before the cut.
 };
 
 /// The blocks of a run from `first` through `last`, or through its end.
@@ -36,8 +37,8 @@ std::vector<SummaryCursor> summaries_of(std::span<const SharedRun> runs) {
   return cursors;
 }
 
-/// Finds cuts in ascending order. It passes whole groups by the summaries, and reads the indexes
-/// only near each cut.
+/// Finds cuts in ascending order. It skips whole groups of blocks by the runs' summaries, and reads
+/// the indexes only near each cut.
 class CutFinder {
  public:
   CutFinder(std::span<const SharedRun> runs, bool descending)
@@ -60,7 +61,7 @@ class CutFinder {
   }
 
  private:
-  /// Finds the first block that starts after blocks of `bytes` or more.
+  /// Returns the cut at the first block that has at least `bytes` of blocks before it.
   Cut after(u64 bytes) {
     approach(bytes);
     Cut cut;
@@ -86,8 +87,8 @@ class CutFinder {
     return cut;
   }
 
-  /// Passes groups as long as they have at most `bytes` in all, so that each starts before the cut,
-  /// and moves each run's cursor on to its last one.
+  /// Skips groups while their total stays within `bytes`, so that each starts before the cut. Moves
+  /// each run's cursor to the start of its last skipped group.
   void approach(u64 bytes) {
     Landmarks passed(runs_.size());
     for (; !groups_.at_end(); groups_.advance()) {
@@ -112,7 +113,7 @@ class CutFinder {
   const std::span<const SharedRun> runs_;
   const bool descending_;
   CursorHeap<SummaryCursor> groups_;
-  u64 group_bytes_ = 0;  // Of those that it has passed.
+  u64 group_bytes_ = 0;  // The bytes of the groups skipped so far.
   std::vector<IndexCursor> cursors_;
   std::vector<Landmark> next_;  // The number of each cursor's block, and the bytes before it.
   Landmarks last_;
@@ -139,7 +140,7 @@ Slice find_slice(std::span<const SharedRun> runs, u64 index, u64 count, bool des
   Slice slice{begin.blocks_before, end.blocks_before};
   if (slice.begin == slice.end) return slice;
 
-  std::vector<std::size_t> numbers;  // Of each run's excerpt.
+  std::vector<std::size_t> numbers;  // The index of each run's excerpt in `slice.runs`.
   for (u32 run = 0; run < runs.size(); ++run) {
     numbers.push_back(slice.runs.size());
     if (end.run && !end.landmarks[run]) continue;

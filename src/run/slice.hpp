@@ -11,7 +11,8 @@ namespace gpusort {
 
 /// The records between two far-apart cuts, and the blocks that may hold them.
 struct Slice {
-  /// The block that starts with a cut, as a run to show that to a merge which lacks `runs[run]`.
+  /// The block of `runs[run]` that starts at a cut, as a run of its own. It gives the cut to a
+  /// merge that does not include `runs[run]`.
   struct Guide {
     std::size_t run = 0;
     Run block;
@@ -20,8 +21,9 @@ struct Slice {
   /// How many of all blocks start before each cut.
   u64 begin = 0;
   u64 end = 0;
-  std::vector<Run> runs;      ///< An excerpt of each that has such blocks, in their order.
-  std::vector<Guide> guides;  ///< For the cuts that are not the ends of all records.
+  std::vector<Run> runs;  ///< An excerpt of each run that has blocks in the slice, in run order.
+  /// One for each cut, except at the very start and end of the records.
+  std::vector<Guide> guides;
 
   /// Returns `count` of the runs from `first` on, with the guides that they need.
   [[nodiscard]] std::vector<Run> group(std::size_t first, std::size_t count) const;

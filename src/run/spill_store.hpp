@@ -32,7 +32,7 @@ class SpillStore {
   /// For a plan that keeps no run in memory. See DiskTier.
   void adopt(File file) { disk_.adopt(std::move(file)); }
   u64 sync() { return disk_.sync(); }
-  /// From now on it also reads the places in `store`, which must outlive it.
+  /// Lets `read` also take places in `store`, which must outlive this object.
   void attach(SharedStore& store) { shared_ = &store; }
 
   /// What one more byte costs to write: nothing while all runs are expected to stay in memory.

@@ -1,12 +1,13 @@
-// The upper level of a run's index, by which a task finds a cut without reading all of the lower.
-// docs/formats.md describes the format.
+// A run's summary is the upper level of its index. It lets a task find a cut without reading the
+// whole index. docs/formats.md describes the format.
 #pragma once
 
 #include "run/index.hpp"
 
 namespace gpusort {
 
-/// An entry for each group of blocks. It has about as many entries as a group has blocks.
+/// Locates a summary, which has an entry for each group of blocks. A run of n blocks has about
+/// sqrt(n) groups.
 struct Summary {
   u64 offset = 0;
   u64 entries = 0;
@@ -16,7 +17,8 @@ struct Summary {
 struct SharedRun {
   Run run;
   Summary summary;
-  const PacketSource* index = nullptr;  ///< These two are as in Excerpt, once it is opened.
+  /// `index` and `file` are as in Excerpt. SharedStore::add sets them.
+  const PacketSource* index = nullptr;
   u32 file = 0;
 };
 
@@ -38,7 +40,7 @@ class SummaryCursor {
   SummaryCursor(const PacketSource& log, const Summary& summary);
 
   [[nodiscard]] bool at_end() const { return entries_left_ == 0; }
-  /// Of the group's first block.
+  /// The first key of the current group.
   [[nodiscard]] const IndexKey& key() const { return key_; }
   [[nodiscard]] Landmark landmark() const {
     return {block_, bytes_before_, bytes_, index_offset_, key_.head};

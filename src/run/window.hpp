@@ -11,16 +11,17 @@
 
 namespace gpusort {
 
-/// Which of a window's records are its own. Records are numbered through its blocks, run after
-/// run, so that (key, number) orders them as (key, run, position) does.
+/// Which records of a window's blocks belong to the window. Records are numbered through the
+/// blocks, run after run, so that (key, number) orders them as (key, run, position) does.
 struct Cuts {
   std::vector<u32> run_starts;  ///< Each run's first number, then the count of all records.
   std::optional<u32> begin;     ///< The window's first record, unless it is the first window.
   std::optional<u32> end;       ///< The next window's first record, unless it is the last.
-  std::vector<u32> guides;      ///< The runs that are only there to show one of those.
+  std::vector<u32> guides;  ///< The runs that only supply `begin` or `end`. See Excerpt::is_guide.
 };
 
-/// A block that two windows in a row need: its number in the later, and its offset in the earlier.
+/// A block that two consecutive windows need: its index in the later window, and its byte offset in
+/// the earlier one.
 struct SharedBlock {
   std::size_t number = 0;
   u64 earlier_offset = 0;
@@ -29,7 +30,7 @@ struct SharedBlock {
 /// The records between two cuts, and the blocks that may hold them.
 struct Window {
   std::vector<Block> blocks;
-  std::vector<SharedBlock> shared;  ///< With the window before.
+  std::vector<SharedBlock> shared;  ///< The blocks that the previous window had too.
   Volume volume;
   Cuts cuts;
   u64 blocks_passed = 0;        ///< How many of all blocks start at or before its end.
@@ -47,8 +48,8 @@ class WindowCursor {
   /// nothing after the last. `room` must hold the largest block of each run, and one more.
   [[nodiscard]] std::optional<Window> next(const Volume& room, u64 max_blocks);
 
-  /// Starts after the window that had so many `blocks_passed`, and calls `finish` with the places
-  /// of each block that no later window reads.
+  /// Resumes after the window whose `blocks_passed` was `blocks`. Calls `finish` with the places of
+  /// each block that no later window reads.
   void skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish);
 
  private:
@@ -62,7 +63,7 @@ class WindowCursor {
   u64 blocks_passed_ = 0;
   /// Between windows: each run's last block that starts at or before the cut, if it has one.
   std::vector<std::vector<Block>> taken_;
-  std::vector<std::optional<u64>> taken_at_;  // Its offset in the last window.
+  std::vector<std::optional<u64>> taken_at_;  // Each such block's offset in the last window.
   std::optional<u32> cut_run_;                // The run whose last taken block starts with the cut.
 };
 

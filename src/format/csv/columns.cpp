@@ -64,7 +64,8 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
   throw Error(ErrorCode::kInvalidArgument, message);
 }
 
-/// Returns the column's place from 0. A name that only looks as if it had a type loses that.
+/// Returns the column's index, from 0. If the header has a name such as "a:text", the suffix is
+/// part of the name, and `column` is changed to match.
 u32 find_column(const Names& names, u32 width, Column& column) {
   if (!matches(names, column.to_string(), false).empty()) column = {column.to_string()};
   std::vector<u32> found = matches(names, column.name, false);

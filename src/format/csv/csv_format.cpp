@@ -78,7 +78,7 @@ class CsvPreamble final : public Preamble {
     return header;
   }
 
-  /// Looks further than `bytes` if it takes that to see the header.
+  /// Detects the dialect from the first `bytes`, or from more if the header reaches further.
   [[nodiscard]] CsvDialect sample(Input& input, u64 bytes, const CsvRequest& request,
                                   u64 lines_before) const {
     for (;; bytes *= 2) {
@@ -100,7 +100,8 @@ class CsvPreamble final : public Preamble {
     }
   }
 
-  /// Of the row that follows the whole ones of `sample`. It uses `input` up.
+  /// Whether the row after the whole rows of `sample` has a quote that never closes. Consumes
+  /// `input`.
   static bool is_quote_unclosed_after(const CsvSample& sample, Input& input) {
     u64 seen = sample.rows().empty() ? 0 : sample.bytes_through(sample.rows().back());
     return never_ends(sample.format(), {}, [&] {

@@ -58,8 +58,7 @@ CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
   }
 }
 
-/// How well a delimiter explains the file. The better is the greater, and the default is not at
-/// all.
+/// How well a delimiter explains the file. Greater is better, and the default value means no fit.
 struct Merit {
   bool has_the_names = false;
   double fitting_rows = 0;  ///< The share that has as many cells as the header.
@@ -112,7 +111,7 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
   std::optional<CsvDialect> best;
   Merit best_merit;
   std::optional<char> rival;
-  std::optional<CsvDialect> unfinished;  // One in which not even the first row ends.
+  std::optional<CsvDialect> unfinished;  // A dialect in which not even the first row ends.
   for (const char delimiter : kDelimiters) {
     if (as_text(text).find(delimiter) == std::string_view::npos) continue;
     CsvDialect dialect = read_with(text, is_whole, delimiter, request);

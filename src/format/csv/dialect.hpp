@@ -15,9 +15,10 @@ struct CsvRequest {
   std::vector<Column> columns;  ///< None means all.
   std::optional<char> delimiter;
   std::optional<char> decimal_mark;
-  /// The rows on top, of which the last has the names. By default they are looked for.
+  /// The number of header rows, of which the last has the names. Detected if not set.
   std::optional<u64> header_rows;
-  std::optional<RecordFormat> format;  ///< These two, if another file has settled them.
+  /// `format` and `names` are set if an earlier input has settled them.
+  std::optional<RecordFormat> format;
   std::vector<std::string> names;
 };
 
@@ -31,8 +32,9 @@ struct CsvPrologue {
 
 struct CsvDialect {
   CsvSample sample;
-  std::optional<std::size_t> header;        ///< Among the sample's rows.
-  std::optional<std::size_t> rival_header;  ///< Set if it may as well be the first row or this.
+  std::optional<std::size_t> header;  ///< An index into the sample's rows.
+  /// Set if the header could equally be the first row or this one.
+  std::optional<std::size_t> rival_header;
   bool has_row_names =
       false;  ///< Whether each row starts with a cell that the header has no name for.
 
@@ -52,7 +54,8 @@ struct CsvDialect {
   }
 };
 
-/// How the rows end in a file that starts with `text`, which may be too little to detect more.
+/// Guesses the line end of a file that starts with `text`, which may be too short for
+/// `detect_dialect`.
 [[nodiscard]] std::string guess_line_end(Bytes text, std::optional<char> delimiter);
 
 /// `text` follows the prologue. Throws Error, without the file's name, where it is ambiguous.

@@ -24,7 +24,7 @@ std::string complaint(CellFault fault) {
   return "may have the day or the month first; say which with the type date-dmy or date-mdy";
 }
 
-/// A value that fits only the spelling which the column does not have.
+/// The message for a value whose spelling contradicts its column's.
 std::string contradiction(CellFault fault) {
   return fault == CellFault::kDecimalMark
              ? "is not a number with this column's decimal mark; correct it, or check " +

@@ -9,10 +9,10 @@ namespace gpusort {
 namespace {
 
 constexpr std::size_t kMaxTitleRows = 1000;
-/// So many rows under a header are compared with it.
+/// The most rows under a candidate header that are compared with it.
 constexpr std::size_t kComparedRows = 100;
 
-/// A small number is rather a column's place, and a cell that matches it proves nothing.
+/// A small number is more likely a column's position, so a cell that matches it proves nothing.
 bool is_surely_a_name(const Column& column) {
   return column_number(column).value_or(kUnlimited) > kMaxKeys;
 }
@@ -68,7 +68,8 @@ class HeaderFinder {
     }
   }
 
-  /// A title has fewer cells filled than the header, or starts with "#", or a blank line follows.
+  /// Whether the rows above `header` may all be titles. A title has fewer filled cells than the
+  /// header, or starts with "#", or has a blank line somewhere between it and the header.
   [[nodiscard]] bool may_have_titles(std::size_t header) const {
     for (std::size_t row = header; row > 0 && !follows_blank(row); --row) {
       if (rows_[row - 1].filled >= rows_[header].filled && rows_[row - 1].content[0] != '#')
@@ -85,7 +86,8 @@ class HeaderFinder {
     return row.width < sample_.usual_width() || is_sparse(row);
   }
 
-  /// A header may lack its first name, over the names of the rows.
+  /// Whether a row is at most half full. A full-width row with one empty cell is exempt, since a
+  /// header may have no name over a column of row names.
   [[nodiscard]] bool is_sparse(const SampleRow& row) const {
     const bool lacks_one = row.filled + 1 == row.width && row.width == sample_.usual_width();
     return 2 * row.filled <= sample_.usual_width() && !lacks_one;
@@ -138,7 +140,7 @@ class HeaderFinder {
   const CsvSample& sample_;
   const std::vector<SampleRow>& rows_;
   const CsvRequest& request_;
-  const std::size_t last_;  // That could be the header.
+  const std::size_t last_;  // The last row that could be the header.
 };
 
 }  // namespace

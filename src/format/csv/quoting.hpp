@@ -5,7 +5,8 @@
 
 namespace gpusort {
 
-/// The state after a quote. Other bytes do not change it, since a quote looks at the byte before.
+/// The scanner's state. Only a quote changes it: `after_quote` looks at the byte before the quote,
+/// so other bytes need no state.
 enum class Quoting : u8 { kOutside, kInside, kClosed };
 inline constexpr u32 kQuotingStates = 3;
 

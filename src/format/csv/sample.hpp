@@ -19,21 +19,21 @@ struct SampleRow {
   ByteView content;
   u32 number = 0;  ///< From 1, with blank rows counted.
   u32 cells = 0;
-  u32 width = 0;   ///< Its cells, up to the last that is not empty.
-  u32 filled = 0;  ///< Those of them that are not empty.
+  u32 width = 0;   ///< The number of cells up to the last non-empty one.
+  u32 filled = 0;  ///< The number of non-empty cells.
 };
 
 /// The whole rows at the start of a file, as one dialect sees them. Blank ones are left out.
 class CsvSample {
  public:
-  /// `text` ends with the file if `is_whole`. It keeps a copy.
+  /// Copies `text`. `is_whole` says that it reaches the end of the file.
   CsvSample(Bytes text, bool is_whole, const RecordFormat& format);
   CsvSample(CsvSample&&) = default;
   CsvSample& operator=(CsvSample&&) = default;
 
   [[nodiscard]] const RecordFormat& format() const { return format_; }
   [[nodiscard]] const std::vector<SampleRow>& rows() const { return rows_; }
-  /// With the blank ones.
+  /// The number of rows, including blank ones.
   [[nodiscard]] u64 rows_seen() const { return rows_seen_; }
   /// Whether it has all rows of the file, and no quote is left open.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
@@ -52,7 +52,7 @@ class CsvSample {
  private:
   RecordFormat format_;
   u64 size_;
-  u64 fed_bytes_;  // With a last terminator, if the file ends here.
+  u64 fed_bytes_;  // `size_`, plus an added terminator if the file ends here.
   std::vector<u8> text_;
   std::vector<SampleRow> rows_;
   u64 rows_seen_ = 0;

@@ -80,14 +80,14 @@ CellField Spellings::settle(u32 column, Column::Type type) {
     const Votes& others = of_all_columns().*question;
     return others.first == 0 || others.second == 0 ? others.winner() : std::nullopt;
   };
-  // Who separates cells by commas writes decimal points.
+  // A comma-separated file most likely has decimal points.
   const bool has_commas = dialect_.sample.format().delimiter == ',';
   field.decimal_mark =
       decimal_mark_ ? (*decimal_mark_ == ',' ? Reading::kSecond : Reading::kFirst)
                     : vote(&Evidence::marks)
                           .value_or(has_commas ? Reading::kFirstIfBoth : Reading::kUnsettled);
-  if (!decimal_mark_ &&
-      type == Column::Type::kAuto) {  // Or the other mark would silently make text.
+  if (!decimal_mark_ && type == Column::Type::kAuto) {
+    // Accept both marks, or numbers with the other would silently sort as text.
     if (field.decimal_mark == Reading::kFirst) field.decimal_mark = Reading::kFirstIfBoth;
     if (field.decimal_mark == Reading::kSecond) field.decimal_mark = Reading::kSecondIfBoth;
     if (own.marks.first > 0 && own.marks.second > 0) field.decimal_mark = Reading::kUnsettled;

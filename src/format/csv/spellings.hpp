@@ -7,11 +7,12 @@
 
 namespace gpusort {
 
-/// Settles from a sample how a column spells its numbers and dates. What it cannot settle it leaves
-/// to each value, so that one which could be read in two ways is an error.
+/// Detects from a sample how a column spells its numbers and dates. If the sample does not tell,
+/// each value decides for itself, and a value that could be read in two ways is an error.
 class Spellings {
  public:
-  /// `is_all` says that the sample has all rows. Then a doubt that changes no order is no error.
+  /// `is_all` says that the sample has all rows. Then an ambiguity that does not affect the order
+  /// is not an error.
   Spellings(const CsvDialect& dialect, std::optional<char> decimal_mark, bool is_all)
       : dialect_(dialect), decimal_mark_(decimal_mark), is_all_(is_all) {}
 

@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned kLineModifiers =
     Modifier::kLineKey | Modifier::kCount | Modifier::kTerminator | Modifier::kFields;
 
-/// Counts from 0 what `position` counts from 1.
+/// Converts `position`, which counts from 1, to a TextPlace, which counts from 0.
 TextPlace place_of(const LineKey::Position& position, u64 offset) {
   if (position.field == 0) throw_invalid_argument("the fields of a key count from 1");
   const auto clamped = [](u64 value) {

@@ -26,7 +26,7 @@ void require(bool is_sound) {
 
 u64 text_start(u8 version) { return kSizeAt + (version == 1 ? 2 : 4); }
 
-/// Multiplies sizes within a row, which keeps them small.
+/// Returns `a * b`. Throws if that is over the limit for a row, which also rules out overflow.
 u64 within_row(u64 a, u64 b) {
   if (a > kMaxFixedRecordBytes || b > kMaxFixedRecordBytes || a * b > kMaxFixedRecordBytes) {
     refuse("a row of the array is over the limit of 16 MiB");
@@ -69,7 +69,7 @@ void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 
 }
 
 /// Appends the fields of `count` values of `dtype` from `offset` on, and returns their size.
-/// `named` has only their name.
+/// `named` supplies only the name and its levels.
 u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Field& named,
                u64 offset, u64 count) {
   if (dtype.kind == Kind::kText) {
@@ -103,7 +103,8 @@ u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Fie
   return total;
 }
 
-/// What `--by` has spelled as a type is part of the name, since the dtype gives the type.
+/// The dtype gives a field's type, so a suffix that Column::parse took as a type is part of the
+/// name.
 std::string field_name_of(const Column& column) {
   return Column{column.name, column.type}.to_string();
 }

@@ -11,7 +11,7 @@
 namespace gpusort {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
-/// So much of a file tells the size of its header.
+/// The number of leading bytes that give the size of the header.
 inline constexpr u64 kNpyLeadBytes = 12;
 
 /// Each function throws Error, without the file's name, for a file that it cannot sort.
@@ -24,17 +24,18 @@ class NpyHeader {
 
   [[nodiscard]] u64 rows() const { return rows_; }
   [[nodiscard]] u64 row_bytes() const { return item_bytes_ * columns_.value_or(1); }
-  /// Whether the two differ in nothing but their rows.
+  /// Whether the two headers differ only in their number of rows.
   [[nodiscard]] bool has_rows_like(const NpyHeader& other) const;
 
   /// Returns the schema that sorts by `columns`, or by all if there are none.
   [[nodiscard]] Schema compile(const std::vector<Column>& columns) const;
 
-  /// Whether one of `columns` is also the start of a field's name that has a dot in it, and leaves
-  /// that field out. Release 0.1.0 took such a field into the key.
+  /// Whether one of `columns`, such as "a", leaves out a field with a dot in its own name, such as
+  /// "a.b". Folders written by release 0.1.0 have that field in the key: see
+  /// Preamble::key_revision.
   [[nodiscard]] bool has_dotted_namesake(const std::vector<Column>& columns) const;
 
-  /// Makes the header longer, if it has to be to state any number of rows.
+  /// Pads the header, if need be, so that it has room for any row count.
   void make_room();
   /// The same header for another number of rows, for which it must have room.
   [[nodiscard]] std::vector<u8> with_rows(u64 rows) const;

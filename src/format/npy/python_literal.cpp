@@ -51,8 +51,7 @@ class Parser {
         std::from_chars(rest_.data(), rest_.data() + rest_.size(), value.number);
     if (failure != std::errc{}) return false;
     rest_.remove_prefix(end - rest_.data());
-    if (rest_.starts_with('L'))
-      rest_.remove_prefix(1);  // From Python 2, as is the u before a text.
+    if (rest_.starts_with('L')) rest_.remove_prefix(1);  // Python 2 writes 1L, and u'text'.
     value.kind = Kind::kNumber;
     return true;
   }
