@@ -1,4 +1,4 @@
-// One sort of files, shared among tasks on any machines that have the same file system.
+// One sort of files, shared among tasks on any machines that share a file system.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,12 @@
 
 namespace gpusort {
 
-/// Each task makes one of these with the same arguments, and calls one step. All tasks of a step
-/// must have ended before the next step begins. The options may differ, but for `set_verify`.
+/// Each task constructs a ClusterSort with the same arguments, and calls one step. All tasks of a
+/// step must have ended before the next step begins. Options may differ between tasks, except
+/// `set_verify`.
 ///
-/// A step may be repeated, or run twice at once. One that finds its work done returns at once, with
-/// counts of 0. Every function throws gpusort::Error when it fails, and is thread-safe.
+/// A step may be repeated, or run twice at once. A step that finds its work done returns at once,
+/// with counts of 0. Every function throws gpusort::Error when it fails, and is thread-safe.
 class GPUSORT_API ClusterSort {
  public:
   /// One of a step's tasks, counted from 0.
@@ -29,19 +30,20 @@ class GPUSORT_API ClusterSort {
   };
 
   struct StepStatus {
-    std::uint64_t count = 0;  ///< Of its parts, or 0 if that is still open or no longer matters.
-    std::vector<std::uint64_t> missing;  ///< Those that are still to do.
+    /// The number of parts in the step, or 0 if that is not yet decided or no longer matters.
+    std::uint64_t count = 0;
+    std::vector<std::uint64_t> missing;  ///< The indexes of the parts that are still to do.
   };
 
   struct Status {
     bool is_finished = false;
-    std::uint64_t input_bytes = 0;  ///< As they are stored.
+    std::uint64_t input_bytes = 0;  ///< The size of the input files, as stored.
     StepStatus runs;
     StepStatus merge;
   };
 
   /// The inputs must be files. `output` is a file or, if it ends in a slash, a folder for the files
-  /// part-00000, part-00001 and so on, each with the header. The layout may have no limit.
+  /// part-00000, part-00001 and so on, each with the header. The layout must not have a limit.
   ClusterSort(std::vector<std::string> inputs, std::string output, Layout layout,
               std::string work_dir)
       : inputs_(std::move(inputs)),
@@ -51,15 +53,16 @@ class GPUSORT_API ClusterSort {
 
   /// Sorts a share of the inputs into runs in the work folder.
   Stats form_runs(Part part, const Options& options = {}) const;
-  /// Writes a slice of the result. Its parts need not be as many as those of the runs.
+  /// Writes a slice of the result. `part.count` may differ from that of `form_runs`.
   Stats merge_slice(Part part, const Options& options = {}) const;
-  /// Checks that the slices meet, makes them the output, and frees the work folder's space.
-  /// The counts that it returns are those of all tasks together.
+  /// Checks that the slices have no gaps or overlaps, publishes them as the output, and frees the
+  /// work folder's space. The counts that it returns are those of all tasks together.
   Stats finish(const Options& options = {}) const;
 
-  /// These two write nothing.
+  /// Reports which parts are still to do. Writes nothing.
   [[nodiscard]] Status status(const Options& options = {}) const;
-  /// For so many `parts` of the runs. The memory is that of one task.
+  /// Forecasts a sort whose runs are formed by `parts` tasks. Writes nothing. The memory figures
+  /// are those of one task.
   [[nodiscard]] Forecast forecast(std::uint64_t parts, const Options& options = {}) const;
 
  private:

@@ -9,18 +9,18 @@ namespace gpusort {
 
 /// A key of a CSV row or of a NumPy array.
 ///
-/// In CSV, empty cells come last in both directions. So do NA, N/A, NaN and null, unless the type
-/// is one of text. Any other value that is not of a stated type is an error.
+/// In CSV, empty cells come last in both directions. So do NA, N/A, NaN and null, unless the column
+/// has a text type. Any other value that is not of a stated type is an error.
 struct GPUSORT_API Column {
   enum class Type {
     kAuto,     ///< Numbers by value, then text. A column of dates orders as `kDate`.
     kText,     ///< The bytes of the unquoted value.
-    kNoCase,   ///< The same with ASCII case folded.
-    kNatural,  ///< The same with numbers by value, so that f9 comes before f10.
+    kNoCase,   ///< As `kText`, with ASCII case folded.
+    kNatural,  ///< As `kText`, with numbers by value, so that f9 comes before f10.
     kNumber,   ///< Exact at any length.
     kDate,     ///< With an optional time and offset.
-    kDateDmy,  ///< The same, where 03/02/2024 is in February.
-    kDateMdy,  ///< The same, where it is in March.
+    kDateDmy,  ///< As `kDate`, where 03/02/2024 is in February.
+    kDateMdy,  ///< As `kDate`, where 03/02/2024 is in March.
   };
 
   /// A header's or a field's name, or a number: from 1 in CSV, and as NumPy counts in an array.
@@ -28,8 +28,8 @@ struct GPUSORT_API Column {
   Type type = Type::kAuto;
   bool descending = false;
 
-  /// Reads "COLUMN[:TYPE][:desc]", such as "price:number:desc". A suffix that is no type is part of
-  /// the name.
+  /// Reads "COLUMN[:TYPE][:desc]", such as "price:number:desc". A suffix that is not a type is part
+  /// of the name.
   static Column parse(std::string_view text);
   /// The text that `parse` reads.
   [[nodiscard]] std::string to_string() const;

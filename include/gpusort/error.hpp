@@ -26,16 +26,16 @@ enum class ErrorCode {
 class GPUSORT_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message);
-  /// The message is the two with "; " between them.
+  /// The message is `cause`, "; " and `remedy`.
   Error(ErrorCode code, const std::string& cause, const std::string& remedy);
 
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
-  /// The first setting that the message names, which is the one to change if any is.
+  /// The first setting that the message names. If changing a setting can help, it is this one.
   [[nodiscard]] Setting setting() const noexcept;
 
   /// `what()`, with its settings spelled for another front end.
   [[nodiscard]] std::string message(SettingSpeller spell) const;
-  /// The same without the remedy, if that was given apart.
+  /// `message(spell)` without the remedy, if the constructor was given that separately.
   [[nodiscard]] std::string cause(SettingSpeller spell = spell_for_cpp) const;
 
  private:

@@ -14,8 +14,8 @@
 
 namespace gpusort {
 
-/// Sorts `inputs` into `output`, which may be one of them. A regular file takes the result whole
-/// or not at all.
+/// Sorts `inputs` into `output`, which may be one of them. If `output` is a regular file, it gets
+/// the whole result or stays as it was.
 GPUSORT_API Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                              const Layout& layout, const Options& options = {});
 
@@ -31,22 +31,22 @@ GPUSORT_API Stats merge_files(const std::vector<std::string>& inputs, const std:
                                                   const std::string& output, const Layout& layout,
                                                   const Options& options = {});
 
-/// The same for `merge_files`.
+/// As `forecast_files`, for `merge_files`.
 [[nodiscard]] GPUSORT_API Forecast forecast_merge_files(const std::vector<std::string>& inputs,
                                                         const std::string& output,
                                                         const Layout& layout,
                                                         const Options& options = {});
 
-/// For a program that is about to end on a signal, from a thread and not from a handler. Temporary
-/// files have no names, but for moments and on file systems such as NFS. This removes those names,
-/// and makes each sort wait for ever that would need another. It first lets the copy of a result
-/// over an old output finish, if one is under way.
+/// Cleans up for a program that is about to exit on a signal. Call it from a thread, not from a
+/// signal handler. Temporary files have names only briefly, or on file systems such as NFS. This
+/// removes those names, and any sort that needs a new one then blocks forever. If a result is being
+/// copied over an old output, this first waits for the copy to finish.
 GPUSORT_API void abandon_temporary_files();
 
 /// The first record that is out of order.
 struct Disorder {
-  std::uint64_t record = 0;         ///< Counted from 1, with the lines of a header.
-  std::uint64_t offset = 0;         ///< Of its first byte in the file.
+  std::uint64_t record = 0;         ///< Counted from 1, including header lines.
+  std::uint64_t offset = 0;         ///< The file offset of its first byte.
   std::optional<std::string> line;  ///< Its text without the terminator, if it is a line.
 };
 

@@ -1,7 +1,7 @@
 /* The C API. It mirrors the C++ one, whose headers say more about each call.
  *
  * A function that returns a status has changed none of its outputs unless that is GPUSORT_OK.
- * A null handle is an error, but for the functions that destroy one. Texts end in NUL. */
+ * A null handle is an error, except in the destroy functions. Strings end in NUL. */
 #ifndef GPUSORT_GPUSORT_H
 #define GPUSORT_GPUSORT_H
 
@@ -71,11 +71,12 @@ typedef enum gpusort_layout_setting {
   GPUSORT_VERBATIM
 } gpusort_layout_setting;
 
-/* `record_size` counts only for GPUSORT_FORMAT_FIXED. */
+/* `record_size` is used only for GPUSORT_FORMAT_FIXED. */
 GPUSORT_API gpusort_status gpusort_layout_create(gpusort_format format, uint64_t record_size,
                                                  gpusort_layout** layout);
 GPUSORT_API void gpusort_layout_destroy(gpusort_layout* layout);
-/* As the program spells it for that format: "8:f32:desc", "2,2n" for lines, or "price:number". */
+/* `key` is spelled as gpusort-ext spells it for the layout's format: "8:f32:desc" for fixed-size
+ * records, "2,2n" for lines, or "price:number" for a column. */
 GPUSORT_API gpusort_status gpusort_layout_add_key(gpusort_layout* layout, const char* key);
 GPUSORT_API gpusort_status gpusort_layout_add_header_prefix(gpusort_layout* layout,
                                                             const char* prefix);
@@ -111,7 +112,7 @@ typedef enum gpusort_option {
 
 typedef enum gpusort_phase { GPUSORT_READING, GPUSORT_MERGING, GPUSORT_WRITING } gpusort_phase;
 
-/* `total_bytes` is 0 if it is not known. Returning other than 0 cancels the sort. */
+/* `total_bytes` is 0 if it is not known. A nonzero return value cancels the sort. */
 typedef int (*gpusort_progress_callback)(void* context, gpusort_phase phase, uint64_t bytes,
                                          uint64_t total_bytes);
 typedef void (*gpusort_note_callback)(void* context, const char* note);
@@ -158,7 +159,7 @@ GPUSORT_API gpusort_status gpusort_merge_files(const char* const* inputs, size_t
 GPUSORT_API gpusort_status gpusort_check_file(const char* input, const gpusort_layout* layout,
                                               const gpusort_options* options, uint64_t* disorder);
 
-/* One task of a gpusort::ClusterSort. `part` and `parts` do not count for the last step. */
+/* One task of a gpusort::ClusterSort. `part` and `parts` are ignored for the last step. */
 typedef enum gpusort_step {
   GPUSORT_STEP_RUNS,
   GPUSORT_STEP_MERGE,
@@ -175,7 +176,7 @@ GPUSORT_API gpusort_status gpusort_run_step(const char* const* inputs, size_t in
 
 typedef struct gpusort_sorter gpusort_sorter;
 
-/* It has no bytes after the last. */
+/* Pulled records. `bytes` is 0 at the end of the result. */
 typedef struct gpusort_batch {
   const void* data;
   size_t bytes;

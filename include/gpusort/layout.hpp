@@ -21,9 +21,9 @@ class Layout {
  public:
   enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue };
 
-  /// The first that fits: `npy()` if the input is such a file; `csv()` if there is a Column;
-  /// `lines()` if a modifier only makes sense for those; `sort_benchmark()` if the first 64 KiB
-  /// look binary; `lines()`.
+  /// Detects the format. The first match wins: `npy()` if the input is such a file; `csv()` if
+  /// there is a Column; `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if
+  /// the first 64 KiB look binary; `lines()`.
   static Layout automatic() { return {Format::kAuto, 0}; }
   /// Records of 1 byte to 16 MiB. Without `by`, the whole record is the key.
   static Layout fixed(std::uint64_t record_size) { return {Format::kFixed, record_size}; }
@@ -43,8 +43,8 @@ class Layout {
   static Layout npy() { return {Format::kNpy, 0}; }
 
   /// For a Sorter: the caller's own keys, in `memcmp` order with the shorter first, and values.
-  /// Both have any length. As bytes, a record is their two sizes in 4 little-endian bytes each,
-  /// then both.
+  /// Both may have any length. A key-value record is stored as the key's size and the value's size
+  /// (4 little-endian bytes each), then the key, then the value.
   static Layout key_value() { return {Format::kKeyValue, 0}; }
 
   /// Adds a key of CSV or of a NumPy array.
@@ -75,32 +75,34 @@ class Layout {
   [[nodiscard]] Layout unique(bool on = true) const { return with(&Layout::unique_, on); }
   /// As `unique`, for lines, with each key's count in front as `uniq -c` prints it.
   [[nodiscard]] Layout count(bool on = true) const { return with(&Layout::count_, on); }
-  /// Keeps only the first so many records of the result. A header is not counted.
+  /// Keeps only the first `records` records of the result. A header is not counted.
   [[nodiscard]] Layout limit(std::uint64_t records) const { return with(&Layout::limit_, records); }
 
-  /// Copies the first input's first bytes to the output, and skips them in other inputs.
+  /// Copies the first `bytes` bytes of the first input to the output, and skips as many in other
+  /// inputs.
   [[nodiscard]] Layout header_bytes(std::uint64_t bytes) const {
     return with(&Layout::header_bytes_, bytes);
   }
-  /// The same for the first so many lines. In CSV the last of them has the names, and with 0 the
-  /// first row is data.
+  /// As `header_bytes`, for the first `lines` lines. In CSV the last header line holds the column
+  /// names, and with 0 the first row is data.
   [[nodiscard]] Layout header_lines(std::uint64_t lines) const {
     return with(&Layout::header_lines_, lines);
   }
-  /// The same for leading lines that start with `text`, or with that of an earlier call.
+  /// As `header_bytes`, for leading lines that start with `text`. Each call adds a prefix.
   [[nodiscard]] Layout header_prefix(const std::string& text) const {
     return adding(&Layout::header_prefixes_, text);
   }
 
-  /// For files. By default their content tells.
+  /// The compression of input files. By default it is detected from their content.
   [[nodiscard]] Layout input_compression(Compression format) const {
     return with(&Layout::input_compression_, format);
   }
-  /// For files. By default a name that ends in ".zst" or ".gz" tells. gzip is written as BGZF.
+  /// The compression of the output file. By default a name that ends in ".zst" or ".gz" selects it.
+  /// gzip is written as BGZF.
   [[nodiscard]] Layout output_compression(Compression format) const {
     return with(&Layout::output_compression_, format);
   }
-  /// From 1 to 19 for zstd, where the default is 3, and to 12 for gzip, where it is 6.
+  /// 1 to 19 for zstd (default 3), and 1 to 12 for gzip (default 6).
   [[nodiscard]] Layout compression_level(int level) const {
     return with(&Layout::compression_level_, level);
   }

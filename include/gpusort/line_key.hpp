@@ -22,7 +22,7 @@ struct GPUSORT_API LineKey {
     kRandom,          ///< -R: shuffled, with equal keys together.
   };
 
-  /// The bytes that count, for text, versions and shuffles.
+  /// Which bytes are compared, under `kText`, `kVersion` and `kRandom`.
   enum class Keep {
     kAll,
     kDictionary,  ///< -d: blanks, ASCII letters and digits.
@@ -30,9 +30,10 @@ struct GPUSORT_API LineKey {
   };
 
   struct Position {
-    std::uint64_t field = 1;      ///< From 1.
-    std::uint64_t character = 0;  ///< From 1. With 0, the field's first or last.
-    bool skip_blanks = false;     ///< Count characters from the field's first that is not blank.
+    std::uint64_t field = 1;  ///< From 1.
+    /// From 1. 0 means the field's first character in `start`, and its last in `end`.
+    std::uint64_t character = 0;
+    bool skip_blanks = false;  ///< Skip the field's leading blanks before counting.
   };
 
   Position start = {};

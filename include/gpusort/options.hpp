@@ -25,8 +25,8 @@ enum class IoChoice {
 };
 
 enum class SpillCompression {
-  kAuto,  ///< Block by block, while that is measured to be faster than writing them raw.
-  kZstd,  ///< Every block that it shrinks.
+  kAuto,  ///< Compresses blocks while that measures faster than writing them raw.
+  kZstd,  ///< Compresses every block that zstd makes smaller.
   kNone,
 };
 
@@ -54,7 +54,7 @@ class Options {
   /// is free, and less while other sorts run with this default. An integrated GPU shares the
   /// host's default.
   Options& set_gpu_memory(std::uint64_t bytes) { return set(gpu_memory_, bytes); }
-  /// Default: what the affinity mask and the cgroup allow.
+  /// The number of host threads. Default: what the affinity mask and the cgroup allow.
   Options& set_threads(unsigned threads) { return set(threads_, threads); }
   Options& set_backend(BackendChoice backend) { return set(backend_, backend); }
   Options& set_io(IoChoice io) { return set(io_, io); }
@@ -66,15 +66,15 @@ class Options {
   Options& set_staging(StagingChoice staging) { return set(staging_, staging); }
   /// Caps reads, batches and windows, down to one record, for tests and tuning.
   Options& set_run_size(std::uint64_t bytes) { return set(run_size_, bytes); }
-  /// The size to plan for where the input's is unknown. A wrong one costs only time.
+  /// The input size to plan for when the real size is unknown. A wrong value costs only time.
   Options& set_input_size(std::uint64_t bytes) { return set(input_size_, bytes); }
-  /// Whether the output is synced before it takes its name. Default: yes.
+  /// Whether the output is synced before it is renamed into place. Default: yes.
   Options& set_sync(bool sync) { return set(sync_, sync); }
   /// Also checks, on the host, the output's order and that it holds the input's records.
   Options& set_verify(bool verify) { return set(verify_, verify); }
 
-  /// For `sort_files`: keeps the runs and checkpoints in `folder`, so that the same call goes on
-  /// where an earlier one was stopped. The inputs must be files.
+  /// For `sort_files`: keeps the runs and checkpoints in `folder`, so that repeating the call
+  /// resumes an interrupted sort. The inputs must be files.
   Options& set_resume_dir(std::string folder) { return set(resume_dir_, std::move(folder)); }
 
   /// Adds a folder to spill to. Default: `TMPDIR`; else the output's folder if that is on a disk;
@@ -84,8 +84,8 @@ class Options {
     return *this;
   }
 
-  /// Adds a worker on the GPU of that CUDA number. Batches and windows are dealt to the workers in
-  /// turns. Default: one, on the calling thread's current GPU, or else on 0.
+  /// Adds a worker on CUDA device `device`. Batches and windows go to the workers round-robin.
+  /// Default: one worker, on the calling thread's current GPU, or else on device 0.
   Options& add_device(int device) {
     devices_.push_back(device);
     return *this;
@@ -99,8 +99,8 @@ class Options {
   Options& on_note(NoteCallback callback) {
     return set(note_, callback ? std::move(callback) : Options().note_);
   }
-  /// Called with a line about a likely mistake, such as a numeric key that meets exponents.
-  /// Without it, nothing is looked for.
+  /// Called with a line about a likely mistake, such as a numeric key that meets exponents. Without
+  /// this callback, the checks for such mistakes are skipped.
   Options& on_advice(NoteCallback callback) { return set(advice_, std::move(callback)); }
 
   /// How notes and advice name settings. For errors, see `Error::message`.

@@ -42,7 +42,7 @@ enum class Setting {
   kLimit,
 };
 
-/// Returns the words for a setting, and for giving it `value` unless that is empty.
+/// Returns how a message names `setting`, or how it says to set it to a non-empty `value`.
 using SettingSpeller = std::string (*)(Setting setting, std::string_view value);
 
 /// The spelling of the C++ API, and the default.

@@ -18,13 +18,14 @@ namespace gpusort {
 struct RecordFormat;
 
 struct Record {
-  std::span<const std::byte> bytes;  ///< All of it, with any line end.
-  std::span<const std::byte> key;    ///< These two are empty but for `Layout::key_value`.
+  std::span<const std::byte> bytes;  ///< The whole record, with any line end.
+  /// `key` and `value` are empty except under `Layout::key_value`.
+  std::span<const std::byte> key;
   std::span<const std::byte> value;
 };
 
-/// Whole records in order, or a header, which has none. It is borrowed from its Sorter until that
-/// is next pulled from or is destroyed.
+/// Whole records in sorted order, or a header, for which `records()` is 0. The bytes belong to the
+/// Sorter, and stay valid until its next pull or its destruction.
 class GPUSORT_API SortedBatch {
  public:
   class Iterator {
@@ -70,7 +71,7 @@ class GPUSORT_API SortedBatch {
   std::size_t records_;
 };
 
-/// What `Sorter::pull_device` has written. It has no bytes after the last.
+/// What `Sorter::pull_device` has written. `bytes` is 0 at the end of the result.
 struct DeviceBatch {
   std::size_t bytes = 0;
   std::size_t records = 0;
@@ -79,21 +80,21 @@ struct DeviceBatch {
 /// Sorts any amount of records within a memory budget, and spills to disk only when that is used
 /// up.
 ///
-/// Any thread may call any function. Calls take turns, so a push waits while the sort catches up.
-/// Each throws Error when it fails. A call that is refused for its own arguments or timing has
-/// changed nothing; after any other failure, every call throws that again.
+/// Any thread may call any function. Calls are serialised, so a push waits while the sort catches
+/// up. Each throws Error when it fails. A call that is refused for its own arguments or timing has
+/// changed nothing; after any other failure, every later call throws the same error.
 class GPUSORT_API Sorter {
  public:
-  /// For every layout but `npy` and `automatic`, which describe files. It starts no GPU and no
-  /// thread, and takes no memory, before records come.
+  /// Accepts every layout except `npy` and `automatic`, which describe files. It starts no GPU and
+  /// no thread, and takes no memory, before records come.
   explicit Sorter(const Layout& layout, const Options& options = {});
   Sorter(Sorter&& other) noexcept;
   Sorter& operator=(Sorter&& other) noexcept;
   /// Cancels what is left to do. No other call may be running.
   ~Sorter();
 
-  /// Copies whole records, of which a last line may lack its end. A header comes in the first push.
-  /// Equal keys keep the order in which their pushes took their turns.
+  /// Copies whole records. The last line may lack its terminator. A header must come in the first
+  /// push. Equal keys keep the order in which their pushes were serialised.
   void push(std::span<const std::byte> records);
   void push(std::string_view records) { push(std::as_bytes(std::span(records))); }
   /// For `Layout::key_value`.
@@ -110,8 +111,9 @@ class GPUSORT_API Sorter {
   /// Returns the next records, or nothing after the last. Together, the batches' bytes are what
   /// `sort_files` would write.
   [[nodiscard]] std::optional<SortedBatch> pull();
-  /// Writes as many next records as fit to GPU memory, once the work on `stream` so far is done.
-  /// They are there when it returns. A sorter is pulled from in one of these two ways only.
+  /// Writes as many of the next records as fit to GPU memory, after the work already queued on
+  /// `stream`. The copy is complete when the call returns. Do not mix `pull` and `pull_device` on
+  /// one Sorter.
   [[nodiscard]] DeviceBatch pull_device(void* target, std::size_t capacity, void* stream = nullptr);
 
   /// Makes running and later calls throw `kCancelled`, and frees all threads, files and memory but
@@ -119,7 +121,7 @@ class GPUSORT_API Sorter {
   /// called from one.
   void cancel() noexcept;
 
-  /// After `finish`. The times and the counts of the output are whole after the last pull.
+  /// Call it after `finish`. The times and the output counts are final after the last pull.
   [[nodiscard]] Stats stats() const;
 
  private:

@@ -14,7 +14,7 @@ namespace gpusort {
 struct StageTiming {
   std::string name;
   double busy_seconds = 0;        ///< With at least one operation in flight.
-  double waiting_seconds = 0;     ///< With none.
+  double waiting_seconds = 0;     ///< With no operation in flight.
   double overlapped_seconds = 0;  ///< Busy while another stage was too.
 };
 
@@ -39,12 +39,13 @@ struct Stats {
   std::uint64_t spill_bytes_written = 0;
   std::uint64_t spill_bytes_read = 0;
   std::uint64_t peak_host_bytes = 0;
-  std::uint64_t peak_gpu_bytes = 0;  ///< On the fullest GPU.
+  std::uint64_t peak_gpu_bytes = 0;  ///< On the GPU with the highest peak.
   double seconds = 0;
   std::vector<StageTiming> stages;
   std::vector<Timing> phases;
   std::string bottleneck;  ///< The stage that was busy longest.
-  /// The batches and windows that each worker took. A sort has one for each GPU that was named.
+  /// The batches and windows that each worker took. A sort has one worker for each GPU that was
+  /// named.
   std::vector<std::uint64_t> worker_batches;
 };
 
@@ -61,12 +62,12 @@ struct Forecast {
   std::uint64_t block_bytes = 0;
   std::vector<std::string> temp_dirs;
 
-  /// The rest is known only if this is.
+  /// The fields below are valid only if `input_bytes` is set.
   std::optional<std::uint64_t> input_bytes;
   std::uint64_t runs = 0;
   std::uint64_t merge_passes = 0;
   std::uint64_t window_bytes = 0;
-  std::uint64_t run_memory_bytes = 0;  ///< Of the runs, what stays in host memory.
+  std::uint64_t run_memory_bytes = 0;  ///< The bytes of runs that stay in host memory.
   std::uint64_t temp_bytes = 0;        ///< Before any compression.
 };
 

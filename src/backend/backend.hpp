@@ -23,11 +23,11 @@ struct BlockStart {
   u64 offset = 0;
   u32 rank = 0;
   u32 key_size = 0;
-  u64 key_bytes = 0;  ///< Of all encoded keys up to the next start.
+  u64 key_bytes = 0;  ///< The total size of the encoded keys up to the next BlockStart.
   u8 key_head[kKeyHeadBytes];
 };
 
-/// The most that `Batch::block_starts` returns at a time.
+/// The most entries that `Batch::block_starts` returns at a time.
 inline constexpr u32 kMaxBlockStarts = 1024;
 
 /// Whole records in a backend's memory, with their keys. It holds the workspace while it lives.
@@ -40,14 +40,15 @@ class Batch {
   [[nodiscard]] virtual u32 records_in() const = 0;
   [[nodiscard]] virtual u64 bytes_in() const = 0;
 
-  /// The first of them that has a value of the wrong type, if any has.
+  /// The number of the first record that has a value of the wrong type, if any.
   [[nodiscard]] virtual std::optional<u32> bad_record() const = 0;
-  /// Where the record of that number starts in the load. After the last, that is `bytes_in`.
+  /// The offset of `record` in the load. For `records_in()`, it returns `bytes_in()`.
   [[nodiscard]] virtual u64 start_of(u32 record) = 0;
   /// Copies from the load.
   virtual void read_load(u64 offset, MutableBytes target) = 0;
 
-  /// Both drop blank rows, duplicates, and records past the limit, as the schema says.
+  /// `sort` and `merge` both drop blank rows, duplicates, and records past the limit, as the schema
+  /// says.
   virtual void sort() = 0;
   /// For a batch of the blocks of a window: merges what lies between the cuts, and keeps at most
   /// `limit` records.
@@ -56,7 +57,8 @@ class Batch {
   [[nodiscard]] virtual u32 records() const = 0;
   [[nodiscard]] virtual u64 bytes() const = 0;
   [[nodiscard]] virtual u32 blank_rows() const = 0;
-  /// The sum of `hash_record` over the other records that were dropped, if BatchRules asks for it.
+  /// The sum of `hash_record` over the dropped records other than blank rows, if BatchRules asks
+  /// for it.
   [[nodiscard]] virtual u64 dropped_hash() const = 0;
 
   /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.
@@ -66,13 +68,14 @@ class Batch {
   [[nodiscard]] virtual Position position_at(u64 offset) = 0;
 
   /// Cuts the result from `offset`, where a record starts, into blocks of about `block_bytes`.
-  /// Returns the starts of the next few. The last marks only where the one before it ends.
+  /// Returns up to `kMaxBlockStarts` starts. The last entry only marks the end of the block before
+  /// it.
   [[nodiscard]] virtual std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) = 0;
   /// Copies the bytes from `depth` on of the key of the result's `rank`-th record.
   virtual void read_key(u32 rank, u32 depth, MutableBytes target) = 0;
 };
 
-/// What holds for all batches of a sort.
+/// The settings that all batches of a sort share.
 struct BatchRules {
   const Schema& schema;
   const Plan& plan;
@@ -83,11 +86,12 @@ struct BatchRules {
 struct Load {
   const u8* data = nullptr;
   u64 size = 0;
-  u64 max_bytes = kUnlimited;  ///< A batch takes more only to hold one record.
-  u64 first_number = 1;        ///< Of the first record in the whole input, for messages.
-  u64 counted_bytes = 0;       ///< Records that start before this come from a result with counts.
-  /// For key-value records, which can only be found one after the other: some places where one
-  /// starts, in the host's memory, ascending from 0 and `kAnchorSpacing` apart or more.
+  u64 max_bytes = kUnlimited;  ///< A batch exceeds this only if its one record is longer.
+  /// The number of the load's first record within the whole input, for messages.
+  u64 first_number = 1;
+  u64 counted_bytes = 0;  ///< Records that start before this offset have a count in front.
+  /// Known record starts, for key-value records, which can only be parsed sequentially. The offsets
+  /// are in host memory, ascend from 0, and are at least `kAnchorSpacing` apart.
   std::span<const u64> anchors;
 };
 
@@ -111,7 +115,8 @@ class Backend {
 
   [[nodiscard]] virtual const char* name() const = 0;
 
-  /// Host memory that the backend, and each other of its kind, copies to and from at full speed.
+  /// Returns host memory that this backend, and any other of its kind, copies to and from at full
+  /// speed.
   [[nodiscard]] virtual std::unique_ptr<Region> make_staging(u64 bytes, Staging use) = 0;
   /// Memory for loads and the workspace.
   [[nodiscard]] virtual std::unique_ptr<Region> make_region(u64 capacity) = 0;
@@ -126,7 +131,7 @@ class Backend {
                                                     Arena& workspace) = 0;
 };
 
-/// The workspace that batches of `schema` take.
+/// Describes how much workspace batches of `schema` need.
 [[nodiscard]] inline Footprint footprint_of(const Schema& schema) {
   return {!schema.format.is_fixed(), schema.key_spec().encoded_size == KeySpec::kVaries};
 }

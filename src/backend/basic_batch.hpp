@@ -1,4 +1,4 @@
-// A batch, step by step, for either backend.
+// The implementation of Batch that both backends share.
 #pragma once
 
 #include "backend/backend.hpp"
@@ -13,7 +13,8 @@
 
 namespace gpusort {
 
-/// Beyond Executor, `E` has a thread-safe `gather(sorted, offset, target)` that times itself.
+/// Besides meeting Executor, `E` must have a thread-safe `gather(sorted, offset, target)` that
+/// records its own stage times.
 template <Executor E>
 class BasicBatch final : public Batch {
  public:
@@ -94,7 +95,8 @@ class BasicBatch final : public Batch {
   }
 
  private:
-  /// A merge compares keys on one thread each. Only the sort shares out the work on long ones.
+  /// Windows whose records average this size are sorted rather than merged. The merge compares two
+  /// keys on one thread, while the sort spreads a long comparison over many.
   static constexpr u64 kLongRecordBytes = 16 * kKiB;
 
   [[nodiscard]] auto begin_step() {
@@ -111,7 +113,7 @@ class BasicBatch final : public Batch {
            bytes_in_ / records_in() < kLongRecordBytes;
   }
 
-  /// How many records the workspace can take, before keys whose sizes vary.
+  /// How many records the workspace can take, not counting keys of variable size.
   [[nodiscard]] u64 max_records(u64 load_bytes) {
     const Footprint& footprint = rules_.plan.footprint;
     const u32 encoded_size = rules_.schema.key_spec().encoded_size;

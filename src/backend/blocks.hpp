@@ -55,7 +55,8 @@ std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
 
   std::vector<BlockStart> found(count);
   executor.copy_out(found.data(), starts, count * sizeof(BlockStart));
-  // A long record can span several marks. Of the equal starts that they give, keep the last.
+  // A long record can span several multiples of `block_bytes`, which then give equal starts. Keep
+  // the last of them.
   const auto same = [](const BlockStart& a, const BlockStart& b) { return a.rank == b.rank; };
   found.erase(found.begin(), std::unique(found.rbegin(), found.rend(), same).base());
   return found;

@@ -7,7 +7,7 @@
 
 namespace gpusort {
 
-/// Blank rows of CSV come last in `order`, which has all records.
+/// Counts the blank rows of CSV. They sort last in `order`, which must list all records.
 template <class E>
 u32 count_blank_rows(E& executor, const KeyTable& keys, const u32* order) {
   const u32 count = keys.records.count;
@@ -41,11 +41,12 @@ u64* sum_counts(E& executor, const RecordTable& records, const u32* order, u32 c
                       [=] GPUSORT_HD(u64 rank) { return records.count_of(order[rank]); });
 }
 
-/// One thread compares so much of two keys, so that a few long ones still keep all threads busy.
+/// The bytes of two keys that one thread compares, so that a few long keys still keep all threads
+/// busy.
 inline constexpr u32 kComparedBytes = 4096;
 
-/// For keys that tie with the one before in their size and first part: sets `is_first` for those
-/// that differ further on.
+/// Sets `is_first` for each key that matches the previous key in size and in its first
+/// `kComparedBytes`, but differs later.
 template <class E>
 void compare_long_keys(E& executor, const KeyTable& keys, const u32* order, u32 count,
                        u64* is_first) {
@@ -90,7 +91,8 @@ u64* count_distinct_keys(E& executor, const KeyTable& keys, const u32* order, u3
   return is_first;
 }
 
-/// Moves those of `count` values for which `kept_before` grows to the front.
+/// Stream compaction: moves each of the `count` values at which the prefix sum `kept_before` grows
+/// to the front.
 template <class E, class T>
 void keep_firsts(E& executor, T* values, u32 count, const u64* kept_before, u32 kept) {
   const Arena::Scope scope(executor.workspace());
@@ -102,7 +104,8 @@ void keep_firsts(E& executor, T* values, u32 count, const u64* kept_before, u32 
 }
 
 /// Keeps the first record of each key at the front of `order`, and returns how many that is.
-/// `counts_before` is null, or from `sum_counts`, and then goes by the new ranks afterwards.
+/// `counts_before` is null or the result of `sum_counts`, which is compacted to match the new
+/// ranks.
 template <class E>
 u32 drop_duplicates(E& executor, const KeyTable& keys, u32* order, u32 count, u64* counts_before) {
   const Arena::Scope scope(executor.workspace());

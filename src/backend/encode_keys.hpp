@@ -10,8 +10,8 @@
 
 namespace gpusort {
 
-/// Fills in where each key starts, and keeps only the records whose keys leave the workspace
-/// enough to sort them. Throws if not even the first one's does.
+/// Fills in where each key starts, and keeps only the records whose keys leave the workspace enough
+/// room to sort them. Throws if not even the first record's key fits.
 template <class KeyEncoder, class E>
 void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& keys) {
   const KeyTable all = keys;
@@ -62,7 +62,7 @@ void encode_with(E& executor, const BatchRules& rules, const Load& load, KeyTabl
   }
 }
 
-/// Encodes the keys of `records`. Where their sizes vary, it may keep only the first so many.
+/// Encodes the keys of `records`. If key sizes vary, it may keep only a prefix of the records.
 template <class E>
 KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
                      const RecordTable& records) {

@@ -13,7 +13,7 @@ namespace gpusort {
 struct Tiles;
 
 /// Runs steps one after the other in a backend's memory. A step may still be running when its call
-/// returns, but `copy_out` and `finish` wait for all before them.
+/// returns, but `copy_out` and `finish` wait for all earlier steps.
 template <class E>
 concept Executor = requires(E executor, u64* values, u32* order, const KeyTable& keys,
                             const Tiles& tiles, void* memory, u32 size) {
@@ -27,10 +27,10 @@ concept Executor = requires(E executor, u64* values, u32* order, const KeyTable&
   { executor.workspace() } -> std::same_as<Arena&>;
   /// For work that only the host can do. These threads may call `copy_in` and `copy_out`.
   { executor.host_threads() } -> std::same_as<ThreadPool&>;
-  /// What a thread holds while it makes the calls below.
+  /// Returns a guard that a thread must hold while it makes the calls below.
   executor.activate();
   // Also `for_each(count, body, grain)`, which calls `body(i)` for each i below `count` in any
-  // order. Work on fewer than `grain` of them is not worth a host thread.
+  // order. `grain` is the fewest calls that are worth a host thread.
   executor.exclusive_sum(values, size);
   executor.copy_in(memory, memory, size);
   executor.copy_out(memory, memory, size);
@@ -69,7 +69,8 @@ u32 search(E& executor, u32 low, u32 high, Predicate before) {
   return fetch(executor, found);
 }
 
-/// Returns, in the workspace, the sum of `size_of(j)` over j < i, for each i up to `count`.
+/// Returns an exclusive prefix sum in the workspace: the sum of `size_of(j)` over j < i, for each i
+/// up to `count`.
 template <class E, class SizeOf>
 u64* running_sums(E& executor, u64 count, SizeOf size_of, u64 grain = kRecordGrain) {
   u64* sums = executor.workspace().template take<u64>(count + 1);

@@ -16,7 +16,8 @@ struct EndFinder {
 
   QuoteScanner scanner;
   u64 size;
-  const QuotingMap* quoting;  ///< Of all before each chunk. Null unless it is CSV.
+  /// The QuotingMap of all bytes before each chunk. Null except for CSV.
+  const QuotingMap* quoting;
 
   [[nodiscard]] u64 chunks() const { return ceil_div(size, kChunkBytes); }
 
@@ -33,8 +34,8 @@ struct EndFinder {
     });
   }
 
-  /// Calls `visit(at, ends)` for each 64 bytes of a chunk, with a bit for each last byte of a
-  /// record.
+  /// Calls `visit(at, ends)` for each 64 bytes of a chunk, where `ends` has a bit set for the last
+  /// byte of each record.
   template <class Visit>
   GPUSORT_HD void scan(u64 chunk, const Visit& visit) const {
     Quoting state = quoting != nullptr ? quoting[chunk](Quoting::kOutside) : Quoting::kOutside;
@@ -45,7 +46,7 @@ struct EndFinder {
   }
 };
 
-/// The same for key-value records, with the stretches between the anchors of a load for chunks.
+/// As EndFinder, for key-value records. A chunk is the range between two anchors of a load.
 struct KeyValueWalker {
   static constexpr u64 kGrain = 64;
 

@@ -1,4 +1,4 @@
-// Keys that only the host can encode. Its threads fetch the records in chunks, and send keys back.
+// Keys that only the host can encode. Host threads fetch the records in chunks, and send keys back.
 #pragma once
 
 #include <vector>
@@ -16,7 +16,8 @@ struct ChunkStart {
   u64 key;
 };
 
-/// Cuts the records into chunks of about `chunk_bytes`. The last start only ends the one before.
+/// Cuts the records into chunks of about `chunk_bytes`. The last entry only marks the end of the
+/// last chunk.
 template <class E>
 std::vector<ChunkStart> find_chunks(E& executor, const KeyTable& keys, u64 bytes, u64 chunk_bytes) {
   const Arena::Scope scope(executor.workspace());
@@ -37,7 +38,7 @@ template <class E>
 void write_keys_on_host(E& executor, const BatchRules& rules, const Load& load,
                         const KeyTable& keys, u8* encoded) {
   const KeySpec spec = rules.schema.key_spec();
-  // Even the keys of empty lines then take about a piece.
+  // With this chunk size, a chunk's keys take about one piece even if all its lines are empty.
   const u64 chunk_bytes = rules.plan.piece_bytes / (kGeneralNumberBytes + 1);
   const std::vector<ChunkStart> starts = find_chunks(executor, keys, load.size, chunk_bytes);
 
@@ -57,7 +58,7 @@ void write_keys_on_host(E& executor, const BatchRules& rules, const Load& load,
     executor.copy_in(encoded + start.key, written.data(), written.size());
   };
 
-  // Chunks with long records take turns, to stay within the budget.
+  // Chunks with long records are encoded one at a time, to stay within the budget.
   std::mutex long_turn;
   executor.host_threads().for_each(starts.size() - 1, [&](u64 chunk) {
     const u64 size = starts[chunk + 1].record - starts[chunk].record;

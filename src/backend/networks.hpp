@@ -12,7 +12,7 @@
 
 namespace gpusort {
 
-/// After so many words of a key, a comparison sort takes over, so that no input is quadratic.
+/// After this many words of a key, a comparison sort takes over, so that no input is quadratic.
 inline constexpr u32 kMaxRounds = 32;
 
 /// The largest group that the odd-even network sorts in registers.
@@ -69,7 +69,7 @@ GPUSORT_HD GPUSORT_INLINE void odd_even_sort(Element (&elements)[kCapacity], u32
 }
 
 /// One step of the bitonic network: comparators that share no element, and so run in parallel.
-/// Element i meets element i ^ `mask`.
+/// Element i is compared with element i ^ `mask`.
 struct BitonicStep {
   u32 mask;
   u32 distance;  ///< The highest bit of `mask`.
@@ -81,7 +81,7 @@ struct BitonicStep {
 };
 
 /// Calls `visit(step)` for each step of the bitonic network for `size` elements. Each merge starts
-/// by meeting its halves in mirror image, which saves sorting one of them downwards.
+/// by comparing its halves in mirror image, so neither has to be sorted in descending order.
 template <class Visit>
 GPUSORT_HD void for_each_bitonic_step(u32 size, const Visit& visit) {
   for (u32 half = 1; half < size; half *= 2) {

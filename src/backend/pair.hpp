@@ -1,4 +1,4 @@
-// What is sorted in the place of a record.
+// The (key word, record number) pair that is sorted instead of the record itself.
 #pragma once
 
 #include "backend/tables.hpp"
@@ -22,7 +22,7 @@ struct Pair {
 /// makes any sort stable.
 GPUSORT_NOINLINE GPUSORT_HD inline bool record_before(const KeyTable& keys, u32 a, u32 b,
                                                       u32 depth = 0) {
-  if (a == b) return false;  // A search meets its own record, whose key may be long.
+  if (a == b) return false;  // A search may compare a long key with itself.
   const int order = compare_keys(keys[a], keys[b], depth);
   return order != 0 ? order < 0 : a < b;
 }

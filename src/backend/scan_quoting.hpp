@@ -6,8 +6,8 @@
 
 namespace gpusort {
 
-/// What some bytes do to the quoting: two bits of result for each state before them. Such maps
-/// compose, which is all that a scan needs.
+/// The transition function of a range of bytes: for each quoting state before the range, the state
+/// after it, in two bits. Such maps compose, which is all that a scan needs.
 struct QuotingMap {
   u8 results = 0b10'01'00;
 

@@ -27,7 +27,7 @@ struct RecordTable {
     return {data + begin, static_cast<u32>(start(record + 1) - begin) - format.trailer_size()};
   }
 
-  /// The same without its count.
+  /// The record without its terminator and without any count in front.
   [[nodiscard]] GPUSORT_HD ByteView content(u32 record) const {
     return has_count(record) ? without_count(stored(record)) : stored(record);
   }
@@ -47,8 +47,9 @@ struct KeyTable {
   RecordTable records;
   KeySpec spec;
   const u8* encoded = nullptr;
-  const u64* encoded_starts = nullptr;  ///< Null unless their sizes vary.
-  u32 first_bad = ~u32{0};  ///< If it is a record's number: that has a value of the wrong type.
+  const u64* encoded_starts = nullptr;  ///< Null unless the sizes of encoded keys vary.
+  /// The first record with a value of the wrong type. Out of range if there is none.
+  u32 first_bad = ~u32{0};
 
   [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
     return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;
@@ -65,8 +66,8 @@ struct KeyTable {
   }
 
   /// On the host, starts to fetch the keys of the records that `numbers` lists, at `depth`. Each
-  /// takes two misses of the cache: its place in the tables, then its bytes. They are asked for
-  /// together, so that the misses overlap.
+  /// key costs two cache misses: its table entries, then its bytes. Prefetching many keys together
+  /// overlaps the misses.
   GPUSORT_HD void prefetch_keys([[maybe_unused]] const u32* numbers, [[maybe_unused]] u32 count,
                                 [[maybe_unused]] u32 depth) const {
 #ifndef __CUDA_ARCH__
@@ -92,10 +93,13 @@ struct KeyTable {
 /// The result of a sort or a merge, by rank. The records have not moved.
 struct SortedTable {
   RecordTable records;
-  const u32* order = nullptr;          ///< The number of the record of each rank.
-  const u64* sources = nullptr;        ///< Where sizes vary: the start of each in `records.data`,
-  const u64* targets = nullptr;        ///< and in the result, with the result's size at the end.
-  const u64* counts_before = nullptr;  ///< Sums of the counts to put in front, if any.
+  const u32* order = nullptr;  ///< The number of the record of each rank.
+  /// For records of variable size: the offset of each in `records.data`.
+  const u64* sources = nullptr;
+  /// For records of variable size: the offset of each in the result, then the result's size.
+  const u64* targets = nullptr;
+  /// Prefix sums of the counts that go in front of records, or null.
+  const u64* counts_before = nullptr;
   u32 count = 0;
 
   [[nodiscard]] GPUSORT_HD u64 count_at(u32 rank) const {

@@ -21,7 +21,7 @@ struct Tiles {
   u32 count;
   u32 runs;
   u32 records;
-  const u32* bounds;  ///< For each tile and one more, its first record in each run.
+  const u32* bounds;  ///< Each tile's first record in each run, then a row for the end.
   const u32* starts;  ///< The rank of each tile's first record.
   const u32* depths;  ///< How many bytes all keys of each tile share.
 
@@ -107,9 +107,10 @@ GPUSORT_HD inline u32 shared_depth(const KeyTable& keys, const Tiles& tiles, u32
   return depth;
 }
 
-/// Cuts at splitters from a regular sample of the runs. A tile holds 3 samples for each run, and
-/// each sample stands for `stride` records, so with less than a stride of each run's left over it
-/// has at most `E::kTileRecords`, whatever the keys. `scratch` has room for all record numbers.
+/// Cuts the segments into tiles, at splitters from a regular sample of the runs. A tile holds 3
+/// samples per run, each standing for one stride of records, plus less than one more stride per
+/// run. A stride is `E::kTileRecords / (4 * runs)`, so no tile exceeds `E::kTileRecords`, whatever
+/// the keys. `scratch` has room for all record numbers.
 template <class E>
 Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& segments,
                 u32* scratch) {

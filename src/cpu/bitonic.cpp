@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-// Highway includes this file again for each instruction set but these.
+// Highway includes this file again for each instruction set except those disabled here.
 #undef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #undef HWY_TARGET_INCLUDE
@@ -28,7 +28,8 @@ HWY_INLINE Vector permute(Vector vector, u64 mask) {
       vector, hn::IndicesFromVec(tag, hn::Xor(hn::Iota(tag, 0), hn::Set(tag, mask))));
 }
 
-/// One step within a vector: lane i meets lane i ^ `mask`, whose highest bit is `distance`.
+/// One step within a vector: lane i is compared with lane i ^ `mask`, whose highest bit is
+/// `distance`.
 HWY_INLINE Vector step_within(Vector vector, u64 mask, u64 distance) {
   const Tag tag;
   if (distance >= lanes()) return vector;
@@ -91,7 +92,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace gpusort {
 
-// Highway's own dispatch needs its shared library, which takes 4 ms to load as it times a clock.
+// Highway's own dispatch needs its shared library, which takes 4 ms to load because it calibrates a
+// timer.
 std::vector<VectorNetwork> vector_networks() {
   std::vector<VectorNetwork> networks = {&HWY_STATIC_DISPATCH(sort_vectors)};
 #if HWY_TARGETS & HWY_AVX2

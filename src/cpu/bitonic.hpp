@@ -13,7 +13,8 @@ inline constexpr u32 kMaxLanes = 8;
 /// in its high bits with a payload below, so one minimum and one maximum move both.
 void bitonic_sort(u64* elements, u32 size);
 
-/// That function for each instruction set that this processor has, the widest last.
+/// The versions of `bitonic_sort` for each instruction set that this processor has, the widest
+/// last.
 using VectorNetwork = void (*)(u64* elements, u32 size);
 [[nodiscard]] std::vector<VectorNetwork> vector_networks();
 

@@ -14,7 +14,7 @@ class CpuExecutor {
  public:
   static constexpr bool kIsHost = true;
   static constexpr u64 kScanBytes = 16 * kKiB;
-  static constexpr u32 kTileRecords = 16384;  // Two arrays of so many pairs fit in the L2 cache.
+  static constexpr u32 kTileRecords = 16384;  // Two arrays of this many pairs fit in the L2 cache.
   static constexpr u32 kMaxMergeRuns = 32;
 
   CpuExecutor(ThreadPool& pool, Arena& workspace, StageClock& clock)

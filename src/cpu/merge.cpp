@@ -1,4 +1,5 @@
-// The k-way merge on host threads. Each takes whole tiles, and merges them two runs at a time.
+// The k-way merge on host threads. Each thread takes whole tiles, and merges them two runs at a
+// time.
 #include <array>
 #include <utility>
 
@@ -43,7 +44,8 @@ void CpuExecutor::merge(const KeyTable& keys, const Tiles& tiles, u32* order) {
   Pair* first = workspace_.take<Pair>(tiles.records);
   Pair* second = workspace_.take<Pair>(tiles.records);
   pool_.for_ranges(tiles.count, 1, [&](u64 begin, u64 end) {
-    // A range of tiles reuses the room at its start, which so stays in the cache.
+    // All tiles of a range reuse the scratch space of its first tile, so that space stays in the
+    // cache.
     const u32 room = tiles.starts[begin];
     for (auto tile = static_cast<u32>(begin); tile < end; ++tile) {
       merge_tile(keys, tiles, tile, first + room, second + room, order + tiles.starts[tile]);

@@ -11,7 +11,7 @@ namespace {
 
 using Counts = std::array<u32, kBuckets>;
 
-/// So many pairs fill three cache lines exactly.
+/// This many pairs fill three cache lines exactly.
 constexpr u32 kLinePairs = 16;
 /// Fewer pairs than this stay in the cache, where buffering them is a loss.
 constexpr u64 kMinBufferedPairs = 64 * kKiB;

@@ -49,7 +49,7 @@ class HybridSort {
     }
     group.depth = load_past_shared_prefix(group);
     if (group.depth == kNoDifference) return;
-    // Words tie only where keys differ in nothing but padding, which more rounds cannot help.
+    // If all words are equal here, the keys differ only in padding, and more rounds cannot help.
     if (++group.round > kMaxRounds || varying_bits(group) == 0) return compare_and_sort(group);
     sort_pairs(group);
   }
@@ -69,8 +69,8 @@ class HybridSort {
     });
   }
 
-  /// Fills the group's pairs with the words at `depth`. Meanwhile it compares each key with the
-  /// first from the group's own depth up to `limit`, and returns the least `first_difference`.
+  /// Fills the group's pairs with the words at `depth`. It also compares each key with the group's
+  /// first key, from the group's own depth up to `limit`, and returns the least `first_difference`.
   u32 load_words(const Group& group, u32 depth, u32 limit = 0) const {
     const KeyView first = keys_[order_[group.begin]];
     u32 least = kNoDifference;
@@ -174,7 +174,7 @@ class HybridSort {
     }
   }
 
-  /// Not inlined, to keep its array out of the recursion's frames.
+  /// Not inlined, to keep its array off the stack during the recursion.
   GPUSORT_NOINLINE void run_network(const Group& group, u32 shared_bits, u32 lost_bits) const {
     const Pair* source = pairs_[group.side] + group.begin;
     Pair* target = pairs_[group.side ^ 1] + group.begin;

@@ -12,7 +12,8 @@
 namespace gpusort {
 namespace {
 
-/// Converts to whichever function it is assigned to, or to null if the driver lacks it.
+/// A symbol of the CUDA driver. It converts to any function pointer, which is null if the driver
+/// lacks the symbol.
 struct Symbol {
   explicit Symbol(const char* name) {
     static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW);
@@ -73,7 +74,7 @@ void check(CUresult result) {
     throw Error(ErrorCode::kGpu, "the GPU has run out of memory",
                 "lower " + mention(Setting::kGpuMemory));
   }
-  check(static_cast<cudaError_t>(result));  // The two number their errors alike.
+  check(static_cast<cudaError_t>(result));  // The driver and the runtime share error numbers.
 }
 
 }  // namespace gpusort

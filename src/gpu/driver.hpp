@@ -5,11 +5,11 @@
 namespace gpusort {
 
 /// The driver's calls for contexts and virtual memory, which the runtime does not offer. They are
-/// looked up, so that the program also starts where there is no driver.
+/// looked up at run time, so that the program also starts where there is no driver.
 struct Driver {
   /// Throws Error if there is no driver, or if it is too old.
   static const Driver& get();
-  /// Whether some part of this process has loaded it.
+  /// Whether some part of this process has loaded the driver.
   static bool is_loaded();
 
   [[nodiscard]] bool has_virtual_memory_calls() const;

@@ -1,4 +1,4 @@
-// The comparison sort for groups that many rounds have not finished.
+// The comparison sort for groups that are still unsorted after `kMaxRounds` radix rounds.
 #include <cub/device/device_merge_sort.cuh>
 
 #include "backend/pair.hpp"

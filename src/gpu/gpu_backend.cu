@@ -16,7 +16,7 @@ constexpr unsigned kUploadLanes = 3;
 /// Exists only to find out whether this build has code for the GPU.
 __global__ void probe_kernel() {}
 
-/// Without `buffers`, they have none.
+/// If `buffers` is null, the lanes have no buffers.
 std::vector<Lane> make_lanes(const Device& device, unsigned count, u8* buffers = nullptr,
                              u64 piece_bytes = 0) {
   std::vector<Lane> lanes;

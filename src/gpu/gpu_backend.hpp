@@ -8,7 +8,7 @@
 
 namespace gpusort {
 
-/// This thread's current CUDA device, or 0 if it has none. It starts nothing.
+/// This thread's current CUDA device, or 0 if it has none. It does not initialise CUDA.
 [[nodiscard]] int current_gpu();
 
 /// Starts CUDA on a GPU and returns its free memory. Throws Error, with the reason and the
@@ -20,7 +20,7 @@ namespace gpusort {
                                                         ThreadPool& pool, MemoryMeter& host_memory,
                                                         MemoryMeter& gpu_memory, StageClock& clock);
 
-/// For a caller's `cudaStream_t`: copies between any two memories in its order, and waits.
+/// Copies between any host or GPU addresses on a caller's `cudaStream_t`, and waits for the copy.
 void copy_on_stream(void* target, const void* source, u64 bytes, void* stream);
 void wait_for_stream(void* stream);
 

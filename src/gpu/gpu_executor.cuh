@@ -21,7 +21,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <class Body>
 void launch_for_each(const Stream& stream, u64 count, const Body& body) {
   if (count == 0) return;
-  constexpr u64 kMaxBlocks = 1 << 16;  // Starting more would take longer than a short body does.
+  // Launching more blocks would take longer than running a short body.
+  constexpr u64 kMaxBlocks = 1 << 16;
   const auto blocks = static_cast<unsigned>(min_of(ceil_div(count, kBlockThreads), kMaxBlocks));
   for_each_kernel<<<blocks, kBlockThreads, 0, stream.get()>>>(count, body);
   check(cudaGetLastError());

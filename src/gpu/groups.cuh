@@ -11,14 +11,16 @@ struct Group {
   u32 rank;
   u32 size;
   u32 depth;
-  u32 first_member;  ///< Members are numbered through all groups of a list.
+  u32 first_member;  ///< Members are numbered consecutively across all groups of a list.
   u32 difference;    ///< The least `first_difference` that a probe has found.
 };
 
 /// Groups that kernels append in any order, and that later kernels walk member by member.
 struct GroupList {
   Group* groups;
-  u64* totals;  ///< Groups in the high half, members in the low, so one addition claims both.
+  /// The group count in the high half and the member count in the low, so that one atomic addition
+  /// reserves both.
+  u64* totals;
   u32 count = 0;
   u32 members = 0;
 
@@ -51,7 +53,8 @@ struct GroupList {
 /// How one round's words are made: the group's number on top, then bytes of the key.
 struct WordLayout {
   u32 group_bits;  ///< A multiple of 8.
-  u32 bits = 64;   ///< Or 32, where that tells most members apart. It spares a third of each pass.
+  /// 64, or 32 if that tells most members apart, which saves a third of each radix pass.
+  u32 bits = 64;
 
   [[nodiscard]] GPUSORT_HD u32 key_bytes() const { return (bits - group_bits) / 8; }
 
@@ -72,7 +75,7 @@ struct SortedPairs {
   WordLayout layout;
   const void* words;
   const u32* records;
-  u32 low_bit;  ///< A multiple of 8. At 0 the words are spent.
+  u32 low_bit;  ///< A multiple of 8. If it is 0, the words are fully sorted.
 
   __device__ u64 word(u64 member) const {
     return layout.bits == 32 ? static_cast<const u32*>(words)[member]
@@ -83,16 +86,17 @@ struct SortedPairs {
 /// The largest group that a network sorts, in shared memory.
 inline constexpr u32 kMaxNetworkGroup = 2048;
 
-/// In a round, up to this many smaller groups go round again because their keys are long.
+/// The most groups per round that are small enough for a network, but go to another radix round
+/// because their keys are long.
 inline constexpr u32 kMaxLongGroups = 2048;
 
 /// Moves each group of `pending` to `ready`, with its depth past the bytes that its keys share, or
-/// drops it if they are equal. `spare` is a list to work in.
+/// drops it if its keys are all equal. `spare` is a scratch list.
 void skip_shared_prefixes(GpuExecutor& executor, const KeyTable& keys, const u32* order,
                           GroupList pending, GroupList spare, GroupList& ready);
 
-/// Writes the pairs' records to `order`, unless they are there already, with networks sorting those
-/// that still tie. Groups that are too large for that are put in `large`.
+/// Writes the pairs' records to `order`, unless they are there already, and sorts the remaining
+/// ties with sorting networks. Groups that are too large for a network go to `large`.
 void finish_ties(GpuExecutor& executor, const KeyTable& keys, const SortedPairs& pairs, u32* order,
                  GroupList& large);
 

@@ -41,7 +41,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   __syncthreads();
 
   const PairOrder before{keys, depth + 8};
-  const u32 share = static_cast<u32>(ceil_div(size, kBlockThreads)) | 1;  // Odd, to spread banks.
+  // An odd share avoids bank conflicts in shared memory.
+  const u32 share = static_cast<u32>(ceil_div(size, kBlockThreads)) | 1;
   const u32 my_end = min_of(size, (threadIdx.x + 1) * share);
   u32 side = 0;
   for (u32 width = 1; width < runs; width *= 2, side ^= 1) {

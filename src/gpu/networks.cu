@@ -9,7 +9,8 @@ namespace {
 /// The largest group that one warp sorts.
 constexpr u32 kWarpGroup = 128;
 
-/// A network compares keys on one thread each, which is slow for keys with more than this left.
+/// A network compares keys on one thread each, which is slow for keys with more than this many
+/// bytes left.
 constexpr u32 kLongKeyBytes = 4096;
 
 /// The members [first, first + size) of the working set.
@@ -31,7 +32,7 @@ struct TieSorter {
   const SortedPairs& pairs;
   u32 first;
   u32 rank;
-  u32 depth;  ///< Of the first byte that the pairs' words do not hold.
+  u32 depth;  ///< The depth of the first key byte that the pairs' words do not hold.
 
   __device__ TieSorter(const KeyTable& all_keys, const SortedPairs& all_pairs, u32 first_member)
       : keys(all_keys), pairs(all_pairs), first(first_member) {
@@ -40,10 +41,10 @@ struct TieSorter {
     depth = group.depth + pairs.layout.key_bytes();
   }
 
-  /// The bytes that the radix sort has dealt with.
+  /// The depth up to which the radix sort has ordered the keys.
   __device__ u32 sorted_depth() const { return depth - pairs.low_bit / 8; }
 
-  /// Where the words are spent, it takes the next ones from the keys.
+  /// Returns the tie's `i`-th pair. If the words are fully sorted, it loads the key's next word.
   __device__ Pair load(u32 i) const {
     const u32 record = pairs.records[first + i];
     return {pairs.low_bit == 0 ? keys[record].word(depth) : pairs.word(first + i), record};
@@ -116,7 +117,8 @@ struct TieDispatcher {
 /// The members that one thread block searches for ties.
 constexpr u32 kSearchedMembers = 4096;
 
-/// Lists the ties first. Most members start none, and a warp would wait for the one that does.
+/// Collects the starts of ties before it dispatches them. Most members start no tie, so a warp
+/// would otherwise wait for the one thread that has work.
 __global__ void __launch_bounds__(kBlockThreads)
     find_ties(const __grid_constant__ TieDispatcher dispatcher) {
   __shared__ u32 firsts[kSearchedMembers / 2];

@@ -28,8 +28,8 @@ void probe_samples(GpuExecutor& executor, const KeyTable& keys, const u32* order
 
 }  // namespace
 
-// A step looks twice as far as the last, and only at groups whose keys all reached its start. So
-// the work is at most a few times the shared bytes.
+// Each step probes twice as many bytes as the last, and only in groups whose keys have agreed so
+// far. So the work is at most a few times the length of the shared prefix.
 void skip_shared_prefixes(GpuExecutor& executor, const KeyTable& keys, const u32* order,
                           GroupList pending, GroupList spare, GroupList& ready) {
   ready.clear(executor);
@@ -49,7 +49,7 @@ void skip_shared_prefixes(GpuExecutor& executor, const KeyTable& keys, const u32
       const u32 found = first_difference(keys[order[group.rank]],
                                          keys[order[group.rank + member - group.first_member]],
                                          static_cast<u32>(from), limit);
-      // A chunk that finds nothing leaves the verdict to the next.
+      // If a chunk has no difference, the next chunk decides. Only the last one reports its limit.
       if (found < known && (found != limit || i % chunks == chunks - 1)) {
         atomic_min(&group.difference, found);
       }

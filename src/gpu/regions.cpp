@@ -41,7 +41,7 @@ class DeviceRegion final : public Region {
     CUmemGenericAllocationHandle memory{};
     check(driver_.create(&memory, end - committed, &properties, 0));
     const CUresult mapped = driver_.map(address_ + committed, end - committed, 0, memory, 0);
-    driver_.release(memory);  // The mapping keeps it.
+    driver_.release(memory);  // The mapping keeps the memory alive.
     check(mapped);
     mapping_ends_.push_back(end);
     const CUmemAccessDesc access{location_, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
@@ -67,7 +67,7 @@ class PlainDeviceRegion final : public Region {
     void* address = nullptr;
     const cudaError_t status = cudaMalloc(&address, allocated_);
     if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();  // Clears it.
+      cudaGetLastError();  // Clears the error.
       check(CUDA_ERROR_OUT_OF_MEMORY);
     }
     check(status);

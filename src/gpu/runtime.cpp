@@ -13,7 +13,7 @@ namespace gpusort {
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Clears it, unless it is one that ruins the context.
+  cudaGetLastError();  // Clears the error, unless it is a sticky one.
   throw Error(ErrorCode::kGpu, std::string("the GPU failed: ") + cudaGetErrorString(status),
               "use " + mention(Setting::kBackend, "cpu") + " to sort without it");
 }
@@ -22,7 +22,7 @@ Device::Device(int number) : ordinal(number) {
   check(Driver::get().retain_context(&context, number));
 }
 
-// If pushing fails, so does the call that needed it.
+// A failed push is not reported here, because the CUDA call that needs the context then fails.
 DeviceScope::DeviceScope(const Device& device) noexcept
     : is_pushed_(Driver::get().push_context(device.context) == CUDA_SUCCESS) {}
 
@@ -69,7 +69,7 @@ int current_gpu() {
     if (Driver::is_loaded()) Driver::get().current_context(&context);
     return context != nullptr && Driver::get().context_device(&device) == CUDA_SUCCESS ? device : 0;
   } catch (const Error&) {
-    return 0;  // The driver is too old, which starting the GPU will say.
+    return 0;  // The driver is too old, which `start_gpu` will report.
   }
 }
 

@@ -24,8 +24,8 @@ struct Device {
   CUctx_st* context = nullptr;
 };
 
-/// Makes a GPU this thread's current one while it lives, and then puts back what was. Unlike
-/// `cudaSetDevice`, that also works where there was none.
+/// Makes a GPU current on this thread for the scope's lifetime, then restores the previous context.
+/// Unlike `cudaSetDevice`, it can also restore having no context.
 class DeviceScope {
  public:
   explicit DeviceScope(const Device& device) noexcept;
@@ -36,7 +36,7 @@ class DeviceScope {
   bool is_pushed_;
 };
 
-/// All but `get` work on any thread, whatever its current GPU.
+/// A CUDA stream. Every function except `get` works on any thread, whatever its current GPU.
 class Stream {
  public:
   explicit Stream(const Device& device);
@@ -49,7 +49,7 @@ class Stream {
   [[nodiscard]] cudaStream_t get() const { return stream_; }
   /// Waits for all work on the stream, and throws if any of it failed.
   void finish() const;
-  /// Copies between any two memories, and waits.
+  /// Copies between any host or GPU addresses, and waits.
   void copy(void* target, const void* source, u64 bytes) const;
 
  private:
@@ -57,8 +57,8 @@ class Stream {
   cudaStream_t stream_ = nullptr;
 };
 
-/// A stream that threads take turns on, so that their copies and kernels overlap while only so many
-/// of them spin on the GPU.
+/// A stream in a pool. Threads borrow lanes so that their copies and kernels overlap, and the
+/// pool's size limits how many threads spin waiting for the GPU.
 struct Lane {
   Stream stream;
   u8* buffer = nullptr;  ///< In GPU memory, if its work needs one.

@@ -12,10 +12,10 @@
 namespace gpusort {
 namespace {
 
-/// The words that are looked at to choose how many bits to sort on.
+/// How many words are sampled to choose the bits to sort on.
 constexpr u32 kSamples = 2048;
 
-/// The members that one thread loads, so that few threads meet at the word of used bits.
+/// The members that one thread loads, so that few threads contend for `used_bits`.
 constexpr u32 kLoadsPerThread = 8;
 
 /// One round's members, before they are sorted.
@@ -107,8 +107,8 @@ void sort_words(GpuExecutor& executor, const Members& members, u32 low_bit, bool
               large);
 }
 
-/// Sorts all groups of `ready` by their next word, in one radix call. Those that remain go to
-/// `large`.
+/// Sorts all groups of `ready` by their next word, in one radix call. Groups that need another
+/// round go to `large`.
 void sort_round(GpuExecutor& executor, const KeyTable& keys, const GroupList& ready, bool in_place,
                 u32* order, GroupList& large) {
   Members members{keys, ready, {static_cast<u32>(round_up(bit_width(ready.count - 1), 8))}, order};
