@@ -14,8 +14,8 @@
 namespace gpusort {
 namespace {
 
-/// Returns the number at the start of `text` if it has an exponent, and no word goes on after that
-/// as in a hexadecimal id.
+/// Returns the number at the start of `text` if it has an exponent, unless a letter follows, as in
+/// a hexadecimal id.
 std::optional<ByteView> number_with_exponent(ByteView text) {
   u32 at = read_decimal(text).end;
   if (at == 0 || !is_digit(text[at - 1]) || at + 1 >= text.size || to_upper(text[at]) != 'E') {

@@ -13,7 +13,7 @@ namespace gpusort {
 /// Whether `head`, read as CSV with any usual delimiter, has a cell with a newline.
 [[nodiscard]] bool has_quoted_newline(Bytes head);
 
-/// Returns a line for each trap that a sort of lines which start with `head` seems to fall into.
+/// Returns a line of advice for each likely mistake in sorting the lines that start with `head`.
 [[nodiscard]] std::vector<std::string> advise(const Schema& schema, Bytes head);
 
 }  // namespace gpusort

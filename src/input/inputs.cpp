@@ -13,7 +13,7 @@
 namespace gpusort {
 namespace {
 
-/// With what malloc adds, unless it is so short that it lies within the object.
+/// The memory of `path`, with malloc's overhead unless the small-string optimisation applies.
 u64 memory_of(const std::string& path) {
   constexpr u64 kMallocStep = 16;
   const bool is_on_heap = path.capacity() > std::string().capacity();
@@ -29,7 +29,7 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
   TimestampTick tick;
   bool has_standard_input = false;
   for (const std::string& path : paths) {
-    // Standard input has nothing left for a second time.
+    // Standard input can be read only once, so a repeated "-" is skipped.
     if (path != "-" || !std::exchange(has_standard_input, true)) inputs_.emplace_back(path, tick);
     closed_bytes_ += memory_of(path) + sizeof(Input) + sizeof(Compression);
   }
@@ -38,7 +38,8 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
   tick.wait();
   if (opening == Opening::kAtOnce) open_streams();
 
-  // A later stream may have no writer yet, so it is left alone, and may turn out compressed.
+  // A later stream may have no writer yet, so it is not opened here, and the budget assumes that it
+  // may be compressed.
   u64 least_bytes = 0;
   const Input* neediest = &inputs_.front();
   bool has_data = false;

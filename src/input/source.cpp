@@ -59,7 +59,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
       layout_(compiler_for_files(layout)),
       inputs_(paths, layout_.input_compression(), budget, opening),
       entries_(inputs_.size()) {
-  // An empty file in front must not cost the others their header, unless that has a stated size.
+  // The header comes from the first input that is not empty, unless its size in bytes is given.
   const std::size_t first = layout_.request().header.bytes > 0 ? 0 : first_with_data();
   for (std::size_t i = 0; i < first; ++i) set_entry(i, {});
   settle_format(first);
@@ -73,7 +73,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   budget_for_list(opening);
 
   for (std::size_t i = first; i < inputs_.size(); ++i) {
-    // An input that is decoded cannot be closed and read on, so it waits for its turn.
+    // A decoded input cannot be closed and reopened, so it is checked only when it is read.
     if (!entries_[i] && (utf16_ || !inputs_.is_plain_file(i))) continue;
     Input& input = enter(i);
     if (const std::optional<u64> bytes = input.remaining()) check_size(i, *bytes);
@@ -99,7 +99,7 @@ void Source::budget_for_list(Opening opening) {
 
   const u64 decoders = inputs_.decoder_bytes();
   if (list_bytes_ == 0 || list_bytes_ + decoders + kMinSortBytes <= host_budget_) return;
-  // Decoders take at most the same fraction of a larger -S, so scale the advice by it.
+  // Decoders take at most the same fraction of a larger memory cap, so scale the advice by it.
   const double left_share = 1 - static_cast<double>(decoders) / static_cast<double>(host_budget_);
   const auto needed =
       static_cast<u64>(static_cast<double>(list_bytes_ + kMinSortBytes) / left_share);
@@ -211,7 +211,7 @@ Input& Source::enter(std::size_t index) {
 }
 
 void Source::pass_over(std::size_t index) {
-  // A header that states its rows still counts.
+  // If headers state their row counts, a skipped input's header must still be read.
   if (entries_[index] || preamble_->stated_records()) enter(index).close();
 }
 
@@ -279,9 +279,10 @@ std::vector<u8> Source::findings() const {
 }
 
 void Source::adopt(Bytes findings, u64 random_seed) {
-  // Headers were taken off by what it has found of the records, so that can only be compared.
+  // The findings about records were already used to remove headers, so they are only compared. The
+  // findings about keys are adopted.
   constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
-  constexpr u64 kNumbersPerPart = 4;  // Each takes a byte at least.
+  constexpr u64 kNumbersPerPart = 4;  // Each number takes at least a byte.
   NumberReader in(findings);
   in.take_bytes(findings_of_records(schema_.format, header_bytes_).size());
   for (KeyPart& part : schema_.parts) {

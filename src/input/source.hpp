@@ -24,8 +24,8 @@ struct Share {
 /// The inputs of a sort: their format settled, and their header set aside.
 class Source {
  public:
-  /// Looks at the start of the inputs, and throws for all that can be known to be wrong with them.
-  /// `paths` must outlive it. `output` is only compared with them.
+  /// Looks at the start of the inputs, and throws for any fault that shows there. `paths` must
+  /// outlive it. `output` is only used to check whether it is one of the inputs.
   Source(const std::vector<std::string>& paths, const std::string& output, const Layout& layout,
          const Options& options, const Budget& budget, Opening opening = Opening::kInTurn);
   Source(std::vector<std::string>&&, const std::string&, const Layout&, const Options&,
@@ -41,28 +41,28 @@ class Source {
   [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
   /// The host memory that this holds, apart from decoders and the list of inputs.
   [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
-  /// What the list of inputs takes of the budget, with all that a sort keeps for each input.
+  /// The memory that the list of inputs takes of the budget, including a sort's state per input.
   [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
   /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
   [[nodiscard]] bool needs_origins() const {
     return layout_.format().has_bad_records() || options_.resume_dir();
   }
-  /// What it has detected, as resume and work folders hold it.
+  /// What was detected about the format and the keys, serialised for resume and work folders.
   [[nodiscard]] std::vector<u8> findings() const;
-  /// Takes the `findings` and the shuffle of another Source of the same inputs for its own.
+  /// Adopts the `findings` and the random seed of another Source of the same inputs.
   void adopt(Bytes findings, u64 random_seed);
 
-  /// Leaves all other records to other tasks.
+  /// Restricts reading to the records of `share`.
   void narrow(const Share& share) { share_ = share; }
   [[nodiscard]] const Share& share() const { return share_; }
-  /// The number of the input after the last that has some of the share.
+  /// One past the index of the last input that holds some of the share.
   [[nodiscard]] std::size_t end_input() const {
     return std::min<u64>(share_.end.input + (share_.end.bytes > 0 ? 1 : 0), inputs_.size());
   }
 
-  /// The bytes of its records, if that is known. Missing line ends are not counted.
+  /// The bytes of the share's records, if known. Missing line ends are not counted.
   [[nodiscard]] std::optional<u64> record_bytes() const;
-  /// The same, or else the size that the options state, or else 0.
+  /// `record_bytes()`, or else the size that the options state, or else 0.
   [[nodiscard]] u64 expected_bytes() const {
     return record_bytes().value_or(options_.input_size().value_or(0));
   }
@@ -71,27 +71,29 @@ class Source {
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
   [[nodiscard]] Workload measure();
 
-  /// Returns an input with all before its records taken off.
+  /// Returns an input, positioned at its first record. The first call reads past its header.
   [[nodiscard]] Input& enter(std::size_t index);
-  /// Is done with an input whose records are not wanted.
+  /// Skips an input whose records are not wanted.
   void pass_over(std::size_t index);
-  /// Of an input that was entered.
+  /// What `enter` found at the start of an input.
   [[nodiscard]] Entry entry(std::size_t index) const {
     return entries_[index] != nullptr ? *entries_[index] : Entry{};
   }
-  /// Throws unless `bytes` can be all records of an input that was entered.
+  /// Throws unless `bytes` is a valid total size for the records of an input that was entered.
   void check_size(std::size_t index, u64 bytes);
 
  private:
-  /// Of those that have not been read, or else the first.
+  /// The index of the first input with unread data, or 0 if there is none.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
   /// Throws for a file of a format that we do not sort, unless the layout says what it is.
   void refuse_foreign_format(Input& input) const;
-  /// Whether an input that starts like the output of xz, say, is taken for that.
+  /// Whether to refuse an input that starts with the magic bytes of an unsupported compressor, such
+  /// as xz.
   [[nodiscard]] bool may_be_foreign() const;
   void guess_from_records(const std::string& output);
-  /// Turns UTF-16 into UTF-8 without its mark, and returns the order that it had.
+  /// If `input` is UTF-16, decodes it to UTF-8 without the byte order mark, and returns its byte
+  /// order.
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
   void give_notes();
   void set_entry(std::size_t index, Entry entry);
@@ -102,7 +104,7 @@ class Source {
   const u64 host_budget_;
   LayoutCompiler layout_;
   Inputs inputs_;
-  std::set<Entry> distinct_entries_;   // Most inputs have the same.
+  std::set<Entry> distinct_entries_;   // Most inputs have the same Entry.
   std::vector<const Entry*> entries_;  // Null until the input is entered.
   std::unique_ptr<Preamble> preamble_;
   std::optional<ByteOrder> utf16_;

@@ -8,10 +8,10 @@
 
 namespace gpusort {
 
-/// Reads the records of one input, which it enters. A last line gets its end.
+/// Reads the records of one input, after its header. Adds a missing terminator to the last line.
 class RecordReader {
  public:
-  /// It starts `skipped` bytes after the header.
+  /// Reading starts `skipped` bytes after the header.
   RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits,
                u64 skipped = 0);
 
@@ -41,7 +41,7 @@ class SourceReader {
 
   /// As RecordReader::next.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
-  /// Of the inputs that it has come to, if the source `needs_origins`.
+  /// The origins of the inputs opened so far, if the source `needs_origins`.
   [[nodiscard]] const std::vector<Origin>& origins() const { return origins_; }
 
  private:
@@ -51,7 +51,7 @@ class SourceReader {
   Io& io_;
   const u64 read_bytes_;
   u64 offset_ = 0;
-  u64 opened_ = 0;  // So many inputs.
+  u64 opened_ = 0;  // How many inputs have been opened.
   std::vector<Origin> origins_;
   std::unique_ptr<RecordReader> reader_;
 };

@@ -20,8 +20,8 @@ namespace {
 
 constexpr u64 kMaxWorkers = 64;
 
-/// Starts a GPU and returns its cap. An integrated GPU's comes out of `budget`, if that is a
-/// default.
+/// Starts a GPU and returns its memory cap. An integrated GPU's memory comes out of `budget`,
+/// unless the user has set the host's memory cap.
 u64 start_and_cap_gpu(int device, const Options& options, Budget& budget, const Workload& workload,
                       u64 read_ahead) {
   const u64 free = start_gpu(device);
@@ -46,7 +46,8 @@ u64 start_and_cap_gpu(int device, const Options& options, Budget& budget, const 
                            : claim.gpu_bytes(traits.id, free));
 }
 
-/// Indexes and other small files go to the first folder alone.
+/// Moves the folder with the most free space to the front, if the first has less than half as much.
+/// Indexes and other small files go only to the first folder.
 std::vector<std::string> roomy_first(std::vector<std::string> folders) {
   const auto room = [](const std::string& folder) {
     return status_of(folder) ? FileSystem::of(folder).free_bytes : 0;

@@ -18,9 +18,9 @@ namespace gpusort {
 [[nodiscard]] std::vector<std::string> temp_folders(
     const Options& options, const std::optional<std::string>& output_folder);
 
-/// Starts the GPUs, and gives each worker an equal budget. Workers on one GPU share its cap, and
-/// are only as many as that has room for. Throws if one of the GPUs is of no use.
-/// `budget` must come from `host_budget`.
+/// Starts the GPUs, and gives each worker an equal budget. Workers on one GPU share its memory cap,
+/// and those that do not fit in it are dropped. Throws if a GPU is unusable. `budget` must come
+/// from `host_budget`.
 [[nodiscard]] Budget with_gpus(const Options& options, Budget budget, const Workload& workload,
                                u64 read_ahead);
 

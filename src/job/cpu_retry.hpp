@@ -7,8 +7,8 @@
 
 namespace gpusort {
 
-/// Returns `attempt()`. If a GPU fails in that, `options` do not insist on one, and `can_repeat()`,
-/// this gives a note, sets `options` to the CPU, and makes a second attempt.
+/// Returns `attempt()`. If that throws a GPU error, the backend is `kAuto` and `can_repeat()` is
+/// true, this gives a note, switches `options` to the CPU, and tries once more.
 template <class Attempt, class CanRepeat = bool (*)()>
 auto retry_on_cpu(
     Options& options, const Attempt& attempt, CanRepeat can_repeat = [] { return true; }) {

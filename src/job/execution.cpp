@@ -29,7 +29,8 @@ Execution::Execution(const Job& job, const Setup& setup, Plan plan)
                 setup.origins) {}
 
 void Execution::push(Lease piece, Verifier* verifier) {
-  // The sort will fail on a long record, which the verifier would hold whatever the budget.
+  // Keep a record that is too long from the verifier, which would buffer it regardless of the
+  // budget. The sort fails on that record anyway.
   if (verifier != nullptr && !pipeline_.input().has_long_record())
     verifier->see_input(piece.data());
   pipeline_.input().push(std::move(piece));

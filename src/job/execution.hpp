@@ -16,7 +16,7 @@ namespace gpusort {
 /// A plan, and the threads, backends and pipeline that follow it. One thread at a time.
 class Execution {
  public:
-  /// All of it must outlive the Execution.
+  /// Everything that a Setup refers to must outlive the Execution.
   struct Setup {
     Io& io;
     MemoryMeter& host_memory;
@@ -26,9 +26,9 @@ class Execution {
     const std::atomic<bool>* cancelled = nullptr;
   };
 
-  /// Prepares `job`, which must outlive the result, and starts on its backend. A GPU that fails
-  /// meanwhile gives way to the CPU. `review` sees each plan first, and may change how it
-  /// compresses.
+  /// Prepares `job`, which must outlive the result, and starts on its backend. If a GPU fails to
+  /// start, it falls back as `retry_on_cpu` does. `review` is called with each plan before it is
+  /// used, and may change its spill compression.
   [[nodiscard]] static std::unique_ptr<Execution> start(
       Job& job, const Setup& setup, const std::function<void(Plan&)>& review = [](Plan&) {});
 

@@ -1,4 +1,4 @@
-// The pieces of a Forecast.
+// Helpers that build a Forecast.
 #pragma once
 
 #include "gpusort/stats.hpp"
@@ -13,7 +13,7 @@ namespace gpusort {
 /// The plan that `Execution::start` would follow.
 [[nodiscard]] Plan plan_to_forecast(Job& job);
 
-/// All but what concerns runs.
+/// Fills in a Forecast, except for the fields about runs and their merge.
 [[nodiscard]] Forecast forecast_of(const Source& source, const Job& job, const Plan& plan);
 
 void add_merge(Forecast& forecast, const MergeForecast& merge);

@@ -28,7 +28,7 @@ u64 HeadStart::read_while_gpu_starts(const Job& job) {
   const std::future<void> started = std::async(std::launch::async | std::launch::deferred, [&] {
     for (const int device : budget.devices) std::ignore = start_gpu(device);
   });
-  // The reader has no more than a full ring's worth of reads in flight, so it never waits here.
+  // The reader has at most `kMaxBuffers` reads in flight, so it never waits for a buffer here.
   while (early_.size() + kMaxBuffers < buffers &&
          started.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) {
     std::optional<Lease> piece = reader_.next(*early_ring_);

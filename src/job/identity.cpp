@@ -17,7 +17,7 @@ bool is_in_place(const FileRequest& request, u64 input) {
   return std::filesystem::equivalent(request.inputs[input], request.output, failure);
 }
 
-/// In words that a way to start over can follow.
+/// Describes how `wanted` differs from `found`, if it does. The caller appends how to start over.
 std::optional<std::string> difference(const SortIdentity& found, const SortIdentity& wanted,
                                       const FileRequest& request,
                                       const std::vector<u64>& overwritten) {
@@ -71,7 +71,7 @@ std::optional<std::string> objection(const SortIdentity& found, const SortIdenti
   if (!overwritten.copy_bytes || overwritten.inputs.empty())
     return reason ? std::optional(*reason + way_to_start_over) : std::nullopt;
 
-  // Only the result may have all the data now, so to start over would lose some.
+  // The result may be the only complete copy of the data, so starting over could lose some.
   const std::string state = printable(found.output) + " may be half replaced by the result";
   if (reason) return state + "; run the first command again, with the other inputs as they were";
   const FileStamp& before = found.inputs.at(overwritten.inputs.front());

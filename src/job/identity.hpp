@@ -10,16 +10,17 @@
 
 namespace gpusort {
 
-/// With no token yet. Throws for an input that is no file, and blames the setting of the `folder`.
+/// Returns the identity of `request`, without a token. Throws if an input is not a file, with a
+/// message that names the setting `folder`.
 [[nodiscard]] SortIdentity identify(const FileRequest& request, Setting folder);
 
 /// The numbers of the inputs that are the output too.
 [[nodiscard]] std::vector<u64> inputs_in_place(const FileRequest& request);
 
-/// What a sort itself has done to its inputs, by changing the output.
+/// The inputs that the sort itself has overwritten, because they are also its output.
 struct Overwritten {
   std::vector<u64> inputs;
-  std::optional<u64> copy_bytes;  ///< The result's size, if a copy of it may have been cut off.
+  std::optional<u64> copy_bytes;  ///< The result's size, if a copy of it may have been interrupted.
 };
 
 /// Says why `request` cannot go on with the sort that was `found`, if it cannot, and what to do.

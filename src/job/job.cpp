@@ -57,7 +57,8 @@ Plan prepare(const Job& job, u64 read_ahead) {
   if (wants_gpu(job)) {
     budget = with_gpus(job.options, budget, job.workload, read_ahead);
   } else {
-    budget.held_bytes += read_ahead;  // On a GPU, runs take this memory only once it is free.
+    // With a GPU there is no need: runs use this memory only after the read-ahead has freed it.
+    budget.held_bytes += read_ahead;
   }
   return make_plan(budget, job.workload);
 }

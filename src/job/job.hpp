@@ -25,23 +25,24 @@ struct FileRequest {
 struct Job {
   Options options;
   const Schema& schema;
-  Budget budget;  ///< The whole cap, from `host_budget`.
+  Budget budget;  ///< The whole memory cap, from `host_budget`.
   std::vector<std::string> temp_dirs;
   Workload workload;
-  u64 side_bytes = 0;  ///< What works beside the sort, such as codecs. The verifier is not counted.
-  u64 held_bytes = 0;  ///< See Budget.
-  u64 tmpfs_bytes = 0;  ///< What its files will take of the machine's memory.
+  /// Memory for helpers of the sort, such as codecs. The verifier is not counted.
+  u64 side_bytes = 0;
+  u64 held_bytes = 0;   ///< See Budget.
+  u64 tmpfs_bytes = 0;  ///< The memory that the job's files will take on a tmpfs.
 };
 
 /// The job of reading `source`, with no workload yet.
 [[nodiscard]] Job reading_job(const Options& options, const Source& source, const Budget& budget,
                               std::vector<std::string> temp_dirs);
-/// The same for a driver that also writes the output `path`.
+/// As `reading_job`, for a driver that also writes the output `path`.
 [[nodiscard]] Job writing_job(const Options& options, const Source& source, const Budget& budget,
                               std::vector<std::string> temp_dirs, const std::string& path);
 
-/// Says that the job sorts `workload` from `source`, into `file_bytes` of files. These lie in its
-/// temporary folders and in any `output_folder`.
+/// Sets the job's `workload`. The job will write `file_bytes` to its temporary folders and to
+/// `output_folder`, if given, which takes memory if one of them is a tmpfs.
 void set_workload(Job& job, const Source& source, const Workload& workload, u64 file_bytes,
                   const std::optional<std::string>& output_folder);
 
@@ -51,8 +52,8 @@ void set_workload(Job& job, const Source& source, const Workload& workload, u64 
 /// Whether `prepare` will start a GPU.
 [[nodiscard]] bool wants_gpu(const Job& job);
 
-/// Chooses the backend, and plans for it. Throws `kGpu` if that is a GPU which does not start; see
-/// `retry_on_cpu`. `read_ahead` is the memory that holds input by now.
+/// Chooses the backend, and plans for it. Throws `kGpu` if the chosen GPU does not start; see
+/// `retry_on_cpu`. `read_ahead` is the memory that already holds input.
 [[nodiscard]] Plan prepare(const Job& job, u64 read_ahead = 0);
 
 }  // namespace gpusort

@@ -39,7 +39,7 @@ struct SpillSpace {
 
   std::string name;
   u64 free_bytes = 0;
-  bool frees_merged_runs = true;  ///< That takes holes in files.
+  bool frees_merged_runs = true;  ///< Needs support for punching holes in files.
   bool holds_output = false;
   bool output_gets_their_space = false;
 };
@@ -116,8 +116,8 @@ void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
   }
   if (space.free_bytes < need.bytes && plan.budget.compression == SpillCompression::kAuto)
     plan.budget.compression = SpillCompression::kZstd;
-  // Runs give their space to the output a little late. A shortage for the output alone has been
-  // reported already.
+  // Runs free their space a little after the output needs it, so add a margin. A shortage for the
+  // output alone has been reported already.
   if (space.output_gets_their_space && space.free_bytes >= output_bytes_)
     need.bytes = std::max(need.bytes, output_bytes_ + spilled / folders.size() / 8);
   check_space(need, space.free_bytes, notes_to(options_));

@@ -9,11 +9,12 @@
 
 namespace gpusort {
 
-/// Finds out before a sort starts whether its files will fit. What surely cannot is an error, and
-/// what might, by compression or by dropping records, gets a note.
+/// Finds out before a sort starts whether its files will fit. A certain shortage is an error. A
+/// shortage that compression or dropped records might avoid gets a note.
 class SpaceCheck {
  public:
-  /// For `bytes` of the records of `source`, or 0 to check nothing. The references must outlive it.
+  /// Checks for `bytes` of the records of `source`. With 0, nothing is checked. The references must
+  /// outlive it.
   SpaceCheck(Source& source, const Workload& workload, const std::string& output_path,
              const Options& options, u64 bytes);
 
@@ -39,7 +40,7 @@ class SpaceCheck {
   const Options& options_;
   const u64 bytes_;
   const u64 output_bytes_;
-  const bool is_certain_;  // Whether all of `bytes_` will come in, and go out.
+  const bool is_certain_;  // Whether the input size is certain, and no record will be dropped.
   const bool output_is_raw_;
   std::vector<u8> sample_;
 };

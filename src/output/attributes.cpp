@@ -9,14 +9,16 @@
 namespace gpusort {
 namespace {
 
-/// A new file has its folder's default access list, which the old file may lack.
+/// Removes the default ACL that a new file inherits from its folder, since the old file may lack
+/// it.
 bool drop_access_list(const File& file) {
   constexpr const char* kName = "system.posix_acl_access";
   return ::fgetxattr(file.descriptor(), kName, nullptr, 0) < 0 ||
          ::fremovexattr(file.descriptor(), kName) == 0;
 }
 
-/// Copies as many as this user may. Returns false if an access list is not among them.
+/// Copies the extended attributes that this user may copy. Returns false if an ACL could not be
+/// copied.
 bool copy_extended_attributes(const std::string& from, const File& to) {
   constexpr std::size_t kKernelLimit = 64 * kKiB;
   std::string names(kKernelLimit, '\0');
@@ -41,7 +43,7 @@ bool adopt_attributes(const File& fresh, const std::string& old_path, const stru
   const bool has_owner = (made.st_uid == old.st_uid && made.st_gid == old.st_gid) ||
                          ::fchown(fresh.descriptor(), old.st_uid, old.st_gid) == 0;
   if (!drop_access_list(fresh) || !copy_extended_attributes(old_path, fresh)) return false;
-  // The old group's rights are not for another group.
+  // If the group could not be kept, do not give its permissions to another group.
   const mode_t mode = old.st_mode & (has_owner || made.st_gid == old.st_gid ? 07777 : 0707);
   const bool has_mode =
       (fresh.status().st_mode & 07777) == mode || ::fchmod(fresh.descriptor(), mode) == 0;

@@ -22,7 +22,7 @@ class Destination {
 
   [[nodiscard]] Sink& sink() { return result_.sink(); }
   [[nodiscard]] const OutputFile& file() const { return file_; }
-  /// Null unless the options ask for it. The caller shows it the input.
+  /// Null unless the options ask for verification. The caller must feed it the input.
   [[nodiscard]] Verifier* verifier() { return result_.verifier(); }
 
   /// Whether any of `folders` shares the output's file system.
@@ -30,19 +30,19 @@ class Destination {
   /// Starts to reserve the whole output, if its size is known by now.
   void reserve();
 
-  /// What the sink must get first. All inputs must have been entered.
+  /// The header, which must be written to the sink first. All inputs must have been entered.
   [[nodiscard]] std::vector<u8> header() const;
 
-  /// Whether what the sink has taken can outlast a crash. What has gone down a pipe cannot.
+  /// Whether the output written so far can survive a crash. Output sent down a pipe cannot.
   [[nodiscard]] bool takes_checkpoints() const {
     return journal_.is_durable() && !file_.is_stream() && !result_.holds_back();
   }
-  /// Once the sink is flushed: makes what it has taken durable.
+  /// Makes the output so far durable. Flush the sink first.
   [[nodiscard]] OutputMark sync();
 
-  /// Once the sink has finished: verifies the result and publishes it. It takes the counts of what
-  /// came out from `stats`, corrects the bytes to those stored, and adds the times. See Verifier
-  /// for `dropped_hash`.
+  /// Once the sink has finished: verifies the result and publishes it. It reads the output's counts
+  /// from `stats`, sets `bytes_out` to the stored size, and adds the times. See Verifier for
+  /// `dropped_hash`.
   void commit(Stats& stats, u64 dropped_hash);
 
  private:

@@ -21,7 +21,8 @@ void EncodingSink::write(u64 offset, Lease piece) {
     const std::lock_guard lock(mutex_);
     encoded_[offset] = std::move(bytes);
   }
-  in_order_->write(offset, std::move(piece));  // Holding the lease bounds what waits.
+  // The lease stays held, which bounds the size of `encoded_`.
+  in_order_->write(offset, std::move(piece));
 }
 
 std::vector<u8> EncodingSink::encode(Bytes piece) {

@@ -14,11 +14,11 @@
 namespace gpusort {
 
 /// Writes an output in order, perhaps as UTF-16 or compressed. Each piece is compressed on the
-/// thread that brings it.
+/// thread that calls `write`.
 class EncodingSink final : public Sink {
  public:
-  /// It adds what it stores to `checksum`, unless that is null. If it `leaves_open` a compressed
-  /// stream, more can follow.
+  /// Adds the stored bytes to `checksum`, unless that is null. With `leaves_open`, a compressed
+  /// stream gets no end marker, so that more can be appended.
   EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
                std::unique_ptr<Compressor> compressor, PiecewiseCrc* checksum, bool leaves_open);
 
@@ -26,7 +26,7 @@ class EncodingSink final : public Sink {
   void flush() override { in_order_->flush(); }
   void finish(u64 bytes) override;
 
-  /// What the file has taken, once it has finished.
+  /// The bytes written to the file. Call it after `finish`.
   [[nodiscard]] u64 stored_bytes() const { return stored_bytes_; }
 
  private:

@@ -31,7 +31,7 @@ void check_last(const OutputFile& output, const Publishing& how) {
   if (now && how.input->has_changed(*now)) refuse_changed_input(output);
 }
 
-/// For once the output is whole, when nothing may fail.
+/// Removes a rescue file. The output is complete by then, so a failure is only a note.
 void drop_rescue(const std::string& rescue, const Publishing& how) noexcept {
   try {
     try {
@@ -42,7 +42,7 @@ void drop_rescue(const std::string& rescue, const Publishing& how) noexcept {
                " is of no more use: " + cause_of(failure));
     }
   } catch (const std::exception&) {
-    return;  // The next sort of the output will name it.
+    return;  // The next sort to this output will report the file.
   }
 }
 
@@ -76,7 +76,7 @@ bool try_rename(OutputFile& output, const Publishing& how) {
   return true;
 }
 
-/// One copy of a draft into the old output.
+/// Copies a draft into the old output file, where a rename will not do.
 class DraftCopy {
  public:
   DraftCopy(OutputFile& output, const Publishing& how)
@@ -113,8 +113,8 @@ class DraftCopy {
   }
 
  private:
-  /// So a full disk shows before a byte changes. The file keeps its time, as a sort of it may go
-  /// on.
+  /// Reserves space, so that a full disk is found before any byte changes. The file keeps its
+  /// modification time, since a resumable sort may have it as an input.
   void make_room() {
     old_ = target_.status();
     const u64 needed = space_to_copy(output_, old_, size_);
@@ -171,7 +171,9 @@ class DraftCopy {
 
   void overwrite() {
     is_old_file_intact_ = false;
-    target_.truncate(size_);  // First, so that any other size shows a later writer.
+    // Resize first, so that after a crash any other size shows that something else wrote to the
+    // file.
+    target_.truncate(size_);
     if (!target_.try_clone(draft_)) copy(0, uncopied_);
     target_.set_modified(modified_at(result_));  // As after a rename.
     target_.sync();
@@ -198,7 +200,7 @@ class DraftCopy {
   struct stat old_{};
   bool has_room_ = false;
   bool is_old_file_intact_ = false;
-  u64 uncopied_ = size_;  // From the front.
+  u64 uncopied_ = size_;  // How many bytes at the front are still to copy.
 };
 
 }  // namespace

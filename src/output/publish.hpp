@@ -10,12 +10,14 @@
 
 namespace gpusort {
 
-/// If a callback throws, the old output stays as it is.
+/// How to publish a draft. If a callback throws, the old output stays as it is.
 struct Publishing {
   bool sync = true;  ///< Whether a rename is durable. A copy always is.
-  /// Set if the old output is an input: what was read. Any other version of it is not replaced.
+  /// If the old output is also an input: the version that was read. Publishing fails if the file
+  /// has changed since.
   std::optional<FileVersion> input = {};
-  /// The rescue path of an earlier copy that was cut off. This result takes its place.
+  /// The rescue path of an earlier copy that was interrupted. That file is removed once this result
+  /// is published.
   std::optional<std::string> earlier_rescue = {};
   /// Called just before the old output would change, perhaps more than once.
   std::function<void()> last_check = [] {};
@@ -28,11 +30,13 @@ struct Publishing {
 /// Makes what was written to `output` the output, by a rename where that loses nothing. If that
 /// throws, the old output is as it was.
 ///
-/// Otherwise the draft is copied into the old file. It first gets its rescue path, durably, and
-/// keeps that unless the copy ends or has changed nothing. Signals wait meanwhile.
+/// Otherwise the draft is copied into the old file. The draft is first renamed, durably, to its
+/// rescue path. It stays there only if the copy fails after changing the old file. Signals are
+/// deferred during the copy.
 void publish(OutputFile& output, const Publishing& how);
 
-/// The space that a copy of `bytes` will need on the old output's file system, if one is foreseen.
+/// The space needed on the old output's file system to copy a result of `bytes` over it, or 0 if a
+/// rename is expected.
 [[nodiscard]] u64 space_to_publish(const OutputFile& output, u64 bytes);
 
 }  // namespace gpusort

@@ -76,7 +76,7 @@ ResultSink::ResultSink(const Target& target, const std::string& path, const std:
     : target_(target), source_(source) {
   const bool is_summed = target.portion != Portion::kWhole || target.takes_flushes;
   std::unique_ptr<Compressor> compressor = make_compressor(source, path, budget);
-  const bool is_final = target.is_stream || compressor;  // Whether what is written must stay.
+  const bool is_final = target.is_stream || compressor;  // Written bytes cannot be patched.
   if (compressor || source.utf16() || target.takes_flushes) {
     auto encoder =
         std::make_unique<EncodingSink>(target.file, io.clock(), source.utf16(),

@@ -25,7 +25,8 @@ enum class Portion {
   kBare,  ///< A slice to be joined with the others, and then wrapped.
 };
 
-/// What stands before and after the bare slices of an output, as it is stored.
+/// The stored bytes before and after the bare slices of an output: its header, and any end marker
+/// of its compression.
 struct Wrapping {
   std::vector<u8> front;
   std::vector<u8> back;
@@ -36,8 +37,8 @@ struct Wrapping {
 [[nodiscard]] Wrapping wrapping_of(const Source& source, const std::string& path,
                                    const Budget& budget, u64 records);
 
-/// Puts the header and the encodings of the inputs back, compresses, and serves `--verify`.
-/// It must be destroyed before the ring whose pieces it takes.
+/// The chain of sinks for a result. It restores the inputs' header and text encoding, compresses,
+/// and verifies. It must be destroyed before the ring whose pieces it takes.
 class ResultSink {
  public:
   struct Target {
@@ -52,18 +53,19 @@ class ResultSink {
              const Source& source, const Options& options, const Budget& budget, Io& io);
 
   [[nodiscard]] Sink& sink() { return *sink_; }
-  /// Null unless the options ask for it.
+  /// Null unless the options ask for verification.
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
   /// Whether nothing reaches the file before `conclude`.
   [[nodiscard]] bool holds_back() const { return spool_ != nullptr; }
 
-  /// What the sink must get first. For a whole result, all inputs must have been entered.
+  /// The header, which must be written to the sink first. For a whole result, all inputs must have
+  /// been entered.
   [[nodiscard]] std::vector<u8> header() const;
 
-  /// Once the sink has finished with `bytes`: has the header state the `records`, if it is one that
-  /// does, and returns the bytes as they are stored.
+  /// Call it once the sink has finished, with the `bytes` written to it. If the header states a
+  /// record count, this sets it to `records`. Returns the stored size.
   [[nodiscard]] u64 conclude(u64 records, u64 bytes);
-  /// Of the bytes as they are stored, if it is a slice or takes flushes.
+  /// The checksum of the stored bytes. It is computed only for a slice, or with `takes_flushes`.
   [[nodiscard]] PiecewiseCrc& checksum() { return checksum_; }
 
  private:
@@ -73,7 +75,8 @@ class ResultSink {
   const Source& source_;
   PiecewiseCrc checksum_;
   std::unique_ptr<Verifier> verifier_;
-  EncodingSink* encoder_ = nullptr;  // These two are links of the sink's chain, if it has them.
+  // `encoder_` and `spool_` point into the chain of `sink_`, or are null.
+  EncodingSink* encoder_ = nullptr;
   Spool* spool_ = nullptr;
   std::unique_ptr<Sink> sink_;
 };

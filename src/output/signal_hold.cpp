@@ -36,7 +36,7 @@ struct sigaction action_of(int number) {
 
 }  // namespace
 
-// A mask would hold only for this thread, so this installs handlers.
+// A signal mask would apply only for this thread, so this installs handlers.
 SignalHold::SignalHold() : abandoning_(hold_off_abandoning()) {
   const std::lock_guard lock(hold_mutex);
   if (hold_count++ > 0) return;

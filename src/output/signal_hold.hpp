@@ -4,9 +4,9 @@
 
 namespace gpusort {
 
-/// While one lives, no signal that can be caught ends the process, and `abandon_temporary_files`
-/// waits. When the last is gone, the signals that came meanwhile are sent again. A signal that the
-/// program handles or ignores is left alone.
+/// Defers fatal signals. While a SignalHold exists, no signal that can be caught ends the process,
+/// and `abandon_temporary_files` waits. When the last SignalHold is destroyed, the signals that
+/// came meanwhile are sent again. A signal that the program handles or ignores is left alone.
 class SignalHold {
  public:
   SignalHold();

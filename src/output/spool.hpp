@@ -8,8 +8,8 @@
 
 namespace gpusort {
 
-/// Holds an output back in a temporary file, because its header is known last and it goes where it
-/// cannot be changed.
+/// Buffers an output in a temporary file. It is for a header that is known only at the end, when
+/// the target is a pipe or compressed and so cannot be patched.
 class Spool final : public Sink {
  public:
   static constexpr u64 kMemoryBytes = kMiB;
@@ -19,7 +19,8 @@ class Spool final : public Sink {
   void write(u64 offset, Lease piece) override { in_order_->write(offset, std::move(piece)); }
   void finish(u64 bytes) override { in_order_->finish(bytes); }
 
-  /// Once it has finished: sends all on, with `header` in the place of as many first bytes.
+  /// After `finish`: writes everything to the target, with `header` replacing the first
+  /// `header.size()` bytes.
   void release(Bytes header);
 
  private:

@@ -30,7 +30,7 @@ std::unique_ptr<Sink> Verifier::watch(std::unique_ptr<Sink> target) {
 }
 
 void Verifier::see_output(u64 offset, Bytes piece) {
-  if (offset == 0) input_ = RecordSplitter(schema_.format);  // Frees what it has held.
+  if (offset == 0) input_ = RecordSplitter(schema_.format);  // Frees the splitter's buffer.
   if (offset < header_bytes_)
     piece = piece.subspan(std::min<u64>(header_bytes_ - offset, piece.size()));
   const auto see_record = [&](ByteView record) {

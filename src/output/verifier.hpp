@@ -19,14 +19,15 @@ struct KeyRange {
 /// Checks a sort from outside: it sees the input and the output on the host, and nothing between.
 class Verifier {
  public:
-  /// The output's first `header_bytes` are no records.
+  /// The output's first `header_bytes` are not records.
   Verifier(const Schema& schema, u64 header_bytes)
       : schema_(schema),
         input_(schema.format),
         output_(schema, {"the output"}, kMaxRecordBytes),
         header_bytes_(header_bytes) {}
 
-  /// What it needs of `host_bytes` for two records and their keys, as long as a sort can merge.
+  /// The memory, out of `host_bytes`, to hold two records and their keys at the largest size that a
+  /// sort can merge.
   [[nodiscard]] static u64 memory_bytes(const Schema& schema, u64 host_bytes) {
     return std::min(host_bytes / 8 * 3, 4 * schema.format.longest_record());
   }
@@ -43,7 +44,8 @@ class Verifier {
   /// Returns a sink that checks the order of all that passes through it to `target`.
   [[nodiscard]] std::unique_ptr<Sink> watch(std::unique_ptr<Sink> target);
 
-  /// What it has seen of the output, and a way to go on from there after `records`.
+  /// For a resumable sort: `tally` sums up the output so far, and `resume` continues from such a
+  /// tally after `records` records.
   [[nodiscard]] const OutputTally& tally() const { return tally_; }
   void resume(const OutputTally& tally, u64 records) {
     tally_ = tally;
@@ -51,7 +53,8 @@ class Verifier {
     header_bytes_ = 0;
   }
 
-  /// For a sort that tasks share: what one has seen, and a way to take that in, slice after slice.
+  /// For a cluster sort: each task reports its `input_hash` or `key_range`, and the last step
+  /// passes each slice to `see_slice`, in order.
   [[nodiscard]] u64 input_hash() const { return input_hash_; }
   [[nodiscard]] KeyRange key_range() const;
   void see_slice(const OutputTally& tally, u64 records, const KeyRange& keys);
@@ -70,7 +73,7 @@ class Verifier {
   OutputTally tally_;
   u64 earlier_records_ = 0;
   std::vector<u8> first_key_;
-  std::vector<u8> last_key_;  // Of the slices so far.
+  std::vector<u8> last_key_;  // The last key of the slices so far.
 };
 
 }  // namespace gpusort

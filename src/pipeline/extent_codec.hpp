@@ -11,14 +11,14 @@
 
 namespace gpusort {
 
-/// Compresses the extents of runs where that pays, and brings them back. Thread-safe, with as many
-/// threads at work at once as the plan has codecs.
+/// Compresses the extents of runs where that pays, and decompresses them. Thread-safe. At most
+/// `Plan::codecs` threads work at once.
 class ExtentCodec {
  public:
   ExtentCodec(const Plan& plan, Backend& backend, StageClock& clock);
 
   /// Compresses `extent` in place if that pays and makes it smaller, and returns its size. See
-  /// CompressionGovernor for the rate.
+  /// CompressionGovernor for `storage_seconds_per_byte`.
   [[nodiscard]] u64 shrink(MutableBytes extent, double storage_seconds_per_byte);
 
   /// Decompresses `stored` to `raw_size` bytes at `target`. Returns false if it is damaged.
@@ -30,7 +30,8 @@ class ExtentCodec {
     std::unique_ptr<Region> scratch;
   };
 
-  /// Its scratch buffer is made when it is first taken, since pinning is slow.
+  /// Borrows a coder from the pool. A coder's scratch buffer is allocated on first use, since
+  /// pinning is slow.
   [[nodiscard]] ObjectPool<Coder>::Handle take_coder();
 
   const u64 extent_bytes_;

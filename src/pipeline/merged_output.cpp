@@ -33,7 +33,7 @@ MergeTotals drain(StreamMerger& merger, const Schema& schema, PieceBuilder& resu
   };
 
   const KeySpec spec = schema.key_spec();
-  std::vector<u8> first;  // Of the records that share a key.
+  std::vector<u8> first;  // The first of the records that share a key.
   HostKey first_key;
   for (; !merger.at_end() && totals.records_out < schema.limit; ++totals.records_out) {
     const ByteView content = merger.record();

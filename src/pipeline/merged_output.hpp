@@ -28,8 +28,8 @@ class PieceBuilder {
 struct MergeTotals {
   u64 records_in = 0;
   u64 records_out = 0;
-  u64 input_hash = 0;    ///< The sum of `hash_record` over the records that were read,
-  u64 dropped_hash = 0;  ///< and over those of them that were dropped.
+  u64 input_hash = 0;    ///< The sum of `hash_record` over the records that were read.
+  u64 dropped_hash = 0;  ///< The sum of `hash_record` over the records that were dropped.
 };
 
 /// Appends the merged records to `result`. As the schema says, it drops or counts those that equal

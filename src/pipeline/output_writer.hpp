@@ -17,9 +17,10 @@ class OutputWriter {
       : sink_(sink), ring_(ring), pool_(pool), on_advance_(std::move(on_advance)) {}
 
   void append(Bytes bytes);
-  /// Returns when it has no more need of `batch`.
+  /// Appends the batch's result. `batch` may be destroyed once this returns.
   void append(const Batch& batch);
-  /// Appends `size` bytes, of which `fill(offset, target)` copies any part on any thread.
+  /// Appends `size` bytes, which `fill(offset, target)` supplies. It may be called for any range,
+  /// on any thread.
   void append(u64 size, const std::function<void(u64, MutableBytes)>& fill);
 
   /// Sends a partly filled buffer too, and waits. See Sink::flush.

@@ -6,7 +6,8 @@
 namespace gpusort {
 namespace {
 
-/// How many of `runs` merge at once, beside some `others` whose largest blocks add up to `edges`.
+/// Returns how many of the first `runs` can merge at once, together with `others` more runs whose
+/// largest blocks add up to `edges`.
 u64 group_size(const Plan& plan, std::span<const Run> runs, u64 others = 0, Volume edges = {}) {
   u64 count = 0;
   while (count < runs.size() &&
@@ -133,7 +134,7 @@ MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Pro
 }
 
 void Pipeline::checkpoint(const OutputMark& output) {
-  if (!merger_) return;  // The only batch is sorted again.
+  if (!merger_) return;  // A resumed sort of a single batch starts over.
   merger_->mark().output = output;
   merger_->checkpoint();
 }

@@ -17,8 +17,8 @@ namespace gpusort {
 /// One thread at a time. After a call has thrown, it can only be destroyed.
 class Pipeline {
  public:
-  /// `staging` says whether the caller reads the pieces that it pushes. It keeps `origins` up to
-  /// date with them, for messages.
+  /// `staging` says whether the caller reads the pieces that it pushes. The caller keeps `origins`
+  /// up to date with those pieces, for messages.
   Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins);
 
   /// The buffers to push in, until `finish`.
@@ -29,16 +29,17 @@ class Pipeline {
   /// Ends the input, and merges until one pass is left.
   void finish();
 
-  /// Two halves of `finish`, for a sort that tasks share. The first ends the input and returns all
-  /// of it as runs, with their summaries. The second has the result be a slice of all tasks' runs.
+  /// The two halves of `finish`, for a cluster sort. `finish_as_runs` ends the input and returns
+  /// all of it as runs, with their summaries. `finish_with` makes the result a slice of all tasks'
+  /// runs.
   [[nodiscard]] std::vector<SharedRun> finish_as_runs();
   void finish_with(const Slice& slice);
 
-  /// Returns the next part of the result, which may be empty, or null after the last.
-  /// It lasts until the next call.
+  /// Returns the next batch of the result, which may be empty, or null after the last. The batch is
+  /// valid until the next call.
   [[nodiscard]] Batch* pull();
 
-  /// Tells the journal that all that was pulled is durable, as `output`.
+  /// Records in the journal that everything pulled so far is durable, up to the mark `output`.
   void checkpoint(const OutputMark& output);
 
   /// After `finish`: the size of the result, or more where the merge may drop records.
@@ -51,13 +52,14 @@ class Pipeline {
   void end_input(bool wants_runs);
   /// Merges until one pass is left, going on from `begun`.
   void prepare_last_pass(std::optional<MergeMark> begun);
-  /// Merges groups of a slice's runs into runs of its own, which have nothing beyond its cuts.
+  /// Merges groups of a slice's runs into new runs, which hold no records outside the slice's cuts.
   void trim_pass(const Slice& slice);
   /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
   void merge_pass();
   /// Replaces the runs that `start` names by their merge.
   void merge_into_run(const MergeMark& start, Progress& progress);
-  /// Returns the mark at the end of that merge, which has the new run.
+  /// Merges `runs` into one, going on from `start`. Returns the final mark, which holds the new
+  /// run.
   [[nodiscard]] MergeMark merge(std::span<const Run> runs, const MergeMark& start,
                                 Progress& progress);
 
@@ -69,7 +71,7 @@ class Pipeline {
   std::unique_ptr<Batch> only_batch_;
   bool only_batch_pulled_ = false;
   std::unique_ptr<RunMerger> merger_;
-  std::optional<u64> records_in_;  // Of a slice, that is not known.
+  std::optional<u64> records_in_;  // Unknown for a slice.
   u64 records_out_ = 0;
   u64 first_runs_ = 0;
   u64 passes_ = 0;

@@ -13,13 +13,14 @@ namespace gpusort {
 /// ring allows. One reader at a time.
 class ResultQueue {
  public:
-  /// Whole records or, if it has none, a item of one that is longer than a buffer and goes on.
+  /// Whole records. If `records` is 0, the piece is a fragment of a record that is longer than a
+  /// buffer and continues in the next item.
   struct Item {
     Lease piece;
     u64 records = 0;
   };
 
-  /// The pipeline is the queue's until that has ended or is destroyed.
+  /// Nothing else may use `pipeline` until the queue has ended or is destroyed.
   ResultQueue(Session& session, Pipeline& pipeline);
   ~ResultQueue();
 
@@ -38,7 +39,7 @@ class ResultQueue {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<u64, Item> ready_;  // By their numbers.
+  std::map<u64, Item> ready_;  // By sequence number.
   u64 taken_ = 0;
   bool has_ended_ = false;
   bool is_abandoned_ = false;

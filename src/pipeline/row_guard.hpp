@@ -9,22 +9,23 @@
 
 namespace gpusort {
 
-/// Follows records from batch to batch, to know their input and number, and to refuse a bad one.
+/// Tracks which input and row each record of a batch comes from, and rejects bad records.
 class RowGuard {
  public:
-  /// `origins` may grow, as long as it has each input before that one's bytes are in a batch.
-  /// It stays empty if no record can be bad and no place is wanted.
+  /// `origins` may grow, but must list each input before that input's bytes reach a batch. It stays
+  /// empty if no record can be bad and no position is needed.
   RowGuard(const Schema& schema, const std::vector<Origin>& origins)
       : schema_(schema), origins_(origins) {}
 
-  /// Throws if `batch` has a bad value, or a row that runs on into the next input. It starts at
-  /// `offset` among the bytes of all inputs, after `records_before` records.
+  /// Throws if `batch` has a bad value, or a row that runs on into the next input. The batch starts
+  /// at `offset` among the bytes of all inputs, after `records_before` records.
   void check(Batch& batch, u64 offset, u64 records_before);
 
-  /// The place of the record that follows `records_before`, in or right after the last batch.
+  /// Names, for messages, the input and row of the record after the first `records_before`. That
+  /// record must be in the last batch or right after it.
   [[nodiscard]] std::string place(u64 records_before) const;
 
-  /// The same as a place to resume at, for a record at `offset`.
+  /// As `place`, but returns a position to resume at. The record starts at `offset`.
   [[nodiscard]] InputMark mark(u64 offset, u64 records_before) const;
 
  private:
@@ -33,7 +34,7 @@ class RowGuard {
   const Schema& schema_;
   const std::vector<Origin>& origins_;
   std::size_t entered_ = 0;
-  u64 first_record_ = 0;  // Of the input that was entered last.
+  u64 first_record_ = 0;  // The number of the current input's first record.
 };
 
 }  // namespace gpusort

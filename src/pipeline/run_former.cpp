@@ -11,7 +11,8 @@ namespace {
 
 /// A batch on its way to a run.
 struct Spill {
-  Completion presence;  // In a group. First, so that it is destroyed last.
+  // Keeps the batch's group in `spilling_` busy. Declared first, so that it is destroyed last.
+  Completion presence;
   std::unique_ptr<Batch> batch;
   TaskGroup sorting;
 };
@@ -58,7 +59,8 @@ void RunFormer::push(u64 size, const Put& put) {
 
 std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   uploads_.wait();
-  // A further batch of one load has the same worker as the last. Others come in turns.
+  // A later batch of the same load reuses the last batch's worker, so all spills must end first. A
+  // new load goes to the next worker, so the other workers' spills may go on.
   const u64 others = begin > 0 ? 0 : session_.workers.size() - 1;
   for (; spilling_.size() > others; spilling_.pop_front()) spilling_.front().wait();
   spill_.check();
@@ -105,7 +107,7 @@ void RunFormer::switch_loads() {
   limit_ = std::max(plan.batch_bytes, filled_);
   if (!stays) return spill(std::move(batch), *rest.worker, /*is_sorted=*/has_limit);
   count_dropped(*batch);
-  spilling_.emplace_back();  // It has had its turn, and is gone.
+  spilling_.emplace_back();  // An idle group: the batch used a turn, but spills nothing.
 }
 
 void RunFormer::count_dropped(const Batch& batch) {
@@ -128,7 +130,7 @@ void RunFormer::reload(Batch& batch, u64 offset) {
     (target + filled_).upload(piece);
     filled_ += piece.size();
   }
-  records_ -= batch.records();  // They will be counted again.
+  records_ -= batch.records();  // The next batch counts these records again.
   if (session_.rules.schema.duplicates == Duplicates::kCount) counted_bytes_ += batch.bytes();
 }
 

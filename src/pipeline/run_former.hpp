@@ -26,7 +26,8 @@ class RunFormer {
 
   /// Copies `bytes` of what is pushed, from `offset` on, to `target` in the backend's memory.
   using Put = std::function<void(u8* target, u64 offset, u64 bytes)>;
-  /// The same for `size` bytes that lie anywhere. It returns when it has them all.
+  /// Takes the next `size` bytes of the input from any memory, through `put`. Returns once they are
+  /// all copied.
   void push(u64 size, const Put& put);
 
   /// Says that a key-value record starts at `offset` of all that is pushed.
@@ -36,18 +37,19 @@ class RunFormer {
   /// in one and not `wants_runs`; otherwise returns null, and all of it is in `runs()`.
   [[nodiscard]] std::unique_ptr<Batch> finish(bool wants_runs);
 
-  /// Whether it only reads on to say what is wrong with a record that is too long.
+  /// Whether a record is too long. Further input is then read only to complete the error message.
   [[nodiscard]] bool has_long_record() const { return long_record_ != nullptr; }
 
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
-  /// Blank rows are not counted.
+  /// The records so far, not counting blank rows.
   [[nodiscard]] u64 records() const { return records_ - blank_rows_; }
 
  private:
-  /// Returns a batch from the load's bytes at `begin`, once its worker's last batch is out of the
-  /// way.
+  /// Returns a batch from the load's bytes at `begin`, once its worker's previous batch has been
+  /// spilled.
   std::unique_ptr<Batch> open_batch(u64 begin);
-  /// Sends the full load's batch off, and carries the rest over to the next load.
+  /// Hands off the full load's batch to be sorted and spilled, and carries the rest over to the
+  /// next load.
   void switch_loads();
   /// Counts what sorting has dropped from `batch`.
   void count_dropped(const Batch& batch);
@@ -55,21 +57,21 @@ class RunFormer {
   /// whose limit leaves little of each batch never spills. The result counts as pushed at `offset`.
   void reload(Batch& batch, u64 offset);
   void spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sorted);
-  /// Takes the first `bytes` of the load as more of a record that is too long, for an error that
-  /// names its size.
+  /// Adds the first `bytes` of the load to the size of a record that is too long, so that the error
+  /// can state that size.
   void measure_long_record(u64 bytes);
   [[noreturn]] void throw_unfinished() const;
 
-  /// Makes the first `bytes` of the load that is being filled usable, and returns it.
+  /// Commits memory for the first `bytes` of the load being filled, and returns its address.
   [[nodiscard]] Address load(u64 bytes) { return session_.load(turn_, bytes); }
 
   Session& session_;
   u64 turn_ = 0;
   u64 filled_ = 0;
-  u64 limit_;              // Where the load counts as full.
+  u64 limit_;              // The size at which the load is full.
   u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
-  u64 pushed_bytes_ = 0;  // Up to the end of the load.
+  u64 pushed_bytes_ = 0;  // All bytes pushed, including those in the current load.
   std::atomic<u64> blank_rows_ = 0;
   std::deque<u64> marks_;
   InputMark after_batch_;
@@ -77,7 +79,8 @@ class RunFormer {
   std::unique_ptr<RecordMeter> long_record_;
   std::vector<Run> runs_;
   bool has_spilled_ = false;
-  std::deque<TaskGroup> spilling_;  // For each of the last batches: busy until that is gone.
+  // One group for each recent batch, busy until that batch is destroyed.
+  std::deque<TaskGroup> spilling_;
   ThreadPool spill_thread_{1};
   TaskGroup uploads_;
   TaskGroup spill_;

@@ -44,7 +44,8 @@ void RunMerger::checkpoint() {
 }
 
 void RunMerger::load(PendingWindow& pending, u64 number) {
-  if (std::exchange(load_has_failed_, true)) return;  // The caller will not get this far.
+  // An earlier window failed, so the caller will never ask for this one.
+  if (std::exchange(load_has_failed_, true)) return;
   if (std::optional<Window> window = cursor_.next(plan_.window, plan_.max_blocks)) {
     pending.bytes = window->volume.bytes;
     pending.address = session_.load(number, pending.bytes);
@@ -82,8 +83,8 @@ Batch* RunMerger::next() {
                         [this, &pending, number = dealt_++] { load(pending, number); });
   }
 
-  // What a limit leaves to a window is known only after the last, and the host has room to encode
-  // the keys of one.
+  // Windows merge one at a time under a limit, since each one's share depends on the one before.
+  // They also do if the host encodes keys, since it has memory for only one window's keys.
   const Schema& schema = session_.rules.schema;
   const u64 workers = session_.workers.size();
   const u64 at_once = schema.limit != kUnlimited || schema.needs_host_encoder() ? 1 : workers;

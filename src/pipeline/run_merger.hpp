@@ -17,26 +17,27 @@ namespace gpusort {
 /// merged by the other workers. One thread at a time.
 class RunMerger {
  public:
-  /// Reads through `ring`. It goes on from `start`, and uses the runs up.
+  /// Reads through `ring`. The merge goes on from `start`, and frees the runs' space as it goes.
   RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs, const MergeMark& start);
 
-  /// Returns the next part of the result, which may be empty, or null after the last.
-  /// It lasts until the next call.
+  /// Returns the next batch of the result, which may be empty, or null after the last. The batch is
+  /// valid until the next call.
   [[nodiscard]] Batch* next();
 
-  /// Up to the end of the last part. The caller fills in where that has gone.
+  /// The merge's progress, up to the end of the last batch returned. The caller fills in `run` or
+  /// `output`, to say where that batch was stored.
   [[nodiscard]] MergeMark& mark() { return mark_; }
-  /// Once the last part is stored: records the mark in the journal, and only then gives back the
-  /// space that was kept for a later attempt.
+  /// Call it once the last batch returned is stored. It records the mark in the journal, and only
+  /// then gives back the space that was kept for a later attempt.
   void checkpoint();
 
  private:
   /// A window on its way to the caller.
   struct PendingWindow {
     Address address;
-    u64 bytes = 0;  ///< None after the last window.
+    u64 bytes = 0;  ///< 0 after the last window.
     std::vector<u64> anchors;
-    Cuts cuts;  ///< These three are as in Window.
+    Cuts cuts;  ///< `cuts`, `blocks_passed` and `finished` are as in Window.
     u64 blocks_passed = 0;
     std::vector<Place> finished;
     std::unique_ptr<Batch> batch;
@@ -56,10 +57,11 @@ class RunMerger {
   WindowCursor cursor_;
   u64 wanted_;  // The records that the limit still allows.
   u64 dealt_ = 0;
-  std::optional<Address> last_loaded_;  // These two are the load thread's.
+  // Only the load thread uses `last_loaded_` and `load_has_failed_`.
+  std::optional<Address> last_loaded_;
   bool load_has_failed_ = false;
   ThreadPool load_thread_{1};
-  std::deque<PendingWindow> pending_;  // The first is the caller's.
+  std::deque<PendingWindow> pending_;  // The caller is using the first.
 };
 
 }  // namespace gpusort

@@ -45,7 +45,8 @@ void pack(Session& session, const std::vector<Extent*>& extents, Lease& piece) {
   piece.set_data(0, next - starts.front());
 }
 
-/// Sends the bytes of `extents`, which follow one another from `offset`, on their way as one piece.
+/// Gathers, packs and writes `extents` as one piece. They are consecutive in the batch's result,
+/// from `offset` on.
 void store_piece(Session& session, const Batch& batch, u64 offset,
                  const std::vector<Extent*>& extents, Lease piece) {
   batch.gather(offset, piece.data());

@@ -23,18 +23,18 @@ struct Session {
           const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
           Journal& sort_journal);
 
-  /// For the journal.
+  /// The state of the runs that the journal makes durable.
   [[nodiscard]] RunStorage storage() { return {spill, index, dropped_hash}; }
 
   [[nodiscard]] std::unique_ptr<BufferRing> make_ring(Backend::Staging use) const;
 
-  /// As Worker::arrange, for all of them.
+  /// As Worker::arrange, for all workers.
   void arrange(const Areas& areas);
-  /// Batches and windows are dealt to the workers in turns, and each goes round its own loads.
+  /// Batches and windows go to the workers round-robin, and each worker cycles through its loads.
   [[nodiscard]] Worker& worker(u64 turn) { return workers[turn % workers.size()]; }
-  /// Makes the first `bytes` usable of the load that has that `turn`, and returns it.
+  /// Commits memory for the first `bytes` of the load for `turn`, and returns its address.
   [[nodiscard]] Address load(u64 turn, u64 bytes);
-  /// After so many turns, the same load comes again.
+  /// The number of loads of all workers. A load is reused after this many turns.
   [[nodiscard]] u64 loads() const { return workers.size() * workers.front().loads(); }
 
   const BatchRules rules;

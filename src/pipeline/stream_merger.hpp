@@ -16,8 +16,8 @@ namespace gpusort {
 class PieceStream {
  public:
   virtual ~PieceStream() = default;
-  /// Returns the next piece, which `kReadSlack` bytes follow, or an empty one at the end.
-  /// It lasts until the next call.
+  /// Returns the next piece, which `kReadSlack` bytes follow, or an empty one at the end. The piece
+  /// is valid until the next call.
   [[nodiscard]] virtual Bytes next() = 0;
   [[nodiscard]] virtual Origin origin() const = 0;
 };
@@ -25,7 +25,7 @@ class PieceStream {
 /// A k-way merge on one host thread. Equal keys come in the order of their streams.
 class StreamMerger {
  public:
-  /// Throws, now or later, if the streams' current records and keys pass `max_held_bytes`.
+  /// Throws, now or later, if the streams' current records and keys exceed `max_held_bytes`.
   StreamMerger(const Schema& schema, std::vector<std::unique_ptr<PieceStream>> streams,
                u64 max_held_bytes);
   StreamMerger(const StreamMerger&) = delete;
@@ -43,10 +43,10 @@ class StreamMerger {
     RecordSplitter splitter;
     HostKey key;
     ByteView record;
-    u64 word = 0;  ///< The key's first.
+    u64 word = 0;  ///< The key's first 8 bytes.
     u64 held_bytes = 0;
 
-    /// Of the stream's record `number`, from 1, for messages.
+    /// Names the stream's record `number`, counted from 1, for messages.
     [[nodiscard]] std::string place(u64 number) const;
   };
 

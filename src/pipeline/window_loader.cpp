@@ -11,7 +11,7 @@ struct Read {
   std::vector<const Extent*> extents;
   Address target;
 
-  /// Raw extents are uploaded as one too, and so do not join compressed ones.
+  /// Raw and compressed extents never share a read, since a raw read is uploaded in one copy.
   bool try_extend(const Extent& next, u64 max_bytes) {
     return next.is_compressed() == is_compressed() && place.try_extend(next.place, max_bytes);
   }
@@ -19,7 +19,8 @@ struct Read {
   [[nodiscard]] bool is_compressed() const { return extents.front()->is_compressed(); }
 };
 
-/// For all blocks but those `held`. `targets` says where each block goes.
+/// Plans the reads of all blocks except those `held`, which are in backend memory already.
+/// `targets` says where each block goes.
 std::vector<Read> plan_reads(const Window& window, std::span<const SharedBlock> held, u64 max_bytes,
                              std::span<const Address> targets) {
   std::vector<Read> reads;

@@ -15,19 +15,20 @@ class Worker {
  public:
   explicit Worker(Backend& backend) : backend_(backend) {}
 
-  /// Provides at least `areas`, and keeps what there is if that will do. No batch may be open.
+  /// Allocates at least `areas`, unless the current loads and workspace are large enough. No batch
+  /// may be open.
   void arrange(const Areas& areas);
 
   [[nodiscard]] Backend& backend() const { return backend_; }
   [[nodiscard]] ThreadPool& thread() { return thread_; }
 
   [[nodiscard]] unsigned loads() const { return static_cast<unsigned>(loads_.size()); }
-  /// Makes the first `bytes` of a load usable, and returns it.
+  /// Commits memory for the first `bytes` of load `index`, and returns its address.
   [[nodiscard]] u8* load(unsigned index, u64 bytes);
 
-  /// As Backend::open. Its last batch must be gone.
+  /// As Backend::open. The worker's previous batch must have been destroyed.
   [[nodiscard]] std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load);
-  /// How many it has opened.
+  /// How many batches the worker has opened.
   [[nodiscard]] u64 batches() const { return batches_; }
 
  private:
@@ -47,7 +48,8 @@ struct Address {
   void upload(Bytes source) const { worker->backend().upload(data, source); }
 };
 
-/// Between two workers the bytes go through a buffer of `ring`, as not all GPUs reach each other.
+/// Copies within backend memory. Between two workers the bytes go through a buffer of `ring`, as
+/// not all GPUs reach each other.
 void copy_between(const Address& source, const Address& target, u64 bytes, BufferRing& ring);
 
 }  // namespace gpusort
