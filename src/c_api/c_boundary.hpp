@@ -26,7 +26,7 @@ namespace gpusort {
 /// The SettingSpeller of the C API.
 [[nodiscard]] std::string spell_for_c(Setting setting, std::string_view value);
 
-/// Keeps the message of the exception that is being handled, and returns its status.
+/// Saves the current exception's message for `gpusort_last_error`, and returns its status.
 [[nodiscard]] gpusort_status status_of_exception() noexcept;
 
 /// Any pointer that must not be null.

@@ -36,7 +36,7 @@ gpusort_status fail(const Error& failure) {
   throw Error(ErrorCode::kInvalidArgument, std::string("there is no such ") + what);
 }
 
-/// Returns the choice that a C enumeration numbers so.
+/// Returns the choice at index `number`, the value of a C enumerator.
 template <class Choice>
 Choice pick(std::uint64_t number, std::initializer_list<Choice> choices) {
   if (number >= choices.size()) refuse_number("choice");

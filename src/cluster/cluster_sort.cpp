@@ -15,7 +15,8 @@ void check_part(ClusterSort::Part part) {
                                                std::to_string(ClusterSort::Part::kMaxCount));
 }
 
-/// Another task may finish the sort at any moment, and take away the files that this one uses.
+/// Runs `step` once. Another task may finish the sort at any moment, and take away the files that
+/// this one uses.
 Stats attempt(const FileRequest& request, const std::string& work_dir, const Task::Counts& counts,
               const std::function<Stats(Task&)>& step) {
   Task task(request, work_dir, counts);
@@ -101,13 +102,13 @@ Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) cons
   forecast.input_bytes = whole.input_bytes;
   if (share_bytes == 0) return forecast;
 
-  // It takes the slices to be as many as the parts.
+  // The forecast assumes as many slices as tasks that form runs.
   Job merging = slice_job(request, source, budget, work_dir_, whole, share_bytes);
   Plan merge_plan = plan_to_forecast(merging);
   merge_plan.block_bytes = plan.block_bytes;
   const u64 runs = parts * ceil_div(share_bytes, plan.batch_bytes);
   add_merge(forecast, forecast_merge(merge_plan, whole.sample, share_bytes, runs));
-  // Slices that are to be joined lie there too.
+  // Unless the output is a folder, the work folder holds the slices as well as the runs.
   forecast.temp_bytes = whole.input_bytes.value_or(0) * (output_.ends_with('/') ? 1 : 2);
   return forecast;
 }

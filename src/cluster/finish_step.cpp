@@ -62,7 +62,8 @@ class FinishStep {
   }
 
  private:
-  /// The output has changed, so this cannot fail.
+  /// Records that the sort has finished. The output is already published, so a failure is only a
+  /// note.
   void conclude() {
     try {
       task_.conclude();
@@ -131,8 +132,9 @@ class FinishStep {
     verifier.conclude(dropped_hash);
   }
 
-  /// Reading all parts on one machine would take longer than the sort, so without `--verify` only
-  /// one that has been written to since its merge is read.
+  /// Checks a part's checksum. Reading all parts on one machine would take longer than the sort, so
+  /// unless the options ask for verification, only a part that was modified after its merge is
+  /// read.
   void check_part(u64 index) const {
     const SliceReceipt& slice = slices_[index];
     if (slice.modified == 0) return;
@@ -174,10 +176,12 @@ class FinishStep {
     File& file = output.file();
     file.end_direct();
     const JoinReceipt first = folder_.publish(join_receipt(), {wrapping, stamp_of(file)});
-    // This attempt may have taken its header from an input that the first had just replaced.
+    // This attempt may have taken its header from an input that the first attempt had just
+    // replaced.
     if (first.wrapping != wrapping)
       folder_.refuse("another attempt has come first; run this step again");
-    file.set_modified(first.result.modified);  // So that the last attempt leaves the first's stamp.
+    // Every attempt must leave the FileStamp that the first one recorded.
+    file.set_modified(first.result.modified);
     publish(output, {.sync = options_.sync(),
                      .earlier_rescue = find_rescue(task_.request().output, folder_.path()),
                      .last_check = [&] { task_.confirm(); },

@@ -63,7 +63,7 @@ class MergeStep {
 
  private:
   void check_room(const Workload& workload, const Slice& slice) const {
-    // The blocks at its cuts also hold records of other slices.
+    // The blocks at the slice's cuts also hold records of other slices.
     const RunTotals totals = totals_of(slice.runs);
     const u64 bytes = totals.total.bytes - std::min(totals.total.bytes, 2 * totals.edges.bytes);
     const SpaceCheck space(*source_, workload, task_.request().output, options_, bytes);
@@ -99,12 +99,12 @@ class MergeStep {
   const ClusterSort::Part part_;
   StageClock clock_;
   const Budget budget_;
-  const std::vector<Origin> origins_;  // It reads no input.
+  const std::vector<Origin> origins_;  // Empty, since this step reads no input.
   const std::unique_ptr<Source> source_;
   SharedStore store_;
   Io io_;
   MemoryMeter host_memory_;
-  Journal journal_;  // It keeps nothing, since a slice is merged again whole.
+  Journal journal_;  // Records nothing, since an interrupted slice is merged again from its start.
   std::optional<Job> job_;
   std::unique_ptr<Execution> execution_;
   SliceReceipt receipt_;
@@ -119,7 +119,8 @@ Stats run_merge_step(Task& task, ClusterSort::Part part) {
   if (!slicing) slicing = folder.publish(slicing_receipt(), {part.count});
   task.require_count("merge", part.count, slicing->slices);
 
-  // In this order, so that one which another attempt publishes meanwhile is not withdrawn.
+  // Read the receipt before checking the slice, so that a slice which another attempt publishes
+  // meanwhile is not withdrawn.
   const std::optional<SliceReceipt> earlier = folder.find(slice_receipt(part.index));
   if (task.find_slice(part.index, hash_of_runs(parts))) return idle_stats();
   if (earlier) task.withdraw_slice(part.index, *earlier);

@@ -6,7 +6,7 @@
 namespace gpusort {
 namespace {
 
-// Each of these lists what is stored of a type, in order, for a Writer and for a Reader.
+// Each `fields` overload lists the stored members of a type, in order, for both Writer and Reader.
 void fields(auto& io, FileStamp& it) { io(it.size, it.modified, it.sample); }
 void fields(auto& io, Volume& it) { io(it.bytes, it.records, it.key_bytes); }
 void fields(auto& io, Share& it) { io(it.begin.input, it.begin.bytes, it.end.input, it.end.bytes); }

@@ -29,14 +29,15 @@ struct DraftRuns final : Journal {
   DraftFile index;
 };
 
-/// Better now than after hours of work by all tasks.
+/// Throws if the output cannot be written, before the tasks spend hours on the sort.
 void check_output(const Task& task) {
   if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->prepare();
   const std::string& path = task.request().output;
   const OutputFile probe(path, temp_folders(task.request().options, std::nullopt).front());
 }
 
-/// For the first task. The runs, the slices and their join all exist at once in the last step.
+/// The first task checks the space for the whole sort. The runs, the slices and their join all
+/// exist at once in the last step.
 void check_whole_space(const Task& task) {
   const FileRequest& request = task.request();
   const Options quiet;
@@ -95,7 +96,7 @@ class RunsStep {
     const u64 passed_over =
         begin.bytes > 0 ? source_->enter(begin.input).consumed() + begin.bytes : 0;
     Workload workload = source_->measure();
-    // A guess at the size is for all inputs, and a certain size for the share.
+    // An estimated size covers all inputs, while a certain size covers only this share.
     if (workload.input_bytes && !workload.size_is_certain) *workload.input_bytes /= part_.count;
     const std::string& folder = task_.folder().path();
     Job job = runs_job(task_.request(), *source_, budget_, folder, workload, part_.count);
@@ -106,7 +107,8 @@ class RunsStep {
     if (options_.verify()) verifier.emplace(source_->schema(), 0);
 
     DraftRuns files(folder);
-    std::unique_ptr<Execution> execution;  // The reader may hold leases of its ring.
+    // Declared before the reader, which may hold leases of its ring.
+    std::unique_ptr<Execution> execution;
     HeadStart reader(*source_, io_, budget_.run_size, host_memory_);
     execution = Execution::start(job, {io_, host_memory_, files, reader.origins(), &reader});
     execution->push_all({Progress::Phase::kReading, 0, source_->record_bytes()},

@@ -20,8 +20,8 @@ bool can_enter_midway(const Source& source, const File& file, u64 size) {
   return codec_with_magic(head) == nullptr;
 }
 
-/// The start of the first line at or after `offset`, which is not 0. It gives up on a line that is
-/// too long to sort, which the task that has its start will say.
+/// The start of the first line at or after `offset`, which must not be 0. The search gives up on a
+/// line that is too long to sort. The task that has the line's start reports it.
 u64 next_line(const File& file, u64 size, u64 offset, u8 terminator) {
   const u64 end = std::min(size, offset + kMaxRecordBytes + 1);
   std::vector<u8> piece;
@@ -34,7 +34,8 @@ u64 next_line(const File& file, u64 size, u64 offset, u8 terminator) {
   return end;
 }
 
-/// Where the range that starts `offset` bytes into an input begins to have records.
+/// The first record boundary at or after `offset` in an input. If the input cannot be split, its
+/// nearer end.
 InputMark boundary_within(Source& source, u64 index, const std::string& path, u64 size,
                           u64 offset) {
   const File file = File::open(path, O_RDONLY);

@@ -8,8 +8,8 @@
 namespace gpusort {
 
 /// Cuts the stored bytes of all inputs, whose `stamps` give their sizes, into equal ranges. A
-/// record belongs to the range of its first byte. An input that cannot be entered in the middle
-/// belongs whole to the range of its middle.
+/// record belongs to the range of its first byte. An input that cannot be split belongs whole to
+/// the range that holds its middle byte.
 [[nodiscard]] Share share_of(ClusterSort::Part part, Source& source,
                              const std::vector<std::string>& inputs,
                              const std::vector<FileStamp>& stamps);

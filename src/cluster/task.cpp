@@ -50,7 +50,7 @@ Task::Task(const FileRequest& request, const std::string& work_dir, const Counts
   if (!has_begun()) return;
   const auto [parts, slices] = counts;
 
-  // In this order, since the others go only after the last has come.
+  // Read the end receipt last, since the other receipts are removed only after it is published.
   const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
   const bool is_renamed = joined && output_stamps() == std::vector{joined->result};
   const bool is_copying = joined && folder_.find(copy_receipt());

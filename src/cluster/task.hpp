@@ -11,7 +11,7 @@
 
 namespace gpusort {
 
-/// For a step that lacks space.
+/// The remedy in the message of a step that lacks disk space.
 inline constexpr const char* kStepRemedy = "free some space, and run this step again";
 
 /// Names a task in a message.
@@ -35,46 +35,50 @@ class Task {
   [[nodiscard]] const FileRequest& request() const { return request_; }
   [[nodiscard]] const WorkFolder& folder() const { return folder_; }
   [[nodiscard]] const std::vector<FileStamp>& input_stamps() const { return wanted_.inputs; }
-  /// Set if the output is one.
+  /// Set if the output is a folder of parts.
   [[nodiscard]] const std::optional<PartFolder>& part_folder() const { return part_folder_; }
 
   [[nodiscard]] bool has_begun() const { return folder_.sort().has_value(); }
   /// Throws unless it `has_begun`.
   [[nodiscard]] const SortReceipt& sort() const;
-  /// Whether this sort's output is in place, as it may be at any moment.
+  /// Whether the sort's output is published. Another task may publish it at any moment.
   [[nodiscard]] bool has_finished() const;
-  /// Whether the result had taken the output's name, and only the record of that was missing.
+  /// Whether the result had been renamed to the output, and only the EndReceipt was missing.
   [[nodiscard]] bool is_unconcluded() const { return is_unconcluded_; }
   /// Throws if the sort has been removed since this attempt began.
   void require_folder() const;
-  /// Looks at the folder and the inputs again, and throws unless the output is still to replace.
+  /// Looks at the folder and the inputs again, and throws if an input has changed or the sort has
+  /// ended.
   void confirm() const;
 
-  /// Opens the inputs, as the sort's first task has found them. If there was none, this is that
-  /// one, and begins a sort of so many `parts`. Only one task of a sort should give notes on them.
+  /// Opens the inputs, with the findings of the sort's first task. If `parts` is above 0 and no
+  /// sort has begun, this task begins one with that many parts. Only one task of a sort should set
+  /// `gives_notes`.
   [[nodiscard]] std::unique_ptr<Source> open_source(const Budget& budget, u64 parts = 0,
                                                     bool gives_notes = false);
 
-  /// Throws unless the parts of a step are as many as those of its first task.
+  /// Throws unless `count` equals `first_count`, the number of parts that the step's first task
+  /// gave.
   void require_count(const char* step, u64 count, u64 first_count) const;
   /// Throws for a part of an earlier step that is still to do.
   [[noreturn]] void refuse_missing(const char* step, ClusterSort::Part part) const;
 
-  /// Of all parts, in order. Throws if one is missing.
+  /// The receipts of the runs step, in order. Throws if one is missing.
   [[nodiscard]] std::vector<PartReceipt> parts() const;
-  /// Returns nothing if it is missing or short, or was cut from runs that were made again since.
+  /// Returns a slice's receipt. Returns nothing if the slice is missing, has the wrong size, or was
+  /// merged from runs that have since been replaced.
   [[nodiscard]] std::optional<SliceReceipt> find_slice(u64 index, u64 runs_hash) const;
-  /// Removes one that is of no use, so that it is merged again.
+  /// Removes an unusable slice, so that it is merged again.
   void withdraw_slice(u64 index, const SliceReceipt& slice) const;
   /// Where the files of slices lie.
   [[nodiscard]] std::string slice_folder() const;
   [[nodiscard]] std::string slice_path(u64 index, u64 attempt) const;
 
-  /// Of the files of the output, as they are now.
+  /// The current stamps of the output's files.
   [[nodiscard]] std::vector<FileStamp> output_stamps() const;
   /// Records that the output is in place.
   void conclude() const;
-  /// Once it has finished: frees the space of runs and slices.
+  /// Once the sort has finished: frees the space of runs and slices.
   void clear() const;
 
  private:

@@ -8,12 +8,12 @@
 
 namespace gpusort {
 
-/// Such as "part-00007".
+/// Returns `stem` and `number` as a name such as "part-00007".
 [[nodiscard]] std::string numbered(const char* stem, u64 number);
-/// The number of such a name.
+/// The inverse of `numbered`. Returns nothing for any other name.
 [[nodiscard]] std::optional<u64> number_in(std::string_view name, const char* stem);
 
-/// For the files that go with a receipt.
+/// The suffixes of the files that go with a receipt.
 inline constexpr const char* kDataSuffix = ".data";
 inline constexpr const char* kIndexSuffix = ".index";
 
@@ -37,27 +37,29 @@ struct Named {
 [[nodiscard]] inline Named<CopyReceipt> copy_receipt() { return {"copying"}; }
 [[nodiscard]] inline Named<EndReceipt> end_receipt() { return {"finished"}; }
 
-/// It takes no lock. A receipt appears whole, by a link, and the first to be linked stays. The
-/// files of a sort lie in a folder that is named by its token, so a late task of one cannot harm
-/// another.
+/// The work folder, as one task sees it. It takes no lock: a receipt is published atomically by a
+/// hard link, and the first link wins. Each sort's files are in a subfolder named by the sort's
+/// token, so a late task of one sort cannot harm another.
 class WorkFolder {
  public:
   /// Finds the latest sort. It creates nothing.
   explicit WorkFolder(std::string root);
 
   [[nodiscard]] const std::string& root() const { return root_; }
-  /// Nothing, if it has not begun.
+  /// The current sort's receipt, or nothing if that sort has not begun.
   [[nodiscard]] const std::optional<SortReceipt>& sort() const { return sort_; }
-  /// From now on it stands for the sort after that.
+  /// Moves on to the next sort number, whose sort has not begun.
   void move_on();
-  /// Begins the sort as `proposed`, unless another task was first, and makes room for its files.
+  /// Begins the sort as `proposed`, unless another task was first, and creates the folder for its
+  /// files.
   void begin(SortReceipt proposed);
   /// Whether the sort has been removed since it was found. Another may have taken its number.
   [[nodiscard]] bool is_given_up() const;
 
-  /// What to remove to give the sort up.
+  /// The folder to remove in order to abandon the sort.
   [[nodiscard]] std::string home() const { return home_of(number_); }
-  /// The folder of its files, and one of them. These and the next need a sort that has begun.
+  /// The folder of the sort's files, or the path of one file in it. `path`, `find` and `publish`
+  /// need a sort that has begun.
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string path(const std::string& name) const { return path_ + '/' + name; }
 
@@ -66,13 +68,14 @@ class WorkFolder {
     return find_in<Receipt>(path_, receipt.name);
   }
 
-  /// Publishes `proposed`, durably, unless another task was first. Returns the one that stays.
+  /// Publishes `proposed`, durably, unless another task was first. Returns the receipt that won.
   template <class Receipt>
   Receipt publish(const Named<Receipt>& receipt, Receipt proposed) const {
     return publish_in(path_, receipt.name, std::move(proposed));
   }
 
-  /// Removes all but the first and the last receipt, and all earlier sorts, as far as it can.
+  /// Removes all earlier sorts, and all files of this one except its SortReceipt and EndReceipt.
+  /// Failures to remove are ignored.
   void clear() const;
 
   /// Throws `kInvalidArgument` with the folder's name in front.

@@ -32,7 +32,7 @@ std::optional<Disorder> check_file(const std::string& input, const Layout& layou
   OrderChecker checker(source.schema(), reader.origin(),
                        std::min(budget.host_bytes / tuning::kRecordShare, kMaxRecordBytes));
   std::optional<ByteView> disorder;
-  Lease last;  // It may hold that record.
+  Lease last;  // Keeps alive the piece that `disorder` may point into.
   const auto next_piece = [&] {
     last = {};
     return checker.records() < limit ? reader.next(ring) : std::nullopt;

@@ -9,7 +9,7 @@
 namespace gpusort {
 namespace {
 
-/// The job of a sort, before it is measured.
+/// The job of a sort, without its workload.
 Job sort_job(const FileRequest& request, const Source& source, const Budget& budget) {
   return writing_job(request.options, source, budget,
                      temp_folders(request.options, output_folder(request.output)), request.output);
@@ -54,8 +54,9 @@ class FileSort {
 
     const SpaceCheck space(source_, workload, request_.output, options_, bytes);
     space.check_output(output);
-    // On a tmpfs, reserving takes longer than starting CUDA and reading, so it goes first. But
-    // runs on the output's file system give their space back only as the output grows.
+    // On a tmpfs, reserving takes longer than starting CUDA and reading, so it starts first. Skip
+    // that if runs share the output's file system, since they free their space only as the output
+    // grows.
     if (!destination_.shares_space_with(job_.temp_dirs)) destination_.reserve();
 
     execution_ =
@@ -74,7 +75,8 @@ class FileSort {
     execution_->pipeline().finish();
   }
 
-  /// The verifier of a resumed sort has not seen what the earlier runs were made of.
+  /// The verifier of a resumed sort has not seen the input of the earlier runs, so this reads all
+  /// input once more for it.
   void show_all_input_to(Verifier& verifier) {
     const Options quiet;
     Source source(request_.inputs, request_.output, request_.layout, quiet, budget_);
@@ -112,7 +114,7 @@ class FileSort {
   Io io_;
   MemoryMeter host_memory_;
   std::unique_ptr<Execution> execution_;
-  // These come last, as they may hold leases of the rings.
+  // `destination_` and `reader_` are declared last, as they may hold leases of the rings.
   Destination destination_;
   HeadStart reader_;
 };

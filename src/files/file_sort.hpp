@@ -9,7 +9,7 @@ namespace gpusort {
 /// Makes one attempt at a sort. It goes on from what `journal` has recorded.
 [[nodiscard]] Stats attempt_sort(const FileRequest& request, Journal& journal);
 
-/// Returns what that would do.
+/// Returns what `attempt_sort` would do.
 [[nodiscard]] Forecast forecast_sort(const FileRequest& request);
 
 }  // namespace gpusort

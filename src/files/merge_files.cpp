@@ -67,9 +67,9 @@ Job merge_job(const Options& options, const Source& source, const Budget& budget
   return writing_job(options, source, budget, temp_folders(options, output_folder(output)), output);
 }
 
-/// A merge has no batches, so its plan is another.
+/// A merge of files has no batches, so it uses a StreamPlan instead of a Plan.
 StreamPlan plan_for(const Job& job, const Source& source) {
-  // Left for the output, the spill file, io_uring and publishing the output.
+  // Descriptors reserved for the output, the spill file, io_uring and publishing the output.
   constexpr u64 kOtherDescriptors = 6;
   const Inputs& inputs = source.inputs();
   const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
@@ -194,7 +194,7 @@ class FileMerge {
   BufferRing outgoing_;
   Io io_;
   PacketLog spill_;
-  Journal journal_;  // It keeps nothing.
+  Journal journal_;  // The base Journal records nothing.
   Destination destination_;
   ThreadPool pool_;
   std::vector<MergeInput> members_;

@@ -63,7 +63,8 @@ class ResumableSort {
     return !end.crc || crc_of(File::open(path, O_RDONLY), end.output.size) == *end.crc;
   }
 
-  /// Whether the output is the result already. A copy of that is newer than it.
+  /// Whether the output already holds the result. If the result was copied there, its modification
+  /// time may be later, and the checksum decides.
   [[nodiscard]] bool is_published(const Conclusion& end) const {
     if (!output_folder(request_.output) || !status_if_present(request_.output)) return false;
     const FileStamp found = stamp_of(request_.output);
@@ -77,7 +78,8 @@ class ResumableSort {
     const Manifest& manifest = folder_.manifest();
     const std::optional<Conclusion> end = manifest.conclusion;
     if (!end) return {};
-    // With another -o, the partial output is not where this request would look.
+    // If this request names another output, it cannot find the partial output, so assume that one
+    // exists.
     const bool has_partial = manifest.identity.output != wanted_.output || partial_output();
     if (has_partial && manifest.is_copying) return {manifest.inputs_in_place, end->output.size};
     if (!has_partial && is_published(*end)) return {manifest.inputs_in_place};
@@ -95,7 +97,7 @@ class ResumableSort {
     begin();
   }
 
-  /// Where an earlier attempt has left the output so far, if it has.
+  /// The path of the partial output that an earlier attempt left, if any.
   [[nodiscard]] std::optional<std::string> partial_output() {
     if (std::string path = journal_.lasting_path(request_.output); status_if_present(path))
       return path;
@@ -103,7 +105,8 @@ class ResumableSort {
                                          : std::nullopt;
   }
 
-  /// Not for while the old output may be half replaced and is an input.
+  /// Removes the partial output and the saved progress. Do not call it while an input that is also
+  /// the output may be half replaced.
   void discard() {
     folder_.require_lock();
     if (const std::optional<std::string> path = partial_output()) remove_file(*path);
@@ -117,10 +120,12 @@ class ResumableSort {
         LayoutCompiler::seeded(request_.layout, folder_.manifest().identity.token),
         request_.options};
     try {
-      // Freeing the sort takes time. A crash meanwhile must still find the conclusion.
+      // Clear the folder only after the sort is destroyed. That takes time, and a crash meanwhile
+      // must still find the Conclusion in the manifest.
       return conclude(attempt_sort(seeded, journal_));
     } catch (const Error& failure) {
-      // There is nothing to keep, or the same command would fail again on what is kept.
+      // Discard the saved state if there is nothing to keep, or the same command would fail again
+      // on what is kept.
       const Manifest& manifest = folder_.manifest();
       const bool is_empty = manifest.checkpoint.runs.empty() && !manifest.conclusion;
       if (is_empty || failure.code() == ErrorCode::kBadInput ||
@@ -130,7 +135,8 @@ class ResumableSort {
     }
   }
 
-  /// The last attempt may have been stopped before the output took its name, or after.
+  /// Publishes the finished output, unless an earlier attempt already has. Returns false if it is
+  /// lost or damaged.
   bool try_publish(const Conclusion& end) {
     const std::optional<std::string> partial = partial_output();
     if (!partial) return is_published(end);
@@ -152,10 +158,11 @@ class ResumableSort {
     return true;
   }
 
-  /// The output has changed, so this cannot fail. The next call would find the sort concluded.
+  /// Clears the resume folder. The output is already published, so failures are ignored: the next
+  /// call would find the sort concluded.
   Stats conclude(Stats stats) {
     try {
-      // The output's name must be durable before the record of it goes.
+      // The output's name must be durable before the manifest is removed.
       if (const std::optional<std::string> folder = output_folder(request_.output))
         sync_folder(*folder);
       folder_.clear();
@@ -166,7 +173,7 @@ class ResumableSort {
   }
 
   const FileRequest& request_;
-  const std::optional<struct stat> old_output_;  // From before the inputs were identified.
+  const std::optional<struct stat> old_output_;  // Taken before the inputs are identified.
   SortIdentity wanted_;
   ResumeFolder folder_;
   ResumeJournal journal_{folder_};

@@ -1,4 +1,4 @@
-// The way in for a sort of files. file_sort.cpp has its steps.
+// The entry points for sorting files. file_sort.cpp has the steps.
 #include <algorithm>
 
 #include "files/file_sort.hpp"
@@ -16,7 +16,7 @@ Stats sort_once(const FileRequest& request) {
   return attempt_sort(request, keeps_nothing);
 }
 
-/// Whether a failed attempt has used up no input and shown no output.
+/// Whether a failed attempt can be repeated: all inputs and the output are files, not streams.
 bool can_repeat(const FileRequest& request) {
   return output_folder(request.output) &&
          std::ranges::all_of(request.inputs, [](const std::string& path) {

@@ -12,11 +12,11 @@
 namespace gpusort {
 namespace {
 
-/// Of records in GPU memory, the host sees so many bytes to plan by. It is as much as any format
-/// looks at.
+/// How many bytes of records in GPU memory are copied to the host for planning. No format looks at
+/// more.
 constexpr u64 kDeviceSampleBytes = kMiB;
 
-/// Threads share a copy in parts of this size.
+/// Threads split a copy into chunks of this size.
 constexpr u64 kShareBytes = 256 * kKiB;
 
 /// Calls `visit` with the offset of each record, and returns whether the last is whole.
@@ -101,7 +101,7 @@ void Intake::push_device(const u8* records, u64 size, void* stream) {
   u8 last_byte = 0;
   if (records_.fixed_size == 0) copy_on_stream(&last_byte, records + size - 1, 1, stream);
 
-  // The host sees the first records, to plan by them.
+  // The host sees the first records, which the plan is based on.
   u64 done = 0;
   for (std::vector<u8> buffer; done < size && !(stage_ && stage_->bypasses_host());) {
     buffer.resize(std::min(size - done, kMiB));

@@ -9,11 +9,11 @@
 
 namespace gpusort {
 
-/// The pushing side of a Sorter. It collects the first records, so that a small sort is planned as
-/// one, and then starts the stage. One thread at a time.
+/// The pushing side of a Sorter. It collects the first records, so that a small input gets a small
+/// plan, and then starts the stage. One thread at a time.
 class Intake {
  public:
-  /// It fills `stage`, which must outlive it.
+  /// The Intake creates the SpillStage in `stage`, which must outlive the Intake.
   Intake(StageSettings& settings, std::unique_ptr<SpillStage>& stage);
 
   /// These throw for a push that cannot be whole records, and change nothing.
@@ -30,11 +30,11 @@ class Intake {
 
  private:
   void check_size(u64 bytes) const;
-  /// Plans from the head, and sends that on.
+  /// Plans the sort from the records in `head_`, and pushes them into the pipeline.
   void start(bool has_all);
-  /// Adds to the head or, once that is full, to the input.
+  /// Appends to `head_` or, once that is full, to the pipeline's input.
   void append(Bytes bytes);
-  /// The same by way of the ring's buffers, of which `flush` sends the open one.
+  /// Appends to the pipeline's input through the ring's buffers. `flush` sends a partly filled one.
   void append_staged(Bytes bytes);
   void flush();
   void report_progress() const;
@@ -47,7 +47,7 @@ class Intake {
   const Format& format_;
   const u64 head_limit_;
   const u64 header_bytes_;
-  const RecordFormat records_;  // As far as that is known before the first push.
+  const RecordFormat records_;  // The format, as far as it is known before the first push.
 
   LargeBuffer head_;
   std::vector<u64> head_marks_;

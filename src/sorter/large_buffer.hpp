@@ -7,8 +7,8 @@
 
 namespace gpusort {
 
-/// Bytes that grow in place, and go back to the system when they are cleared. The allocator would
-/// keep a vector's in the arena of whichever thread made it.
+/// A byte buffer that grows in place, and returns its memory to the system when cleared. malloc
+/// would keep a vector's memory in the arena of the thread that allocated it.
 class LargeBuffer {
  public:
   [[nodiscard]] Bytes bytes() const { return {region_ ? region_->data() : nullptr, size_}; }

@@ -14,7 +14,8 @@ namespace gpusort {
 /// still be reading it.
 struct Loan {
   RecordFormat format;
-  std::unique_ptr<BufferRing> ring;  ///< The stage's, once that is gone.
+  /// Takes over the stage's outgoing ring when the stage is destroyed.
+  std::unique_ptr<BufferRing> ring;
   Lease piece;
   LargeBuffer joined;  ///< A header, or a record that is longer than a buffer.
 };

@@ -11,7 +11,8 @@
 namespace gpusort {
 namespace {
 
-/// Over all sorters. It is above 0 within a callback.
+/// How many Sorter calls are running on this thread, over all sorters. It is above 0 within a
+/// callback.
 thread_local unsigned calls_of_this_thread = 0;
 
 Bytes bytes_of(std::span<const std::byte> bytes) {
@@ -24,8 +25,7 @@ Bytes bytes_of(std::span<const std::byte> bytes) {
 
 }  // namespace
 
-/// Makes calls take turns, keeps them in order, and frees the stage as soon as it is of no more
-/// use.
+/// Serialises calls, enforces their order, and frees the stage as soon as it is no longer needed.
 class __attribute__((visibility("hidden"))) Sorter::State {
  public:
   State(const Layout& layout, const Options& options)
@@ -72,7 +72,8 @@ class __attribute__((visibility("hidden"))) Sorter::State {
 
   void cancel() noexcept {
     settings_.cancelled = true;
-    // A callback must not wait, as another may be waiting for it. The running call frees all.
+    // A callback must not block on the mutex, since the holder may be waiting for that callback.
+    // The running call frees everything when it ends.
     if (holder_ == std::this_thread::get_id()) return;
     std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock && calls_of_this_thread > 0) return;
@@ -169,7 +170,7 @@ class __attribute__((visibility("hidden"))) Sorter::State {
   Loan loan_;
   std::unique_ptr<SpillStage> stage_;
   std::unique_ptr<Intake> intake_;  // Until `finish`.
-  std::unique_ptr<Outlet> outlet_;  // From then until the result has ended.
+  std::unique_ptr<Outlet> outlet_;  // From `finish` until the result has ended.
 };
 
 Sorter::Sorter(const Layout& layout, const Options& options)

@@ -56,7 +56,7 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
                           .encodes_on_host = schema_.needs_host_encoder()};
   job_.workload = workload;
   job_.held_bytes = head.size() + header_.size();
-  // A record that is longer than a buffer is put together for the reader.
+  // Reserve memory to reassemble, for the reader, a record that is longer than a buffer.
   job_.side_bytes =
       std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record());
   if (options.verify()) verifier_ = std::make_unique<Verifier>(schema_, header_.size());

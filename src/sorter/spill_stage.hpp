@@ -27,19 +27,19 @@ struct StageSettings {
 /// The pipeline behind a Sorter, planned from the first records. One thread at a time.
 class SpillStage {
  public:
-  /// Takes the header off `head`, and none of its records. `has_all` says that no more follow, and
-  /// `is_on_gpu` that they come from a GPU.
+  /// Consumes the header in `head`, but none of its records. `has_all` says that no more records
+  /// follow, and `is_on_gpu` that the records come from a GPU.
   SpillStage(StageSettings& settings, Bytes head, bool has_all, bool is_on_gpu);
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] Bytes header() const { return header_; }
   [[nodiscard]] const Entry& first_entry() const { return first_entry_; }
-  /// The bytes of `head` that were no records.
+  /// The bytes of `head` that were not records.
   [[nodiscard]] u64 skipped_bytes() const { return skipped_bytes_; }
   [[nodiscard]] Session& session() { return execution_->session(); }
   [[nodiscard]] Pipeline& pipeline() { return execution_->pipeline(); }
   void push(Lease piece) { execution_->push(std::move(piece), verifier()); }
-  /// Null unless the options ask for it.
+  /// Null unless the options ask for verification.
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
   /// Whether records can go between the backend and a GPU's memory without the host seeing them.
   [[nodiscard]] bool bypasses_host() const {
@@ -55,7 +55,7 @@ class SpillStage {
   u64 skipped_bytes_ = 0;
   std::vector<Origin> origins_;
   Job job_;
-  Journal journal_;  // It keeps nothing.
+  Journal journal_;  // The base Journal records nothing.
   Io io_;
   std::unique_ptr<Verifier> verifier_;
   std::unique_ptr<Execution> execution_;

@@ -21,7 +21,8 @@ struct OldPosition {
 
   static std::optional<OldPosition> parse(std::string_view text) {
     const auto take_number = [&](std::uint64_t& number) {
-      number = std::numeric_limits<std::uint32_t>::max();  // It stays so if the text overflows.
+      // `from_chars` leaves this value on overflow.
+      number = std::numeric_limits<std::uint32_t>::max();
       const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
       number = std::min<std::uint64_t>(number, std::numeric_limits<std::uint32_t>::max());
       const std::size_t digits = end - text.data();
@@ -41,7 +42,7 @@ struct OldPosition {
 
   [[nodiscard]] std::string as_start() const { return spell(field + 1, character + 1); }
 
-  /// The old end is the first place after the key.
+  /// In the old form, the end is the first position after the key.
   [[nodiscard]] std::string as_end() const {
     return spell(character == 0 ? std::max<std::uint64_t>(field, 1) : field + 1, character);
   }
@@ -56,7 +57,7 @@ class Normaliser {
   explicit Normaliser(std::span<const std::string> arguments) : rest_(arguments) {}
 
   Arguments run() && {
-    // POSIX ends the flags at the first file, but for -o.
+    // POSIX ends the flags at the first file, except for -o.
     const bool is_posix = std::getenv("POSIXLY_CORRECT") != nullptr;
     std::vector<std::string> files;
     files.reserve(rest_.size());
@@ -84,7 +85,7 @@ class Normaliser {
     return argument;
   }
 
-  /// Reads "+POS [-POS]". What is no such thing is a file's name.
+  /// Reads "+POS [-POS]". Returns false for anything else, which is then a file name.
   bool try_add_old_key(std::string_view argument) {
     const auto start =
         argument.starts_with('+') ? OldPosition::parse(argument.substr(1)) : std::nullopt;

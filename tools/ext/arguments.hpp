@@ -6,7 +6,7 @@
 
 namespace gpusort::cli {
 
-/// Stands before each value that Boost sees, since it takes an empty one for a missing one.
+/// A prefix for each value passed to Boost, which would take an empty value for a missing one.
 inline constexpr char kValueMark = ':';
 
 struct Arguments {

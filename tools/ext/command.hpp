@@ -49,7 +49,7 @@ struct Command {
   std::uint64_t header_bytes = 0;
 
   std::vector<std::string> keys;  ///< As -k spells them.
-  std::string key_letters;        ///< Of the global flags that keys inherit, but for -r.
+  std::string key_letters;        ///< The letters of the global flags that keys inherit, except -r.
   std::optional<std::string> separator;
   std::optional<std::string> random_source;
   bool zero_terminated = false;

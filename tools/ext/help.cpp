@@ -52,7 +52,7 @@ constexpr std::string_view kNotes[] = {
     {"Exit status: 0; 1 for disorder found by -c or -C; 2 for an error."},
 };
 
-/// Such as "-k, --key KEYDEF".
+/// A flag as the help lists it, such as "-k, --key KEYDEF".
 std::string spelling(const Flag& flag) {
   std::string text = flag.letter != 0 ? std::string{'-', flag.letter} + ", --" : "--";
   text += flag.name;
@@ -60,7 +60,7 @@ std::string spelling(const Flag& flag) {
   return flag.takes_value() ? text.append("[=").append(flag.value.substr(1)) : text;
 }
 
-/// Fills lines with `words` from `column` on. The first begins with `line`.
+/// Word-wraps `words`, indented to `column`. The first line begins with `line`.
 std::string wrapped(std::string_view words, std::string line = {}, std::size_t column = 0) {
   std::string text;
   bool must_break = !line.empty() && line.size() + 2 > column;

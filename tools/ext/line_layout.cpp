@@ -24,7 +24,8 @@ LineKey key_of(const Command& command, std::string text) {
 std::optional<std::uint64_t> seed_of(const Command& command) {
   if (!command.random_source) return std::nullopt;
   const std::uint64_t seed = read_seed(*command.random_source);
-  // A device such as /dev/urandom would give each task another, so they draw one for all.
+  // A device such as /dev/urandom would give each task a different seed. In that case return none,
+  // so that the first task draws one for all.
   std::error_code failure;
   const bool varies = command.is_step() &&
                       std::filesystem::is_character_file(*command.random_source, failure) &&

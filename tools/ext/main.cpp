@@ -19,7 +19,8 @@ namespace {
 
 constexpr int kFailure = 2;
 
-/// By default each thread takes 72 MiB of addresses, for its stack and an arena of the allocator.
+/// Saves address space under `ulimit -v`. By default each thread takes 72 MiB, for its stack and a
+/// malloc arena.
 void save_addresses() {
   constexpr std::size_t kStackBytes = 1 << 20;
   ::mallopt(M_ARENA_MAX, 1);
@@ -36,7 +37,8 @@ void prepare_process() {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then gives an error, not a core dump.
   // Each hardware queue that CUDA sets up takes 10 ms, and two keep a sort's copies going.
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", /*replace=*/0);
-  // A file that took the number of a closed standard stream would get what is meant for that.
+  // Fill the descriptors of closed standard streams. Otherwise a file could take one, and receive
+  // what is meant for the stream.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) {
       ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -53,7 +55,8 @@ int main(int argc, char** argv) {
     clean_up_on_signals();
     Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
     if (program_name() == "sort") command.verbatim = true;
-    ::malloc_trim(0);  // Many names leave much freed memory behind, which would count as ours.
+    // Parsing many file names leaves freed memory behind, which would still count as resident.
+    ::malloc_trim(0);
     return run(std::move(command));
   } catch (const gpusort::Error& failure) {
     tell(failure.message(spell_as_flag));

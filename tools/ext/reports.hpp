@@ -16,7 +16,8 @@ void tell(const std::string& message);
 /// Writes `text` to a file, or to standard output for "-". Throws Error if it cannot.
 void write_text(const std::string& path, const std::string& text);
 
-/// Throws now, not after the sort, if the file of `--stats` cannot be written or is also data.
+/// Throws now, not after the sort, if the file of `--stats` cannot be written or is an input or the
+/// output.
 void check_stats_file(const Command& command, const std::string& path);
 
 [[nodiscard]] std::string describe(const Forecast& forecast);

@@ -18,7 +18,7 @@ bool shows_progress(const Command& command) {
   if (command.progress != Command::ShowProgress::kOnTerminal) {
     return command.progress == Command::ShowProgress::kAlways;
   }
-  // The result on the same terminal, or a pager's, would be torn by the bar.
+  // The bar would garble a result that goes to the same terminal, directly or through a pager.
   const bool result_elsewhere =
       command.output || command.checks() || ::lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
   return result_elsewhere && ::isatty(STDERR_FILENO) != 0;
@@ -44,7 +44,8 @@ void with_stats(const Command& command, const Options& options,
   try {
     if (command.stats_file) write_text(*command.stats_file, to_json(stats));
   } catch (const Error& failure) {
-    options.note_callback()(failure.what());  // A failure would say that the output is unchanged.
+    // Only a note, since a failing exit status would imply that the output is unchanged.
+    options.note_callback()(failure.what());
   }
 }
 

@@ -32,8 +32,7 @@ void clean_up_on_signals() {
       abandon_temporary_files();
       ::pthread_sigmask(SIG_UNBLOCK, &watched, nullptr);
       std::raise(number);
-      std::_Exit(128 +
-                 number);  // The first process of a container is not ended by its own signals.
+      std::_Exit(128 + number);  // PID 1 in a container is not ended by its own signals.
     }).detach();
   } catch (const std::system_error&) {
     ::pthread_sigmask(SIG_UNBLOCK, &watched, nullptr);

@@ -2,8 +2,8 @@
 
 namespace gpusort::cli {
 
-/// Has the signals that users and batch systems send remove any temporary file that has a name, and
-/// then end the process as they would have. Those that are ignored stay so. Call it before any
+/// Handles the signals that users and batch systems send: removes any named temporary files, then
+/// ends the process as the signal would have. Ignored signals stay ignored. Call it before any
 /// thread starts.
 void clean_up_on_signals();
 

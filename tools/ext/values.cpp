@@ -13,7 +13,7 @@ namespace gpusort::cli {
 
 namespace {
 
-/// GNU sort reads its numbers as `strtoul` does.
+/// Drops leading blanks and a '+', since GNU sort reads its numbers as `strtoul` does.
 std::string_view without_sign(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   if (text.starts_with('+')) text.remove_prefix(1);

@@ -15,10 +15,10 @@ namespace gpusort::cli {
 /// A size as GNU sort's -S reads it: a bare number is KiB, and "50%" is of the machine's memory.
 [[nodiscard]] std::uint64_t parse_memory(std::string_view text);
 
-/// Numbers between commas.
+/// A comma-separated list of GPU numbers.
 [[nodiscard]] std::vector<int> parse_devices(std::string_view text);
 
-/// Such as "0/8".
+/// A task's index and count, such as "0/8".
 [[nodiscard]] ClusterSort::Part parse_part(std::string_view text);
 
 /// One byte, or "\0" for NUL.
