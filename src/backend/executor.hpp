@@ -1,5 +1,5 @@
-// The steps in this folder are written once, and run on either backend's executor. So a machine
-// without a GPU tests the code that the GPU runs.
+// The steps in this folder are written once, and run on either backend's executor. The sort, merge
+// and gather kernels are not among them: each backend has its own.
 #pragma once
 
 #include <concepts>

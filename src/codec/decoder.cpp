@@ -12,9 +12,9 @@
 namespace gpusort {
 namespace {
 
-/// Small frames are joined into jobs of kJobBytes. Frames over kMaxFrameBytes are streamed.
+/// Small frames are joined into jobs of kJobBytes. Frames over kMaxJobFrameBytes are streamed.
 constexpr u64 kJobBytes = kMiB;
-constexpr u64 kMaxFrameBytes = 64 * kMiB;
+constexpr u64 kMaxJobFrameBytes = 64 * kMiB;
 
 /// Decodes a frame on the pool if its end can be found without decoding it. Other frames are
 /// streamed on the reader's thread, in order.
@@ -80,7 +80,7 @@ class Decoder final : public ByteStream {
   void start_jobs() {
     // A job may exceed its size by one frame, and holds both the compressed and the decoded bytes.
     // The lookahead holds a frame too.
-    const u64 max_frame = std::min(budget_.bytes / 16, kMaxFrameBytes);
+    const u64 max_frame = std::min(budget_.bytes / 16, kMaxJobFrameBytes);
     while (!is_streaming_ && !in_.peek(1).empty() &&
            (jobs_.empty() || (jobs_.size() < 2 * budget_.threads && held_ < budget_.bytes / 2))) {
       auto job = std::make_unique<Job>();
