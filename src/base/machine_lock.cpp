@@ -14,9 +14,10 @@ std::optional<MachineLock> MachineLock::try_take(std::string_view name) {
   sockaddr_un address{.sun_family = AF_UNIX};
   // An abstract address starts with a NUL.
   const std::size_t size = 1 + name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const bool is_held = ::bind(lock.socket_, reinterpret_cast<const sockaddr*>(&address),
-                              static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + size)) != 0 &&
-                       errno == EADDRINUSE;
+  const bool is_held =
+      ::bind(lock.socket_, reinterpret_cast<const sockaddr*>(&address),
+             static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + size)) != 0 &&
+      errno == EADDRINUSE;
   return is_held ? std::nullopt : std::optional(std::move(lock));
 }
 
