@@ -34,6 +34,13 @@ class MemoryMeter {
   u64 peak_ = 0;
 };
 
+/// How many threads may ask for huge pages of a file, perhaps none, and for how much at a time: a
+/// power of two, from one huge page up.
+struct HugePageBudget {
+  unsigned threads = 0;
+  u64 step_bytes = 0;
+};
+
 /// A page-aligned range of addresses, in host or GPU memory. It takes real memory only as it is
 /// committed, and never moves, so it can grow while other threads use it.
 class Region {

@@ -159,7 +159,7 @@ class FinishStep {
     const u64 piece_bytes =
         std::min(std::bit_floor(budget_.host_bytes / 2 / buffers), tuning::kGpuPieceBytes);
     BufferRing ring(std::make_unique<HostRegion>(memory, buffers * piece_bytes), piece_bytes);
-    const std::unique_ptr<Sink> sink = make_file_sink(file, budget_, io_);
+    const std::unique_ptr<Sink> sink = make_file_sink(file, 0, io_, plan_huge_pages(budget_));
     ThreadPool pool(budget_.threads);
 
     sink->reserve(stats_.bytes_out);

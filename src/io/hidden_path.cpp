@@ -16,6 +16,7 @@ struct Registry {
   std::shared_mutex abandoning;
   std::mutex mutex;
   std::set<std::string> paths;
+  std::set<const std::function<void()>*> undos;
 };
 
 /// Never destroyed, since a signal may come while the process exits.
@@ -47,6 +48,16 @@ HiddenPath::~HiddenPath() {
   registry().paths.erase(path_);
 }
 
+OnAbandoning::OnAbandoning(std::function<void()> undo) : undo_(std::move(undo)) {
+  const std::lock_guard lock(registry().mutex);
+  registry().undos.insert(&undo_);
+}
+
+OnAbandoning::~OnAbandoning() {
+  const std::lock_guard lock(registry().mutex);
+  registry().undos.erase(&undo_);
+}
+
 std::shared_lock<std::shared_mutex> hold_off_abandoning() {
   return std::shared_lock(registry().abandoning);
 }
@@ -55,6 +66,7 @@ void abandon_temporary_files() {
   registry().abandoning.lock();
   registry().mutex.lock();  // Never unlocked, so that no new hidden file is made.
   for (const std::string& path : registry().paths) ::unlink(path.c_str());
+  for (const std::function<void()>* undo : registry().undos) (*undo)();
 }
 
 }  // namespace gpusort

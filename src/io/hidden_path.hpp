@@ -28,6 +28,18 @@ class HiddenPath {
   std::string path_;
 };
 
+/// While it lives, `abandon_temporary_files` calls `undo`, which must not throw.
+class OnAbandoning {
+ public:
+  explicit OnAbandoning(std::function<void()> undo);
+  OnAbandoning(const OnAbandoning&) = delete;
+  OnAbandoning& operator=(const OnAbandoning&) = delete;
+  ~OnAbandoning();
+
+ private:
+  const std::function<void()> undo_;
+};
+
 /// `abandon_temporary_files` waits while the returned lock is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> hold_off_abandoning();
 

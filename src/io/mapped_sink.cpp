@@ -12,8 +12,9 @@ constexpr u64 kSmallPagesStep = 16 * kMiB;
 
 class MappedSink final : public Sink {
  public:
-  MappedSink(const File& file, StageClock& clock, const HugePageBudget& budget)
+  MappedSink(const File& file, u64 origin, StageClock& clock, const HugePageBudget& budget)
       : file_(file),
+ origin_(origin),
         clock_(clock),
         step_(budget.threads > 0 ? budget.step_bytes : kSmallPagesStep),
         tries_huge_pages_(budget.threads > 0),
@@ -22,15 +23,16 @@ class MappedSink final : public Sink {
   ~MappedSink() override { abandoned_ = true; }
 
   void reserve(u64 bytes) override {
-    if (bytes <= promised_) return;
-    file_.truncate(bytes);
+    if (origin_ + bytes <= promised_) return;
+    file_.truncate(origin_ + bytes);
     const std::lock_guard lock(mutex_);
-    promised_ = bytes;
+    promised_ = origin_ + bytes;
     const u64 wanted = std::min<u64>(reservers_.size(), ceil_div(promised_ - claimed_, step_));
     for (; reserving_ < wanted; ++reserving_) reservers_.post([this] { reserve_steps(); });
   }
 
   void write(u64 offset, Lease piece) override {
+    offset += origin_;
     wait_for_space(offset + piece.size());
     const auto busy = clock_.busy(Stage::kWrite);
     for (Bytes rest = piece.data(); !rest.empty();) {
@@ -44,7 +46,7 @@ class MappedSink final : public Sink {
 
   void finish(u64 bytes) override {
     wait_for_space(promised_);
-    file_.truncate(bytes);
+    file_.truncate(origin_ + bytes);
   }
 
  private:
@@ -100,6 +102,7 @@ class MappedSink final : public Sink {
   }
 
   const File& file_;
+  const u64 origin_;
   StageClock& clock_;
   const u64 step_;  // A divisor of a segment.
   std::atomic<bool> tries_huge_pages_;
@@ -107,8 +110,8 @@ class MappedSink final : public Sink {
 
   std::mutex mutex_;
   std::condition_variable extended_;
-  u64 promised_ = 0;
-  u64 claimed_ = 0;           // The end of the steps that reservers have taken on.
+  u64 promised_ = origin_;
+  u64 claimed_ = origin_;           // The end of the steps that reservers have taken on.
   std::set<u64> unfinished_;  // The starts of the steps that are still being reserved.
   u64 reserving_ = 0;
   std::exception_ptr failure_;
@@ -119,9 +122,9 @@ class MappedSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_mapped_sink(const File& file, StageClock& clock,
+std::unique_ptr<Sink> make_mapped_sink(const File& file, u64 origin, StageClock& clock,
                                        const HugePageBudget& budget) {
-  return std::make_unique<MappedSink>(file, clock, budget);
+  return std::make_unique<MappedSink>(file, origin, clock, budget);
 }
 
 }  // namespace gpusort

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cerrno>
+#include <algorithm>
 
 #include "base/intrinsics.hpp"
 
@@ -11,11 +12,13 @@ namespace {
 
 constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1. Older headers lack it.
 
-/// Copies to a page-aligned target that nothing will read soon. Stores that bypass the cache spare
+/// Copies to a target that nothing will read soon. Stores that bypass the cache spare
 /// reading the target first, and so halve the time.
 void copy_past_cache(u8* target, Bytes source) {
   u64 done = 0;
 #ifdef __SSE2__
+  done = std::min<u64>(align_up(target, sizeof(__m128i)) - target, source.size());
+  std::memcpy(target, source.data(), done);
   for (; done + sizeof(__m128i) <= source.size(); done += sizeof(__m128i)) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
                      _mm_loadu_si128(reinterpret_cast<const __m128i*>(source.data() + done)));
@@ -60,10 +63,11 @@ bool Mapping::try_huge_pages(u64 begin, u64 end) const {
 
 bool Mapping::try_write(u64 offset, Bytes bytes) const {
   if (data_ == nullptr) return false;
-  u8* target = data_ + (offset - offset_);
-  if (::madvise(target, bytes.size(), MADV_POPULATE_WRITE) != 0) return false;
-  copy_past_cache(target, bytes);
-  ::madvise(target, bytes.size(), MADV_DONTNEED);  // Unmaps the pages. The file keeps the data.
+  const u64 skew = offset % kPageBytes;
+  u8* pages = data_ + (offset - skew - offset_);
+  if (::madvise(pages, skew + bytes.size(), MADV_POPULATE_WRITE) != 0) return false;
+  copy_past_cache(pages + skew, bytes);
+  ::madvise(pages, skew + bytes.size(), MADV_DONTNEED);  // Unmaps them. The file keeps the data.
   return true;
 }
 

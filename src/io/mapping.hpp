@@ -4,7 +4,7 @@
 
 namespace gpusort {
 
-/// A part of a new file on a tmpfs, mapped to be filled. Its pages count in this process's RSS only
+/// A part of a file on a tmpfs, mapped to be filled. Its pages count in this process's RSS only
 /// while a call is at work on them. Offsets are the file's. Thread-safe.
 class Mapping {
  public:

@@ -6,6 +6,7 @@
 
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
+#include "base/memory.hpp"
 
 namespace gpusort {
 
@@ -18,14 +19,11 @@ class Sink {
   /// writes. Each write must be covered by a promise. From one thread at a time.
   virtual void reserve(u64 /*bytes*/) {}
 
-  /// Writes `piece` at `offset`. The data must start at the front of its buffer, and all but the
-  /// last piece must be whole pages. Thread-safe.
+  /// Writes `piece`, of any size, at `offset`. The data must start at the front of its buffer.
+  /// Thread-safe.
   virtual void write(u64 offset, Lease piece) = 0;
-
-  /// Waits for the writes so far. Only for sinks that write in order, which take pieces of any
-  /// size.
+  /// Waits until the pieces so far, which must leave no gap, have reached the file.
   virtual void flush() {}
-
   /// Waits for all writes, which must add up to `bytes`.
   virtual void finish(u64 bytes) = 0;
 };
@@ -40,19 +38,23 @@ class Sink {
 /// Writes in order at the current position of `file`, which may be a pipe.
 [[nodiscard]] std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock);
 
-/// Writes a new, empty file through `io`, past the page cache if it turns out to be large.
-[[nodiscard]] std::unique_ptr<Sink> make_direct_sink(File& file, Io& io);
+/// Writes through `io`, past the page cache if the output turns out to be large. The output starts
+/// at `origin`, where the file must end.
+[[nodiscard]] std::unique_ptr<Sink> make_direct_sink(File& file, u64 origin, Io& io);
 
-/// How many threads may ask for huge pages, perhaps none, and for how much at a time: a power of
-/// two, from one huge page up.
-struct HugePageBudget {
-  unsigned threads = 0;
-  u64 step_bytes = 0;
-};
-
-/// Fills a new, empty file on a tmpfs through a mapping. There `pwrite` holds the file's lock, and
-/// so is no faster on many threads than on one.
-[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, StageClock& clock,
+/// As `make_direct_sink`, for a file on a tmpfs, which it fills through a mapping. There `pwrite`
+/// holds the file's lock, and so is no faster on many threads than on one.
+[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, u64 origin, StageClock& clock,
                                                      const HugePageBudget& budget);
+
+/// The faster of those two for `file`.
+[[nodiscard]] std::unique_ptr<Sink> make_file_sink(File& file, u64 origin, Io& io,
+                                                   const HugePageBudget& budget);
+
+/// Writes at the position of an inherited descriptor of a regular file, as a stream sink would. A
+/// large output at the file's end is instead written as `make_file_sink` does, and is cut off again
+/// if it does not finish.
+[[nodiscard]] std::unique_ptr<Sink> make_redirected_sink(const File& file, Io& io,
+                                                         const HugePageBudget& budget);
 
 }  // namespace gpusort

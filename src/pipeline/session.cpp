@@ -32,7 +32,7 @@ Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<
       index(temp_dirs.front(), index_buffer_bytes(plan)),
       dropped_hash(journal.recover().dropped_hash) {
   if (std::optional<RunFiles> files = journal.open_run_files()) {
-    spill.adopt(std::move(files->data));
+    spill.adopt(std::move(files->data), plan.budget);
     index.adopt(std::move(files->index));
   }
 }

@@ -32,7 +32,7 @@ u64 smaller_budget(const Budget& budget) {
 
 /// The part of the budget that huge pages of a mapped output take while threads work on them.
 u64 mapped_bytes(const Budget& budget) {
-  const HugePagePlan pages = plan_huge_pages(budget);
+  const HugePageBudget pages = plan_huge_pages(budget);
   if (pages.threads == 0) return 0;
   const u64 bytes = budget.threads * kHugePageBytes + pages.threads * pages.step_bytes;
   return bytes - std::min(bytes, kMappedAllowanceBytes);
@@ -177,7 +177,7 @@ u64 Plan::gpu_bytes() const {
                   : 0;
 }
 
-HugePagePlan plan_huge_pages(const Budget& budget) {
+HugePageBudget plan_huge_pages(const Budget& budget) {
   const u64 room = budget.host_bytes / kMappedShare + kMappedAllowanceBytes;
   // What is left after one huge page for each writing thread.
   const u64 spare = room - std::min(room, budget.threads * kHugePageBytes);

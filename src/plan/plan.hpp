@@ -8,6 +8,7 @@
 
 #include "gpusort/options.hpp"
 #include "plan/footprint.hpp"
+#include "base/memory.hpp"
 
 namespace gpusort {
 
@@ -110,12 +111,8 @@ struct Plan {
   [[nodiscard]] u64 gpu_bytes() const;
 };
 
-/// How an output on a tmpfs gets huge pages: by how many threads, perhaps none, and in what steps.
-struct HugePagePlan {
-  unsigned threads = 0;
-  u64 step_bytes = 0;
-};
-[[nodiscard]] HugePagePlan plan_huge_pages(const Budget& budget);
+/// How a file on a tmpfs gets huge pages.
+[[nodiscard]] HugePageBudget plan_huge_pages(const Budget& budget);
 
 /// How many of the `wanted` threads a budget of `host_bytes` has room for.
 [[nodiscard]] unsigned usable_threads(u64 host_bytes, unsigned wanted);

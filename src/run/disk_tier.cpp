@@ -31,7 +31,8 @@ void DiskTier::create_files() {
   stripes_ = std::move(stripes);
 }
 
-void DiskTier::adopt(File file) {
+void DiskTier::adopt(File file, const HugePageBudget& huge_pages) {
+  huge_pages_ = huge_pages;
   // An earlier sort may have written with no alignment, so the end is rounded up.
   const u64 end = round_up(file.status().st_size, kPageBytes);
   if (direct_) file.try_direct();
@@ -41,18 +42,34 @@ void DiskTier::adopt(File file) {
 }
 
 u64 DiskTier::sync() {
-  flush();
-  const File& file = stripes_.front().file;
-  file.sync();
-  return file.status().st_size;
+  writes_.wait();
+  stripes_.front().file.sync();
+  return stripes_.front().end;
+}
+
+u64 DiskTier::bytes_to_reserve_ahead(const Stripe& stripe) {
+  return round_up(std::min({stripe.end / 8, kMaxReserveBytes, stripe.file.free_bytes() / 2}),
+                  kPageBytes);
+}
+
+void DiskTier::map(Stripe& stripe, const Place& place) {
+  if (!mapped_) {
+    mapped_origin_ = place.offset;
+    mapped_ = make_mapped_sink(stripe.file, mapped_origin_, io_.clock(), huge_pages_);
+  }
+  // Reserving takes time, so it starts before the writes have caught up.
+  const u64 ahead = bytes_to_reserve_ahead(stripe);
+  if (stripe.end + ahead / 2 <= stripe.reserved) return;
+  stripe.reserved = stripe.end + ahead;
+  if (ahead >= kHugePageBytes) stripe.reserved = round_down(stripe.reserved, kHugePageBytes);
+  mapped_->reserve(stripe.reserved - mapped_origin_);
 }
 
 /// Extends the file ahead of the writes, since ext4 serialises direct writes that extend a file.
 void DiskTier::reserve(Stripe& stripe) {
   if (stripe.file.alignment() == 1 || stripe.end <= stripe.reserved) return;
   const u64 begin = std::exchange(stripe.reserved, stripe.end);
-  const u64 ahead = std::min({stripe.end / 8, kMaxReserveBytes, stripe.file.free_bytes() / 2});
-  const u64 end = stripe.end + round_up(ahead, kPageBytes);
+  const u64 end = stripe.end + bytes_to_reserve_ahead(stripe);
   try {
     if (stripe.file.allocate(begin, end - begin)) stripe.reserved = end;
   } catch (const Error& failure) {
@@ -88,7 +105,8 @@ Place DiskTier::write(Lease piece) {
       piece.buffer().first(round_up(piece.size(), stripe->file.alignment()));
   const Place place{static_cast<u32>(stripe - stripes_.data()), stripe->end, padded.size()};
   stripe->end += padded.size();
-  reserve(*stripe);
+  is_adopted_ && stripe->file.in_memory() ? map(*stripe, place) : reserve(*stripe);
+  Sink* const mapped = mapped_.get();
   stored_bytes_ += padded.size();
   most_stored_bytes_ = std::max(most_stored_bytes_, stored_bytes_);
   bytes_written_ += padded.size();
@@ -96,6 +114,11 @@ Place DiskTier::write(Lease piece) {
 
   std::ranges::fill(padded.subspan(piece.size()), 0);
   time_write(1, 0);
+  if (mapped != nullptr) {
+    mapped->write(place.offset - mapped_origin_, std::move(piece));
+    time_write(-1, place.size);
+    return place;
+  }
   io_.write(stripe->file, place.offset, padded,
             writes_.after([this, place, held = std::move(piece)] { time_write(-1, place.size); }));
   return place;
@@ -104,6 +127,7 @@ Place DiskTier::write(Lease piece) {
 void DiskTier::flush() {
   writes_.wait();
   const std::lock_guard lock(mutex_);
+  mapped_.reset();
   for (Stripe& stripe : stripes_) {
     if (std::exchange(stripe.reserved, stripe.end) > stripe.end) stripe.file.truncate(stripe.end);
   }
@@ -126,7 +150,7 @@ double DiskTier::seconds_per_byte() const {
          (static_cast<double>(bytes_landed_) + kAssumedBytes);
 }
 
-bool DiskTier::has_room_for(u64 to_write) const {
+bool DiskTier::can_keep_unused(u64 to_write) const {
   return !is_adopted_ && stored_bytes_ < kMinDiscardedBytes &&
          std::ranges::all_of(
              stripes_,
@@ -149,7 +173,7 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
     }
     unused_bytes_ += place.size;
   }
-  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) || has_room_for(to_write))
+  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) || can_keep_unused(to_write))
     return;
 
   // Allow one round of discards at a time, so that unused space stays within two rounds' worth.

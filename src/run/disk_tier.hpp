@@ -5,10 +5,12 @@
 #include <map>
 #include <string>
 #include <vector>
+#include <memory>
 
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
 #include "run/place.hpp"
+#include "io/sink.hpp"
 
 namespace gpusort {
 
@@ -20,8 +22,8 @@ class DiskTier {
   DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads);
 
   /// Uses `file` as the only file, and appends to it. Call before the first write.
-  void adopt(File file);
-  /// Makes all writes to the adopted file durable, and returns its size.
+  void adopt(File file, const HugePageBudget& huge_pages);
+  /// Makes all writes to the adopted file durable, and returns where they end.
   u64 sync();
 
   /// Starts to write `piece`, whose data must start at the front of its buffer. Returns its place,
@@ -58,8 +60,11 @@ class DiskTier {
   /// Returns the shortest stripe among those that have room for `bytes`.
   [[nodiscard]] Stripe& choose_stripe(u64 bytes);
   [[nodiscard]] u64 room_of(const Stripe& stripe) const;
-  [[nodiscard]] bool has_room_for(u64 to_write) const;
+  [[nodiscard]] bool can_keep_unused(u64 to_write) const;
+  [[nodiscard]] static u64 bytes_to_reserve_ahead(const Stripe& stripe);
   static void reserve(Stripe& stripe);
+  /// Makes sure that `mapped_` covers `place`, the last of `stripe`.
+  void map(Stripe& stripe, const Place& place);
   /// Counts a write as started, or as ended with `bytes`.
   void time_write(int change, u64 bytes);
 
@@ -72,6 +77,11 @@ class DiskTier {
   std::mutex mutex_;
   std::vector<Stripe> stripes_;
   bool is_adopted_ = false;
+  HugePageBudget huge_pages_;
+  // Fills an adopted file on a tmpfs from `mapped_origin_` on. As the only file, it would otherwise
+  // take one write at a time.
+  std::unique_ptr<Sink> mapped_;
+  u64 mapped_origin_ = 0;
   u64 unused_bytes_ = 0;
   u64 stored_bytes_ = 0;
   u64 most_stored_bytes_ = 0;

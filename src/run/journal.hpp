@@ -32,7 +32,7 @@ class Journal {
   virtual ~Journal() = default;
 
   /// Whether a later attempt can go on from the steps. Then a run's space must be kept until its
-  /// merge is recorded, and the output must be written in order.
+  /// merge is recorded.
   [[nodiscard]] virtual bool is_durable() const { return false; }
   /// Where earlier attempts have stopped.
   [[nodiscard]] virtual Checkpoint recover() const { return {}; }
