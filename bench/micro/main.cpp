@@ -10,9 +10,9 @@
 #include "gpusort/error.hpp"
 #include "job/budget.hpp"
 #include "job/job.hpp"
-#include "job/resources.hpp"
 #include "layout/layout_compiler.hpp"
 #include "peers.hpp"
+#include "pipeline/resources.hpp"
 #include "stopwatch.hpp"
 
 namespace gpusort::bench {

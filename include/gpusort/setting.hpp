@@ -40,6 +40,7 @@ enum class Setting {
   kVerbatim,
   kCount,
   kLimit,
+  kCompressionLevel,
 };
 
 /// Returns how a message names `setting`, or how it says to set it to a non-empty `value`.

@@ -47,6 +47,8 @@ struct Stats {
   /// The batches and windows that each worker took. A sort has one worker for each GPU that was
   /// named.
   std::vector<std::uint64_t> worker_batches;
+  /// What compressed the output: "nvcomp" on a GPU, "host", or "none".
+  std::string output_compressor = "none";
 };
 
 [[nodiscard]] GPUSORT_API std::string to_json(const Stats& stats);
@@ -69,6 +71,8 @@ struct Forecast {
   std::uint64_t window_bytes = 0;
   std::uint64_t run_memory_bytes = 0;  ///< The bytes of runs that stay in host memory.
   std::uint64_t temp_bytes = 0;        ///< Before any compression.
+
+  std::string output_compressor = "none";  ///< As in Stats.
 };
 
 }  // namespace gpusort

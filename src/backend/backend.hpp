@@ -30,8 +30,41 @@ struct BlockStart {
 /// The most entries that `Batch::block_starts` returns at a time.
 inline constexpr u32 kMaxBlockStarts = 1024;
 
+/// The records at the front of a batch that are in order and have no bad value.
+struct OrderedFront {
+  u32 end = 0;      ///< The number of the first record that is not among them.
+  u32 records = 0;  ///< Not counting blank rows. The fields below are valid only if there is one.
+  u32 first = 0;    ///< The number of the first that is not a blank row.
+  u32 first_key_size = 0;
+  u32 last_key_size = 0;
+  u64 hash = 0;           ///< The sum of `hash_record`, if BatchRules asks for it.
+  u64 counted_lines = 0;  ///< The sum of their counts, likewise.
+};
+
+/// The next records of one input of a merge: the bytes [begin, end) of a load.
+struct Offer {
+  u64 begin = 0;
+  u64 end = 0;
+  bool is_last = false;  ///< Whether the input ends with them.
+};
+
+/// What `Batch::merge_offers` did.
+struct MergedOffers {
+  /// For each offer, the bytes and the records that were taken from its front.
+  std::vector<Position> taken;
+  bool has_passed_limit = false;
+};
+
+/// A record of a batch's result, where it lies in the load.
+struct Occurrence {
+  u64 offset = 0;
+  u64 size = 0;   ///< With its terminator, and without a count.
+  u64 count = 1;  ///< How many lines it stands for.
+};
+
 /// Whole records in a backend's memory, with their keys. It holds the workspace while it lives.
-/// Call `sort` or `merge` once, then read the result. Only `gather` is thread-safe.
+/// Call one of `sort`, `merge`, `merge_offers` and `check_order` once, then read the result. Only
+/// `gather` is thread-safe.
 class Batch {
  public:
   virtual ~Batch() = default;
@@ -47,12 +80,19 @@ class Batch {
   /// Copies from the load.
   virtual void read_load(u64 offset, MutableBytes target) = 0;
 
-  /// `sort` and `merge` both drop blank rows, duplicates, and records past the limit, as the schema
+  /// Sorting and merging drop blank rows, duplicates, and records past the limit, as the schema
   /// says.
   virtual void sort() = 0;
   /// For a batch of the blocks of a window: merges what lies between the cuts, and keeps at most
   /// `limit` records.
   virtual void merge(const Cuts& cuts, u64 limit) = 0;
+  /// Takes the least of the offers' first records again and again, whether they are in order or
+  /// not, until it needs more of an input than was offered. Keeps at most `limit` records. A record
+  /// may lie in front of the offers, and then comes first.
+  [[nodiscard]] virtual MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) = 0;
+  /// Compares neighbours. If the schema drops duplicates, equal keys are out of order too. Only
+  /// `read_key` may follow: rank 0 is the first of the records in order, and rank 1 the last.
+  [[nodiscard]] virtual OrderedFront check_order() = 0;
 
   [[nodiscard]] virtual u32 records() const = 0;
   [[nodiscard]] virtual u64 bytes() const = 0;
@@ -67,6 +107,9 @@ class Batch {
   /// Finds the record that holds the result's byte `offset`, or the end if that lies past it.
   [[nodiscard]] virtual Position position_at(u64 offset) = 0;
 
+  /// The result must not be empty.
+  [[nodiscard]] virtual Occurrence last_record() = 0;
+
   /// Cuts the result from `offset`, where a record starts, into blocks of about `block_bytes`.
   /// Returns up to `kMaxBlockStarts` starts. The last entry only marks the end of the block before
   /// it.
@@ -79,7 +122,7 @@ class Batch {
 struct BatchRules {
   const Schema& schema;
   const Plan& plan;
-  bool hash_dropped = false;
+  bool hashes = false;  ///< Whether batches sum `hash_record`, for verification.
 };
 
 /// Raw records in a backend's memory. `kReadSlack` committed bytes follow them.

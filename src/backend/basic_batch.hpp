@@ -3,10 +3,12 @@
 
 #include "backend/backend.hpp"
 #include "backend/blocks.hpp"
+#include "backend/check_order.hpp"
 #include "backend/duplicates.hpp"
 #include "backend/encode_keys.hpp"
 #include "backend/find_records.hpp"
 #include "backend/gather.hpp"
+#include "backend/offers.hpp"
 #include "backend/tiles.hpp"
 #include "base/errors.hpp"
 #include "base/stage_clock.hpp"
@@ -26,7 +28,7 @@ class BasicBatch final : public Batch {
     refuse_long_records(executor_, records, load, rules.plan);
     keys_ = encode_keys(executor_, rules, load, records);
     bytes_in_ = fetch_start(executor_, keys_.records, records_in());
-    order_ = executor_.workspace().template take<u32>(records_in());
+    order_ = executor_.workspace().template take<u32>(std::max(records_in(), 2U));
     executor_.finish();
   }
 
@@ -49,7 +51,7 @@ class BasicBatch final : public Batch {
 
   void sort() override {
     const auto step = begin_step();
-    executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
+    sort_all();
     if (rules_.schema.format.drops_blank_rows())
       blank_rows_ = count_blank_rows(executor_, keys_, order_);
     conclude(records_in() - blank_rows_, rules_.schema.limit);
@@ -58,15 +60,32 @@ class BasicBatch final : public Batch {
   void merge(const Cuts& cuts, u64 limit) override {
     const auto step = begin_step();
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
-    const std::vector<Segment> segments = trim_runs(executor_, keys_, cuts, drops_duplicates());
-    if (worth_merging(segments)) {
-      const Arena::Scope scope(executor_.workspace());
-      executor_.merge(keys_, cut_tiles(executor_, keys_, segments, order_), order_);
+    conclude(merge_segments(trim_runs(executor_, keys_, cuts, drops_duplicates())), limit);
+  }
+
+  [[nodiscard]] MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) override {
+    const auto step = begin_step();
+    const OfferTable table = locate_offers(executor_, keys_.records, offers);
+    u32 count = 0;
+    if (are_offers_in_order(executor_, keys_, table)) {
+      count = merge_segments(stop_offers(executor_, keys_, table));
     } else {
-      const u32 count = list_records(executor_, segments, 1, order_);
-      if (segments.size() > 1) executor_.sort(keys_, order_, count);
+      sort_all();
+      count = order_by_peaks(executor_, keys_.records, table, order_);
     }
-    conclude(total_records(segments), limit);
+    MergedOffers merged{measure_taken(executor_, keys_.records, table)};
+    blank_rows_ = fetch(executor_, table.starts) - count;
+    for (const Position& taken : merged.taken) blank_rows_ += taken.rank;
+    merged.has_passed_limit = conclude(count, limit);
+    return merged;
+  }
+
+  [[nodiscard]] OrderedFront check_order() override {
+    const auto step = begin_step();
+    u32 end = bad_record().value_or(records_in());
+    if (keys_.spec.key_size() != 0 || drops_duplicates())
+      end = find_disorder(executor_, keys_, end, /*allows_equal_keys=*/!drops_duplicates());
+    return describe_front(executor_, keys_, end, rules_.hashes, order_);
   }
 
   [[nodiscard]] u32 records() const override { return sorted_.count; }
@@ -82,6 +101,11 @@ class BasicBatch final : public Batch {
     if (offset >= bytes_) return {bytes_, sorted_.count};
     const auto step = begin_step();
     return find_position(executor_, sorted_, offset);
+  }
+
+  [[nodiscard]] Occurrence last_record() override {
+    const auto step = begin_step();
+    return find_last_record(executor_, sorted_);
   }
 
   [[nodiscard]] std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
@@ -123,16 +147,33 @@ class BasicBatch final : public Batch {
     return std::min(room / each, kMaxBatchRecords);
   }
 
-  /// Turns the `count` ordered records into the result.
-  void conclude(u32 count, u64 limit) {
+  void sort_all() {
+    executor_.sort(keys_, order_, list_records(executor_, {{0, records_in(), 0}}, 1, order_));
+  }
+
+  /// Orders the records of segments that are each in order, and returns how many there are.
+  u32 merge_segments(const std::vector<Segment>& segments) {
+    if (worth_merging(segments)) {
+      const Arena::Scope scope(executor_.workspace());
+      executor_.merge(keys_, cut_tiles(executor_, keys_, segments, order_), order_);
+    } else {
+      const u32 count = list_records(executor_, segments, 1, order_);
+      if (segments.size() > 1) executor_.sort(keys_, order_, count);
+    }
+    return total_records(segments);
+  }
+
+  /// Turns the `count` ordered records into the result. Returns whether the limit dropped any.
+  bool conclude(u32 count, u64 limit) {
     const RecordTable& records = keys_.records;
-    const bool hashes = rules_.hash_dropped && !rules_.schema.keeps_all_records();
+    const bool hashes = rules_.hashes && !rules_.schema.keeps_all_records();
     if (hashes) dropped_hash_ = hash_records(executor_, records, order_, count);
 
     const bool counts = rules_.schema.duplicates == Duplicates::kCount;
     u64* counts_before = counts ? sum_counts(executor_, records, order_, count) : nullptr;
     if (drops_duplicates()) count = drop_duplicates(executor_, keys_, order_, count, counts_before);
-    count = static_cast<u32>(std::min<u64>(count, limit));
+    const bool passes_limit = count > limit;
+    if (passes_limit) count = static_cast<u32>(limit);
     if (hashes) dropped_hash_ -= hash_records(executor_, records, order_, count);
 
     sorted_ = place_records(
@@ -141,6 +182,7 @@ class BasicBatch final : public Batch {
     bytes_ = sorted_.targets != nullptr ? fetch(executor_, sorted_.targets + count)
                                         : sorted_.target(count);
     executor_.finish();
+    return passes_limit;
   }
 
   E executor_;

@@ -53,8 +53,7 @@ std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
   };
   executor.for_each(count, describe, 16);
 
-  std::vector<BlockStart> found(count);
-  executor.copy_out(found.data(), starts, count * sizeof(BlockStart));
+  std::vector<BlockStart> found = fetch_all(executor, starts, count);
   // A long record can span several multiples of `block_bytes`, which then give equal starts. Keep
   // the last of them.
   const auto same = [](const BlockStart& a, const BlockStart& b) { return a.rank == b.rank; };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <vector>
 
 #include "backend/tables.hpp"
 #include "base/arena.hpp"
@@ -50,6 +51,14 @@ T fetch(E& executor, const T* source) {
   T value{};
   executor.copy_out(&value, source, sizeof value);
   return value;
+}
+
+/// Reads an array from the backend's memory.
+template <class E, class T>
+std::vector<T> fetch_all(E& executor, const T* source, u64 count) {
+  std::vector<T> values(count);
+  if (count > 0) executor.copy_out(values.data(), source, count * sizeof(T));
+  return values;
 }
 
 /// Copies an array from the host into the workspace.

@@ -1,6 +1,7 @@
 // The last steps of a batch: where each record goes in the result, and copying it there.
 #pragma once
 
+#include "backend/backend.hpp"
 #include "backend/executor.hpp"
 
 namespace gpusort {
@@ -23,6 +24,21 @@ SortedTable place_records(E& executor, SortedTable sorted) {
            (sorted.counts_before != nullptr ? count_size(sorted.count_at(rank)) : 0);
   });
   return sorted;
+}
+
+/// See Batch::last_record.
+template <class E>
+Occurrence find_last_record(E& executor, const SortedTable& sorted) {
+  const Arena::Scope scope(executor.workspace());
+  auto* last = executor.workspace().template take<Occurrence>(1);
+  executor.for_each(1, [=] GPUSORT_HD(u64) {
+    const u32 rank = sorted.count - 1;
+    const ByteView content = sorted.records.content(sorted.order[rank]);
+    *last = {static_cast<u64>(content.data - sorted.records.data),
+             content.size + sorted.records.format.trailer_size(),
+             sorted.counts_before != nullptr ? sorted.count_at(rank) : 1};
+  });
+  return fetch(executor, last);
 }
 
 GPUSORT_HD inline void copy_bytes(u8* target, const u8* source, u64 size) {

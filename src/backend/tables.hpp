@@ -3,6 +3,7 @@
 
 #include "format/lines/counts.hpp"
 #include "format/schema.hpp"
+#include "keys/cells.hpp"
 
 namespace gpusort {
 
@@ -34,6 +35,19 @@ struct RecordTable {
 
   [[nodiscard]] GPUSORT_HD bool has_count(u32 record) const {
     return counted_bytes != 0 && start(record) < counted_bytes;
+  }
+
+  /// Whether the record is a row of CSV that is left out.
+  [[nodiscard]] GPUSORT_HD bool is_blank(u32 record) const {
+    return format.drops_blank_rows() && is_blank_row(stored(record), format.delimiter);
+  }
+
+  /// The last record before `record` that is not blank, or `record` itself if there is none.
+  [[nodiscard]] GPUSORT_HD u32 filled_before(u32 record) const {
+    for (u32 before = record; before-- > 0;) {
+      if (!is_blank(before)) return before;
+    }
+    return record;
   }
 
   /// How many lines of the input the record stands for.

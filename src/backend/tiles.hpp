@@ -53,8 +53,7 @@ std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cu
     edges[i] = cut == kNoCut ? run[i % 2] : partition_point(run[0], run[1], before_cut);
   });
 
-  std::vector<u32> found(2 * runs);
-  executor.copy_out(found.data(), edges, found.size() * sizeof(u32));
+  const std::vector<u32> found = fetch_all(executor, edges, 2 * runs);
   std::vector<Segment> segments;
   u32 total = 0;
   for (u64 i = 0; i < found.size(); i += 2) {

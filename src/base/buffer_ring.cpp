@@ -30,6 +30,11 @@ bool BufferRing::is_idle() {
   return free_.size() * buffer_bytes_ == handed_out_bytes_;
 }
 
+void BufferRing::wait_until_idle() {
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [&] { return free_.size() * buffer_bytes_ == handed_out_bytes_; });
+}
+
 bool BufferRing::has_free() const {
   return !free_.empty() || handed_out_bytes_ + buffer_bytes_ <= memory_->capacity();
 }

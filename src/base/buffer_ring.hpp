@@ -63,6 +63,8 @@ class BufferRing {
   [[nodiscard]] std::optional<Lease> try_acquire();
   /// Whether no buffer is leased.
   [[nodiscard]] bool is_idle();
+  /// No other thread may be waiting for a buffer.
+  void wait_until_idle();
 
  private:
   friend class Lease;

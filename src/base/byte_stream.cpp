@@ -5,6 +5,26 @@
 #include <utility>
 
 namespace gpusort {
+namespace {
+
+class MemoryStream final : public ByteStream {
+ public:
+  explicit MemoryStream(std::vector<Bytes> parts) : parts_(std::move(parts)) {}
+
+  u64 read(MutableBytes target) override {
+    const auto rest = std::ranges::find_if_not(parts_, &Bytes::empty);
+    return rest != parts_.end() ? take_front(*rest, target) : 0;
+  }
+
+ private:
+  std::vector<Bytes> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> make_memory_stream(std::vector<Bytes> parts) {
+  return std::make_unique<MemoryStream>(std::move(parts));
+}
 
 u64 take_front(Bytes& source, MutableBytes target) {
   const u64 count = std::min(source.size(), target.size());

@@ -20,6 +20,9 @@ class ByteStream {
 /// Moves as much of `source` as fits to `target`, and returns how much that is.
 u64 take_front(Bytes& source, MutableBytes target);
 
+/// Returns the `parts` one after the other. Their bytes must outlive the stream.
+[[nodiscard]] std::unique_ptr<ByteStream> make_memory_stream(std::vector<Bytes> parts);
+
 /// A buffered stream that allows peeking. A returned view is valid until the next peek or read.
 class Lookahead final : public ByteStream {
  public:

@@ -31,6 +31,7 @@ const char* cpp_name(Setting setting) {
     case Setting::kVerbatim: return "Layout::verbatim";
     case Setting::kCount: return "Layout::count";
     case Setting::kLimit: return "Layout::limit";
+    case Setting::kCompressionLevel: return "Layout::compression_level";
     case Setting::kNone: break;
   }
   return "";

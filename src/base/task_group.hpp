@@ -41,6 +41,12 @@ class TaskGroup {
     if (failure_) std::rethrow_exception(failure_);
   }
 
+  /// Waits for all work, and ignores failures.
+  void drain() {
+    std::unique_lock lock(mutex_);
+    idle_.wait(lock, [&] { return members_ == 0; });
+  }
+
   /// Waits for all work, then rethrows the first failure.
   void wait() {
     drain();
@@ -77,11 +83,6 @@ class TaskGroup {
     const std::lock_guard lock(mutex_);
     ++members_;
     return Membership(this);
-  }
-
-  void drain() {
-    std::unique_lock lock(mutex_);
-    idle_.wait(lock, [&] { return members_ == 0; });
   }
 
   std::mutex mutex_;

@@ -34,6 +34,7 @@ const char* c_name(Setting setting) {
     case Setting::kVerbatim: return "GPUSORT_VERBATIM";
     case Setting::kCount: return "GPUSORT_COUNT";
     case Setting::kLimit: return "GPUSORT_LIMIT";
+    case Setting::kCompressionLevel: return "GPUSORT_COMPRESSION_LEVEL";
     case Setting::kNone: break;
   }
   return "";

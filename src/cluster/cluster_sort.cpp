@@ -3,6 +3,7 @@
 #include "gpusort/cluster.hpp"
 #include "job/cpu_retry.hpp"
 #include "job/forecast.hpp"
+#include "output/result_sink.hpp"
 
 namespace gpusort {
 namespace {
@@ -105,6 +106,7 @@ Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) cons
   // The forecast assumes as many slices as tasks that form runs.
   Job merging = slice_job(request, source, budget, work_dir_, whole, share_bytes);
   Plan merge_plan = plan_to_forecast(merging);
+  forecast.output_compressor = output_compressor(source, output_, merge_plan);
   merge_plan.block_bytes = plan.block_bytes;
   const u64 runs = parts * ceil_div(share_bytes, plan.batch_bytes);
   add_merge(forecast, forecast_merge(merge_plan, whole.sample, share_bytes, runs));

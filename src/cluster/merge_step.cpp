@@ -81,14 +81,16 @@ class MergeStep {
 
   void write(File& file, const std::string& temp_dir) {
     const Portion portion = task_.part_folder() ? Portion::kPart : Portion::kBare;
-    ResultSink result({.file = file, .portion = portion}, task_.request().output, temp_dir,
-                      *source_, options_, budget_, io_);
+    ResultSink result({.file = file, .is_summed = true, .portion = portion}, task_.request().output,
+                      temp_dir, *source_, options_, budget_, io_);
+    result.follow(execution_->plan());
     const u64 bytes = execution_->write_to(result.sink(), result.header());
     execution_->report(receipt_.counts);
+    result.report(receipt_.counts);
     receipt_.counts.bytes_out = result.conclude(receipt_.counts.records_out, bytes);
     receipt_.checksum = result.checksum().value();
     receipt_.dropped_hash = execution_->session().dropped_hash;
-    if (const Verifier* verifier = result.verifier()) {
+    if (Verifier* verifier = result.verifier()) {
       receipt_.tally = verifier->tally();
       receipt_.keys = verifier->key_range();
     }

@@ -103,15 +103,17 @@ class RunsStep {
     const SpaceCheck space(*source_, workload, task_.request().output, options_,
                            source_->record_bytes().value_or(0));
     check_space(std::array{space.runs_in(folder, kStepRemedy)}, notes_to(options_));
-    std::optional<Verifier> verifier;
-    if (options_.verify()) verifier.emplace(source_->schema(), 0);
+
+    const std::optional<u64> total_bytes = source_->progress_total();
 
     DraftRuns files(folder);
     // Declared before the reader, which may hold leases of its ring.
     std::unique_ptr<Execution> execution;
     HeadStart reader(*source_, io_, budget_.run_size, host_memory_);
     execution = Execution::start(job, {io_, host_memory_, files, reader.origins(), &reader});
-    execution->push_all({Progress::Phase::kReading, 0, source_->record_bytes()},
+    std::optional<Verifier> verifier;
+    if (options_.verify()) verifier.emplace(source_->schema(), 0).start(execution->plan(), clock_);
+    execution->push_all({Progress::Phase::kReading, 0, total_bytes},
                         verifier ? &*verifier : nullptr);
     receipt_.runs = execution->pipeline().finish_as_runs();
     receipt_.input_hash = verifier ? verifier->input_hash() : 0;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "codec/chunking.hpp"
 #include "codec/frame_reader.hpp"
 #include "codec/frame_writer.hpp"
 #include "gpusort/layout.hpp"
@@ -33,6 +34,7 @@ struct Codec {
   std::unique_ptr<FrameWriter> (*make_writer)(int level);
   /// Written after the last frame, so that a reader can detect truncation between frames.
   std::string_view end_marker;
+  const Chunking* chunking = nullptr;  ///< Set if a GPU can write the format.
 };
 
 [[nodiscard]] std::span<const Codec* const> all_codecs();

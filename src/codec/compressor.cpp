@@ -8,7 +8,9 @@
 namespace gpusort {
 
 Compressing::Compressing(const Codec& chosen_codec, int chosen_level)
-    : codec(&chosen_codec), level(chosen_level != 0 ? chosen_level : codec->usual_level) {
+    : codec(&chosen_codec),
+      level(chosen_level != 0 ? chosen_level : codec->usual_level),
+      chunking(chosen_level == 0 ? codec->chunking : nullptr) {
   if (level > 0 && level <= codec->highest_level) return;
   throw_invalid_argument("a compression level of " + std::to_string(level) + " is not from 1 to " +
                          std::to_string(codec->highest_level));

@@ -15,6 +15,8 @@ struct Compressing {
 
   const Codec* codec;
   int level;
+  /// Set if a GPU may do it. A GPU has no levels, so choosing one keeps the work on the host.
+  const Chunking* chunking;
 };
 
 /// Compresses the pieces of one output, each into whole frames. Thread-safe. At most `workers`
@@ -24,6 +26,7 @@ class Compressor {
   Compressor(const Compressing& how, u64 frame_bytes, unsigned workers);
 
   [[nodiscard]] std::vector<u8> compress(Bytes piece);
+  [[nodiscard]] const Codec& codec() const { return *how_.codec; }
   /// See Codec.
   [[nodiscard]] std::string_view end_marker() const { return how_.codec->end_marker; }
 

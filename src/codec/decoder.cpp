@@ -5,16 +5,16 @@
 #include <future>
 
 #include "base/mention.hpp"
-#include "base/thread_pool.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {
 namespace {
 
-/// Small frames are joined into jobs of kJobBytes. Frames over kMaxJobFrameBytes are streamed.
-constexpr u64 kJobBytes = kMiB;
-constexpr u64 kMaxJobFrameBytes = 64 * kMiB;
+/// Small frames are joined into bundles of kBundleBytes. Frames over kMaxBundledFrameBytes are
+/// streamed.
+constexpr u64 kBundleBytes = kMiB;
+constexpr u64 kMaxBundledFrameBytes = 64 * kMiB;
 
 /// Decodes a frame on the pool if its end can be found without decoding it. Other frames are
 /// streamed on the reader's thread, in order.
@@ -26,8 +26,19 @@ class Decoder final : public ByteStream {
         budget_(budget),
         may_be_raw_(!name.ends_with(codec.suffix.substr(1))),
         in_(std::move(stored)),
-        frames_(codec.make_reader(budget.bytes - std::min(budget.bytes, kDecoderBytes))),
-        pool_(std::max(budget.threads, 1U)) {}
+        frames_(codec.make_reader(std::max({budget.bytes, budget.most_bytes, kDecoderBytes}) -
+                                  kDecoderBytes)) {
+    if (budget_.threads != nullptr) ++budget_.threads->decoders;
+  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  ~Decoder() override {
+    for (const std::unique_ptr<Bundle>& bundle : bundles_) {
+      if (bundle->done.valid()) bundle->done.wait();
+    }
+    if (budget_.threads != nullptr) --budget_.threads->decoders;
+  }
 
   u64 read(MutableBytes target) override {
     try {
@@ -44,7 +55,7 @@ class Decoder final : public ByteStream {
   }
 
  private:
-  struct Job {
+  struct Bundle {
     std::vector<u8> stored;
     std::unique_ptr<u8[]> memory;
     u64 capacity = 0;
@@ -58,11 +69,19 @@ class Decoder final : public ByteStream {
                        : "";
   }
 
+  /// This decoder's share of the pool. It is 0 once the readers' own threads fill the cores.
+  [[nodiscard]] unsigned helpers() const {
+    if (budget_.threads == nullptr) return 0;
+    const unsigned decoders = budget_.threads->decoders;
+    const unsigned share = budget_.threads->pool.size() / decoders;
+    return decoders > 1 && share == 1 ? 0 : share;
+  }
+
   u64 decode(MutableBytes target) {
     while (true) {
-      if (!is_streaming_) start_jobs();
-      if (!jobs_.empty()) {
-        if (const u64 count = take_from_job(target)) return count;
+      if (!is_streaming_) start_bundles();
+      if (!bundles_.empty()) {
+        if (const u64 count = take_from_bundle(target)) return count;
         continue;
       }
       if (!is_streaming_) break;
@@ -77,47 +96,47 @@ class Decoder final : public ByteStream {
   }
 
   /// Stops at the end, or where the next frame must be streamed.
-  void start_jobs() {
-    // A job may exceed its size by one frame, and holds both the compressed and the decoded bytes.
-    // The lookahead holds a frame too.
-    const u64 max_frame = std::min(budget_.bytes / 16, kMaxJobFrameBytes);
+  void start_bundles() {
+    // A bundle may exceed its size by one frame, and holds both the compressed and the decoded
+    // bytes. The lookahead holds a frame too.
+    const u64 max_frame = std::min(budget_.bytes / 16, kMaxBundledFrameBytes);
     while (!is_streaming_ && !in_.peek(1).empty() &&
-           (jobs_.empty() || (jobs_.size() < 2 * budget_.threads && held_ < budget_.bytes / 2))) {
-      auto job = std::make_unique<Job>();
-      while (job->capacity + job->stored.size() < std::min(kJobBytes, max_frame) &&
+           (bundles_.empty() || (bundles_.size() < 2 * helpers() && held_ < budget_.bytes / 2))) {
+      auto bundle = std::make_unique<Bundle>();
+      while (bundle->capacity + bundle->stored.size() < std::min(kBundleBytes, max_frame) &&
              !in_.peek(1).empty()) {
         const std::optional<FrameSize> size = frames_->measure(in_, max_frame);
         is_streaming_ = !size;
         if (!size) break;
         may_be_raw_ = false;
         const Bytes frame = in_.peek(size->stored);
-        job->stored.insert(job->stored.end(), frame.begin(), frame.end());
-        job->capacity += size->decoded;
+        bundle->stored.insert(bundle->stored.end(), frame.begin(), frame.end());
+        bundle->capacity += size->decoded;
         in_.skip(frame.size());
       }
-      if (!job->stored.empty()) start(std::move(job));
+      if (!bundle->stored.empty()) start(std::move(bundle));
     }
   }
 
-  void start(std::unique_ptr<Job> job) {
-    job->memory = std::make_unique_for_overwrite<u8[]>(job->capacity);
-    held_ += job->stored.size() + job->capacity;
-    std::packaged_task<void()> task([this, &work = *job] {
+  void start(std::unique_ptr<Bundle> bundle) {
+    bundle->memory = std::make_unique_for_overwrite<u8[]>(bundle->capacity);
+    held_ += bundle->stored.size() + bundle->capacity;
+    std::packaged_task<void()> task([this, &work = *bundle] {
       work.rest = {work.memory.get(),
                    frames_->decode(work.stored, {work.memory.get(), work.capacity})};
     });
-    job->done = task.get_future();
-    jobs_.push_back(std::move(job));
-    budget_.threads > 0 ? pool_.post(std::move(task)) : task();
+    bundle->done = task.get_future();
+    bundles_.push_back(std::move(bundle));
+    helpers() > 0 ? budget_.threads->pool.post(std::move(task)) : task();
   }
 
-  u64 take_from_job(MutableBytes target) {
-    Job& job = *jobs_.front();
-    if (job.done.valid()) job.done.get();
-    const u64 count = take_front(job.rest, target);
-    if (job.rest.empty()) {
-      held_ -= job.stored.size() + job.capacity;
-      jobs_.pop_front();
+  u64 take_from_bundle(MutableBytes target) {
+    Bundle& bundle = *bundles_.front();
+    if (bundle.done.valid()) bundle.done.get();
+    const u64 count = take_front(bundle.rest, target);
+    if (bundle.rest.empty()) {
+      held_ -= bundle.stored.size() + bundle.capacity;
+      bundles_.pop_front();
     }
     return count;
   }
@@ -127,10 +146,9 @@ class Decoder final : public ByteStream {
   bool may_be_raw_;  // Raw records can start with a magic number by chance, but they do not decode.
   Lookahead in_;
   const std::unique_ptr<FrameReader> frames_;
-  bool is_streaming_ = false;  // Whether a streamed frame follows the queued jobs.
-  std::deque<std::unique_ptr<Job>> jobs_;
+  bool is_streaming_ = false;  // Whether a streamed frame follows the queued bundles.
+  std::deque<std::unique_ptr<Bundle>> bundles_;
   u64 held_ = 0;
-  ThreadPool pool_;
 };
 
 }  // namespace
@@ -138,6 +156,18 @@ class Decoder final : public ByteStream {
 std::unique_ptr<ByteStream> make_decoder(const Codec& codec, std::unique_ptr<ByteStream> stored,
                                          const std::string& name, const DecoderBudget& budget) {
   return std::make_unique<Decoder>(codec, std::move(stored), name, budget);
+}
+
+bool are_frames_sound(const Codec& codec, Bytes frames, u64 bytes) {
+  Decoder decoder(codec, make_memory_stream({frames, as_bytes(codec.end_marker)}), "",
+                  {.bytes = kDecoderBytes, .most_bytes = kMaxBundledFrameBytes});
+  std::vector<u8> decoded(64 * kKiB);
+  try {
+    while (const u64 count = decoder.read(decoded)) bytes -= count;
+  } catch (const Error&) {
+    return false;
+  }
+  return bytes == 0;
 }
 
 }  // namespace gpusort

@@ -1,67 +1,107 @@
-#include <algorithm>
-
-#include "format/order_checker.hpp"
 #include "gpusort/files.hpp"
 #include "input/source_reader.hpp"
 #include "job/budget.hpp"
+#include "job/cpu_retry.hpp"
 #include "job/job.hpp"
 #include "job/loops.hpp"
+#include "pipeline/record_scan.hpp"
+#include "pipeline/resources.hpp"
+#include "plan/scan_plan.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
+namespace {
+
+/// One attempt of `check_file`.
+class FileCheck {
+ public:
+  FileCheck(const std::vector<std::string>& paths, const Layout& layout, const Options& options)
+      : options_(options),
+        budget_(host_budget(options)),
+        source_(paths, "-", layout, options, budget_),
+        job_(reading_job(Options(options).set_verify(false), source_, budget_, {})),
+        io_(options.io(), budget_.threads, clock_) {
+    set_passing_workload(job_, source_, tuning::kCheckEffort);
+  }
+
+  std::optional<Disorder> run() {
+    if (wants_gpu(job_) && job_.options.backend() == BackendChoice::kAuto) {
+      if (std::optional<Disorder> early = check_head()) return early;
+    }
+    const Plan plan = plan_scan(begin_plan(backend_budget(job_), job_.workload));
+    Resources resources(plan, memory_, clock_);
+    Backend& backend = *resources.backends().front();
+    BufferRing ring(backend.make_staging(plan.ring_bytes, Backend::Staging::kReadable),
+                    plan.piece_bytes);
+    RecordScan scan(backend, {source_.schema(), plan});
+    SourceReader reader(source_, io_, budget_.run_size);
+    const Progress start{Progress::Phase::kReading, 0, source_.progress_total()};
+    read_all(reader, ring, start, options_.progress_callback(), [&](Lease piece) {
+      scan.push(piece.data());
+      return scan.wants_more() && !has_reached_limit(scan);
+    });
+    scan.flush();
+    if (!scan.fault() && !has_reached_limit(scan) && scan.is_within_record())
+      throw_unfinished_record(source_.schema(), place_of_fault(scan));
+    return verdict(scan, plan);
+  }
+
+ private:
+  /// An input that is not sorted mostly shows that at once, long before CUDA would have started.
+  std::optional<Disorder> check_head() {
+    const Plan plan = plan_scan(begin_plan(working_budget(job_), job_.workload));
+    Resources resources(plan, memory_, clock_);
+    RecordScan scan(*resources.backends().front(), {source_.schema(), plan});
+    scan.push(source_.head());
+    scan.flush();
+    return verdict(scan, plan);
+  }
+
+  [[nodiscard]] bool has_reached_limit(const RecordScan& scan) const {
+    return scan.totals().records >= source_.schema().limit;
+  }
+
+  [[nodiscard]] u64 faulty_row(const RecordScan& scan) const {
+    return source_.entry(0).lines + scan.totals().rows + 1;
+  }
+
+  [[nodiscard]] std::string place_of_fault(const RecordScan& scan) {
+    return row_place(source_.enter(0).name(), faulty_row(scan));
+  }
+
+  std::optional<Disorder> verdict(const RecordScan& scan, const Plan& plan) {
+    if (!scan.fault() || has_reached_limit(scan)) return std::nullopt;
+    const Schema& schema = source_.schema();
+    if (scan.fault() == RecordScan::Fault::kTooLong) {
+      if (scan.long_record().is_within_quotes())
+        throw_unfinished_record(schema, place_of_fault(scan));
+      throw_record_too_long(plan.budget, scan.totals().rows + 1, scan.long_record().bytes());
+    }
+    const Bytes record = scan.faulty_record();
+    if (scan.fault() == RecordScan::Fault::kBadValue)
+      throw_bad_value(schema, {record.data(), static_cast<u32>(record.size())},
+                      place_of_fault(scan));
+    Disorder found{faulty_row(scan), source_.header_bytes() + scan.totals().bytes};
+    if (!schema.format.is_fixed()) found.line.emplace(as_text(record));
+    return found;
+  }
+
+  const Options& options_;
+  StageClock clock_;
+  const Budget budget_;
+  Source source_;
+  Job job_;
+  Io io_;
+  MemoryMeter memory_;
+};
+
+}  // namespace
 
 std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
                                    const Options& options) {
-  // One thread compares, and a few buffers keep it fed.
-  constexpr u64 kPieceBytes = 512 * kKiB;
-  constexpr u64 kRingBytes = 8 * kPieceBytes;
-
   const std::vector paths = {input};
-  const Budget cap = host_budget(options);
-  Source source(paths, "-", layout, options, cap);
-  const Budget budget =
-      working_budget(reading_job(Options(options).set_verify(false), source, cap, {}));
-  StageClock clock;
-  MemoryMeter memory;
-  BufferRing ring(std::make_unique<HostRegion>(memory, kRingBytes), kPieceBytes);
-  Io io(options.io(), budget.threads, clock);
-
-  const u64 limit = source.schema().limit;
-
-  RecordReader reader(source, 0, io, {.ahead = tuning::kMaxBuffers, .bytes = budget.run_size});
-  OrderChecker checker(source.schema(), reader.origin(),
-                       std::min(budget.host_bytes / tuning::kRecordShare, kMaxRecordBytes));
-  std::optional<ByteView> disorder;
-  Lease last;  // Keeps alive the piece that `disorder` may point into.
-  const auto next_piece = [&] {
-    last = {};
-    return checker.records() < limit ? reader.next(ring) : std::nullopt;
-  };
-  const auto check_piece = [&](Lease piece) {
-    last = std::move(piece);
-    try {
-      disorder = checker.feed(last.data(), [](ByteView) {});
-    } catch (const RecordTooLong&) {
-      checker.check_long_record([&]() -> Bytes {
-        last = next_piece().value_or(Lease());
-        return last.data();
-      });
-      throw;
-    }
-    return !disorder;
-  };
-  read_all(next_piece, {Progress::Phase::kReading, 0, source.record_bytes()},
-           options.progress_callback(), check_piece);
-
-  if (checker.records() >= limit) return std::nullopt;
-  if (!disorder) {
-    checker.finish();
-    return std::nullopt;
-  }
-  Disorder found{checker.row(), source.header_bytes() + checker.bytes()};
-  if (!source.schema().format.is_fixed())
-    found.line.emplace(disorder->data, disorder->data + disorder->size);
-  return found;
+  Options chosen = options;
+  return retry_on_cpu(chosen, [&] { return FileCheck(paths, layout, chosen).run(); });
 }
 
 }  // namespace gpusort

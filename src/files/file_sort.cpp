@@ -62,17 +62,27 @@ class FileSort {
     execution_ =
         Execution::start(job_, {io_, host_memory_, journal_, reader_.origins(), &reader_},
                          [&](Plan& plan) { space.check_spill(plan, job_.temp_dirs, folder); });
+    destination_.follow(execution_->plan());
     if (execution_->plan().expects_one_batch()) destination_.reserve();
   }
 
   void read_input() {
     Verifier* verifier = destination_.verifier();
     if (verifier != nullptr && is_resumed()) show_all_input_to(*std::exchange(verifier, nullptr));
-    const Workload& workload = job_.workload;
-    execution_->push_all({Progress::Phase::kReading, totals_of(earlier_.runs).total.bytes,
-                          workload.size_is_certain ? workload.input_bytes : options_.input_size()},
-                         verifier);
+    execution_->push_all(first_progress(), verifier);
     execution_->pipeline().finish();
+  }
+
+  [[nodiscard]] Progress first_progress() const {
+    constexpr auto kReading = Progress::Phase::kReading;
+    if (source_.counts_stored_bytes()) {
+      const Inputs& inputs = source_.inputs();
+      return {kReading, inputs.stored_bytes(0, source_.share().begin.input),
+              inputs.stored_bytes(0, inputs.size())};
+    }
+    const Workload& workload = job_.workload;
+    return {kReading, totals_of(earlier_.runs).total.bytes,
+            workload.size_is_certain ? workload.input_bytes : options_.input_size()};
   }
 
   /// The verifier of a resumed sort has not seen the input of the earlier runs, so this reads all
@@ -81,19 +91,18 @@ class FileSort {
     const Options quiet;
     Source source(request_.inputs, request_.output, request_.layout, quiet, budget_);
     SourceReader reader(source, io_, kUnlimited);
-    read_all([&] { return reader.next(*execution_->session().outgoing); }, {},
-             quiet.progress_callback(),
+    read_all(reader, *execution_->session().outgoing, {}, quiet.progress_callback(),
              [&](Lease piece) {
                verifier.see_input(piece.data());
                return true;
              });
+    verifier.end_input();
   }
 
   Stats write_output() {
     const auto checkpoint = [&](OutputWriter& writer) {
       if (!destination_.takes_checkpoints()) return;
-      writer.flush();
-      execution_->pipeline().checkpoint(destination_.sync());
+      execution_->pipeline().checkpoint(destination_.sync(writer.flush()));
     };
     Stats stats;
     stats.bytes_out = execution_->write_to(destination_.sink(), destination_.header(), checkpoint);
@@ -136,6 +145,7 @@ Forecast forecast_sort(const FileRequest& request) {
   const Plan plan = plan_to_forecast(job);
 
   Forecast forecast = forecast_of(source, job, plan);
+  forecast.output_compressor = output_compressor(source, request.output, plan);
   if (!workload.input_bytes) return forecast;
   add_merge(forecast, forecast_merge(plan, workload.sample, *workload.input_bytes));
   const u64 run_bytes = forecast.runs > 0 ? *workload.input_bytes : 0;

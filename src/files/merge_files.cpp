@@ -3,203 +3,166 @@
 #include "base/machine.hpp"
 #include "base/mention.hpp"
 #include "gpusort/files.hpp"
-#include "input/source_reader.hpp"
+#include "input/input_stream.hpp"
 #include "job/budget.hpp"
+#include "job/cpu_retry.hpp"
+#include "job/forecast.hpp"
 #include "job/job.hpp"
 #include "job/loops.hpp"
 #include "output/destination.hpp"
-#include "pipeline/merged_output.hpp"
-#include "pipeline/output_writer.hpp"
+#include "pipeline/resources.hpp"
 #include "pipeline/stream_merger.hpp"
-#include "plan/stream_plan.hpp"
-#include "run/packet_log.hpp"
+#include "plan/tuning.hpp"
 
 namespace gpusort {
 namespace {
 
-/// An input, or the merge of some that was spilled as the packets [begin, end).
-struct MergeInput {
-  std::optional<std::size_t> input;
-  u64 begin = 0;
-  u64 end = 0;
+/// An input that waits for its pass, or the merge of some that an earlier pass has spilled.
+struct Member {
+  static constexpr std::size_t kSpilled = ~std::size_t{0};
+
+  std::size_t input = kSpilled;
+  SpilledBytes spilled;
 };
 
-class InputStream final : public PieceStream {
- public:
-  InputStream(std::unique_ptr<RecordReader> reader, BufferRing& ring,
-              std::function<void(u64)> count)
-      : reader_(std::move(reader)), ring_(ring), count_(std::move(count)) {}
-
-  Bytes next() override {
-    piece_ = {};
-    piece_ = reader_->next(ring_).value_or(Lease());
-    count_(piece_.size());
-    return piece_.data();
-  }
-  [[nodiscard]] Origin origin() const override { return reader_->origin(); }
-
- private:
-  std::unique_ptr<RecordReader> reader_;
-  BufferRing& ring_;
-  std::function<void(u64)> count_;
-  Lease piece_;
-};
-
-class SpilledStream final : public PieceStream {
- public:
-  SpilledStream(const PacketLog& log, const MergeInput& member) : log_(log), rest_(member) {}
-
-  Bytes next() override {
-    if (rest_.begin == rest_.end) return {};
-    packet_ = log_.read(rest_.begin, kReadSlack);
-    return Bytes(packet_).first(packet_.size() - kReadSlack);
-  }
-  [[nodiscard]] Origin origin() const override { return {"a temporary file"}; }
-
- private:
-  const PacketLog& log_;
-  MergeInput rest_;
-  std::vector<u8> packet_;
-};
-
-Job merge_job(const Options& options, const Source& source, const Budget& budget,
-              const std::string& output) {
-  return writing_job(options, source, budget, temp_folders(options, output_folder(output)), output);
+Job merge_job(const FileRequest& request, Source& source, const Budget& budget) {
+  const Options& options = request.options;
+  Job job = writing_job(options, source, budget,
+                        temp_folders(options, output_folder(request.output)), request.output);
+  const bool suits_gpu = source.inputs().size() <= tuning::kMaxGpuStreams;
+  set_passing_workload(job, source, suits_gpu ? tuning::kMergeEffort : 0);
+  return job;
 }
 
-/// A merge of files has no batches, so it uses a StreamPlan instead of a Plan.
-StreamPlan plan_for(const Job& job, const Source& source) {
+/// Chooses the backend as `prepare` does, and plans a merge for it.
+StreamPlan prepare_merge(Job& job, const Source& source) {
   // Descriptors reserved for the output, the spill file, io_uring and publishing the output.
   constexpr u64 kOtherDescriptors = 6;
+  const Budget budget = retry_on_cpu(job.options, [&] { return backend_budget(job); });
   const Inputs& inputs = source.inputs();
   const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
   const u64 descriptors = spare - std::min(spare, kOtherDescriptors) + inputs.open_count();
-  return plan_streams(working_budget(job).host_bytes - job.held_bytes, inputs.size(),
-                      std::min(descriptors, inputs.max_at_once()), source.record_bytes());
+  return plan_streams(budget, job.workload, inputs.size(),
+                      std::min(descriptors, inputs.max_at_once()),
+                      job.schema.duplicates != Duplicates::kKeep);
 }
 
-/// One call of `merge_files`.
+/// One attempt of `merge_files`.
 class FileMerge {
  public:
-  FileMerge(const std::vector<std::string>& inputs, const std::string& output, const Layout& layout,
-            const Options& options)
-      : options_(options),
-        budget_(host_budget(options)),
-        source_(inputs, output, layout, options, budget_, Opening::kAtOnce),
-        job_(merge_job(options, source_, budget_, output)),
-        plan_(plan_for(job_, source_)),
-        incoming_(std::make_unique<HostRegion>(memory_, plan_.read_ring_bytes()), plan_.read_bytes),
-        outgoing_(std::make_unique<HostRegion>(memory_, plan_.write_ring_bytes()),
-                  plan_.write_bytes),
-        io_(options.io(), budget_.threads, clock_),
-        spill_(job_.temp_dirs.front(), plan_.write_bytes),
-        destination_(output, job_.temp_dirs.front(), source_, options, budget_, io_, journal_),
-        pool_(source_.layout().output_compression(output) ? budget_.threads : 1),
-        progress_{Progress::Phase::kMerging, 0, source_.record_bytes()} {
-    members_.reserve(source_.inputs().size());
-    for (std::size_t i = 0; i < source_.inputs().size(); ++i) members_.push_back({.input = i});
+  explicit FileMerge(const FileRequest& request)
+      : options_(request.options),
+        budget_(host_budget(options_)),
+        source_(request.inputs, request.output, request.layout, options_, budget_,
+                Opening::kAtOnce),
+        job_(merge_job(request, source_, budget_)),
+        io_(options_.io(), budget_.threads, clock_),
+        destination_(request.output, job_.temp_dirs.front(), source_, options_, budget_, io_,
+                     journal_),
+        total_bytes_(source_.progress_total()) {
+    members_.resize(source_.inputs().size());
+    for (std::size_t i = 0; i < members_.size(); ++i) members_[i].input = i;
   }
 
   Stats run() {
+    destination_.reserve();
+    start();
+    PacketLog log(job_.temp_dirs.front(), plan_.batches.piece_bytes);
+    CursorPool cursors{source_.schema(), plan_, log};
+    StreamMerger merger(merger_setup(cursors));
     clock_.end_phase("start");
-    for (stats_.merge_passes = 1; members_.size() > plan_.fan_in; ++stats_.merge_passes)
-      merge_pass();
-    if (stats_.merge_passes > 1) clock_.end_phase("merge");
-    write_output();
-    return std::move(stats_);
+
+    Stats stats;
+    for (stats.merge_passes = 1; members_.size() > plan_.fan_in; ++stats.merge_passes)
+      merge_pass(merger, cursors);
+    if (stats.merge_passes > 1) clock_.end_phase("merge");
+    stats.bytes_out =
+        write_all({destination_.sink(), *ring_, resources_->pool(), destination_.header()},
+                  options_.progress_callback(), [&](OutputWriter& writer) {
+                    merger.write(open(members_, cursors), writer);
+                    return false;
+                  });
+    report(merger, log, stats);
+    destination_.commit(stats, merger.totals().dropped_hash);
+    return stats;
   }
 
  private:
+  void start() {
+    plan_ = prepare_merge(job_, source_);
+    const Plan& plan = plan_.batches;
+    resources_ = std::make_unique<Resources>(plan, memory_, clock_);
+    ring_ = std::make_unique<BufferRing>(
+        resources_->backends().front()->make_staging(plan.ring_bytes, Backend::Staging::kReadable),
+        plan.piece_bytes);
+    destination_.follow(plan);
+  }
+
+  StreamMerger::Setup merger_setup(CursorPool& cursors) {
+    StreamMerger::Setup setup{cursors, *resources_->backends().front(), resources_->pool(), *ring_};
+    if (Verifier* verifier = destination_.verifier())
+      setup.see_input = [verifier](Bytes records) { verifier->see_input(records); };
+    setup.after_round = [this] {
+      options_.progress_callback()({Progress::Phase::kMerging, read_bytes_, total_bytes_});
+    };
+    setup.is_read_live = destination_.file().is_stream();
+    return setup;
+  }
+
   /// Merges neighbours, and stops as soon as all members could merge at once.
-  void merge_pass() {
-    std::vector<MergeInput> merged;
-    std::span<const MergeInput> rest = members_;
-    while (rest.size() > 1 && merged.size() + rest.size() > plan_.fan_in) {
-      const u64 excess = merged.size() + rest.size() - plan_.fan_in;
+  void merge_pass(StreamMerger& merger, CursorPool& cursors) {
+    u64 merged = 0;
+    std::span<Member> rest = members_;
+    while (rest.size() > 1 && merged + rest.size() > plan_.fan_in) {
+      const u64 excess = merged + rest.size() - plan_.fan_in;
       const u64 count = std::min<u64>({plan_.fan_in, rest.size(), excess + 1});
-      merged.push_back(spill(rest.first(count)));
+      members_[merged++] = {.spilled = merger.spill(open(rest.first(count), cursors))};
       rest = rest.subspan(count);
     }
-    merged.insert(merged.end(), rest.begin(), rest.end());
-    members_ = std::move(merged);
+    members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(merged),
+                   members_.end() - std::ssize(rest));
   }
 
-  /// Keeps every record: only the last pass knows which are neighbours in the output.
-  MergeInput spill(std::span<const MergeInput> members) {
-    const u64 begin = spill_.end();
-    PieceBuilder packets(plan_.read_bytes, [&](Bytes packet) { spill_.append(packet); });
-    const u32 trailer = source_.schema().format.trailer_size();
-    for (StreamMerger merger(source_.schema(), open(members), plan_.record_bytes); !merger.at_end();
-         merger.advance()) {
-      packets.append({merger.record().data, merger.record().size + trailer});
+  StreamMerger::Cursors open(std::span<Member> members, CursorPool& pool) {
+    StreamMerger::Cursors cursors;
+    for (Member& member : members) {
+      cursors.push_back(member.input == Member::kSpilled
+                            ? std::make_unique<MergeCursor>(pool, std::move(member.spilled))
+                            : std::make_unique<MergeCursor>(
+                                  pool, std::make_unique<InputStream>(source_, member.input, clock_,
+                                                                      read_bytes_)));
     }
-    packets.flush();
-    for (const MergeInput& member : members) spill_.discard(member.begin, member.end);
-    ++stats_.runs;
-    return {.begin = begin, .end = spill_.end()};
+    return cursors;
   }
 
-  void write_output() {
-    destination_.reserve();
-    StreamMerger merger(source_.schema(), open(members_), plan_.record_bytes);
-    MergeTotals totals;
-    const auto append_all = [&](OutputWriter& writer) {
-      PieceBuilder pieces(plan_.write_bytes, [&](Bytes piece) { writer.append(piece); });
-      totals = drain(merger, source_.schema(), pieces, options_.verify());
-      pieces.flush();
-      return false;
-    };
-    stats_.bytes_out = write_all({destination_.sink(), outgoing_, pool_, destination_.header()},
-                                 options_.progress_callback(), append_all);
-
-    stats_.records_in = totals.records_in;
-    stats_.records_out = totals.records_out;
-    stats_.io = io_.name();
-    stats_.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
-    stats_.spill_bytes_written = stats_.spill_bytes_read = spill_.file_bytes();
-    stats_.peak_host_bytes = source_.held_bytes() + memory_.peak();
-    if (Verifier* verifier = destination_.verifier()) {
-      verifier->see_input(totals.records_in, totals.input_hash);
-    }
-    destination_.commit(stats_, totals.dropped_hash);
-  }
-
-  std::vector<std::unique_ptr<PieceStream>> open(std::span<const MergeInput> members) {
-    const ReadLimits limits{
-        .ahead = StreamPlan::kReadsAhead, .fills_pieces = false, .bytes = budget_.run_size};
-    std::vector<std::unique_ptr<PieceStream>> streams;
-    for (const MergeInput& member : members) {
-      if (!member.input) {
-        streams.push_back(std::make_unique<SpilledStream>(spill_, member));
-        continue;
-      }
-      streams.push_back(std::make_unique<InputStream>(
-          std::make_unique<RecordReader>(source_, *member.input, io_, limits), incoming_,
-          [this](u64 bytes) {
-            progress_.bytes += bytes;
-            options_.progress_callback()(progress_);
-          }));
-    }
-    return streams;
+  void report(const StreamMerger& merger, const PacketLog& log, Stats& stats) const {
+    const StreamMerger::Totals& totals = merger.totals();
+    resources_->report(stats);
+    stats.io = io_.name();
+    stats.records_in = totals.records_in;
+    stats.records_out = totals.records_out;
+    stats.runs = totals.spills;
+    stats.merge_passes += totals.extra_passes;
+    stats.worker_batches = {merger.batches()};
+    stats.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
+    stats.spill_bytes_written = stats.spill_bytes_read = log.file_bytes();
   }
 
   const Options& options_;
   StageClock clock_;
   const Budget budget_;
   Source source_;
-  const Job job_;
-  const StreamPlan plan_;
-  MemoryMeter memory_;
-  BufferRing incoming_;
-  BufferRing outgoing_;
+  Job job_;
   Io io_;
-  PacketLog spill_;
+  StreamPlan plan_;
+  MemoryMeter memory_;
+  std::unique_ptr<Resources> resources_;
+  std::unique_ptr<BufferRing> ring_;
   Journal journal_;  // The base Journal records nothing.
   Destination destination_;
-  ThreadPool pool_;
-  std::vector<MergeInput> members_;
-  Progress progress_;
-  Stats stats_{.backend = "cpu"};
+  std::vector<Member> members_;
+  const std::optional<u64> total_bytes_;
+  std::atomic<u64> read_bytes_ = 0;
 };
 
 }  // namespace
@@ -210,26 +173,27 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
     throw Error(ErrorCode::kInvalidArgument,
                 "a merge forms no runs, and so cannot be resumed; leave out " +
                     mention(Setting::kResumeDir));
-  return FileMerge(inputs, output, layout, options).run();
+  FileRequest request{inputs, output, layout, options};
+  return retry_on_cpu(
+      request.options, [&] { return FileMerge(request).run(); },
+      [&] { return can_repeat(request); });
 }
 
 Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std::string& output,
                               const Layout& layout, const Options& options) {
   const Budget budget = host_budget(options);
-  const Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
-  const Job job = merge_job(options, source, budget, output);
-  const StreamPlan plan = plan_for(job, source);
-  const u64 passes = plan.passes(source.inputs().size());
-  const std::optional<u64> bytes =
-      options.input_size() ? options.input_size() : source.record_bytes();
-  return {.format = source.layout().describe(),
-          .backend = "cpu",
-          .threads = 1,
-          .host_bytes = budget.host_bytes,
-          .temp_dirs = job.temp_dirs,
-          .input_bytes = bytes,
-          .merge_passes = passes,
-          .temp_bytes = bytes.value_or(0) * std::min<u64>(passes - 1, 2)};
+  Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
+  Job job = merge_job({inputs, output, layout, options}, source, budget);
+  const StreamPlan plan = prepare_merge(job, source);
+  Forecast forecast = forecast_of(source, job, plan.batches);
+  forecast.output_compressor = output_compressor(source, output, plan.batches);
+  forecast.host_bytes =
+      std::min(plan.host_bytes() + plan.batches.budget.lent_bytes, budget.host_bytes);
+  forecast.input_bytes = options.input_size() ? options.input_size() : source.record_bytes();
+  forecast.merge_passes = plan.passes(source.inputs().size());
+  forecast.temp_bytes =
+      forecast.input_bytes.value_or(0) * std::min<u64>(forecast.merge_passes - 1, 2);
+  return forecast;
 }
 
 }  // namespace gpusort

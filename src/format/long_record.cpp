@@ -4,16 +4,9 @@
 
 namespace gpusort {
 
-bool never_ends(const RecordFormat& format, std::span<const Bytes> start,
-                const NextPiece& next_piece) {
-  if (!format.has_quotes()) return false;
+bool never_ends(const RecordFormat& format, const NextPiece& next_piece) {
   RecordMeter row(format);
-  for (const Bytes piece : start) {
-    if (row.feed(piece)) return false;
-  }
-  for (Bytes piece; row.bytes() <= kMaxRecordBytes && !(piece = next_piece()).empty();) {
-    if (row.feed(piece)) return false;
-  }
+  for (Bytes piece; !row.is_settled() && !(piece = next_piece()).empty();) row.feed(piece);
   return row.is_within_quotes();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "format/schema.hpp"
 
@@ -11,9 +10,8 @@ namespace gpusort {
 /// Returns the next piece of a stream, or an empty one at the end. It lasts until the next call.
 using NextPiece = std::function<Bytes()>;
 
-/// Reads on to the end of the row that begins with the pieces `start`, and holds none of it.
+/// Reads on to the end of a row, and holds none of it.
 /// Returns whether a quote is still open at the stream's end, or past the longest possible record.
-[[nodiscard]] bool never_ends(const RecordFormat& format, std::span<const Bytes> start,
-                              const NextPiece& next_piece);
+[[nodiscard]] bool never_ends(const RecordFormat& format, const NextPiece& next_piece);
 
 }  // namespace gpusort

@@ -13,7 +13,9 @@ struct Origin {
   u64 rows_before = 0;     ///< Header rows, plus rows that an earlier attempt put in runs.
   u64 offset = 0;          ///< The offset of its first record, among the records of all inputs.
   u64 number = 0;          ///< The input's index, from 0.
-  u64 bytes_before = 0;    ///< The bytes of the rows that an earlier attempt put in runs.
+  u64 bytes_before = 0;    ///< The bytes of the input's records before these.
+  bool is_jump =
+      false;  ///< Whether the records before it in the sort do not precede it in the inputs.
 };
 
 /// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.

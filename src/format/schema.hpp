@@ -71,6 +71,12 @@ struct Schema {
     return duplicates == Duplicates::kKeep && limit == kUnlimited;
   }
 
+  /// Whether only records that are the same have equal keys.
+  [[nodiscard]] bool key_has_whole_record() const {
+    return slice.offset == 0 &&
+           slice.size >= (format.is_fixed() ? format.fixed_size : KeySlice::kToEnd);
+  }
+
   [[nodiscard]] bool needs_host_encoder() const {
     return std::ranges::any_of(parts, [](const KeyPart& part) {
       return part.text.order == TextField::Order::kGeneralNumeric;

@@ -1,5 +1,6 @@
 // Stands in for this folder in a build without CUDA.
 #include "base/mention.hpp"
+#include "gpu/chunk_compressor.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
@@ -23,6 +24,15 @@ GpuTraits gpu_traits(int /*device*/) { refuse(); }
 std::unique_ptr<Backend> make_gpu_backend(int /*device*/, const Plan& /*plan*/,
                                           ThreadPool& /*pool*/, MemoryMeter& /*host_memory*/,
                                           MemoryMeter& /*gpu_memory*/, StageClock& /*clock*/) {
+  refuse();
+}
+
+bool has_nvcomp() { return false; }
+
+std::unique_ptr<ChunkCompressor> make_chunk_compressor(int /*device*/, const Chunking& /*chunking*/,
+                                                       u64 /*gpu_bytes*/,
+                                                       MemoryMeter& /*gpu_memory*/,
+                                                       StageClock& /*clock*/) {
   refuse();
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/errors.hpp"
 #include "base/machine.hpp"
-#include "codec/decoder.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
@@ -24,7 +23,8 @@ u64 memory_of(const std::string& path) {
 }  // namespace
 
 Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, const Budget& budget,
-               Opening opening) {
+               Opening opening)
+    : threads_(std::make_unique<DecoderThreads>(budget.threads)) {
   inputs_.reserve(paths.size());
   TimestampTick tick;
   bool has_standard_input = false;
@@ -61,12 +61,20 @@ Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, c
   }
   if (least_bytes == 0) return;
   try {
-    decoders_ = plan_decoders(budget, least_bytes, opening == Opening::kAtOnce ? size() : 1);
+    decoders_ = opening == Opening::kAtOnce
+                    ? plan_decoders(budget, least_bytes, size())
+                    : plan_sort_decoders(budget, least_bytes, decodable_at_once(budget));
   } catch (const Error& failure) {
     throw Error(failure.code(), printable(neediest->name()) + ": " + message_of(failure) + ", or " +
                                     mention(Setting::kInputCompression, "none") +
                                     " if it is not compressed");
   }
+}
+
+u64 Inputs::decodable_at_once(const Budget& budget) const {
+  if (!are_all_files()) return 1;
+  const u64 compressed = size() - std::ranges::count(pending_, Compression::kNone);
+  return std::min(compressed, spare_descriptors(4 * u64{budget.threads}) / 4);
 }
 
 /// One writer may feed several FIFOs, as `tee` does, and write to none until all are open.
@@ -96,7 +104,8 @@ Input& Inputs::operator[](std::size_t index) {
     const DecoderPlan plan = decoders_.value_or(DecoderPlan{});
     input.decode([&](std::unique_ptr<ByteStream> stored) {
       return make_decoder(*codec_of(std::exchange(pending_[index], Compression::kNone)),
-                          std::move(stored), input.name(), {plan.bytes, plan.threads});
+                          std::move(stored), input.name(),
+                          {plan.bytes, plan.most_bytes, threads_.get()});
     });
   }
   return input;
@@ -118,6 +127,12 @@ const Input* Inputs::find_file(const struct stat& status) const {
 
 void Inputs::require_unchanged() const {
   for (const Input& input : inputs_) input.require_unchanged();
+}
+
+u64 Inputs::stored_bytes(std::size_t first, std::size_t end) const {
+  u64 total = 0;
+  for (std::size_t i = first; i < end; ++i) total += inputs_[i].version().size();
+  return total;
 }
 
 u64 Inputs::stored_consumed(std::size_t first, std::size_t end) const {

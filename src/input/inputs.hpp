@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "codec/decoder.hpp"
 #include "gpusort/layout.hpp"
 #include "io/input.hpp"
 #include "plan/codec_plan.hpp"
@@ -15,7 +17,8 @@ enum class Opening {
   kAtOnce,    ///< Side by side, as for a merge.
 };
 
-/// The inputs of one call, each decompressed if it needs that. One thread at a time.
+/// The inputs of one call, each decompressed if it needs that. One thread at a time, but
+/// each Input that it has returned may be read on a thread of its own.
 class Inputs {
  public:
   /// `paths` must outlive it. Throws if one is missing, or if the budget cannot hold the
@@ -33,12 +36,17 @@ class Inputs {
   [[nodiscard]] std::optional<u64> remaining(std::size_t index) const;
   /// An estimate of the inputs' total decompressed size, if all are files.
   [[nodiscard]] std::optional<u64> guessed_bytes() const { return guessed_bytes_; }
+  [[nodiscard]] bool are_all_files() const { return guessed_bytes_.has_value(); }
+  /// The total size of the files from `first` up to `end`, before any decoding.
+  [[nodiscard]] u64 stored_bytes(std::size_t first, std::size_t end) const;
   [[nodiscard]] const Input* find_file(const struct stat& status) const;
   /// As Input::require_unchanged, for all inputs.
   void require_unchanged() const;
   /// As Input::stored_consumed, for the inputs from `first` up to `end`.
   [[nodiscard]] u64 stored_consumed(std::size_t first, std::size_t end) const;
 
+  /// Set if an input is compressed, or may turn out to be.
+  [[nodiscard]] const std::optional<DecoderPlan>& decoders() const { return decoders_; }
   /// The memory that decoders may take, and how many inputs they allow at once.
   [[nodiscard]] u64 decoder_bytes() const {
     return decoders_ ? decoders_->at_once * decoders_->bytes : 0;
@@ -51,9 +59,12 @@ class Inputs {
 
  private:
   void open_streams();
+  /// How many inputs a sort could decode at once. A pipe is read only in its turn.
+  [[nodiscard]] u64 decodable_at_once(const Budget& budget) const;
   /// Detects an input's compression, and returns the memory that its decoder needs, or 0.
   u64 identify(std::size_t index);
 
+  std::unique_ptr<DecoderThreads> threads_;
   std::vector<Input> inputs_;
   /// The decoder that each input still needs, or `kAuto` if that is not known yet.
   std::vector<Compression> pending_;

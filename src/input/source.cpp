@@ -56,6 +56,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
                const Layout& layout, const Options& options, const Budget& budget, Opening opening)
     : options_(options),
       host_budget_(budget.host_bytes),
+      opening_(opening),
       layout_(compiler_for_files(layout)),
       inputs_(paths, layout_.input_compression(), budget, opening),
       entries_(inputs_.size()) {
@@ -70,7 +71,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   if (layout_.format().samples_records) std::ignore = first_with_data();
   schema_ = layout_.compile(preamble_.get());
   header_bytes_ = preamble_->header(0).size();
-  budget_for_list(opening);
+  budget_for_list();
 
   for (std::size_t i = first; i < inputs_.size(); ++i) {
     // A decoded input cannot be closed and reopened, so it is checked only when it is read.
@@ -86,14 +87,14 @@ void Source::set_entry(std::size_t index, Entry entry) {
   entries_[index] = &*distinct_entries_.insert(std::move(entry)).first;
 }
 
-void Source::budget_for_list(Opening opening) {
+void Source::budget_for_list() {
   u64 each = sizeof(const void*);  // In `entries_`.
-  if (opening == Opening::kAtOnce) {
+  if (opening_ == Opening::kAtOnce) {
     each += tuning::kMergeBytesPerInput;
   } else if (needs_origins()) {
     each += sizeof(Origin);
   }
-  if (opening == Opening::kInShares || options_.resume_dir()) each += tuning::kStampBytesPerInput;
+  if (opening_ == Opening::kInShares || options_.resume_dir()) each += tuning::kStampBytesPerInput;
   const u64 bytes = inputs_.closed_bytes() + inputs_.size() * each;
   list_bytes_ = bytes - std::min(bytes, tuning::kListAllowanceBytes);
 
@@ -234,12 +235,16 @@ void Source::check_size(std::size_t index, u64 bytes) {
 
 Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }
 
+Workload Source::describe(Bytes sample) const {
+  return {.sample = sample_records(schema_, sample),
+          .footprint = footprint_of(schema_),
+          .has_limit = schema_.limit != kUnlimited,
+          .encodes_on_host = schema_.needs_host_encoder()};
+}
+
 Workload Source::measure() {
   Input& probed = inputs_[first_with_data()];
-  Workload workload{.sample = sample_records(schema_, probed.peek(kProbeBytes)),
-                    .footprint = footprint_of(schema_),
-                    .has_limit = schema_.limit != kUnlimited,
-                    .encodes_on_host = schema_.needs_host_encoder()};
+  Workload workload = describe(probed.peek(kProbeBytes));
   const std::optional<u64> hint =
       options_.input_size() ? options_.input_size() : inputs_.guessed_bytes();
   const u64 limit = std::min(tuning::kMaxPeekBytes, host_budget_ / tuning::kHeaderShare);
@@ -265,6 +270,24 @@ std::optional<u64> Source::record_bytes() const {
     total += i == share_.end.input ? share_.end.bytes : *size;
   }
   return total - share_.begin.bytes;
+}
+
+std::optional<u64> Source::progress_total() const {
+  return counts_stored_bytes() ? inputs_.stored_bytes(share_.begin.input, end_input())
+                               : record_bytes();
+}
+
+Mixing Source::mixing() const {
+  if (schema_.key_has_whole_record() && !needs_origins()) return Mixing::kFree;
+  // A checkpoint covers all input before it, and so does the result that a limit carries along.
+  return options_.resume_dir() || schema_.limit != kUnlimited ? Mixing::kNone : Mixing::kRuns;
+}
+
+std::optional<BacklogPlan> Source::backlog() const {
+  const DecoderPlan decoders = inputs_.decoders().value_or(DecoderPlan{});
+  if (opening_ == Opening::kAtOnce || decoders.at_once < 2) return std::nullopt;
+  return plan_backlog(host_budget_, decoders, inputs_.guessed_bytes().value_or(0),
+                      mixing() == Mixing::kFree);
 }
 
 std::vector<u8> Source::findings() const {

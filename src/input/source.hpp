@@ -21,6 +21,13 @@ struct Share {
   InputMark end{.input = kUnlimited};
 };
 
+enum class Mixing {
+  kNone,  ///< The inputs come one after the other.
+  kRuns,  ///< They come in long stretches, each in runs of its own, which keeps equal keys in
+          ///< order.
+  kFree,  ///< They come in any order, since records with equal keys are the same.
+};
+
 /// The inputs of a sort: their format settled, and their header set aside.
 class Source {
  public:
@@ -66,8 +73,22 @@ class Source {
   [[nodiscard]] u64 expected_bytes() const {
     return record_bytes().value_or(options_.input_size().value_or(0));
   }
+  /// Whether progress goes by the bytes of the files, since their decoded size is not known.
+  [[nodiscard]] bool counts_stored_bytes() const {
+    return inputs_.are_all_files() && inputs_.decoders() && !options_.input_size();
+  }
+  /// The size of the share in the measure of its progress, if known.
+  [[nodiscard]] std::optional<u64> progress_total() const;
+
+  /// How freely the records of inputs that are decoded at once may reach the sort.
+  [[nodiscard]] Mixing mixing() const;
+  /// Set if several inputs are decoded at once.
+  [[nodiscard]] std::optional<BacklogPlan> backlog() const;
+
   /// The first bytes of the records, before any are read. The view lasts until the next call.
   [[nodiscard]] Bytes head();
+  /// The workload of records like those in `sample`, with no size.
+  [[nodiscard]] Workload describe(Bytes sample) const;
   /// Samples the records for a plan. It reads ahead in a pipe, to see whether that is short.
   [[nodiscard]] Workload measure();
 
@@ -98,10 +119,11 @@ class Source {
   void give_notes();
   void set_entry(std::size_t index, Entry entry);
   /// Throws if the budget cannot hold the list of inputs beside a sort.
-  void budget_for_list(Opening opening);
+  void budget_for_list();
 
   const Options& options_;
   const u64 host_budget_;
+  const Opening opening_;
   LayoutCompiler layout_;
   Inputs inputs_;
   std::set<Entry> distinct_entries_;   // Most inputs have the same Entry.

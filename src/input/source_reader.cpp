@@ -1,6 +1,7 @@
 #include "input/source_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/tuning.hpp"
 
@@ -56,19 +57,52 @@ void SourceReader::open_next() {
       {origin.input, std::max(origin.rows_before, mark.rows), offset_, number, mark.bytes});
 }
 
-std::optional<Lease> SourceReader::next(BufferRing& ring) {
-  const u64 first = source_.share().begin.input;
-  for (std::size_t i = 0; opened_ == 0 && i < first; ++i) source_.pass_over(i);
+bool SourceReader::start() {
+  if (std::exchange(has_started_, true)) return parallel_ != nullptr;
+  const auto& [begin, end] = source_.share();
+  for (std::size_t i = 0; i < begin.input; ++i) source_.pass_over(i);
+  const std::optional<BacklogPlan> backlog = source_.backlog();
+  if (!backlog || begin.bytes > 0 || end.bytes > 0 || source_.record_bytes()) return false;
+  parallel_ = std::make_unique<ParallelReader>(source_, *backlog, read_bytes_, io_.clock());
+  parallel_->start();
+  return true;
+}
 
-  while (reader_ || first + opened_ < source_.end_input()) {
+std::optional<Lease> SourceReader::next(BufferRing& ring) {
+  if (has_ended_) return std::nullopt;
+  std::optional<Lease> piece = start() ? next_in_parallel() : next_in_turn(ring);
+  has_ended_ = !piece;
+  if (piece) offset_ += piece->size();
+  if (!source_.counts_stored_bytes()) done_bytes_ = offset_;
+  return piece;
+}
+
+std::optional<Lease> SourceReader::next_in_turn(BufferRing& ring) {
+  while (reader_ || source_.share().begin.input + opened_ < source_.end_input()) {
     if (!reader_) open_next();
-    if (std::optional<Lease> piece = reader_->next(ring)) {
-      offset_ += piece->size();
-      return piece;
-    }
+    std::optional<Lease> piece = reader_->next(ring);
+    done_bytes_ = closed_stored_ + reader_->stored_consumed();
+    if (piece) return piece;
+    closed_stored_ = done_bytes_;
     reader_.reset();
   }
   return std::nullopt;
+}
+
+std::optional<Lease> SourceReader::next_in_parallel() {
+  std::optional<ParallelReader::Piece> piece = parallel_->next();
+  done_bytes_ = parallel_->done_bytes();
+  if (!piece) {
+    parallel_.reset();
+    return std::nullopt;
+  }
+  std::optional<Origin>& origin = piece->origin;
+  if (origin &&
+      (source_.needs_origins() || (origin->is_jump && source_.mixing() == Mixing::kRuns))) {
+    origin->offset = offset_;
+    origins_.push_back(*origin);
+  }
+  return std::move(piece->lease);
 }
 
 }  // namespace gpusort

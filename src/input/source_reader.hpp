@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "input/parallel_reader.hpp"
 #include "input/source.hpp"
 
 namespace gpusort {
@@ -18,6 +19,7 @@ class RecordReader {
   [[nodiscard]] Origin origin() const {
     return {input_.name().c_str(), source_.entry(index_).lines};
   }
+  [[nodiscard]] u64 stored_consumed() const { return input_.stored_consumed(); }
   /// As InputReader::next. Throws if the input ends within a fixed-size record.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 
@@ -32,28 +34,43 @@ class RecordReader {
   bool ended_ = false;
 };
 
-/// Reads a source's share of the inputs, one after the other.
+/// Reads a source's share of the inputs: one after the other, or by a ParallelReader if the source
+/// has a backlog.
 class SourceReader {
  public:
   /// No read takes more than `read_bytes`.
   SourceReader(Source& source, Io& io, u64 read_bytes)
       : source_(source), io_(io), read_bytes_(read_bytes) {}
 
-  /// As RecordReader::next.
+  /// Starts to read, which the first `next` also does. Returns whether reading then goes on by
+  /// itself, into the reader's own memory.
+  bool start();
+  /// As RecordReader::next. A piece may also lie in the reader's own memory. The reader then waits
+  /// for its lease at the end of the input, and when it is destroyed.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
-  /// The origins of the inputs opened so far, if the source `needs_origins`.
+  /// What has been read, in the measure of `Source::progress_total`.
+  [[nodiscard]] u64 done_bytes() const { return done_bytes_; }
+  /// Where the inputs so far have started, if the source `needs_origins`, and each jump that keeps
+  /// equal keys in order.
   [[nodiscard]] const std::vector<Origin>& origins() const { return origins_; }
 
  private:
   void open_next();
+  [[nodiscard]] std::optional<Lease> next_in_turn(BufferRing& ring);
+  [[nodiscard]] std::optional<Lease> next_in_parallel();
 
   Source& source_;
   Io& io_;
   const u64 read_bytes_;
+  bool has_started_ = false;
+  bool has_ended_ = false;
   u64 offset_ = 0;
-  u64 opened_ = 0;  // How many inputs have been opened.
+  u64 opened_ = 0;         // How many inputs have been opened.
+  u64 closed_stored_ = 0;  // The stored bytes of those that have ended.
+  u64 done_bytes_ = 0;
   std::vector<Origin> origins_;
   std::unique_ptr<RecordReader> reader_;
+  std::unique_ptr<ParallelReader> parallel_;
 };
 
 }  // namespace gpusort

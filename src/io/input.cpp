@@ -1,6 +1,7 @@
 #include "io/input.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,16 +57,6 @@ class FileRange final : public ByteStream {
   const u64 end_;
 };
 
-class MemoryStream final : public ByteStream {
- public:
-  explicit MemoryStream(Bytes bytes) : rest_(bytes) {}
-
-  u64 read(MutableBytes target) override { return take_front(rest_, target); }
-
- private:
-  Bytes rest_;
-};
-
 class PipeStream final : public ByteStream {
  public:
   /// A null `watched` gives an empty stream.
@@ -98,6 +89,7 @@ Input::Input(const std::string& path, TimestampTick& tick)
   version_ = FileVersion(status);
   if (S_ISREG(status.st_mode)) tick.include(status);
   is_file_ = has_true_size(status);
+  is_pipe_ = !S_ISREG(status.st_mode);
   if (!is_file_ || !is_inherited_) return;
   constexpr u64 kStartMask = (u64{1} << 60) - 1;  // `start_` shares a word with the flags.
   const u64 start = std::clamp<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0, status.st_size);
@@ -106,7 +98,7 @@ Input::Input(const std::string& path, TimestampTick& tick)
 
 Input::Input(const std::string& name, Bytes bytes)
     : name_(&name), reading_(std::make_unique<Reading>()) {
-  reading_->ahead = std::make_unique<Lookahead>(std::make_unique<MemoryStream>(bytes));
+  reading_->ahead = std::make_unique<Lookahead>(make_memory_stream({bytes}));
 }
 
 std::optional<u64> Input::remaining() const {
@@ -127,6 +119,13 @@ bool Input::is_slow_to_read() {
   if (!is_file_) return !remaining();
   open();
   return !watched().file().in_memory() && !is_mostly_cached(watched().file());
+}
+
+bool Input::is_stalled() const {
+  constexpr int kPatienceMilliseconds = 10;
+  if (!is_pipe_ || !is_open() || (reading_->ahead && reading_->ahead->held() > 0)) return false;
+  pollfd wanted{.fd = watched().file().descriptor(), .events = POLLIN};
+  return ::poll(&wanted, 1, kPatienceMilliseconds) == 0;
 }
 
 void Input::refuse(const std::string& message) const {
@@ -221,7 +220,7 @@ std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
   u64 size = 0;
   while (const u64 count = input_.ahead().read(room.subspan(size))) {
     size += count;
-    if (size == room.size() || !limits_.fills_pieces) break;
+    if (size == room.size()) break;
   }
   if (size == 0) return std::nullopt;
   wanted_ -= size;

@@ -47,6 +47,11 @@ class Input {
   [[nodiscard]] u64 stored_consumed() const;
   /// Whether reading can continue after `close`. That is true of a file that is not decoded.
   [[nodiscard]] bool is_file() const { return is_file_; }
+  [[nodiscard]] bool is_decoded() const { return reading_ && reading_->stored != nullptr; }
+  /// Whether it is a pipe, a socket or a device, whose reads may wait for another program.
+  [[nodiscard]] bool is_pipe() const { return is_pipe_; }
+  /// Whether it is an open pipe to which nothing new is written within some milliseconds.
+  [[nodiscard]] bool is_stalled() const;
   [[nodiscard]] bool is_open() const { return reading_ && reading_->file; }
 
   /// Throws `kBadInput` with its name in front.
@@ -61,6 +66,8 @@ class Input {
   /// Returns the next `bytes`, or fewer at the end, and leaves them to be read. The view lasts
   /// until the next call.
   [[nodiscard]] Bytes peek(u64 bytes) { return ahead().peek(bytes); }
+  /// As ByteStream::read.
+  [[nodiscard]] u64 read(MutableBytes target) { return ahead().read(target); }
   /// Drops `bytes` of what was peeked at.
   void skip(u64 bytes) { ahead().skip(bytes); }
   /// Drops the next `bytes`, or all that are left. In a file this seeks instead of reading.
@@ -85,7 +92,6 @@ class Input {
   /// Forgets what was peeked at in a file.
   void drop_lookahead();
   [[nodiscard]] WatchedFile& watched() const { return *reading_->file; }
-  [[nodiscard]] bool is_decoded() const { return reading_ && reading_->stored != nullptr; }
   /// Where the next byte lies in a file.
   [[nodiscard]] u64 offset() const { return start_ + consumed(); }
 
@@ -96,14 +102,14 @@ class Input {
   u64 start_ : 60 = 0;  // The first offset. An inherited descriptor's may not be 0.
   bool is_inherited_ : 1 = false;
   bool is_file_ : 1 = false;
+  bool is_pipe_ : 1 = false;
   bool has_ended_ : 1 = false;  // Whether it is a stream that was closed.
 };
 
 struct ReadLimits {
-  u64 ahead = kUnlimited;    ///< The most reads in flight.
-  bool fills_pieces = true;  ///< Otherwise a stream gives what has come so far.
-  u64 bytes = kUnlimited;    ///< The most in one read, so that tests can make pieces end anywhere.
-  u64 total = kUnlimited;    ///< The most bytes to read in all.
+  u64 ahead = kUnlimited;  ///< The most reads in flight.
+  u64 bytes = kUnlimited;  ///< The most in one read, so that tests can make pieces end anywhere.
+  u64 total = kUnlimited;  ///< The most bytes to read in all.
 };
 
 /// Reads the rest of an input into a ring's buffers, as far ahead as the ring allows. The reader

@@ -35,34 +35,46 @@ class OrderedSink final : public Sink {
 
 class WatchedSink final : public Sink {
  public:
-  WatchedSink(std::unique_ptr<Sink> target, std::function<void(u64, Bytes)> see)
+  WatchedSink(std::unique_ptr<Sink> target, std::function<void(u64, Bytes)> see, unsigned threads)
       : target_(std::move(target)),
+        writers_(threads),
         in_order_([this, see = std::move(see)](u64 offset, Lease piece) {
           see(offset, piece.data());
-          const std::lock_guard lock(mutex_);
-          target_->write(offset, std::move(piece));
+          writes_.run(writers_, [this, offset, seen = std::move(piece)]() mutable {
+            target_->write(offset, std::move(seen));
+          });
+          writes_.check();
         }) {}
 
   void reserve(u64 bytes) override {
-    const std::lock_guard lock(mutex_);
+    if (bytes <= promised_) return;
+    promised_ = bytes;
+    drain();
     target_->reserve(bytes);
   }
 
   void write(u64 offset, Lease piece) override { in_order_.write(offset, std::move(piece)); }
 
   void flush() override {
-    in_order_.flush();
+    drain();
     target_->flush();
   }
 
   void finish(u64 bytes) override {
-    in_order_.finish(bytes);
+    drain();
     target_->finish(bytes);
   }
 
  private:
-  std::mutex mutex_;
-  std::unique_ptr<Sink> target_;
+  void drain() {
+    in_order_.flush();
+    writes_.wait();
+  }
+
+  const std::unique_ptr<Sink> target_;
+  u64 promised_ = 0;
+  ThreadPool writers_;
+  TaskGroup writes_;
   OrderedSink in_order_;
 };
 
@@ -73,8 +85,8 @@ std::unique_ptr<Sink> make_ordered_sink(std::function<void(u64, Lease)> consume)
 }
 
 std::unique_ptr<Sink> make_watched_sink(std::unique_ptr<Sink> target,
-                                        std::function<void(u64, Bytes)> see) {
-  return std::make_unique<WatchedSink>(std::move(target), std::move(see));
+                                        std::function<void(u64, Bytes)> see, unsigned threads) {
+  return std::make_unique<WatchedSink>(std::move(target), std::move(see), threads);
 }
 
 std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock) {

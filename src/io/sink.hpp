@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "base/buffer_ring.hpp"
-#include "io/engine.hpp"
 #include "base/memory.hpp"
+#include "io/engine.hpp"
 
 namespace gpusort {
 
@@ -33,7 +33,8 @@ class Sink {
 
 /// Shows each piece to `see(offset, bytes)`, in order, before it goes on to `target`.
 [[nodiscard]] std::unique_ptr<Sink> make_watched_sink(std::unique_ptr<Sink> target,
-                                                      std::function<void(u64, Bytes)> see);
+                                                      std::function<void(u64, Bytes)> see,
+                                                      unsigned threads);
 
 /// Writes in order at the current position of `file`, which may be a pipe.
 [[nodiscard]] std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock);
@@ -44,7 +45,8 @@ class Sink {
 
 /// As `make_direct_sink`, for a file on a tmpfs, which it fills through a mapping. There `pwrite`
 /// holds the file's lock, and so is no faster on many threads than on one.
-[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, u64 origin, StageClock& clock,
+[[nodiscard]] std::unique_ptr<Sink> make_mapped_sink(const File& file, u64 origin,
+                                                     StageClock& clock,
                                                      const HugePageBudget& budget);
 
 /// The faster of those two for `file`.

@@ -29,19 +29,16 @@ Execution::Execution(const Job& job, const Setup& setup, Plan plan)
                 setup.origins) {}
 
 void Execution::push(Lease piece, Verifier* verifier) {
-  // Keep a record that is too long from the verifier, which would buffer it regardless of the
-  // budget. The sort fails on that record anyway.
-  if (verifier != nullptr && !pipeline_.input().has_long_record())
-    verifier->see_input(piece.data());
+  if (verifier != nullptr) verifier->see_input(piece.data());
   pipeline_.input().push(std::move(piece));
 }
 
 void Execution::push_all(const Progress& start, Verifier* verifier) {
-  read_all([&] { return setup_.reader->next(pipeline_.ring()); }, start, session_.progress,
-           [&](Lease piece) {
-             push(std::move(piece), verifier);
-             return true;
-           });
+  read_all(*setup_.reader, pipeline_.ring(), start, session_.progress, [&](Lease piece) {
+    push(std::move(piece), verifier);
+    return true;
+  });
+  if (verifier != nullptr) verifier->end_input();
 }
 
 u64 Execution::write_to(Sink& sink, Bytes header,

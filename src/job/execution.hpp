@@ -7,9 +7,9 @@
 #include "job/head_start.hpp"
 #include "job/job.hpp"
 #include "job/loops.hpp"
-#include "job/resources.hpp"
 #include "output/verifier.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/resources.hpp"
 
 namespace gpusort {
 

@@ -22,7 +22,8 @@ Forecast forecast_of(const Source& source, const Job& job, const Plan& plan) {
           .backend = plan.on_gpu() ? "gpu" : "cpu",
           .threads = plan.budget.threads,
           .host_bytes = plan.host_bytes() + plan.budget.lent_bytes,
-          .gpu_bytes = plan.gpu_bytes(),
+          .gpu_bytes =
+              plan.gpu_bytes() + plan.budget.verifier_gpu_bytes + plan.budget.encoder_gpu_bytes,
           .batch_bytes = plan.batch_bytes,
           .block_bytes = plan.block_bytes,
           .temp_dirs = job.temp_dirs,

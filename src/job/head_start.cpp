@@ -11,6 +11,12 @@ namespace gpusort {
 
 using namespace tuning;
 
+HeadStart::~HeadStart() {
+  reader_.reset();
+  early_.clear();
+  if (early_ring_) early_ring_->wait_until_idle();
+}
+
 Backend::Staging HeadStart::staging(const Options& options) const {
   const bool is_plain = options.verify() || source_.inputs().decoder_bytes() > 0 ||
                         options.staging() != StagingChoice::kWriteCombined;
@@ -19,6 +25,7 @@ Backend::Staging HeadStart::staging(const Options& options) const {
 
 u64 HeadStart::read_while_gpu_starts(const Job& job) {
   if (!wants_gpu(job) || !machine_has_gpu() || !job.workload.is_slow_to_read) return 0;
+  if (reader_->start()) return 0;
   const Budget budget = working_budget(job);
   const u64 buffers = std::min(budget.host_bytes / kHeadStartShare, kGiB) / kGpuPieceBytes;
   if (buffers <= kMaxBuffers) return 0;
@@ -31,7 +38,7 @@ u64 HeadStart::read_while_gpu_starts(const Job& job) {
   // The reader has at most `kMaxBuffers` reads in flight, so it never waits for a buffer here.
   while (early_.size() + kMaxBuffers < buffers &&
          started.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) {
-    std::optional<Lease> piece = reader_.next(*early_ring_);
+    std::optional<Lease> piece = reader_->next(*early_ring_);
     if (!piece) break;
     early_.push_back(std::move(*piece));
   }
@@ -41,7 +48,7 @@ u64 HeadStart::read_while_gpu_starts(const Job& job) {
 std::optional<Lease> HeadStart::next(BufferRing& ring) {
   if (early_.empty()) {
     if (early_ring_ && early_ring_->is_idle()) early_ring_.reset();
-    return reader_.next(ring);
+    return reader_->next(ring);
   }
   Lease piece = std::move(early_.front());
   early_.pop_front();

@@ -15,7 +15,13 @@ class HeadStart {
  public:
   /// The references must outlive it.
   HeadStart(Source& source, Io& io, u64 read_bytes, MemoryMeter& meter)
-      : source_(source), meter_(meter), reader_(source, io, read_bytes) {}
+      : source_(source),
+        meter_(meter),
+        reader_(std::make_unique<SourceReader>(source, io, read_bytes)) {}
+  HeadStart(const HeadStart&) = delete;
+  HeadStart& operator=(const HeadStart&) = delete;
+  /// Waits until the pieces that were read ahead have been released.
+  ~HeadStart();
 
   /// If a GPU is to sort an input that is slow to read: starts CUDA on another thread, and
   /// meanwhile reads into plain memory, within a share of the job's budget. Returns the memory that
@@ -26,14 +32,15 @@ class HeadStart {
   [[nodiscard]] Backend::Staging staging(const Options& options) const;
   /// As SourceReader::next. The pieces that were read ahead come first.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
-  [[nodiscard]] const std::vector<Origin>& origins() const { return reader_.origins(); }
+  [[nodiscard]] const std::vector<Origin>& origins() const { return reader_->origins(); }
+  [[nodiscard]] u64 done_bytes() const { return reader_->done_bytes(); }
 
  private:
   const Source& source_;
   MemoryMeter& meter_;
   std::unique_ptr<BufferRing> early_ring_;
   std::deque<Lease> early_;
-  SourceReader reader_;
+  std::unique_ptr<SourceReader> reader_;
 };
 
 }  // namespace gpusort

@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "gpu/chunk_compressor.hpp"
+#include "io/output_file.hpp"
 #include "job/budget.hpp"
 #include "output/result_sink.hpp"
 #include "plan/memory_claim.hpp"
+#include "plan/tuning.hpp"
 
 namespace gpusort {
+
+bool can_repeat(const FileRequest& request) {
+  return output_folder(request.output) &&
+         std::ranges::all_of(request.inputs, [](const std::string& path) {
+           const std::optional<struct stat> status = status_of(path);
+           return path != "-" && status && S_ISREG(status->st_mode);
+         });
+}
 
 Job reading_job(const Options& options, const Source& source, const Budget& budget,
                 std::vector<std::string> temp_dirs) {
@@ -14,7 +25,8 @@ Job reading_job(const Options& options, const Source& source, const Budget& budg
           .schema = source.schema(),
           .budget = budget,
           .temp_dirs = std::move(temp_dirs),
-          .side_bytes = source.inputs().decoder_bytes() + source.list_bytes(),
+          .side_bytes = source.inputs().decoder_bytes() + source.list_bytes() +
+                        source.backlog().value_or(BacklogPlan{}).bytes,
           .held_bytes = source.held_bytes()};
 }
 
@@ -22,6 +34,7 @@ Job writing_job(const Options& options, const Source& source, const Budget& budg
                 std::vector<std::string> temp_dirs, const std::string& path) {
   Job job = reading_job(options, source, budget, std::move(temp_dirs));
   job.side_bytes += result_sink_bytes(source, path, budget);
+  job.may_compress_on_gpu = may_compress_on_gpu(source, path);
   return job;
 }
 
@@ -32,6 +45,14 @@ void set_workload(Job& job, const Source& source, const Workload& workload, u64 
   const bool is_on_tmpfs = (output_folder && is_in_memory(*output_folder)) ||
                            std::ranges::any_of(job.temp_dirs, is_in_memory);
   job.tmpfs_bytes = is_on_tmpfs ? file_bytes : 0;
+}
+
+void set_passing_workload(Job& job, Source& source, double effort) {
+  const bool is_all_plain = source.inputs().are_all_files() && source.record_bytes();
+  job.workload = is_all_plain ? source.measure() : source.describe({});
+  job.workload.effort = effort;
+  if (!is_all_plain && job.options.backend() == BackendChoice::kAuto)
+    job.options.set_backend(BackendChoice::kCpu);
 }
 
 Budget working_budget(const Job& job) {
@@ -52,15 +73,33 @@ bool wants_gpu(const Job& job) {
                                            gpu_pays_off(job.workload, working_budget(job).threads));
 }
 
-Plan prepare(const Job& job, u64 read_ahead) {
+Budget backend_budget(const Job& job, u64 read_ahead) {
   Budget budget = working_budget(job);
-  if (wants_gpu(job)) {
-    budget = with_gpus(job.options, budget, job.workload, read_ahead);
-  } else {
+  if (!wants_gpu(job)) {
     // With a GPU there is no need: runs use this memory only after the read-ahead has freed it.
     budget.held_bytes += read_ahead;
+    return budget;
   }
-  return make_plan(budget, job.workload);
+  budget = with_gpus(job.options, budget, job.workload, read_ahead);
+  const u64 cap = budget.gpu_bytes.value_or(0);
+  const u64 spare = cap / tuning::kGpuHelperShare;
+  // A key-value record can only be found from the one before, which one GPU thread does slowly.
+  if (job.options.verify() && !job.schema.format.states_size() && !job.workload.encodes_on_host) {
+    const u64 bytes = plan_verifier(begin_plan(budget, job.workload), /*on_gpu=*/true).gpu_bytes();
+    if (bytes <= spare) budget.verifier_gpu_bytes = bytes;
+  }
+  if (job.may_compress_on_gpu && spare >= tuning::kMinGpuEncoderBytes && has_nvcomp()) {
+    const u64 useful = std::min(job.workload.input_bytes.value_or(kUnlimited),
+                                tuning::kMaxGpuEncoderBytes / tuning::kGpuEncoderBytesPerByte) *
+                       tuning::kGpuEncoderBytesPerByte;
+    budget.encoder_gpu_bytes = std::clamp(useful, tuning::kMinGpuEncoderBytes, spare);
+  }
+  budget.gpu_bytes = cap - budget.verifier_gpu_bytes - budget.encoder_gpu_bytes;
+  return budget;
+}
+
+Plan prepare(const Job& job, u64 read_ahead) {
+  return make_plan(backend_budget(job, read_ahead), job.workload);
 }
 
 }  // namespace gpusort

@@ -21,6 +21,9 @@ struct FileRequest {
   Options options;
 };
 
+/// Whether a failed attempt can be repeated: all inputs and the output are files, not streams.
+[[nodiscard]] bool can_repeat(const FileRequest& request);
+
 /// All that a driver's plan depends on.
 struct Job {
   Options options;
@@ -32,6 +35,7 @@ struct Job {
   u64 side_bytes = 0;
   u64 held_bytes = 0;   ///< See Budget.
   u64 tmpfs_bytes = 0;  ///< The memory that the job's files will take on a tmpfs.
+  bool may_compress_on_gpu = false;
 };
 
 /// The job of reading `source`, with no workload yet.
@@ -46,14 +50,23 @@ struct Job {
 void set_workload(Job& job, const Source& source, const Workload& workload, u64 file_bytes,
                   const std::optional<std::string>& output_folder);
 
+/// Sets the workload of a job that passes through its inputs without sorting them, with the
+/// `effort` of Workload. It never waits for more of a pipe. Unless the options choose a GPU, the
+/// CPU takes pipes and compressed inputs, as it is faster than they are.
+void set_passing_workload(Job& job, Source& source, double effort);
+
 /// What is left of the job's budget to sort, merge or check with.
 [[nodiscard]] Budget working_budget(const Job& job);
 
 /// Whether `prepare` will start a GPU.
 [[nodiscard]] bool wants_gpu(const Job& job);
 
-/// Chooses the backend, and plans for it. Throws `kGpu` if the chosen GPU does not start; see
-/// `retry_on_cpu`. `read_ahead` is the memory that already holds input.
+/// Chooses the backend, and returns the working budget with that backend's share. Throws `kGpu` if
+/// the chosen GPU does not start; see `retry_on_cpu`. `read_ahead` is the memory that already holds
+/// input.
+[[nodiscard]] Budget backend_budget(const Job& job, u64 read_ahead = 0);
+
+/// Plans a sort within the `backend_budget`.
 [[nodiscard]] Plan prepare(const Job& job, u64 read_ahead = 0);
 
 }  // namespace gpusort

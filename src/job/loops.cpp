@@ -2,16 +2,6 @@
 
 namespace gpusort {
 
-void read_all(const std::function<std::optional<Lease>()>& next, Progress start,
-              const Options::ProgressCallback& report, const std::function<bool(Lease)>& consume) {
-  Progress progress = start;
-  while (std::optional<Lease> piece = next()) {
-    progress.bytes += piece->size();
-    if (!consume(std::move(*piece))) return;
-    report(progress);
-  }
-}
-
 u64 write_all(const Writing& writing, const Options::ProgressCallback& report,
               const std::function<bool(OutputWriter&)>& append_next) {
   OutputWriter writer(writing.sink, writing.ring, writing.pool, [&](u64 bytes) {

@@ -9,10 +9,16 @@
 
 namespace gpusort {
 
-/// Hands each piece that `next` returns to `consume`, until there is none or that returns false.
-/// It reports progress from `start` on.
-void read_all(const std::function<std::optional<Lease>()>& next, Progress start,
-              const Options::ProgressCallback& report, const std::function<bool(Lease)>& consume);
+/// Hands each piece of `reader`, a SourceReader or a HeadStart, to `consume`, until there is none
+/// or that returns false. It reports progress from `start` on.
+template <class Reader>
+void read_all(Reader& reader, BufferRing& ring, const Progress& start,
+              const Options::ProgressCallback& report, const std::function<bool(Lease)>& consume) {
+  while (std::optional<Lease> piece = reader.next(ring)) {
+    if (!consume(std::move(*piece))) return;
+    report({start.phase, start.bytes + reader.done_bytes(), start.total_bytes});
+  }
+}
 
 /// What an output is written with. The sink must be destroyed before the ring.
 struct Writing {

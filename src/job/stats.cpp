@@ -64,6 +64,7 @@ std::string to_json(const Stats& stats) {
   }
   return object({{"backend", json_string(stats.backend)},
                  {"io", json_string(stats.io)},
+                 {"output_compressor", json_string(stats.output_compressor)},
                  {"records_in", std::to_string(stats.records_in)},
                  {"records_out", std::to_string(stats.records_out)},
                  {"bytes_in", std::to_string(stats.bytes_in)},

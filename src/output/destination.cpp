@@ -40,8 +40,11 @@ Destination::Destination(const std::string& path, const std::string& temp_dir, c
       file_(path, temp_dir, journal.lasting_path(path)),
       publishing_(publishing_of(file_, temp_dir, source, options, journal)),
       resumed_(journal.reopen_output(file_)),
-      result_({file_.file(), file_.is_stream(), /*takes_flushes=*/journal.is_durable()}, path,
-              temp_dir, source, options, budget, io) {
+      result_({.file = file_.file(),
+               .is_stream = file_.is_stream(),
+               .is_summed = journal.is_durable(),
+               .origin = earlier_bytes()},
+              path, temp_dir, source, options, budget, io) {
   if (!resumed_) return;
   result_.checksum().continue_from(resumed_->output.crc.value_or(0));
   if (verifier() != nullptr) verifier()->resume(resumed_->output.tally, resumed_->records);
@@ -57,13 +60,13 @@ bool Destination::shares_space_with(const std::vector<std::string>& folders) con
 
 void Destination::reserve() {
   if (!source_.schema().keeps_all_records()) return;
-  sink().reserve(source_.header_bytes() + source_.record_bytes().value_or(0));
+  result_.reserve(source_.header_bytes() + source_.record_bytes().value_or(0));
 }
 
-OutputMark Destination::sync() {
+OutputMark Destination::sync(u64 bytes) {
   const auto busy = clock_.busy(Stage::kWrite);
   file_.file().sync();
-  return {static_cast<u64>(file_.file().status().st_size), result_.checksum().value(),
+  return {earlier_bytes() + result_.stored_bytes(bytes), result_.checksum().value(),
           verifier() != nullptr ? verifier()->tally() : OutputTally{}};
 }
 
@@ -73,8 +76,8 @@ std::vector<u8> Destination::header() const {
 
 void Destination::commit(Stats& stats, u64 dropped_hash) {
   if (verifier() != nullptr) verifier()->conclude(dropped_hash);
-  stats.bytes_out = result_.conclude(stats.records_out, stats.bytes_out) +
-                    (resumed_ ? resumed_->output.bytes : 0);
+  result_.report(stats);
+  stats.bytes_out = result_.conclude(stats.records_out, stats.bytes_out) + earlier_bytes();
   if (!file_.is_stream()) {
     const auto busy = clock_.busy(Stage::kWrite);
     journal_.record_output(file_.file(), result_.checksum().value(), stats.records_in,

@@ -20,6 +20,9 @@ class Destination {
   Destination(const std::string& path, const std::string& temp_dir, const Source& source,
               const Options& options, const Budget& budget, Io& io, Journal& journal);
 
+  /// As ResultSink::follow.
+  void follow(const Plan& plan) { result_.follow(plan); }
+
   [[nodiscard]] Sink& sink() { return result_.sink(); }
   [[nodiscard]] const OutputFile& file() const { return file_; }
   /// Null unless the options ask for verification. The caller must feed it the input.
@@ -37,8 +40,8 @@ class Destination {
   [[nodiscard]] bool takes_checkpoints() const {
     return journal_.is_durable() && !file_.is_stream() && !result_.holds_back();
   }
-  /// Makes the output so far durable. Flush the sink first.
-  [[nodiscard]] OutputMark sync();
+  /// Makes the output so far durable: the `bytes` written to the sink, which must be flushed.
+  [[nodiscard]] OutputMark sync(u64 bytes);
 
   /// Once the sink has finished: verifies the result and publishes it. It reads the output's counts
   /// from `stats`, sets `bytes_out` to the stored size, and adds the times. See Verifier for
@@ -46,6 +49,8 @@ class Destination {
   void commit(Stats& stats, u64 dropped_hash);
 
  private:
+  [[nodiscard]] u64 earlier_bytes() const { return resumed_ ? resumed_->output.bytes : 0; }
+
   const Source& source_;
   Journal& journal_;
   StageClock& clock_;

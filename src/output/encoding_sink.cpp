@@ -2,17 +2,25 @@
 
 #include <functional>
 
+#include "codec/decoder.hpp"
+#include "output/verifier.hpp"
+
 namespace gpusort {
+
+void verify_frames(const Codec& codec, Bytes frames, u64 bytes) {
+  if (!are_frames_sound(codec, frames, bytes))
+    fail_verification("the compressed output does not decode to what was sorted");
+}
 
 EncodingSink::EncodingSink(const File& file, StageClock& clock, std::optional<ByteOrder> utf16,
                            std::unique_ptr<Compressor> compressor, PiecewiseCrc* checksum,
-                           bool leaves_open)
+                           const EncodingRules& rules)
     : file_(file),
       clock_(clock),
       utf16_(utf16),
       compressor_(std::move(compressor)),
       checksum_(checksum),
-      leaves_open_(leaves_open),
+      rules_(rules),
       in_order_(make_ordered_sink(std::bind_front(&EncodingSink::write_in_turn, this))) {}
 
 void EncodingSink::write(u64 offset, Lease piece) {
@@ -27,9 +35,15 @@ void EncodingSink::write(u64 offset, Lease piece) {
 
 std::vector<u8> EncodingSink::encode(Bytes piece) {
   const auto busy = clock_.busy(Stage::kCodec);
-  if (!utf16_) return compressor_->compress(piece);
+  if (!utf16_) return compress(piece);
   std::vector<u8> text = utf16_->encode(piece);
-  return compressor_ ? compressor_->compress(text) : std::move(text);
+  return compressor_ ? compress(text) : std::move(text);
+}
+
+std::vector<u8> EncodingSink::compress(Bytes bytes) {
+  std::vector<u8> frames = compressor_->compress(bytes);
+  if (rules_.verifies) verify_frames(compressor_->codec(), frames, bytes.size());
+  return frames;
 }
 
 void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
@@ -42,7 +56,7 @@ void EncodingSink::write_in_turn(u64 offset, const Lease& piece) {
 
 void EncodingSink::finish(u64 bytes) {
   in_order_->finish(bytes);
-  if (!compressor_ || leaves_open_) return;
+  if (!compressor_ || rules_.leaves_open) return;
   if (bytes == 0) store(compressor_->compress({}));
   store(as_bytes(compressor_->end_marker()));
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "output/gpu_encoding_sink.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -11,6 +13,7 @@ class SummingSink final : public Sink {
       : target_(std::move(target)), checksum_(checksum) {}
 
   void reserve(u64 bytes) override { target_->reserve(bytes); }
+  void flush() override { target_->flush(); }
   void finish(u64 bytes) override { target_->finish(bytes); }
 
   void write(u64 offset, Lease piece) override {
@@ -43,18 +46,28 @@ std::vector<u8> header_of(const Source& source, u64 records) {
   return bytes;
 }
 
+bool is_header_known_last(const Source& source, Portion portion) {
+  if (!source.preamble().stated_records()) return false;
+  return portion == Portion::kWhole ? source.schema().duplicates != Duplicates::kKeep
+                                    : portion == Portion::kPart;
+}
+
 }  // namespace
+
+bool may_compress_on_gpu(const Source& source, const std::string& path) {
+  const std::optional<Compressing> how = source.layout().output_compression(path);
+  return how && how->chunking != nullptr && !source.utf16();
+}
+
+const char* output_compressor(const Source& source, const std::string& path, const Plan& plan) {
+  if (!source.layout().output_compression(path)) return "none";
+  return plan.budget.encoder_gpu_bytes > 0 ? "nvcomp" : "host";
+}
 
 u64 result_sink_bytes(const Source& source, const std::string& path, const Budget& budget) {
   const std::optional<Compressing> how = source.layout().output_compression(path);
   return (how ? plan_for(*how, budget).total_bytes : 0) +
          (source.preamble().stated_records() ? Spool::kMemoryBytes : 0);
-}
-
-std::unique_ptr<Sink> make_file_sink(File& file, const Budget& budget, Io& io) {
-  if (!file.in_memory() || io.choice() == IoChoice::kUring) return make_direct_sink(file, io);
-  const HugePagePlan pages = plan_huge_pages(budget);
-  return make_mapped_sink(file, io.clock(), {pages.threads, pages.step_bytes});
 }
 
 Wrapping wrapping_of(const Source& source, const std::string& path, const Budget& budget,
@@ -73,36 +86,74 @@ Wrapping wrapping_of(const Source& source, const std::string& path, const Budget
 
 ResultSink::ResultSink(const Target& target, const std::string& path, const std::string& temp_dir,
                        const Source& source, const Options& options, const Budget& budget, Io& io)
-    : target_(target), source_(source) {
-  const bool is_summed = target.portion != Portion::kWhole || target.takes_flushes;
-  std::unique_ptr<Compressor> compressor = make_compressor(source, path, budget);
-  const bool is_final = target.is_stream || compressor;  // Written bytes cannot be patched.
-  if (compressor || source.utf16() || target.takes_flushes) {
-    auto encoder =
-        std::make_unique<EncodingSink>(target.file, io.clock(), source.utf16(),
-                                       std::move(compressor), is_summed ? &checksum_ : nullptr,
-                                       /*leaves_open=*/target.portion == Portion::kBare);
+    : target_(target),
+      path_(path),
+      temp_dir_(temp_dir),
+      source_(source),
+      budget_(budget),
+      io_(io),
+      header_is_known_last_(is_header_known_last(source, target.portion)) {
+  if (options.verify()) verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
+  if (!is_encoded()) sink_ = make_storing_sink();
+}
+
+bool ResultSink::is_encoded() const {
+  return source_.utf16() || source_.layout().output_compression(path_);
+}
+
+void ResultSink::reserve(u64 bytes) {
+  if (sink_) sink_->reserve(bytes);
+}
+
+void ResultSink::follow(const Plan& plan) {
+  compressor_name_ = output_compressor(source_, path_, plan);
+  if (is_encoded()) {
+    std::unique_ptr<ResizingSink> encoder = make_encoder(plan);
     encoder_ = encoder.get();
     sink_ = std::move(encoder);
-  } else {
-    sink_ = target.is_stream ? make_stream_sink(target.file, io.clock())
-                             : make_file_sink(target.file, budget, io);
-    if (is_summed) sink_ = std::make_unique<SummingSink>(std::move(sink_), checksum_);
   }
-  if (header_is_known_last() && is_final) {
-    auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir, budget.threads);
+  // Bytes that are sent or compressed cannot be patched.
+  if (header_is_known_last_ && (target_.is_stream || encoder_ != nullptr)) {
+    auto spool = std::make_unique<Spool>(std::move(sink_), temp_dir_, budget_.threads);
     spool_ = spool.get();
     sink_ = std::move(spool);
   }
-  if (!options.verify()) return;
-  verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
-  sink_ = verifier_->watch(std::move(sink_));
+  if (!verifier_) return;
+  verifier_->start(plan, io_.clock());
+  sink_ = verifier_->watch(std::move(sink_), budget_.threads);
 }
 
-bool ResultSink::header_is_known_last() const {
-  if (!source_.preamble().stated_records()) return false;
-  return target_.portion == Portion::kWhole ? source_.schema().duplicates != Duplicates::kKeep
-                                            : target_.portion == Portion::kPart;
+std::unique_ptr<Sink> ResultSink::make_storing_sink() {
+  const HugePageBudget pages = plan_huge_pages(budget_);
+  const struct stat status = target_.file.status();
+  std::unique_ptr<Sink> sink;
+  if (!target_.is_stream) {
+    sink = make_file_sink(target_.file, target_.origin, io_, pages);
+  } else if (S_ISREG(status.st_mode) && source_.inputs().find_file(status) == nullptr) {
+    sink = make_redirected_sink(target_.file, io_, pages);
+  } else {
+    sink = make_stream_sink(target_.file, io_.clock());
+  }
+  if (!target_.is_summed) return sink;
+  return std::make_unique<SummingSink>(std::move(sink), checksum_);
+}
+
+std::unique_ptr<ResizingSink> ResultSink::make_encoder(const Plan& plan) {
+  const EncodingRules rules{.leaves_open = target_.portion == Portion::kBare,
+                            .verifies = verifier_ != nullptr};
+  const std::optional<Compressing> how = source_.layout().output_compression(path_);
+  if (how && plan.budget.encoder_gpu_bytes > 0)
+    return std::make_unique<GpuEncodingSink>(make_storing_sink(), *how->codec, plan, rules,
+                                             io_.clock());
+  return std::make_unique<EncodingSink>(target_.file, io_.clock(), source_.utf16(),
+                                        make_compressor(source_, path_, budget_),
+                                        target_.is_summed ? &checksum_ : nullptr, rules);
+}
+
+void ResultSink::report(Stats& stats) const {
+  stats.output_compressor = compressor_name_;
+  if (encoder_ != nullptr) stats.peak_gpu_bytes += encoder_->peak_gpu_bytes();
+  if (verifier_) verifier_->report(stats);
 }
 
 std::vector<u8> ResultSink::header() const {
@@ -112,14 +163,18 @@ std::vector<u8> ResultSink::header() const {
 }
 
 u64 ResultSink::conclude(u64 records, u64 bytes) {
+  if (!target_.is_stream) target_.file.end_direct();
   if (spool_ != nullptr) {
     spool_->release(header_of(source_, records));
-  } else if (header_is_known_last()) {
+  } else if (header_is_known_last_) {
     const std::vector<u8> final_header = header_of(source_, records);
-    target_.file.end_direct();
     target_.file.write_at(0, final_header);
     checksum_.replace_front(header(), final_header, target_.file.status().st_size);
   }
+  return stored_bytes(bytes);
+}
+
+u64 ResultSink::stored_bytes(u64 bytes) const {
   return encoder_ != nullptr ? encoder_->stored_bytes() : bytes;
 }
 

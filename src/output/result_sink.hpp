@@ -16,8 +16,12 @@ namespace gpusort {
 [[nodiscard]] u64 result_sink_bytes(const Source& source, const std::string& path,
                                     const Budget& budget);
 
-/// The fastest sink for a new, empty file.
-[[nodiscard]] std::unique_ptr<Sink> make_file_sink(File& file, const Budget& budget, Io& io);
+/// Whether a GPU could compress the output `path`.
+[[nodiscard]] bool may_compress_on_gpu(const Source& source, const std::string& path);
+
+/// Says what compresses the output `path` under `plan`. See Stats::output_compressor.
+[[nodiscard]] const char* output_compressor(const Source& source, const std::string& path,
+                                            const Plan& plan);
 
 enum class Portion {
   kWhole,
@@ -44,13 +48,20 @@ class ResultSink {
   struct Target {
     File& file;
     bool is_stream = false;
-    bool takes_flushes = false;  ///< See Sink::flush.
+    bool is_summed = false;  ///< Whether `checksum` is wanted.
+    u64 origin = 0;          ///< The stored bytes of an earlier attempt, at which `file` ends.
     Portion portion = Portion::kWhole;
   };
 
   /// `path` is the output's name. The references must outlive it.
   ResultSink(const Target& target, const std::string& path, const std::string& temp_dir,
              const Source& source, const Options& options, const Budget& budget, Io& io);
+
+  /// As Sink::reserve, for use before `follow`.
+  void reserve(u64 bytes);
+  /// Builds the chain for the plan of the work that makes the result. Only `reserve` and `header`
+  /// may come before it.
+  void follow(const Plan& plan);
 
   [[nodiscard]] Sink& sink() { return *sink_; }
   /// Null unless the options ask for verification.
@@ -65,20 +76,34 @@ class ResultSink {
   /// Call it once the sink has finished, with the `bytes` written to it. If the header states a
   /// record count, this sets it to `records`. Returns the stored size.
   [[nodiscard]] u64 conclude(u64 records, u64 bytes);
-  /// The checksum of the stored bytes. It is computed only for a slice, or with `takes_flushes`.
+  /// What the file holds, from its origin on, once `bytes` were written and the sink was flushed.
+  [[nodiscard]] u64 stored_bytes(u64 bytes) const;
+  /// The checksum of the stored bytes. See Target.
   [[nodiscard]] PiecewiseCrc& checksum() { return checksum_; }
 
+  /// Adds what it has used to the `stats` of the work.
+  void report(Stats& stats) const;
+
  private:
-  [[nodiscard]] bool header_is_known_last() const;
+  [[nodiscard]] bool is_encoded() const;
+  /// The sink that puts bytes in the file as they are.
+  [[nodiscard]] std::unique_ptr<Sink> make_storing_sink();
+  [[nodiscard]] std::unique_ptr<ResizingSink> make_encoder(const Plan& plan);
 
   const Target target_;
+  const std::string path_;
+  const std::string temp_dir_;
   const Source& source_;
+  const Budget& budget_;
+  Io& io_;
+  const bool header_is_known_last_;
+  const char* compressor_name_ = "none";
   PiecewiseCrc checksum_;
   std::unique_ptr<Verifier> verifier_;
   // `encoder_` and `spool_` point into the chain of `sink_`, or are null.
-  EncodingSink* encoder_ = nullptr;
+  ResizingSink* encoder_ = nullptr;
   Spool* spool_ = nullptr;
-  std::unique_ptr<Sink> sink_;
+  std::unique_ptr<Sink> sink_;  // Before `follow`, at most the sink that stores.
 };
 
 }  // namespace gpusort

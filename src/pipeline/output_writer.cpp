@@ -40,11 +40,12 @@ void OutputWriter::append(u64 size, const std::function<void(u64, MutableBytes)>
   tasks.wait();
 }
 
-void OutputWriter::flush() {
+u64 OutputWriter::flush() {
   const u64 place = std::exchange(sent_, sent_ + open_.size());
   if (open_.size() > 0) sink_.write(place, std::exchange(open_, {}));
   sink_.flush();
   on_advance_(sent_);
+  return sent_;
 }
 
 u64 OutputWriter::finish() {

@@ -23,8 +23,8 @@ class OutputWriter {
   /// on any thread.
   void append(u64 size, const std::function<void(u64, MutableBytes)>& fill);
 
-  /// Sends a partly filled buffer too, and waits. See Sink::flush.
-  void flush();
+  /// Sends a partly filled buffer too, waits as Sink::flush does, and returns the size so far.
+  u64 flush();
 
   /// Waits for all writes, and returns the output's size.
   u64 finish();

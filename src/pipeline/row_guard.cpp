@@ -11,9 +11,18 @@ void RowGuard::check(Batch& batch, u64 offset, u64 records_before) {
     check_values(batch, whole, records_before);
     if (batch.start_of(whole) != start)
       throw_unfinished_record(schema_, place(records_before + whole));
-    first_record_ = records_before + whole;
+    enter_next(records_before + whole);
   }
   check_values(batch, batch.records_in(), records_before);
+}
+
+void RowGuard::enter_next(u64 records_before) {
+  const Origin& next = origins_[entered_];
+  if (next.is_jump && entered_ > 0)
+    left_rows_[origins_[entered_ - 1].number] = rows(records_before);
+  const auto left = left_rows_.extract(next.number);
+  first_row_ = left ? left.mapped() : next.rows_before;
+  first_record_ = records_before;
 }
 
 void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) const {
@@ -28,14 +37,13 @@ void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) const {
 InputMark RowGuard::mark(u64 offset, u64 records_before) const {
   if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
-  return {origin.number, origin.bytes_before + offset - origin.offset,
-          origin.rows_before + records_before - first_record_};
+  return {origin.number, origin.bytes_before + offset - origin.offset, rows(records_before)};
 }
 
 std::string RowGuard::place(u64 records_before) const {
   if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
-  return row_place(origin.input, origin.rows_before + records_before - first_record_ + 1);
+  return row_place(origin.input, rows(records_before) + 1);
 }
 
 }  // namespace gpusort

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,12 +30,19 @@ class RowGuard {
   [[nodiscard]] InputMark mark(u64 offset, u64 records_before) const;
 
  private:
+  /// The rows of the current input among the first `records_before` records, and before those.
+  [[nodiscard]] u64 rows(u64 records_before) const {
+    return first_row_ + records_before - first_record_;
+  }
+  void enter_next(u64 records_before);
   void check_values(Batch& batch, u32 end, u64 records_before) const;
 
   const Schema& schema_;
   const std::vector<Origin>& origins_;
   std::size_t entered_ = 0;
-  u64 first_record_ = 0;  // The number of the current input's first record.
+  u64 first_record_ = 0;          // The number of the current origin's first record.
+  u64 first_row_ = 0;             // The rows of its input before that.
+  std::map<u64, u64> left_rows_;  // The rows so far of each input that a jump has left.
 };
 
 }  // namespace gpusort

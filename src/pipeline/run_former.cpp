@@ -20,7 +20,10 @@ struct Spill {
 }  // namespace
 
 RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
-    : session_(session), limit_(session.plan.batch_bytes), rows_(session.rules.schema, origins) {
+    : session_(session),
+      origins_(origins),
+      limit_(session.plan.batch_bytes),
+      rows_(session.rules.schema, origins) {
   Checkpoint earlier = session_.journal.recover();
   runs_ = std::move(earlier.runs);
   records_ = earlier.records_in;
@@ -33,6 +36,10 @@ RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
 void RunFormer::push(Lease piece) {
   uploads_.check();
   spill_.check();
+  for (; seen_origins_ < origins_.size() && origins_[seen_origins_].offset <= pushed_bytes_;
+       ++seen_origins_) {
+    if (origins_[seen_origins_].is_jump) jump_to(origins_[seen_origins_]);
+  }
   if (long_record_ || piece.size() > limit_ - filled_) {
     return push(piece.size(), [&](u8* target, u64 offset, u64 bytes) {
       session_.worker(turn_).backend().upload(target, piece.data().subspan(offset, bytes));
@@ -110,6 +117,16 @@ void RunFormer::switch_loads() {
   spilling_.emplace_back();  // An idle group: the batch used a turn, but spills nothing.
 }
 
+void RunFormer::jump_to(const Origin& origin) {
+  if (filled_ > 0) {
+    std::ignore = end_load(/*may_keep=*/false);
+    ++turn_;
+    filled_ = 0;
+    limit_ = session_.plan.batch_bytes;
+  }
+  stretch_ = {origin.number, origin.bytes_before};
+}
+
 void RunFormer::count_dropped(const Batch& batch) {
   blank_rows_ += batch.blank_rows();
   session_.dropped_hash += batch.dropped_hash();
@@ -140,41 +157,38 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sort
   spill->presence = spilling_.emplace_back().after([] {});
   has_spilled_ = true;
   if (!is_sorted) spill->sorting.run(worker.thread(), [&batch = *spill->batch] { batch.sort(); });
-  spill_.run(
-      spill_thread_, [this, spill = std::move(spill), end = after_batch_, records = records_] {
-        spill->sorting.wait();
-        count_dropped(*spill->batch);
-        if (spill->batch->records() == 0) return;
-        RunWriter writer(session_);
-        writer.append(*spill->batch);
-        runs_.push_back(writer.run());
-        session_.journal.record_run(session_.storage(), writer.run(), end, records - blank_rows_);
-      });
+  spill_.run(spill_thread_, [this, spill = std::move(spill), end = after_batch_, records = records_,
+                             stretch = stretch_] {
+    spill->sorting.wait();
+    count_dropped(*spill->batch);
+    if (spill->batch->records() == 0) return;
+    RunWriter writer(session_);
+    writer.append(*spill->batch);
+    const auto place = std::ranges::upper_bound(run_stretches_, stretch);
+    runs_.insert(runs_.end() - (run_stretches_.end() - place), writer.run());
+    run_stretches_.insert(place, stretch);
+    session_.journal.record_run(session_.storage(), writer.run(), end, records - blank_rows_);
+  });
 }
 
 void RunFormer::measure_long_record(u64 bytes) {
   const Address start = load(bytes);
-  const Lease lease = session_.outgoing->acquire();
-  for (u64 offset = 0; offset < bytes; offset += lease.buffer().size()) {
-    const MutableBytes piece =
-        lease.buffer().first(std::min<u64>(lease.buffer().size(), bytes - offset));
-    start.worker->backend().copy(piece.data(), start.data + offset, piece.size());
-    if (!long_record_->feed(piece) && long_record_->bytes() <= kMaxRecordBytes) continue;
-    if (long_record_->is_within_quotes()) throw_unfinished();
-    throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
-  }
+  start.worker->download(start.data, bytes, [&](Bytes piece) { long_record_->feed(piece); });
+  if (!long_record_->is_settled()) return;
+  if (long_record_->is_within_quotes()) throw_unfinished();
+  throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
 }
 
 void RunFormer::throw_unfinished() const {
   throw_unfinished_record(session_.rules.schema, rows_.place(records_));
 }
 
-std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
+std::unique_ptr<Batch> RunFormer::end_load(bool may_keep) {
   if (long_record_) throw_unfinished();
   for (u64 begin = 0; begin < filled_;) {
     std::unique_ptr<Batch> batch = open_batch(begin);
     if (batch->records_in() == 0) throw_unfinished();
-    if (!wants_runs && !has_spilled_ && batch->bytes_in() == filled_) {
+    if (may_keep && !has_spilled_ && batch->bytes_in() == filled_) {
       batch->sort();
       count_dropped(*batch);
       return batch;
@@ -182,8 +196,13 @@ std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
     begin += batch->bytes_in();
     spill(std::move(batch), session_.worker(turn_), /*is_sorted=*/false);
   }
-  spill_.wait();
   return nullptr;
+}
+
+std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
+  std::unique_ptr<Batch> only_batch = end_load(/*may_keep=*/!wants_runs);
+  spill_.wait();
+  return only_batch;
 }
 
 }  // namespace gpusort

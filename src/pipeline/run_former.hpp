@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "format/record_meter.hpp"
@@ -37,9 +38,6 @@ class RunFormer {
   /// in one and not `wants_runs`; otherwise returns null, and all of it is in `runs()`.
   [[nodiscard]] std::unique_ptr<Batch> finish(bool wants_runs);
 
-  /// Whether a record is too long. Further input is then read only to complete the error message.
-  [[nodiscard]] bool has_long_record() const { return long_record_ != nullptr; }
-
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
   /// The records so far, not counting blank rows.
   [[nodiscard]] u64 records() const { return records_ - blank_rows_; }
@@ -51,6 +49,11 @@ class RunFormer {
   /// Hands off the full load's batch to be sorted and spilled, and carries the rest over to the
   /// next load.
   void switch_loads();
+  /// Spills all of the load, which must end with a whole record. If it `may_keep` the batch, and
+  /// that is the sort's only one, returns it sorted instead.
+  [[nodiscard]] std::unique_ptr<Batch> end_load(bool may_keep);
+  /// Ends the load, so that no run holds records from both sides of a jump in the input.
+  void jump_to(const Origin& origin);
   /// Counts what sorting has dropped from `batch`.
   void count_dropped(const Batch& batch);
   /// Starts the empty load with a batch's result, to be sorted again with what follows. So a sort
@@ -65,7 +68,13 @@ class RunFormer {
   /// Commits memory for the first `bytes` of the load being filled, and returns its address.
   [[nodiscard]] Address load(u64 bytes) { return session_.load(turn_, bytes); }
 
+  /// Where the records since the last jump start: the input's index, and the offset there.
+  using Stretch = std::pair<u64, u64>;
+
   Session& session_;
+  const std::vector<Origin>& origins_;
+  std::size_t seen_origins_ = 0;
+  Stretch stretch_;
   u64 turn_ = 0;
   u64 filled_ = 0;
   u64 limit_;              // The size at which the load is full.
@@ -77,7 +86,8 @@ class RunFormer {
   InputMark after_batch_;
   RowGuard rows_;
   std::unique_ptr<RecordMeter> long_record_;
-  std::vector<Run> runs_;
+  std::vector<Run> runs_;  // In the order of the inputs, which decides between equal keys.
+  std::vector<Stretch> run_stretches_;  // Of the runs that this attempt has formed.
   bool has_spilled_ = false;
   // One group for each recent batch, busy until that batch is destroyed.
   std::deque<TaskGroup> spilling_;

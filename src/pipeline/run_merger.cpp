@@ -76,7 +76,7 @@ void RunMerger::merge(PendingWindow& pending, u64 limit) {
 
 Batch* RunMerger::next() {
   if (!pending_.empty()) pending_.pop_front();
-  if (wanted_ == 0 && !session_.rules.hash_dropped) return nullptr;
+  if (wanted_ == 0 && !session_.rules.hashes) return nullptr;
   while (pending_.size() < session_.loads()) {
     PendingWindow& pending = pending_.emplace_back();
     pending.loading.run(load_thread_,

@@ -1,74 +1,86 @@
-// Merging streams that have no index and may be out of order, where merge path would lose records.
+// Merging inputs that have no index and may be out of order: cursors ─▶ offers ─▶ batch ─▶ writer.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "base/loser_tree.hpp"
-#include "format/record_splitter.hpp"
-#include "format/row_errors.hpp"
-#include "keys/host_key.hpp"
+#include "pipeline/merge_cursor.hpp"
+#include "pipeline/output_writer.hpp"
+#include "pipeline/worker.hpp"
 
 namespace gpusort {
 
-/// Whole records, in pieces that may end anywhere.
-class PieceStream {
- public:
-  virtual ~PieceStream() = default;
-  /// Returns the next piece, which `kReadSlack` bytes follow, or an empty one at the end. The piece
-  /// is valid until the next call.
-  [[nodiscard]] virtual Bytes next() = 0;
-  [[nodiscard]] virtual Origin origin() const = 0;
-};
-
-/// A k-way merge on one host thread. Equal keys come in the order of their streams.
+/// Merges in rounds. In each, every input offers its next records, and the backend takes all that
+/// come before the records not yet offered. Equal keys come in the order of their inputs. One
+/// thread at a time.
 class StreamMerger {
  public:
-  /// Throws, now or later, if the streams' current records and keys exceed `max_held_bytes`.
-  StreamMerger(const Schema& schema, std::vector<std::unique_ptr<PieceStream>> streams,
-               u64 max_held_bytes);
-  StreamMerger(const StreamMerger&) = delete;
-  StreamMerger& operator=(const StreamMerger&) = delete;
+  using Cursors = std::vector<std::unique_ptr<MergeCursor>>;
 
-  [[nodiscard]] bool at_end() const { return !front().stream; }
-  /// The content of the next record, which its terminator follows. It lasts until `advance`.
-  [[nodiscard]] ByteView record() const { return front().record; }
-  [[nodiscard]] const KeyView& key() const { return front().key.view(); }
-  void advance();
+  /// Everything that a Setup refers to must outlive the merger.
+  struct Setup {
+    CursorPool& cursors;
+    Backend& backend;
+    ThreadPool& threads;
+    BufferRing& ring;
+    /// If set, it gets each input record once, apart from those that a limit leaves unmerged.
+    std::function<void(Bytes)> see_input;
+    std::function<void()> after_round;
+    bool is_read_live = false;  ///< Whether another program may be waiting for the output.
+  };
+
+  struct Totals {
+    u64 records_in = 0;
+    u64 records_out = 0;
+    u64 dropped_hash = 0;  ///< See Batch::dropped_hash.
+    u64 spills = 0;
+    u64 extra_passes = 0;  ///< Those that long records have forced.
+  };
+
+  explicit StreamMerger(Setup setup);
+
+  /// Merges into the cursors' log. It keeps duplicates, since only the last pass knows which
+  /// records are neighbours in the output.
+  [[nodiscard]] SpilledBytes spill(Cursors cursors);
+  /// The last pass. It drops or counts duplicates, and stops at the limit, as the schema says.
+  void write(Cursors cursors, OutputWriter& writer);
+
+  [[nodiscard]] const Totals& totals() const { return totals_; }
+  [[nodiscard]] u64 batches() const { return worker_.batches(); }
 
  private:
-  struct Head {
-    std::unique_ptr<PieceStream> stream;  ///< Null once it has ended.
-    RecordSplitter splitter;
-    HostKey key;
-    ByteView record;
-    u64 word = 0;  ///< The key's first 8 bytes.
-    u64 held_bytes = 0;
+  struct Pass;
 
-    /// Names the stream's record `number`, counted from 1, for messages.
-    [[nodiscard]] std::string place(u64 number) const;
-  };
+  void run(Pass& pass);
+  /// Has the files, or else the pipes, prepare their offers. Returns false if there is no room.
+  [[nodiscard]] bool prepare(Pass& pass, bool of_pipes);
+  /// Returns false, and takes nothing, if the workspace cannot hold all offers.
+  [[nodiscard]] bool merge_round(Pass& pass);
+  [[nodiscard]] std::unique_ptr<Batch> open_batch(const Pass& pass, std::vector<Offer>& offers);
+  void upload(const Pass& pass, std::span<const Offer> offers, u8* load);
+  void refuse_bad_value(const Pass& pass, std::span<const Offer> offers, Batch& batch) const;
+  void take(Pass& pass, std::span<const Position> taken);
+  /// Keeps `record` at the front of the load, since its duplicates may come in the next round.
+  /// Its offset counts from `start`. An empty record holds back nothing.
+  void hold_back(const Occurrence& record, u64 start);
+  /// Where the records of a round start in the worker's load. At its front lie a count and the
+  /// record that is held back, which only the last pass takes in.
+  [[nodiscard]] u64 load_start(const Pass& pass) const;
+  /// For inputs whose next records do not fit side by side: merges each half of them first.
+  void narrow(Pass& pass);
 
-  struct Before {
-    const Head* heads;
-    bool operator()(u32 a, u32 b) const;
-  };
-
-  [[nodiscard]] const Head& front() const { return heads_[tree_.winner()]; }
-  std::vector<Head> open(const RecordFormat& format,
-                         std::vector<std::unique_ptr<PieceStream>> streams);
-  void read_record(Head& head);
-  /// Returns nothing at the end of the stream.
-  std::optional<ByteView> find_record(Head& head);
-  void count_memory(Head& head);
-
+  const Setup setup_;
   const Schema& schema_;
-  KeySpec spec_;
-  u64 max_held_bytes_;
-  u64 held_bytes_ = 0;
-  std::vector<Head> heads_;
-  LoserTree<Before> tree_;
+  const Plan& plan_;
+  Schema spill_schema_;
+  Worker worker_;
+  u64 held_bytes_ = 0;  // The size of the record that is held back, without its count.
+  u64 depth_ = 0;       // How many passes wait for a narrower one.
+  Totals totals_;
+  ThreadPool readers_;
+  ThreadPool read_ahead_{1};
 };
 
 }  // namespace gpusort

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace gpusort {
+namespace {
+
+/// The step of a move or a download. Every workspace has room for it.
+constexpr u64 kCopyStepBytes = Footprint::kConstantBytes / 2;
+
+}  // namespace
 
 void Worker::arrange(const Areas& areas) {
   if (loads() >= areas.loads && loads_[0]->capacity() >= areas.load_bytes &&
@@ -19,6 +25,27 @@ void Worker::arrange(const Areas& areas) {
 u8* Worker::load(unsigned index, u64 bytes) {
   loads_[index]->commit(bytes + kReadSlack);
   return loads_[index]->data();
+}
+
+void Worker::move(u8* target, const u8* source, u64 bytes) {
+  if (target == source) return;
+  const Arena::Scope scope(*workspace_);
+  u8* between = workspace_->take<u8>(std::min(bytes, kCopyStepBytes));
+  for (u64 done = 0, size = 0; done < bytes; done += size) {
+    size = std::min(bytes - done, kCopyStepBytes);
+    const u64 offset = target < source ? done : bytes - done - size;
+    backend_.copy(between, source + offset, size);
+    backend_.copy(target + offset, between, size);
+  }
+}
+
+void Worker::download(const u8* source, u64 bytes, const std::function<void(Bytes)>& consume) {
+  std::vector<u8> piece;
+  for (u64 done = 0; done < bytes; done += piece.size()) {
+    piece.resize(std::min(bytes - done, kCopyStepBytes));
+    backend_.copy(piece.data(), source + done, piece.size());
+    consume(piece);
+  }
 }
 
 std::unique_ptr<Batch> Worker::open(const BatchRules& rules, const Load& load) {

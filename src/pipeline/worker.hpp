@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,11 @@ class Worker {
   [[nodiscard]] unsigned loads() const { return static_cast<unsigned>(loads_.size()); }
   /// Commits memory for the first `bytes` of load `index`, and returns its address.
   [[nodiscard]] u8* load(unsigned index, u64 bytes);
+
+  /// Moves bytes within the worker's memory. The ranges may overlap. No batch may be open.
+  void move(u8* target, const u8* source, u64 bytes);
+  /// Passes `bytes` of the worker's memory to `consume`, in pieces of host memory.
+  void download(const u8* source, u64 bytes, const std::function<void(Bytes)>& consume);
 
   /// As Backend::open. The worker's previous batch must have been destroyed.
   [[nodiscard]] std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load);

@@ -9,14 +9,28 @@
 namespace gpusort {
 
 struct DecoderPlan {
-  u64 bytes = 0;  ///< Of each decoder.
-  unsigned threads = 0;
+  u64 bytes = 0;       ///< Of each decoder.
+  u64 most_bytes = 0;  ///< See DecoderBudget.
   u64 at_once = 1;
 };
 
 /// Plans for up to `at_once` decoders of at least `least_bytes` each. Throws if the budget cannot
 /// spare that for two decoders, or for one if `at_once` is 1.
 [[nodiscard]] DecoderPlan plan_decoders(const Budget& budget, u64 least_bytes, u64 at_once);
+
+/// As `plan_decoders`, for a sort of `inputs` compressed files. It needs only one decoder, and gets
+/// one for each thread if their memory is to spare.
+[[nodiscard]] DecoderPlan plan_sort_decoders(const Budget& budget, u64 least_bytes, u64 inputs);
+
+/// The buffers between decoders that run at once and the sort.
+struct BacklogPlan {
+  u64 piece_bytes = 0;
+  u64 bytes = 0;
+};
+
+/// Inputs that `may_interleave` need little room. Others need room for a run from each decoder.
+[[nodiscard]] BacklogPlan plan_backlog(u64 host_bytes, const DecoderPlan& decoders, u64 input_bytes,
+                                       bool may_interleave);
 
 struct EncoderPlan {
   u64 frame_bytes = 0;

@@ -19,15 +19,16 @@ using namespace tuning;
 /// Each area is rounded up to whole pages of GPU memory.
 constexpr u64 kGpuRoundingBytes = 3 * kGpuPageBytes;
 
-/// The host cap that limits the size of a record. A sort needs room for five of the longest
-/// records, so the cap counts as smaller if over three eighths of it are lent (see Budget::lend).
+/// The host cap that limits the size of a record. It counts as smaller if so much of it is lent
+/// (see Budget::lend) that the rest has no room for the longest records.
 u64 host_cap(const Budget& budget) {
   return std::min(budget.host_bytes + budget.lent_bytes,
-                  ceil_div(budget.host_bytes, 5) * kRecordShare);
+                  ceil_div(budget.host_bytes, budget.longest_records) * kRecordShare);
 }
 
 u64 smaller_budget(const Budget& budget) {
-  return std::min(host_cap(budget), budget.gpu_bytes.value_or(kUnlimited));
+  return std::min(host_cap(budget),
+                  budget.gpu_bytes ? *budget.gpu_bytes + budget.encoder_gpu_bytes : kUnlimited);
 }
 
 /// The part of the budget that huge pages of a mapped output take while threads work on them.
@@ -42,8 +43,7 @@ u64 host_overhead(const Plan& plan) {
   return plan.unmetered_bytes() + 2 * plan.ring_bytes + plan.codecs * plan.extent_bytes;
 }
 
-/// Sets aside all memory but the backend's.
-void plan_staging(Plan& plan, const Workload& workload) {
+void plan_rings(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
   const u64 ring_limit = budget.host_bytes / kRingShare;
   const u64 gpu_piece = workload.is_slow_to_read ? kGpuDiskPieceBytes : kGpuPieceBytes;
@@ -57,14 +57,19 @@ void plan_staging(Plan& plan, const Workload& workload) {
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
                                                  kMaxBuffers * kGpuPieceBytes / gpu_piece,
                                                  ring_limit / plan.piece_bytes});
+}
+
+/// Sets aside the memory for runs' indexes and codecs, and leaves the rest to the backend.
+void plan_spilling(Plan& plan) {
+  const Budget& budget = plan.budget;
   plan.index_bytes = std::min(budget.host_bytes / kIndexShare, kMaxIndexBytes);
   plan.extent_bytes = std::min(
       (budget.keeps_runs ? kResumablePieceBytes : plan.piece_bytes) - kPageBytes, kMaxExtentBytes);
   plan.codecs = static_cast<unsigned>(
       std::clamp<u64>(budget.host_bytes / kCodecShare / (plan.extent_bytes + kZstdContextBytes), 1,
                       budget.threads));
-  plan.backend_bytes = budget.gpu_bytes ? *budget.gpu_bytes - plan.lane_bytes() - kGpuRoundingBytes
-                                        : budget.host_bytes - host_overhead(plan);
+  plan.backend_bytes =
+      plan.on_gpu() ? plan.gpu_area_bytes() : budget.host_bytes - host_overhead(plan);
 }
 
 /// The workspace for `bytes` of input, with room to spare where the sample may mislead.
@@ -177,6 +182,10 @@ u64 Plan::gpu_bytes() const {
                   : 0;
 }
 
+u64 Plan::gpu_area_bytes() const {
+  return budget.gpu_bytes.value_or(0) - lane_bytes() - kGpuRoundingBytes;
+}
+
 HugePageBudget plan_huge_pages(const Budget& budget) {
   const u64 room = budget.host_bytes / kMappedShare + kMappedAllowanceBytes;
   // What is left after one huge page for each writing thread.
@@ -191,14 +200,20 @@ unsigned usable_threads(u64 host_bytes, unsigned wanted) {
       std::clamp<u64>(host_bytes / kThreadShare / kThreadBytes, 1, wanted));
 }
 
-Plan make_plan(const Budget& budget, const Workload& workload) {
+Plan begin_plan(const Budget& budget, const Workload& workload) {
   Plan plan{.budget = budget, .footprint = workload.footprint};
   plan.max_record_bytes = std::min(smaller_budget(budget) / kRecordShare, kGiB);
   if (!plan.footprint.records_vary) {
     const u64 longest = std::max(workload.sample.bytes, workload.sample.key_bytes);
     if (longest > plan.max_record_bytes) throw_record_too_long(budget, std::nullopt, longest);
   }
-  plan_staging(plan, workload);
+  plan_rings(plan, workload);
+  return plan;
+}
+
+Plan make_plan(const Budget& budget, const Workload& workload) {
+  Plan plan = begin_plan(budget, workload);
+  plan_spilling(plan);
   const bool is_one_batch = plan_one_batch(plan, workload);
   plan_tiers(plan, workload);
   if (!is_one_batch) plan_batches(plan, workload);
@@ -230,9 +245,9 @@ bool gpu_pays_off(const Workload& workload, unsigned threads) {
   const Volume input = workload.sample.scaled_to(*workload.input_bytes);
   const double per_record =
       workload.footprint.keys_vary ? kCpuSecondsPerParsedRecord : kCpuSecondsPerRecord;
-  return static_cast<double>(input.records) * per_record +
-             static_cast<double>(input.bytes) * kCpuSecondsPerByte >
-         kGpuStartSeconds * std::pow(threads, kThreadScaling);
+  const double seconds = static_cast<double>(input.records) * per_record +
+                         static_cast<double>(input.bytes) * kCpuSecondsPerByte;
+  return seconds * workload.effort > kGpuStartSeconds * std::pow(threads, kThreadScaling);
 }
 
 }  // namespace gpusort

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "base/memory.hpp"
 #include "gpusort/options.hpp"
 #include "plan/footprint.hpp"
-#include "base/memory.hpp"
 
 namespace gpusort {
 
@@ -37,6 +37,12 @@ struct Budget {
   /// Whether runs outlive the sort, and so must be readable under any other budget.
   bool keeps_runs = false;
   u64 lent_bytes = 0;  ///< What the user's cap has beyond `host_bytes`.
+  /// How many of the longest records the work must have room for.
+  u64 longest_records = 5;
+  /// What the first GPU's cap has beyond `gpu_bytes`, for verifying and for compressing the output.
+  /// Where one is 0, the host does that work.
+  u64 verifier_gpu_bytes = 0;
+  u64 encoder_gpu_bytes = 0;
   /// Keeps other sorts off this sort's default memory, for as long as any copy of the budget lives.
   std::shared_ptr<MemoryClaim> claim;
 
@@ -66,6 +72,8 @@ struct Workload {
   /// With a limit, batches should be large, as they hold the result so far.
   bool has_limit = false;
   bool encodes_on_host = false;
+  /// What the CPU would spend on the work, as a fraction of what it would on sorting the input.
+  double effort = 1;
   /// The number of tasks whose runs are merged together. Each task has `input_bytes` of input.
   u64 parts = 1;
 };
@@ -109,6 +117,8 @@ struct Plan {
   /// The most host memory and GPU memory that the sort can take.
   [[nodiscard]] u64 host_bytes() const;
   [[nodiscard]] u64 gpu_bytes() const;
+  /// What the areas of one worker may take of its GPU.
+  [[nodiscard]] u64 gpu_area_bytes() const;
 };
 
 /// How a file on a tmpfs gets huge pages.
@@ -117,7 +127,11 @@ struct Plan {
 /// How many of the `wanted` threads a budget of `host_bytes` has room for.
 [[nodiscard]] unsigned usable_threads(u64 host_bytes, unsigned wanted);
 
-/// Throws if the budget cannot hold a record of a fixed size.
+/// The part of a plan that all work in batches shares: the longest record, and the rings. Throws if
+/// the budget cannot hold a record of a fixed size.
+[[nodiscard]] Plan begin_plan(const Budget& budget, const Workload& workload);
+
+/// The plan of a sort. Throws as `begin_plan` does.
 [[nodiscard]] Plan make_plan(const Budget& budget, const Workload& workload);
 
 /// Throws the error for a record over `Plan::max_record_bytes`, with the budget that would hold it.

@@ -1,8 +1,9 @@
 #include "plan/stream_plan.hpp"
 
 #include <algorithm>
-#include <bit>
 
+#include "base/intrinsics.hpp"
+#include "plan/scan_plan.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
@@ -15,16 +16,32 @@ u64 StreamPlan::passes(u64 inputs) const {
   return count;
 }
 
-StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 max_open, std::optional<u64> total_bytes) {
-  const u64 for_reads = host_bytes / kStreamReadShare / StreamPlan::kReadsAhead;
-  StreamPlan plan;
-  plan.fan_in = std::max<u64>(std::min({inputs, max_open, for_reads / kMinStreamReadBytes}), 2);
-  const u64 usual_input = std::max(total_bytes.value_or(kUnlimited) / inputs, kMinStreamReadBytes);
-  plan.read_bytes =
-      std::bit_floor(std::min({for_reads / plan.fan_in, usual_input, kCpuPieceBytes}));
-  plan.write_bytes =
-      std::min(std::bit_floor(host_bytes / kRingShare / StreamPlan::kWriteBuffers), kCpuPieceBytes);
-  plan.record_bytes = host_bytes - plan.read_ring_bytes() - 2 * plan.write_ring_bytes();
+u64 StreamPlan::host_bytes() const {
+  return batches.unmetered_bytes() + batches.ring_bytes + buffer_bytes +
+         (batches.on_gpu() ? 0 : batches.areas.total());
+}
+
+StreamPlan plan_streams(Budget budget, const Workload& workload, u64 inputs, u64 max_open,
+                        bool drops_duplicates) {
+  // Two of the longest records lie in their buffers and again in the load, and have keys.
+  budget.longest_records = kRecordShare;
+  budget.devices.resize(1);
+  StreamPlan plan{begin_plan(budget, workload)};
+  Plan& batches = plan.batches;
+  const u64 longest = batches.max_record_bytes;
+  batches.batch_bytes = scan_bytes(budget);
+  plan.buffer_bytes = 2 * (longest + plan.step_bytes());
+  plan.fan_in = std::max<u64>(
+      std::min({inputs, max_open, kMaxStreams, plan.buffer_bytes / 2 / kMinStreamReadBytes}), 2);
+
+  const u64 load_bytes = plan.buffer_bytes + (drops_duplicates ? longest : 0) + 2 * kReadSlack;
+  batches.areas = {1, load_bytes, 0};
+  const u64 room = batches.on_gpu() ? batches.gpu_area_bytes() : budget.host_bytes;
+  const u64 taken = batches.on_gpu() ? load_bytes : plan.host_bytes();
+  batches.areas.workspace_bytes =
+      std::clamp(room - std::min(room, taken),
+                 batches.footprint.workspace({load_bytes}) + Footprint::kConstantBytes / 2,
+                 scan_workspace(batches, load_bytes, 4 * longest));
   return plan;
 }
 

@@ -1,29 +1,28 @@
 // The sizes for merging inputs that are in order already. This is a pure function.
 #pragma once
 
-#include <optional>
-
-#include "base/types.hpp"
+#include "plan/plan.hpp"
 
 namespace gpusort {
 
 struct StreamPlan {
-  /// The buffers of each input: one is filled while the other is merged.
-  static constexpr u64 kReadsAhead = 2;
-  static constexpr u64 kWriteBuffers = 8;
-
+  Plan batches;
   u64 fan_in = 0;  ///< The inputs that are open at once, two at least.
-  u64 read_bytes = 0;
-  u64 write_bytes = 0;
-  u64 record_bytes = 0;  ///< For the current records that span pieces, and their keys.
+  /// Host memory for what has been read of the inputs and not yet merged. Half of it is shared out
+  /// evenly, and the rest is for records that are longer than their input's share.
+  u64 buffer_bytes = 0;
 
-  [[nodiscard]] u64 read_ring_bytes() const { return fan_in * kReadsAhead * read_bytes; }
-  [[nodiscard]] u64 write_ring_bytes() const { return kWriteBuffers * write_bytes; }
+  /// The most by which a buffer grows at a time.
+  [[nodiscard]] u64 step_bytes() const { return batches.max_record_bytes / 16; }
+  /// The passes that `inputs` take, unless long records force more.
   [[nodiscard]] u64 passes(u64 inputs) const;
+  /// The most host memory that the merge can take.
+  [[nodiscard]] u64 host_bytes() const;
 };
 
-/// At most `max_open` inputs can be open at once. `total_bytes` is the size of all inputs together.
-[[nodiscard]] StreamPlan plan_streams(u64 host_bytes, u64 inputs, u64 max_open,
-                                      std::optional<u64> total_bytes = {});
+/// At most `max_open` of the `inputs` can be open at once. A merge that `drops_duplicates` holds
+/// back one record. Throws as `begin_plan` does.
+[[nodiscard]] StreamPlan plan_streams(Budget budget, const Workload& workload, u64 inputs,
+                                      u64 max_open, bool drops_duplicates);
 
 }  // namespace gpusort

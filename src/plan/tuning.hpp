@@ -30,10 +30,6 @@ inline constexpr u64 kThreadShare = 32;
 inline constexpr u64 kIndexShare = 32;
 /// The share of the host budget for a header, and for what is read ahead of a pipe.
 inline constexpr u64 kHeaderShare = 16;
-/// The share of the host budget for the read buffers of a merge of sorted inputs. Reads below
-/// kMinStreamReadBytes are slow.
-inline constexpr u64 kStreamReadShare = 3;
-inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
 /// The shares of the host budget for the pages of a mapped output, for the codecs of runs, and for
 /// what is read while CUDA starts.
 inline constexpr u64 kMappedShare = 16;
@@ -44,6 +40,15 @@ inline constexpr u64 kHeadStartShare = 2;
 inline constexpr u64 kDecoderShare = 8;
 inline constexpr u64 kMaxDecoderBytes = 4 * kGiB;
 inline constexpr u64 kEncoderShare = 10;
+/// The share of the host budget for what decoders that run at once have ready for the sort, and at
+/// most for their windows. Inputs whose order does not matter need only enough to keep decoding
+/// while a batch is sorted, or while CUDA starts.
+inline constexpr u64 kBacklogShare = 4;
+inline constexpr u64 kInterleavedBacklogShare = 16;
+inline constexpr u64 kMaxInterleavedBytes = 2 * kGiB;
+/// Each of those decoders has room for this many pieces at least, of this size at most.
+inline constexpr u64 kBacklogPieces = 8;
+inline constexpr u64 kBacklogPieceBytes = 2 * kMiB;
 /// A larger zstd frame would outgrow the usual level's window, and a smaller one compresses badly.
 inline constexpr u64 kMaxFrameBytes = 2 * kMiB;
 inline constexpr u64 kMinFrameBytes = 64 * kKiB;
@@ -106,6 +111,34 @@ inline constexpr u64 kCpuWindowBytesPerThread = 8 * kMiB;
 /// little, so batches take it all.
 inline constexpr u64 kCpuBatchShare = 4;
 inline constexpr u64 kMaxTieredBudgets = 8;
+
+/// The batch of a check, a verification or a merge of sorted inputs. On the CPU it stays in the
+/// cache, and on a GPU it is large enough to hide the launches of its kernels.
+inline constexpr u64 kCpuScanBytesPerThread = 512 * kKiB;
+inline constexpr u64 kGpuScanBytes = 128 * kMiB;
+/// Such a batch takes at most this share of a budget. Its workspace suits records of this size.
+inline constexpr u64 kScanShare = 16;
+inline constexpr u64 kScannedRecordBytes = 16;
+/// A check starts with batches of this size, so that it reports an early fault soon.
+inline constexpr u64 kFirstScanBytes = 256 * kKiB;
+/// What a check and a merge of sorted inputs cost the CPU, as fractions of a sort.
+inline constexpr double kCheckEffort = 0.25;
+inline constexpr double kMergeEffort = 0.6;
+/// A merge of sorted inputs reads kStreamReadBytes or more of each at a time if it has the memory,
+/// and would rather make another pass than read less than kMinStreamReadBytes.
+inline constexpr u64 kStreamReadBytes = 64 * kKiB;
+inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
+/// Each open input of such a merge has a mapping, and Linux allows a process 65,530.
+inline constexpr u64 kMaxStreams = 16384;
+/// With more inputs, an offer's copy to a GPU is too short to pay.
+inline constexpr u64 kMaxGpuStreams = 256;
+/// The verifier and the output's compressor may each take this share of a GPU's cap.
+inline constexpr u64 kGpuHelperShare = 4;
+/// nvCOMP needs about this many times the memory of what it compresses at a time. With less than
+/// kMinGpuEncoderBytes it is no faster than the host, and it gains little from more than the most.
+inline constexpr u64 kGpuEncoderBytesPerByte = 16;
+inline constexpr u64 kMinGpuEncoderBytes = 256 * kMiB;
+inline constexpr u64 kMaxGpuEncoderBytes = 4 * kGiB;
 
 /// Below this level zstd skips entropy coding, and text of digits does not shrink.
 inline constexpr int kSpillZstdLevel = 1;

@@ -8,6 +8,7 @@ namespace gpusort {
 
 Outlet::Outlet(SpillStage& stage, Loan& loan) : stage_(stage), loan_(loan) {
   loan_.format = stage.schema().format;
+  if (Verifier* verifier = stage_.verifier()) verifier->end_input();
 }
 
 std::optional<SortedBatch> Outlet::pull() {
@@ -97,8 +98,7 @@ void Outlet::report_progress() {
 }
 
 void Outlet::end() {
-  if (const Verifier* verifier = stage_.verifier())
-    verifier->conclude(stage_.session().dropped_hash);
+  if (Verifier* verifier = stage_.verifier()) verifier->conclude(stage_.session().dropped_hash);
   has_ended_ = true;
 }
 

@@ -59,12 +59,14 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
   // Reserve memory to reassemble, for the reader, a record that is longer than a buffer.
   job_.side_bytes =
       std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record());
-  if (options.verify()) verifier_ = std::make_unique<Verifier>(schema_, header_.size());
   execution_ = Execution::start(job_, {.io = io_,
                                        .host_memory = settings.host_memory,
                                        .journal = journal_,
                                        .origins = origins_,
                                        .cancelled = &settings.cancelled});
+  if (!options.verify()) return;
+  verifier_ = std::make_unique<Verifier>(schema_, header_.size());
+  verifier_->start(execution_->plan(), settings.clock);
 }
 
 }  // namespace gpusort

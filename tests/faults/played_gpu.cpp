@@ -49,6 +49,11 @@ class PlayedBatch final : public Batch {
   void read_load(u64 offset, MutableBytes target) override { batch_->read_load(offset, target); }
   void sort() override { batch_->sort(); }
   void merge(const Cuts& cuts, u64 limit) override { batch_->merge(cuts, limit); }
+  MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) override {
+    return batch_->merge_offers(offers, limit);
+  }
+  OrderedFront check_order() override { return batch_->check_order(); }
+  Occurrence last_record() override { return batch_->last_record(); }
   void gather(u64 offset, MutableBytes target) const override { batch_->gather(offset, target); }
   Position position_at(u64 offset) override { return batch_->position_at(offset); }
   std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {

@@ -147,10 +147,12 @@ TEST(Verifier, CatchesDisorderAndEveryChangeOfRecords) {
       std::ranges::copy(bytes, piece.data().begin());
       return piece;
     };
+    StageClock clock;
     Verifier verifier(schema, 0);
+    verifier.start(begin_plan({}, {.sample = {2, 1, 0}}), clock);
     verifier.see_input(piece_of("b1a2c3").data());
     try {
-      const std::unique_ptr<Sink> sink = verifier.watch(make_ordered_sink([](u64, Lease) {}));
+      const std::unique_ptr<Sink> sink = verifier.watch(make_ordered_sink([](u64, Lease) {}), 1);
       sink->write(0, piece_of(output));
       sink->finish(output.size());
       verifier.conclude(0);

@@ -84,6 +84,7 @@ std::string describe(const Forecast& forecast) {
   add("format:", forecast.format);
   add("input:", if_known(format_size(forecast.input_bytes.value_or(0))));
   add("backend:", forecast.backend + ", " + std::to_string(forecast.threads) + " host threads");
+  if (forecast.output_compressor != "none") add("compressor:", forecast.output_compressor);
   add("host memory:", "at most " + format_size(forecast.host_bytes));
   if (forecast.gpu_bytes > 0) add("GPU memory:", "at most " + format_size(forecast.gpu_bytes));
   if (forecast.batch_bytes > 0) add("batch:", format_size(forecast.batch_bytes));

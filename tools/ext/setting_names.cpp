@@ -31,6 +31,7 @@ const char* flag_for(Setting setting) {
     case Setting::kVerbatim: return "--verbatim";
     case Setting::kCount: return "--count";
     case Setting::kLimit: return "--limit";
+    case Setting::kCompressionLevel: return "--compression-level";
     case Setting::kNone: break;
   }
   return "";

@@ -49,12 +49,13 @@ constexpr Codec kGzipCodec{
     .make_reader = [](u64 /*max_window*/) { return make_gzip_reader(); },
     .usual_level = 6,
     .highest_level = 12,
-    .max_frame_bytes = 0xFF00,  // Fits in a BGZF member even if it is incompressible.
+    .max_frame_bytes = kMaxBgzfDataBytes,
     .writer_bytes = [](int level, u64 /*frame_bytes*/) { return level < 10 ? kMiB : 10 * kMiB; },
     .make_writer = [](int level) -> std::unique_ptr<FrameWriter> {
       return std::make_unique<BgzfWriter>(level);
     },
     .end_marker = kBgzfEnd,
+    .chunking = &kBgzfChunking,
 };
 
 }  // namespace gpusort

@@ -16,6 +16,8 @@ inline constexpr std::string_view kBgzfEnd{
 inline constexpr std::string_view kBgzfHeader = kBgzfEnd.substr(0, 16);
 inline constexpr u64 kBgzfHeaderBytes = kBgzfHeader.size() + 2;
 inline constexpr u64 kMaxBgzfBytes = 64 * kKiB;
+/// This much data fits in a member even if it is incompressible.
+inline constexpr u64 kMaxBgzfDataBytes = 0xFF00;
 
 [[nodiscard]] std::unique_ptr<FrameReader> make_gzip_reader();
 

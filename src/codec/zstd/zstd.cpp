@@ -61,6 +61,7 @@ constexpr Codec kZstdCodec{
       return std::make_unique<ZstdWriter>(level);
     },
     .end_marker = kZstdEnd,
+    .chunking = &kZstdChunking,
 };
 
 }  // namespace gpusort

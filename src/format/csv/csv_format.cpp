@@ -104,7 +104,7 @@ class CsvPreamble final : public Preamble {
   /// `input`.
   static bool is_quote_unclosed_after(const CsvSample& sample, Input& input) {
     u64 seen = sample.rows().empty() ? 0 : sample.bytes_through(sample.rows().back());
-    return never_ends(sample.format(), {}, [&] {
+    return never_ends(sample.format(), [&] {
       input.skip(seen);
       const Bytes piece = input.peek(kProbeBytes);
       seen = piece.size();

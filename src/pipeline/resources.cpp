@@ -1,4 +1,4 @@
-#include "job/resources.hpp"
+#include "pipeline/resources.hpp"
 
 #include <algorithm>
 

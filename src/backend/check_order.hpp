@@ -1,0 +1,70 @@
+// Finding out how far a batch is in order already.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/executor.hpp"
+#include "keys/hash.hpp"
+
+namespace gpusort {
+
+/// Returns the number of the first record below `count` that is out of order, or `count`.
+template <class E>
+u32 find_disorder(E& executor, const KeyTable& keys, u32 count, bool allows_equal_keys) {
+  const Arena::Scope scope(executor.workspace());
+  u32* first = stash(executor, &count, 1);
+  const int most = allows_equal_keys ? 0 : -1;
+  executor.for_each(count, [=] GPUSORT_HD(u64 i) {
+    const auto record = static_cast<u32>(i);
+    if (keys.records.is_blank(record)) return;
+    const u32 before = keys.records.filled_before(record);
+    if (before != record && compare_keys(keys[before], keys[record]) > most)
+      atomic_min(first, record);
+  });
+  return fetch(executor, first);
+}
+
+/// See Batch::check_order. It describes the records before `end`, and writes the numbers of the
+/// first and the last to `ends`.
+template <class E>
+OrderedFront describe_front(E& executor, const KeyTable& keys, u32 end, bool hashes, u32* ends) {
+  constexpr u64 kSlice = 16;
+  constexpr u64 kHostSlice = 1024;
+  const Arena::Scope scope(executor.workspace());
+  const RecordTable records = keys.records;
+  const u64 none[3] = {};
+  u64* sums = stash(executor, none, 3);  // Of blank rows, hashes and counts.
+  const u64 slice_size = E::kIsHost ? kHostSlice : kSlice;
+  const auto sum_slice = [=] GPUSORT_HD(u64 slice) {
+    u64 own[3] = {};
+    const u64 stop = min_of<u64>(end, (slice + 1) * slice_size);
+    for (auto record = static_cast<u32>(slice * slice_size); record < stop; ++record) {
+      if (records.is_blank(record)) {
+        ++own[0];
+      } else if (hashes) {
+        own[1] += hash_record(records.content(record));
+        if (records.has_count(record)) own[2] += records.count_of(record);
+      }
+    }
+    for (u32 i = 0; i < 3; ++i) {
+      if (own[i] != 0) atomic_add(sums + i, own[i]);
+    }
+  };
+  if (hashes || records.format.drops_blank_rows())
+    executor.for_each(ceil_div(end, slice_size), sum_slice, kRecordGrain / slice_size);
+
+  auto* front = executor.workspace().template take<OrderedFront>(1);
+  executor.for_each(1, [=] GPUSORT_HD(u64) {
+    *front = {.end = end, .records = end - static_cast<u32>(sums[0])};
+    if (front->records == 0) return;
+    while (records.is_blank(front->first)) ++front->first;
+    ends[0] = front->first;
+    ends[1] = records.filled_before(end);
+    front->first_key_size = keys[ends[0]].size();
+    front->last_key_size = keys[ends[1]].size();
+    front->hash = sums[1];
+    front->counted_lines = sums[2];
+  });
+  return fetch(executor, front);
+}
+
+}  // namespace gpusort

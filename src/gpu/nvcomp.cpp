@@ -1,0 +1,50 @@
+#include "gpu/nvcomp.hpp"
+
+#include <dlfcn.h>
+
+#include <optional>
+#include <string>
+
+#include "base/mention.hpp"
+#include "gpu/chunk_compressor.hpp"
+#include "gpusort/error.hpp"
+
+namespace gpusort {
+namespace {
+
+std::optional<Nvcomp> load(const std::string& algorithm, int variant) {
+  static void* const library = ::dlopen("libnvcomp.so.5", RTLD_LAZY);
+  const auto bind = [&]<class Function>(Function*& function, const char* call) {
+    const std::string name = "nvcompBatched" + algorithm + "Compress" + call;
+    function = reinterpret_cast<Function*>(::dlsym(library, name.c_str()));
+    return function != nullptr;
+  };
+  Nvcomp calls{.options = {variant}};
+  const bool is_whole = library != nullptr && bind(calls.scratch_bytes, "GetTempSizeAsync") &&
+                        bind(calls.most_compressed_bytes, "GetMaxOutputChunkSize") &&
+                        bind(calls.compress, "Async");
+  return is_whole ? std::optional(calls) : std::nullopt;
+}
+
+}  // namespace
+
+const Nvcomp* Nvcomp::find(Chunking::Algorithm algorithm) {
+  constexpr int kMediumDeflate = 2;  // The fastest whose ratio is near that of gzip's usual level.
+  static const std::optional<Nvcomp> zstd = load("Zstd", 0);
+  static const std::optional<Nvcomp> deflate = load("Deflate", kMediumDeflate);
+  const std::optional<Nvcomp>& calls = algorithm == Chunking::Algorithm::kZstd ? zstd : deflate;
+  return calls ? &*calls : nullptr;
+}
+
+bool has_nvcomp() {
+  return Nvcomp::find(Chunking::Algorithm::kZstd) != nullptr &&
+         Nvcomp::find(Chunking::Algorithm::kDeflate) != nullptr;
+}
+
+void check_nvcomp(int status) {
+  if (status == 0) return;
+  throw Error(ErrorCode::kGpu, "nvCOMP failed with status " + std::to_string(status),
+              "give " + mention(Setting::kCompressionLevel) + " to compress on the host");
+}
+
+}  // namespace gpusort
