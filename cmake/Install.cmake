@@ -12,7 +12,7 @@ install(TARGETS gpusort_shared gpusort_static EXPORT gpusort RUNTIME_DEPENDENCY_
 install(DIRECTORY include/gpusort TYPE INCLUDE)
 
 # What a caller of the static library links too. A copy of the CUDA runtime spares it the toolkit.
-set(static_needs ${gpusort_needs_LIBRARIES} stdc++ m pthread)
+set(static_needs ${gpusort_needs_LIBRARIES} bz2 stdc++ m pthread)
 if(GPUSORT_HAS_CUDA)
   file(REAL_PATH ${CUDA_cudart_static_LIBRARY} cudart)
   install(FILES ${cudart} DESTINATION ${private_libdir} RENAME libgpusort_cudart.a)

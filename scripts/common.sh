@@ -7,10 +7,10 @@ ray_prefix=$build/ray
 
 # shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
-  liburing-dev libxxhash-dev libzstd-dev zlib1g-dev libdeflate-dev)
+  liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev libbz2-dev liblz4-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3 python3-numpy zstd gzip time locales groff-base zsh strace acl bindfs btrfs-progs
-  e2fsprogs xfsprogs)
+test_packages=(libgtest-dev python3 python3-numpy zstd gzip xz-utils bzip2 lz4 time locales groff-base zsh
+  strace acl bindfs btrfs-progs e2fsprogs xfsprogs)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

@@ -1,4 +1,6 @@
-pkg_check_modules(gpusort_needs REQUIRED IMPORTED_TARGET liburing libxxhash libzstd zlib libdeflate)
+pkg_check_modules(gpusort_needs REQUIRED IMPORTED_TARGET
+  liburing libxxhash libzstd libdeflate libisal liblzma liblz4)
+find_package(BZip2 REQUIRED)  # It has no pkg-config file on Debian.
 pkg_check_modules(gpusort_hwy REQUIRED libhwy)  # Its headers are enough.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -19,8 +21,7 @@ set_target_properties(gpusort_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gpusort_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(gpusort_objects SYSTEM PRIVATE ${gpusort_hwy_INCLUDE_DIRS})
-target_link_libraries(gpusort_objects PUBLIC Threads::Threads PkgConfig::gpusort_needs)
-target_compile_definitions(gpusort_objects PRIVATE ZLIB_CONST)
+target_link_libraries(gpusort_objects PUBLIC Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2)
 gpusort_warnings(gpusort_objects)
 gpusort_join_sources(gpusort_objects)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

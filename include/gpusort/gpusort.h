@@ -50,7 +50,10 @@ typedef enum gpusort_compression {
   GPUSORT_COMPRESSION_AUTO,
   GPUSORT_COMPRESSION_NONE,
   GPUSORT_COMPRESSION_ZSTD,
-  GPUSORT_COMPRESSION_GZIP
+  GPUSORT_COMPRESSION_GZIP,
+  GPUSORT_COMPRESSION_XZ,
+  GPUSORT_COMPRESSION_BZIP2,
+  GPUSORT_COMPRESSION_LZ4
 } gpusort_compression;
 
 /* Each is a modifier of gpusort::Layout. Its value is a number, a byte, or 1 for "on". */
@@ -101,7 +104,7 @@ typedef enum gpusort_option {
   GPUSORT_THREADS,
   GPUSORT_BACKEND,           /* A gpusort_backend. */
   GPUSORT_IO_ENGINE,         /* A gpusort_io. */
-  GPUSORT_SPILL_COMPRESSION, /* A gpusort_compression other than gzip. */
+  GPUSORT_SPILL_COMPRESSION, /* A gpusort_compression: auto, none or zstd. */
   GPUSORT_RUN_MEMORY,
   GPUSORT_RUN_SIZE,
   GPUSORT_INPUT_SIZE,

@@ -11,7 +11,7 @@
 
 namespace gpusort {
 
-enum class Compression { kAuto, kNone, kZstd, kGzip };
+enum class Compression { kAuto, kNone, kZstd, kGzip, kXz, kBzip2, kLz4 };
 
 /// What the records are, and which of them come out in what order. Equal keys keep their input
 /// order, so a layout and an input determine the output's every byte.
@@ -97,12 +97,13 @@ class Layout {
   [[nodiscard]] Layout input_compression(Compression format) const {
     return with(&Layout::input_compression_, format);
   }
-  /// The compression of the output file. By default a name that ends in ".zst" or ".gz" selects it.
-  /// gzip is written as BGZF.
+  /// The compression of the output file. By default a name that ends in ".zst", ".gz", ".bgz",
+  /// ".xz", ".bz2" or ".lz4" selects it. gzip is written as BGZF.
   [[nodiscard]] Layout output_compression(Compression format) const {
     return with(&Layout::output_compression_, format);
   }
-  /// 1 to 19 for zstd (default 3), and 1 to 12 for gzip (default 6).
+  /// From 1 to 19 for zstd (default 3), to 12 for gzip (6) and LZ4 (1), and to 9 for xz (6) and
+  /// bzip2 (9).
   [[nodiscard]] Layout compression_level(int level) const {
     return with(&Layout::compression_level_, level);
   }

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "c_api/c_boundary.hpp"
+#include "codec/codec.hpp"
 
 using namespace gpusort;
 
@@ -13,6 +14,7 @@ namespace {
 // A fixed array, since the failure may be that memory has run out.
 thread_local std::array<char, 4096> last_error;
 
+static_assert(GPUSORT_COMPRESSION_LZ4 == static_cast<int>(Compression::kLz4));
 static_assert(GPUSORT_WRITING == static_cast<int>(Progress::Phase::kWriting));
 static_assert(GPUSORT_INVALID_ARGUMENT == static_cast<int>(ErrorCode::kInvalidArgument) &&
               GPUSORT_INTERNAL == static_cast<int>(ErrorCode::kInternal) &&
@@ -43,11 +45,13 @@ Choice pick(std::uint64_t number, std::initializer_list<Choice> choices) {
   return choices.begin()[number];
 }
 
+/// gpusort_compression and Compression have the same values.
+Compression compression_numbered(std::uint64_t number) {
+  if (number > GPUSORT_COMPRESSION_NONE + all_codecs().size()) refuse_number("choice");
+  return static_cast<Compression>(number);
+}
+
 Layout changed(const Layout& layout, gpusort_layout_setting setting, std::uint64_t value) {
-  const auto compression = [&] {
-    return pick(value,
-                {Compression::kAuto, Compression::kNone, Compression::kZstd, Compression::kGzip});
-  };
   switch (setting) {
     case GPUSORT_REVERSE: return layout.reverse(value != 0);
     case GPUSORT_UNIQUE: return layout.unique(value != 0);
@@ -59,8 +63,8 @@ Layout changed(const Layout& layout, gpusort_layout_setting setting, std::uint64
     case GPUSORT_RANDOM_SEED: return layout.random_seed(value);
     case GPUSORT_HEADER_BYTES: return layout.header_bytes(value);
     case GPUSORT_HEADER_LINES: return layout.header_lines(value);
-    case GPUSORT_INPUT_COMPRESSION: return layout.input_compression(compression());
-    case GPUSORT_OUTPUT_COMPRESSION: return layout.output_compression(compression());
+    case GPUSORT_INPUT_COMPRESSION: return layout.input_compression(compression_numbered(value));
+    case GPUSORT_OUTPUT_COMPRESSION: return layout.output_compression(compression_numbered(value));
     case GPUSORT_COMPRESSION_LEVEL:
       return layout.compression_level(static_cast<int>(std::min<std::uint64_t>(value, 100)));
     case GPUSORT_VERBATIM: return layout.verbatim(value != 0);

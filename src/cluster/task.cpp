@@ -110,8 +110,10 @@ std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool 
     folder_.refuse(printable(request_.output) +
                    " may be half replaced by the result, so this part cannot be made again");
   }
+  const Layout layout =
+      has_begun() ? layout_as_begun(sort().identity, wanted_, request_) : request_.layout;
   auto source =
-      std::make_unique<Source>(request_.inputs, request_.output, request_.layout,
+      std::make_unique<Source>(request_.inputs, request_.output, layout,
                                gives_notes ? request_.options : quiet_, budget, Opening::kInShares);
   if (parts > 0) {
     require_folder();

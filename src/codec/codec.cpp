@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/bzip2/bzip2.hpp"
 #include "codec/gzip/gzip.hpp"
+#include "codec/lz4/lz4.hpp"
+#include "codec/xz/xz.hpp"
 #include "codec/zstd/zstd.hpp"
 
 namespace gpusort {
 namespace {
 
-constexpr std::array kCodecs = {&kZstdCodec, &kGzipCodec};
+/// LZ4 comes before zstd, which claims every stream that starts with a skippable frame.
+constexpr std::array kCodecs = {&kGzipCodec, &kBzip2Codec, &kXzCodec, &kLz4Codec, &kZstdCodec};
 
 template <class Predicate>
 const Codec* find_codec(const Predicate& fits) {
@@ -26,20 +30,20 @@ const Codec* codec_of(Compression id) {
 }
 
 const Codec* codec_with_magic(Bytes head) {
-  if (head.size() < kMagicBytes) return nullptr;
+  if (head.size() < kMinMagicBytes) return nullptr;
   return find_codec([&](const Codec* codec) { return codec->has_magic(head); });
 }
 
 const Codec* codec_with_suffix(std::string_view path) {
-  return find_codec([&](const Codec* codec) { return path.ends_with(codec->suffix); });
+  return find_codec([&](const Codec* codec) {
+    return path.ends_with(codec->suffix) ||
+           (!codec->other_suffix.empty() && path.ends_with(codec->other_suffix));
+  });
 }
 
 const char* foreign_compressor(Bytes head) {
   const std::string_view text = as_text(head);
-  if (text.starts_with("BZh") && text.find("1AY&SY") == 4) return "bzip2";
-  return text.starts_with("\xFD\x37zXZ")        ? "xz"
-         : text.starts_with("\x04\x22\x4D\x18") ? "lz4"
-                                                : nullptr;
+  return text.starts_with("LZIP\1") ? "lzip" : text.starts_with("\x89LZO") ? "lzop" : nullptr;
 }
 
 }  // namespace gpusort

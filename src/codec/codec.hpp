@@ -12,14 +12,18 @@
 namespace gpusort {
 
 /// The number of leading bytes that show whether a stream is compressed.
-inline constexpr u64 kMagicBytes = 4;
+inline constexpr u64 kMagicBytes = 16;
+/// A stream that is shorter than this never counts as compressed.
+inline constexpr u64 kMinMagicBytes = 4;
 
 struct Codec {
   Compression id;
   const char* name;
-  std::string_view suffix;  ///< The file name suffix, such as ".gz".
+  std::string_view suffix;        ///< The file name suffix, such as ".gz".
+  std::string_view other_suffix;  ///< A second suffix, or empty.
 
-  /// Whether a stream that starts with `head`, of `kMagicBytes` or more, is of this format.
+  /// Whether a stream that starts with `head` is of this format. `head` has `kMinMagicBytes` or
+  /// more, and fewer than `kMagicBytes` only if the stream ends there.
   bool (*has_magic)(Bytes head);
   /// The memory that a reader needs for the window of the first frame in `head`.
   u64 (*first_window)(Bytes head);
@@ -39,6 +43,7 @@ struct Codec {
 
 // Each of these returns null if there is no such codec.
 [[nodiscard]] const Codec* codec_of(Compression id);
+/// zstd and LZ4 share their skippable frames. If `head` holds nothing else, it counts as zstd.
 [[nodiscard]] const Codec* codec_with_magic(Bytes head);
 [[nodiscard]] const Codec* codec_with_suffix(std::string_view path);
 

@@ -1,4 +1,5 @@
-// Reading one compressed format. A frame is a zstd frame or a gzip member.
+// Reading one compressed format. A frame is a part of a file that decodes by itself: a frame of
+// zstd or LZ4, a member of gzip, or a stream of xz or bzip2.
 #pragma once
 
 #include <optional>
@@ -18,6 +19,10 @@ class BadFrame : public std::runtime_error {
   }
   static BadFrame damaged(const std::string& why) {
     return {"is damaged (" + why + ")", "get a sound copy of the file"};
+  }
+  /// For bytes that do not start a frame, at the start of the data or after a frame.
+  static BadFrame without_magic(bool follows_frame) {
+    return damaged(follows_frame ? "other bytes follow it" : "it has no magic number");
   }
   /// For a missing end marker. All frames are whole, so `tool`, which needs no marker, decodes
   /// them.
@@ -43,7 +48,8 @@ struct WindowTooLarge {
 
 struct FrameSize {
   u64 stored = 0;
-  u64 decoded = 0;  ///< An upper bound.
+  /// An upper bound. A reader adds the memory that decoding takes, so that it is counted.
+  u64 decoded = 0;
 };
 
 class FrameReader {

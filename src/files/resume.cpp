@@ -115,10 +115,10 @@ class ResumableSort {
 
   Stats attempt() {
     folder_.manifest().inputs_in_place = inputs_in_place(request_);
-    const FileRequest seeded{
-        request_.inputs, request_.output,
-        LayoutCompiler::seeded(request_.layout, folder_.manifest().identity.token),
-        request_.options};
+    const SortIdentity& identity = folder_.manifest().identity;
+    const Layout layout = layout_as_begun(identity, wanted_, request_);
+    const FileRequest seeded{request_.inputs, request_.output,
+                             LayoutCompiler::seeded(layout, identity.token), request_.options};
     try {
       // Clear the folder only after the sort is destroyed. That takes time, and a crash meanwhile
       // must still find the Conclusion in the manifest.

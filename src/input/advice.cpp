@@ -55,7 +55,7 @@ bool locale_collates_otherwise() {
 
 bool is_named_csv(std::string name) {
   for (char& byte : name) byte = static_cast<char>(is_letter(byte) ? byte | 0x20 : byte);
-  if (const Codec* codec = codec_with_suffix(name)) name.resize(name.size() - codec->suffix.size());
+  if (codec_with_suffix(name) != nullptr) name.resize(name.rfind('.'));
   return name.ends_with(".csv");
 }
 

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/machine.hpp"
 #include "codec/decoder.hpp"
+#include "codec/framing.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "plan/tuning.hpp"
@@ -83,7 +84,8 @@ void Inputs::open_streams() {
 u64 Inputs::identify(std::size_t index) {
   Input& input = inputs_[index];
   Compression& pending = pending_[index];
-  const Bytes head = input.peek(kMagicBytes);
+  const Bytes head =
+      input.peek(has_skippable_magic(input.peek(kMagicBytes)) ? kPageBytes : kMagicBytes);
   const Codec* codec =
       pending == Compression::kAuto || head.empty() ? codec_with_magic(head) : codec_of(pending);
   pending = codec != nullptr ? codec->id : Compression::kNone;

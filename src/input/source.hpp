@@ -89,7 +89,7 @@ class Source {
   /// Throws for a file of a format that we do not sort, unless the layout says what it is.
   void refuse_foreign_format(Input& input) const;
   /// Whether to refuse an input that starts with the magic bytes of an unsupported compressor, such
-  /// as xz.
+  /// as lzip.
   [[nodiscard]] bool may_be_foreign() const;
   void guess_from_records(const std::string& output);
   /// If `input` is UTF-16, decodes it to UTF-8 without the byte order mark, and returns its byte

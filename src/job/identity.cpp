@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/mention.hpp"
+#include "base/notes.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "layout/layout_compiler.hpp"
@@ -11,6 +12,21 @@
 
 namespace gpusort {
 namespace {
+
+/// Release 0.1 did not compress outputs with these suffixes. A sort that does has kSuffixMark at
+/// the end of its ordering, so that neither kind of sort adds to the output of the other.
+constexpr std::string_view kLaterSuffixes[] = {".bgz", ".xz", ".bz2", ".lz4"};
+constexpr const char* kSuffixMark = " by-suffix";
+
+bool needs_suffix_mark(const FileRequest& request) {
+  const auto is_suffix = [&](std::string_view suffix) { return request.output.ends_with(suffix); };
+  return LayoutCompiler::compresses_by_name(request.layout) &&
+         std::ranges::any_of(kLaterSuffixes, is_suffix);
+}
+
+bool began_uncompressed(const SortIdentity& found, const SortIdentity& wanted) {
+  return found.ordering + kSuffixMark == wanted.ordering;
+}
 
 bool is_in_place(const FileRequest& request, u64 input) {
   std::error_code failure;
@@ -22,7 +38,7 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
                                       const FileRequest& request,
                                       const std::vector<u64>& overwritten) {
   const std::string remedy = "; run the first command again, or ";
-  if (found.ordering != wanted.ordering)
+  if (found.ordering != wanted.ordering && !began_uncompressed(found, wanted))
     return "its sort has another format, ordering, compression or " + mention(Setting::kVerify) +
            remedy;
   if (found.output != wanted.output)
@@ -42,7 +58,8 @@ std::optional<std::string> difference(const SortIdentity& found, const SortIdent
 
 SortIdentity identify(const FileRequest& request, Setting folder) {
   SortIdentity identity{.ordering = LayoutCompiler::spell(request.layout) +
-                                    (request.options.verify() ? "verify" : ""),
+                                    (request.options.verify() ? "verify" : "") +
+                                    (needs_suffix_mark(request) ? kSuffixMark : ""),
                         .output = std::filesystem::path(request.output).lexically_normal()};
   for (const std::string& path : request.inputs) {
     const std::optional<struct stat> status = status_of(path);
@@ -54,6 +71,14 @@ SortIdentity identify(const FileRequest& request, Setting folder) {
     identity.inputs.push_back(stamp_of(path));
   }
   return identity;
+}
+
+Layout layout_as_begun(const SortIdentity& found, const SortIdentity& wanted,
+                       const FileRequest& request) {
+  if (!began_uncompressed(found, wanted)) return request.layout;
+  give_note(request.options, printable(request.output) +
+                                 " will not be compressed, because release 0.1 began this sort");
+  return request.layout.output_compression(Compression::kNone);
 }
 
 std::vector<u64> inputs_in_place(const FileRequest& request) {

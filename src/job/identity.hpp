@@ -14,6 +14,11 @@ namespace gpusort {
 /// message that names the setting `folder`.
 [[nodiscard]] SortIdentity identify(const FileRequest& request, Setting folder);
 
+/// The layout with which `request`, whose identity is `wanted`, goes on with the sort that was
+/// `found`. If release 0.1 began to write that output uncompressed, it stays so, with a note.
+[[nodiscard]] Layout layout_as_begun(const SortIdentity& found, const SortIdentity& wanted,
+                                     const FileRequest& request);
+
 /// The numbers of the inputs that are the output too.
 [[nodiscard]] std::vector<u64> inputs_in_place(const FileRequest& request);
 

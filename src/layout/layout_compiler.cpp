@@ -96,10 +96,13 @@ Compression LayoutCompiler::input_compression() const {
              : layout_.input_compression_;
 }
 
+bool LayoutCompiler::compresses_by_name(const Layout& layout) {
+  return layout.output_compression_ == Compression::kAuto && !layout.verbatim_;
+}
+
 std::optional<Compressing> LayoutCompiler::output_compression(std::string_view path) const {
-  const bool goes_by_name = layout_.output_compression_ == Compression::kAuto && !is_verbatim();
   const Codec* codec =
-      goes_by_name ? codec_with_suffix(path) : codec_of(layout_.output_compression_);
+      compresses_by_name(layout_) ? codec_with_suffix(path) : codec_of(layout_.output_compression_);
   if (codec == nullptr) return std::nullopt;
   return Compressing(*codec, layout_.compression_level_);
 }

@@ -40,6 +40,8 @@ class LayoutCompiler {
 
   /// `kAuto` means that each input's content decides.
   [[nodiscard]] Compression input_compression() const;
+  /// Whether the output's name decides how it is compressed.
+  [[nodiscard]] static bool compresses_by_name(const Layout& layout);
   /// How the output `path` is compressed, if it is. Throws for a level that its codec lacks.
   [[nodiscard]] std::optional<Compressing> output_compression(std::string_view path) const;
 

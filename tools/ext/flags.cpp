@@ -31,11 +31,12 @@ void add_key_letter(Command& command, Value /*none*/) {
   command.key_letters += kLetter;
 }
 
+/// In the order of the enumerators of Compression.
+constexpr std::string_view kCompressions = "auto|none|zstd|gzip|xz|bzip2|lz4";
+
 Compression compression_named(Value name) {
-  return name == "zstd"   ? Compression::kZstd
-         : name == "gzip" ? Compression::kGzip
-         : name == "none" ? Compression::kNone
-                          : Compression::kAuto;
+  const std::vector<std::string_view> names = Flag{.value = kCompressions}.choices();
+  return static_cast<Compression>(std::ranges::find(names, name) - names.begin());
 }
 
 constexpr Flag kOrder[] = {
@@ -118,13 +119,15 @@ constexpr Flag kFormats[] = {
                   : v == "npy"   ? Command::Format::kNpy
                                  : Command::Format::kAuto;
      }},
-    {"input-compression", 0, "auto|zstd|gzip|none", "By default each input's content tells.",
+    {"input-compression", 0, kCompressions, "By default each input's content tells.",
      [](Command& c, Value v) { c.input_compression = compression_named(v); }},
-    {"output-compression", 0, "auto|zstd|gzip|none",
-     "By default a name that ends in .zst or .gz tells. gzip is written as BGZF.",
+    {"output-compression", 0, kCompressions,
+     "By default a name that ends in .zst, .gz, .bgz, .xz, .bz2 or .lz4 tells. gzip is written as "
+     "BGZF.",
      [](Command& c, Value v) { c.output_compression = compression_named(v); }},
     {"compression-level", 0, "N",
-     "Of the output: 1 to 19 for zstd, or to 12 for gzip. Default: 3, or 6.",
+     "Of the output: 1 to 19 for zstd (default 3), to 12 for gzip (6) and lz4 (1), or to 9 for xz "
+     "(6) and bzip2 (9).",
      [](Command& c, Value v) {
        c.compression_level = static_cast<int>(std::min<std::uint64_t>(parse_count(v, 1), 100));
      }},

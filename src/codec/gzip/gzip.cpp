@@ -44,7 +44,8 @@ constexpr Codec kGzipCodec{
     .id = Compression::kGzip,
     .name = "gzip",
     .suffix = ".gz",
-    .has_magic = [](Bytes head) { return as_text(head).starts_with("\x1F\x8B\x08"); },
+    .other_suffix = ".bgz",
+    .has_magic = [](Bytes head) { return as_text(head).starts_with(kGzipMagic); },
     .first_window = [](Bytes /*head*/) -> u64 { return 0; },  // Every decoder has room for 32 KiB.
     .make_reader = [](u64 /*max_window*/) { return make_gzip_reader(); },
     .usual_level = 6,

@@ -9,6 +9,8 @@ namespace gpusort {
 
 extern const Codec kGzipCodec;
 
+inline constexpr std::string_view kGzipMagic = "\x1F\x8B\x08";
+
 /// The empty member that ends a BGZF file.
 inline constexpr std::string_view kBgzfEnd{
     "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0", 28};

@@ -1,10 +1,10 @@
 #include <libdeflate.h>
-#include <zlib.h>
 
-#include <algorithm>
-#include <functional>
+#include <new>
 
+#include "codec/framing.hpp"
 #include "codec/gzip/gzip.hpp"
+#include "codec/gzip/member_inflater.hpp"
 
 namespace gpusort {
 namespace {
@@ -21,17 +21,9 @@ std::optional<u64> bgzf_size(Bytes head) {
   return little_endian(head.subspan(kBgzfHeader.size(), 2)) + 1;
 }
 
-/// BGZF members state their size and go to libdeflate. It cannot stream, so others go to zlib.
+/// BGZF members state their size and go to libdeflate. It cannot stream, so others go to ISA-L.
 class GzipReader final : public FrameReader {
  public:
-  GzipReader() {
-    constexpr int kGzipOnly = 16;
-    if (inflateInit2(&zlib_, kGzipOnly + MAX_WBITS) != Z_OK) throw std::bad_alloc();
-  }
-  GzipReader(const GzipReader&) = delete;
-  GzipReader& operator=(const GzipReader&) = delete;
-  ~GzipReader() override { inflateEnd(&zlib_); }
-
   std::optional<FrameSize> measure(Lookahead& in, u64 /*max_bytes*/) override {
     const std::optional<u64> size = bgzf_size(in.peek(kBgzfHeaderBytes));
     if (!size) return std::nullopt;
@@ -66,21 +58,18 @@ class GzipReader final : public FrameReader {
   }
 
   Step stream(Lookahead& in, MutableBytes target) override {
-    const Bytes stored = in.peek_some();
-    if (zlib_.total_in == 0 && has_member_ && stored.front() == 0) return skip_padding(in);
-    zlib_.next_in = stored.data();
-    zlib_.avail_in = static_cast<uInt>(stored.size());
-    zlib_.next_out = target.data();
-    zlib_.avail_out = static_cast<uInt>(std::min<u64>(target.size(), kGiB));
-    const int result = inflate(&zlib_, Z_NO_FLUSH);
-    in.skip(stored.size() - zlib_.avail_in);
-    const Step step{static_cast<u64>(zlib_.next_out - target.data()), result == Z_STREAM_END};
-    if (result == Z_MEM_ERROR) throw std::bad_alloc();
-    if (result == Z_BUF_ERROR) throw BadFrame::cut_short();
-    if (result != Z_OK && !step.ends_frame)
-      throw BadFrame::damaged(zlib_.msg != nullptr ? zlib_.msg : "no reason given");
-    if (step.ends_frame) inflateReset(&zlib_);
-    has_member_ = true;
+    if (!inflater_) {
+      if (has_member_ && in.peek(1).front() == 0) {
+        skip_final_zeros(in);
+        return {.ends_frame = true};
+      }
+      if (!starts_like(in.peek(kGzipMagic.size()), kGzipMagic))
+        throw BadFrame::without_magic(has_member_);
+      inflater_ = std::make_unique<MemberInflater>(in);
+      has_member_ = true;
+    }
+    const Step step = inflater_->inflate(in, target);
+    if (step.ends_frame) inflater_.reset();
     return step;
   }
 
@@ -89,16 +78,7 @@ class GzipReader final : public FrameReader {
   }
 
  private:
-  /// Tapes and some archivers fill a file's last block with zeros.
-  static Step skip_padding(Lookahead& in) {
-    for (Bytes rest; !(rest = in.peek_some()).empty(); in.skip(rest.size())) {
-      if (std::ranges::any_of(rest, std::identity{}))
-        throw BadFrame::damaged("other bytes follow it");
-    }
-    return {.ends_frame = true};
-  }
-
-  z_stream zlib_{};
+  std::unique_ptr<MemberInflater> inflater_;  // While a member is streamed.
   bool has_member_ = false;
   bool needs_end_marker_ = false;
 };

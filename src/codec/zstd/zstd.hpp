@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "codec/codec.hpp"
+#include "codec/framing.hpp"
 
 namespace gpusort {
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 /// skippable frame kZstdEnd. Each data frame starts with an empty block, kZstdPromise, which tells
 /// our reader to expect that marker.
 inline constexpr std::string_view kZstdPromise{"\0\0\0", 3};
-inline constexpr std::string_view kZstdEnd{"\x5B\x2A\x4D\x18\x08\0\0\0gpusort.", 16};
+inline constexpr std::string_view kZstdEnd = kSkippableEnd;
 
 [[nodiscard]] std::unique_ptr<FrameReader> make_zstd_reader(u64 max_window);
 

@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/framing.hpp"
 #include "codec/zstd/zstd.hpp"
 
 namespace gpusort {
 
 bool has_zstd_magic(Bytes head) {
-  const std::string_view text = as_text(head);
-  const bool is_skippable = head[0] >> 4 == 5 && text.substr(1).starts_with("\x2A\x4D\x18");
-  return is_skippable || text.starts_with(kZstdMagic);
+  return has_skippable_magic(head) || as_text(head).starts_with(kZstdMagic);
 }
 
 std::optional<ZstdHeader> read_zstd_header(Bytes head) {
-  if (head.size() < 8 || !has_zstd_magic(head)) return std::nullopt;
-  if (!as_text(head).starts_with(kZstdMagic)) {
-    return ZstdHeader{.size = 8 + little_endian(head.subspan(4, 4)), .is_skippable = true};
-  }
+  if (const u64 size = skippable_size(head)) return ZstdHeader{.size = size, .is_skippable = true};
+  if (head.size() < 8 || !as_text(head).starts_with(kZstdMagic)) return std::nullopt;
   const u8 flags = head[4];
   const bool has_window = (flags & 0x20) == 0;
   const u64 dictionary_bytes = std::array{0, 1, 2, 4}[flags & 3];
@@ -35,10 +32,7 @@ std::optional<ZstdHeader> read_zstd_header(Bytes head) {
 }
 
 u64 first_zstd_window(Bytes head) {
-  std::optional<ZstdHeader> header;
-  while ((header = read_zstd_header(head)) && header->is_skippable) {
-    head = head.subspan(std::min<u64>(header->size, head.size()));
-  }
+  const std::optional<ZstdHeader> header = read_zstd_header(after_skippable_frames(head));
   return header && header->window <= kMaxZstdWindow ? header->window : 0;
 }
 

@@ -19,7 +19,7 @@ struct ZstdHeader {
   std::optional<u64> content;
 };
 
-/// Whether `head`, which is not empty, starts like a frame or a skippable frame.
+/// Whether `head` starts like a frame or a skippable frame.
 [[nodiscard]] bool has_zstd_magic(Bytes head);
 
 /// Returns nothing unless `head` starts with a whole header.
