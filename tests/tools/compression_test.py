@@ -1,8 +1,10 @@
-"""zstd and gzip at both ends, against the programs of those names."""
+"""Each codec at both ends, against the program of its name."""
 
+import bz2
 import gzip
 import io
 import itertools
+import lzma
 import random
 import re
 import struct
@@ -14,9 +16,20 @@ import numpy as np
 from program import SANITIZED, SORTER
 from trials import SCALE, TrialTest, seeds
 
-CODECS = ("zstd", "gzip")
-SUFFIXES = {"zstd": ".zst", "gzip": ".gz"}
+SUFFIXES = {"zstd": ".zst", "gzip": ".gz", "xz": ".xz", "bzip2": ".bz2", "lz4": ".lz4"}
+CODECS = tuple(SUFFIXES)
+HIGHEST_LEVELS = {"zstd": 19, "gzip": 12, "xz": 9, "bzip2": 9, "lz4": 12}
+# Flags of each program that change the structure of what it writes.
+VARIANTS = {
+    "zstd": ([], ["--no-check"]),
+    "gzip": ([],),
+    "xz": ([], ["-T2"], ["-T2", "--block-size=500"], ["-Cnone"], ["-Csha256"], ["--x86", "--lzma2"]),
+    "bzip2": ([],),
+    "lz4": ([], ["-B4", "-BD"], ["-B100", "-BX"], ["--no-frame-crc"]),
+}
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+XZ_MAGIC = b"\xfd7zXZ\0"
+LZ4_MAGIC = b"\x04\x22\x4d\x18"
 GZIP_MAGIC = b"\x1f\x8b\x08"
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 REMEDY = "--input-compression none"
@@ -107,22 +120,25 @@ FORMATS = {
 def pack_somehow(trial, data):
     """Returns the data as it is, or in frames or members that are cut anywhere."""
     random = trial.random
-    kind = random.choice(["plain", "zstd", "zstd", "gzip", "gzip", "bgzf"])
+    kind = random.choice(["plain", "bgzf", *CODECS])
     if kind == "plain":
         return data
     if kind == "bgzf":
         return bgzf(data, random.choice([7, 1000, 0xFF00]))
     cuts = sorted(random.randint(0, len(data)) for _ in range(random.choice([0, 1, 4])))
-    packed = b""
+    packed, can_skip = b"", kind in ("zstd", "lz4")
     for begin, end in itertools.pairwise([0, *cuts, len(data)]):
-        flags = [random.choice(["-1", "-6"])]
-        if kind == "zstd":
-            flags += random.choice([[], ["--no-check"], [f"--stream-size={end - begin}"]])
-            if trial.chance(0.3):
-                payload = random.randbytes(random.choice([0, 8, 70_000]))
-                packed += skippable_frame(payload, random.randrange(16))
+        flags = [random.choice(["-1", "-6"]), *random.choice(VARIANTS[kind])]
+        if kind == "zstd" and trial.chance(0.3):
+            flags.append(f"--stream-size={end - begin}")
+        if can_skip and trial.chance(0.3):
+            # LZ4 is not detected behind a long skippable frame.
+            sizes = [0, 8, 70_000 if packed or kind == "zstd" else 4000]
+            packed += skippable_frame(random.randbytes(random.choice(sizes)), random.randrange(16))
         packed += compress(kind, data[begin:end], *flags)
-    return packed + (skippable_frame(b"index") if kind == "zstd" and trial.chance(0.3) else b"")
+        if kind == "xz":
+            packed += bytes(random.choice([0, 4, 512]))
+    return packed + (skippable_frame(b"index") if can_skip and trial.chance(0.3) else b"")
 
 
 class RoundTrips(TrialTest):
@@ -141,7 +157,7 @@ class RoundTrips(TrialTest):
             output = trial.sort_somehow(packed, *flags, f"--output-compression={codec}")
             trial.same(decompress(codec, output), encode(sorted(itertools.chain(*inputs))))
 
-        self.for_each(seeds(80), check)
+        self.for_each(seeds(160), check)
 
     def test_checking(self):
         def check(trial, _):
@@ -164,6 +180,13 @@ class RoundTrips(TrialTest):
             "members": b"".join(gzip.compress(piece, 1) for piece in pieces),
             "BGZF, then gzip": bgzf(pieces[0]) + gzip.compress(b"".join(pieces[1:]), 1),
             "BGZF twice": bgzf(pieces[0]) + bgzf(b"".join(pieces[1:])),
+            "xz blocks": compress("xz", data, "-0", "-T2"),
+            "xz streams": b"".join(compress("xz", piece, "-0", "-T2") for piece in pieces),
+            "bzip2 blocks": compress("bzip2", data),
+            "bzip2 streams": b"".join(bz2.compress(piece, 1) for piece in pieces),
+            "large LZ4 blocks": compress("lz4", data),
+            "linked LZ4 blocks": compress("lz4", data, "-B4", "-BD"),
+            "LZ4 frames": b"".join(compress("lz4", piece, "-B4") for piece in pieces),
         }
 
         def check(trial, name):
@@ -177,7 +200,7 @@ class RoundTrips(TrialTest):
         self.for_each(inputs, check)
 
     def test_the_name_of_the_output_and_the_flag_that_overrides_it(self):
-        for codec, suffix in SUFFIXES.items():
+        for codec, suffix in (*SUFFIXES.items(), ("gzip", ".bgz")):
             name = "out" + suffix
             self.sort("-o", name, data=b"b\na\n")
             self.assertEqual(decompress(codec, self.read(name)), b"a\nb\n")
@@ -195,17 +218,39 @@ class RoundTrips(TrialTest):
         self.assertEqual(self.sort(data=skippable_frame(b"nothing")), b"")
 
     def test_levels(self):
-        for codec, highest in (("zstd", 19), ("gzip", 12)):
+        for codec, highest in HIGHEST_LEVELS.items():
             flags = (f"--output-compression={codec}", "--compression-level")
             output = self.sort(*flags, str(highest), "-S16M", data=b"b\na\n")
             self.assertEqual(decompress(codec, output), b"a\nb\n")
             self.refused(*flags, str(highest + 1), naming=f"1 to {highest}")
 
+    def test_a_higher_level_makes_a_smaller_file(self):
+        words = random_lines(4000)
+        data = b"".join(random.Random(i).choice(words)[:-1] + b" %d\n" % i for i in range(12_000))
+        for codec, highest in HIGHEST_LEVELS.items():
+            flags = ("-k2n", f"--output-compression={codec}", "--compression-level")
+            low, high = (len(self.sort(*flags, str(level), data=data)) for level in (1, highest))
+            self.assertLess(high, low, codec)
+
+    def test_python_reads_our_output(self):
+        data = b"".join(sorted(random_lines(10_000)))
+        for codec, module in (("gzip", gzip), ("xz", lzma), ("bzip2", bz2)):
+            for content in (data, b""):
+                self.sort("-S16M", f"--output-compression={codec}", "-oout", data=content)
+                with module.open(self.folder / "out") as file:
+                    self.assertTrue(file.read() == module.decompress(self.read("out")) == content)
+
+    def test_zeros_at_the_end(self):
+        for codec in ("gzip", "xz", "bzip2"):
+            self.assertEqual(self.sort(data=compress(codec, b"b\na\n") + bytes(300_000)), b"a\nb\n")
+
     def test_optional_parts_of_gzip(self):
         data = b"b\na\n"
         header = GZIP_MAGIC + b"\x1e\0\0\0\0\0\3" + b"\6\0XY\2\0ab" + b"name\0comment\0"
         header += struct.pack("<H", zlib.crc32(header) & 0xFFFF)
-        for content in (header + gzip.compress(data)[10:], gzip.compress(data) + bytes(512)):
+        long_name = GZIP_MAGIC + b"\x08\0\0\0\0\0\3" + b"n" * 300_000 + b"\0"
+        for start in (header, long_name):
+            content = start + gzip.compress(data)[10:]
             self.assertEqual(decompress("gzip", content), data)
             self.assertEqual(self.sort(data=content), b"a\nb\n")
 
@@ -231,11 +276,25 @@ class RoundTrips(TrialTest):
         advice = re.search(rb"-S (\w+)", self.run_sorter("-S16M", data=content).stderr)
         self.assertEqual(self.sort("-S", advice[1], data=content), b"".join(sorted(lines)))
 
+    def test_a_large_xz_dictionary_counts_against_the_budget(self):
+        large = compress("xz", b"b\n", "--lzma2=preset=0,dict=64MiB")
+        for content in (large, compress("xz", b"", "-0") + large, compress("xz", b"b\n") + large):
+            self.refused("-S16M", data=content, naming="window")
+            advice = re.search(rb"-S (\w+)", self.run_sorter("-S16M", data=content).stderr)
+            self.assertEqual(self.sort("-uS", advice[1], data=content), b"b\n")
+
+    def test_the_smallest_budget_reads_what_each_program_and_we_write(self):
+        data = as_csv(range(100_000)).encode()
+        for codec in CODECS:
+            ours = self.sort("--by=n", f"--output-compression={codec}", data=data)
+            for content in (ours, compress(codec, data)):
+                self.assertTrue(self.sort("--by=n", "-S16M", "-T.", data=content) == data, codec)
+
     def test_a_merge_of_many_compressed_inputs(self):
         lines = sorted(random_lines(4000))
         names = [str(i) for i in range(40)]
         for i, name in enumerate(names):
-            self.write(name, compress(CODECS[i % 2], b"".join(lines[i :: len(names)])))
+            self.write(name, compress(CODECS[i % 5], b"".join(lines[i :: len(names)]), "-1"))
         self.assertEqual(self.sort("-m", "-S16M", "-T.", *names), b"".join(lines))
 
 
@@ -273,9 +332,12 @@ class Damage(TrialTest):
         )
 
     def test_a_cut_in_a_skippable_frame(self):
-        whole = compress("zstd", self.FIRST)
         frame = skippable_frame(b"index")
-        self.expect_errors(([], whole + frame[:size]) for size in range(1, len(frame)))
+        self.expect_errors(
+            ([], compress(codec, self.FIRST) + frame[:size])
+            for codec in ("zstd", "lz4")
+            for size in range(1, len(frame))
+        )
 
     def test_our_own_output_cut_between_frames(self):
         data = b"".join(b"%09d\n" % i for i in range(400_000))
@@ -284,18 +346,27 @@ class Damage(TrialTest):
         member_ends = list(itertools.accumulate(map(len, bgzf_members(members))))
         cuts = [frames[:end] for end in zstd_frame_ends(frames)[:-1]]
         cuts += [members[:end] for end in (*member_ends[:2], member_ends[-2])]
-        self.assertGreater(len(cuts), 6)
+        for codec, magic in (("xz", XZ_MAGIC), ("bzip2", b"BZh11AY&SY"), ("lz4", LZ4_MAGIC)):
+            content = self.sort(f"--output-compression={codec}", "--compression-level=1", data=data)
+            cuts.append(content[: content.index(magic, 1)])
+        self.assertGreater(len(cuts), 9)
         self.expect_errors(itertools.product([[], ["-m"], ["-c"]], cuts))
 
     def test_garbage_at_the_end(self):
         self.expect_errors(([], content + b"more\n") for _, content, _ in self.small_files())
+
+    def test_padding_that_a_format_does_not_allow(self):
+        cases = [("xz", bytes(3)), ("lz4", bytes(4)), ("zstd", bytes(4))]
+        cases += [(codec, bytes(4) + b"more\n") for codec in ("gzip", "xz", "bzip2")]
+        self.expect_errors(([], compress(codec, self.FIRST) + end) for codec, end in cases)
 
     def test_flipped_bits(self):
         def check(trial, case):
             codec, bit, content = case
             damaged = bytearray(content)
             damaged[bit // 8] ^= 1 << bit % 8
-            flags = [f"--input-compression={codec}"] if bit < 32 else []
+            magic_bytes = {"xz": 6, "bzip2": 15}.get(codec, 4)
+            flags = [f"--input-compression={codec}"] if bit < 8 * magic_bytes else []
             result = trial.run_sorter(*flags, data=damaged)
             if result.returncode == 0:  # Some bits, such as those of a time stamp, hold no data.
                 trial.same(result.stdout, self.SORTED)
@@ -308,13 +379,14 @@ class Damage(TrialTest):
             for codec, content, _ in self.small_files()
             for bit in range(8 * len(content))
         ]
-        count = min(len(cases), round(400 * SCALE))
+        count = min(len(cases), round(800 * SCALE))
         self.for_each(random.Random(1).sample(cases, count), check, on=["auto"])
 
     def test_damage_deep_in_a_large_file(self):
         data = b"".join(sorted(random_lines(80_000)))
         contents = [compress(codec, data, "-1") for codec in CODECS]
-        contents += [self.sort(f"--output-compression={codec}", data=data) for codec in CODECS]
+        ours = ("--compression-level=1", "--output-compression")
+        contents += [self.sort(*ours, codec, data=data) for codec in CODECS]
         cases = []
         for content, flags in itertools.product(contents, (["-S16M", "-T."], ["-m"])):
             at = len(content) * 9 // 10
@@ -325,11 +397,19 @@ class Damage(TrialTest):
 
 class Detection(TrialTest):
     def test_raw_records_that_start_with_a_magic_number(self):
-        for magic in (ZSTD_MAGIC, GZIP_MAGIC + b"\0", skippable_frame(b"")[:4]):
-            records = [magic + b"\xff" * 12, b"\1" * 16, b"\xff" * 16]
+        for magic in (ZSTD_MAGIC, GZIP_MAGIC, XZ_MAGIC, LZ4_MAGIC, skippable_frame(b"")[:4]):
+            records = [magic.ljust(16, b"\xff"), b"\1" * 16, b"\xff" * 16]
             data, expected = b"".join(records), b"".join(sorted(records))
             self.refused("--record-size=16", data=data, naming=REMEDY)
             self.assertEqual(self.sort("--record-size=16", *REMEDY.split(), data=data), expected)
+
+    def test_text_that_starts_like_bzip2(self):
+        for line in (b"BZh", b"BZh9", b"BZh is a word", b"BZh91AY&SY", b"BZh91AY&SY is its magic"):
+            self.assertEqual(self.sort(data=line + b"\n"), line + b"\n")
+            self.assertEqual(self.sort(data=line + b"\nAs it is\n"), b"As it is\n" + line + b"\n")
+
+    def test_the_legacy_format_of_lz4_is_named(self):
+        self.refused(data=compress("lz4", b"b\na\n", "-l"), naming="LZ4's legacy format")
 
     def test_binary_records_are_recognised_after_decompression(self):
         records = [random.Random(i).randbytes(100) for i in range(50)]
@@ -359,6 +439,9 @@ class Memory(TrialTest):
             "frames": compress("zstd", piece, f"--stream-size={len(piece)}") * 40,
             "members": gzip.compress(piece, 1) * 40,
             "BGZF": bgzf(piece) * 40,
+            "xz": compress("xz", piece * 40, "--lzma2=preset=0,dict=8MiB"),
+            "bzip2": bz2.compress(piece) * 40,
+            "LZ4": compress("lz4", piece * 40),
         }
 
         def peak_kib(trial, *arguments, **options):
@@ -374,7 +457,8 @@ class Memory(TrialTest):
             trial.assertLess(peak, baseline + 32 * 1024)
             trial.same(decompress(codec, trial.read(output)), expected)
 
-        self.for_each(zip(inputs, CODECS * 2, (2, 16, 16, 2), strict=True), check)
+        outputs = ("zstd", "gzip", "zstd", "gzip", "lz4", "xz", "bzip2")
+        self.for_each(zip(inputs, outputs, (2, 16, 16, 2, 16, 16, 16), strict=True), check)
 
 
 if __name__ == "__main__":

@@ -61,9 +61,9 @@ class Spellings(ProgramTest):
 
     def test_other_compressors_are_named(self):
         for flags in ((), ("-n",), ("--csv",)):
-            self.refused(*flags, data=b"\xfd7zXZ\0" + bytes(99), naming="xz -dc")
+            self.refused(*flags, data=b"LZIP\1" + bytes(99), naming="lzip -dc")
             self.write("first", b"1\n")
-            self.refused(*flags, "first", "-", data=b"\xfd7zXZ\0" + bytes(99), naming="xz -dc")
+            self.refused(*flags, "first", "-", data=b"LZIP\1" + bytes(99), naming="lzip -dc")
 
 
 if __name__ == "__main__":
