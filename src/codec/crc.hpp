@@ -14,7 +14,7 @@ class PiecewiseCrc {
   void add(u64 offset, Bytes piece);
   /// Continues from the CRC of `earlier` bytes that precede the pieces. Call before the first
   /// `add`.
-  void continue_from(u64 earlier) { crc_ = earlier; }
+  void continue_from(u64 earlier) { crc_ = static_cast<u32>(earlier); }
   /// Updates the CRC for a change of the file's first bytes from `before` to `after`. `total_bytes`
   /// is the size of the whole file. Call after the last `add`.
   void replace_front(Bytes before, Bytes after, u64 total_bytes);
@@ -31,7 +31,7 @@ class PiecewiseCrc {
   std::mutex mutex_;
   std::map<u64, Piece> early_;  // Pieces that came out of order, by offset.
   u64 end_ = 0;
-  u64 crc_ = 0;  // The CRC of the bytes before `end_`.
+  u32 crc_ = 0;  // The CRC of the bytes before `end_`.
 };
 
 }  // namespace gpusort

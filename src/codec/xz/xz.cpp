@@ -27,7 +27,8 @@ class Filters {
  public:
   Filters(int level, u64 data_bytes) {
     lzma_lzma_preset(&options_, level);
-    options_.dict_size = std::clamp<u64>(data_bytes, LZMA_DICT_SIZE_MIN, options_.dict_size);
+    options_.dict_size =
+        static_cast<u32>(std::clamp<u64>(data_bytes, LZMA_DICT_SIZE_MIN, options_.dict_size));
   }
   Filters(const Filters&) = delete;
   Filters& operator=(const Filters&) = delete;
