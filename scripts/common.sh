@@ -9,8 +9,8 @@ ray_prefix=$build/ray
 build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
   liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev libbz2-dev liblz4-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3 python3-numpy zstd gzip xz-utils bzip2 lz4 time locales groff-base zsh
-  strace acl bindfs btrfs-progs e2fsprogs xfsprogs)
+test_packages=(libgtest-dev python3 python3-numpy zstd gzip xz-utils bzip2 lz4 isal pigz time locales
+  groff-base zsh strace acl bindfs btrfs-progs e2fsprogs xfsprogs)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

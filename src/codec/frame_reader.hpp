@@ -1,5 +1,5 @@
 // Reading one compressed format. A frame is a part of a file that decodes by itself: a frame of
-// zstd or LZ4, a member of gzip, or a stream of xz or bzip2.
+// zstd or LZ4, a member of gzip, a block of xz, or a stream of bzip2.
 #pragma once
 
 #include <optional>
@@ -57,7 +57,8 @@ class FrameReader {
   virtual ~FrameReader() = default;
 
   /// Peeks at the whole next frame, if its end can be found without decoding it and neither size is
-  /// over `max_bytes`. The caller must then take that frame.
+  /// over `max_bytes`. The caller must then take that frame. It may first skip bytes that
+  /// lie between frames, and returns sizes of 0 if that is all it did.
   [[nodiscard]] virtual std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) = 0;
 
   /// Decodes frames that were measured, and returns their size. Thread-safe.

@@ -11,6 +11,13 @@ bool starts_like(Bytes head, std::string_view magic) {
   return magic.starts_with(as_text(head).substr(0, magic.size()));
 }
 
+Bytes take_exactly(Lookahead& in, u64 count) {
+  const Bytes bytes = in.peek(count);
+  if (bytes.size() < count) throw BadFrame::cut_short();
+  in.skip(count);
+  return bytes;
+}
+
 u64 skip_zeros(Lookahead& in) {
   const u64 start = in.consumed();
   for (Bytes rest; !(rest = in.peek_some()).empty() && rest.front() == 0;)

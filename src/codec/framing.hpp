@@ -10,6 +10,10 @@ namespace gpusort {
 /// Whether `head` starts with `magic`, or ends within it.
 [[nodiscard]] bool starts_like(Bytes head, std::string_view magic);
 
+/// Takes the next `count` bytes, which last until the next peek. Throws BadFrame if there are
+/// fewer.
+Bytes take_exactly(Lookahead& in, u64 count);
+
 /// Skips zero bytes, and returns their count.
 u64 skip_zeros(Lookahead& in);
 /// Skips the zeros with which tapes and some archivers fill a file's last block. Throws BadFrame if

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "codec/framing.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -28,10 +30,8 @@ class HeaderSkipper {
 
  private:
   Bytes take(u64 count) {
-    const Bytes bytes = in_.peek(count);
-    if (bytes.size() < count) throw BadFrame::cut_short();
+    const Bytes bytes = take_exactly(in_, count);
     crc_ = libdeflate_crc32(crc_, bytes.data(), count);
-    in_.skip(count);
     return bytes;
   }
 

@@ -1,30 +1,39 @@
+// An xz stream is a header, any number of blocks, an index of their sizes, and a footer.
 #pragma once
 
-#include <optional>
+#include <lzma.h>
+
+#include <array>
 
 #include "base/types.hpp"
 
 namespace gpusort {
 
-/// The most that the headers of a stream and of its first block take.
-inline constexpr u64 kMaxXzHeaderBytes = 12 + kKiB;
+/// Stands in place of a block's first byte after a stream's last block.
+inline constexpr u8 kXzIndexIndicator = 0;
 
-/// What the headers of a stream and of its first block say.
-struct XzHeader {
-  struct Sizes {
-    u64 content = 0;
-    u64 block_end = 0;
-    u64 stream_end = 0;  ///< If the first block is the only one.
-  };
+/// The decoded header of a block. liblzma's block decoder refers to it until the block ends.
+class XzBlockHeader {
+ public:
+  /// `head` starts with the header, and is not empty. `check` is the stream's kind of checksum.
+  XzBlockHeader(Bytes head, lzma_check check);
+  XzBlockHeader(const XzBlockHeader&) = delete;
+  XzBlockHeader& operator=(const XzBlockHeader&) = delete;
+  ~XzBlockHeader();
 
-  bool is_empty = false;  ///< The stream has no block.
-  u64 block_header_bytes = 0;
-  u64 window = 0;
-  std::optional<Sizes> sizes;
+  /// LZMA_OK if the header is sound, and LZMA_BUF_ERROR if `head` ends within it.
+  [[nodiscard]] lzma_ret result() const { return result_; }
+  [[nodiscard]] lzma_block& block() { return block_; }
+  /// `xz -T` and our writer state both sizes of a block. `xz` on one thread states neither.
+  [[nodiscard]] bool states_sizes() const;
+  /// The size of the dictionary.
+  [[nodiscard]] u64 window() const;
+
+ private:
+  std::array<lzma_filter, LZMA_FILTERS_MAX + 1> filters_{};
+  lzma_block block_;
+  lzma_ret result_;
 };
-
-/// Returns nothing unless `head` starts with whole and sound headers.
-[[nodiscard]] std::optional<XzHeader> read_xz_header(Bytes head);
 
 /// The window that the first block in `head` needs, or 0 if there is no sound one.
 [[nodiscard]] u64 first_xz_window(Bytes head);

@@ -19,12 +19,59 @@ void check(lzma_ret result) {
     case LZMA_STREAM_END: return;
     case LZMA_MEM_ERROR: throw std::bad_alloc();
     case LZMA_OPTIONS_ERROR: throw BadFrame::damaged("it names an unknown filter or option");
-    case LZMA_UNSUPPORTED_CHECK: throw BadFrame::damaged("it names an unknown kind of checksum");
     default: throw BadFrame::damaged("a stream does not decode, or fails its checksum");
   }
 }
 
-/// A stream can be measured if it has one block that states its sizes, as ours do.
+/// Reads and checks the parts of one stream that surround its blocks.
+class Container {
+ public:
+  /// Takes the stream's header.
+  explicit Container(Lookahead& in) : index_(lzma_index_hash_init(nullptr, nullptr)) {
+    if (!index_) throw std::bad_alloc();
+    check(lzma_stream_header_decode(&flags_, take_exactly(in, LZMA_STREAM_HEADER_SIZE).data()));
+    if (lzma_check_is_supported(flags_.check) == 0)
+      throw BadFrame::damaged("it names an unknown kind of checksum");
+  }
+
+  [[nodiscard]] lzma_check checksum_kind() const { return flags_.check; }
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
+
+  /// Records the sizes of the next block, which the index must repeat.
+  void add(const lzma_block& block) {
+    check(lzma_index_hash_append(index_.get(), lzma_block_unpadded_size(&block),
+                                 block.uncompressed_size));
+    is_empty_ = false;
+  }
+
+  /// Takes the index, the footer, and the zeros that may follow four at a time.
+  void finish(Lookahead& in) {
+    for (lzma_ret result = LZMA_OK; result != LZMA_STREAM_END;) {
+      const Bytes stored = in.peek_some();
+      if (stored.empty()) throw BadFrame::cut_short();
+      std::size_t taken = 0;
+      result = lzma_index_hash_decode(index_.get(), stored.data(), &taken, stored.size());
+      check(result);
+      in.skip(taken);
+    }
+    lzma_stream_flags footer{};
+    check(lzma_stream_footer_decode(&footer, take_exactly(in, LZMA_STREAM_HEADER_SIZE).data()));
+    flags_.backward_size = lzma_index_hash_size(index_.get());
+    check(lzma_stream_flags_compare(&flags_, &footer));
+    if (skip_zeros(in) % 4 != 0) throw BadFrame::damaged("its padding has a wrong size");
+  }
+
+ private:
+  struct Free {
+    void operator()(lzma_index_hash* index) const { lzma_index_hash_end(index, nullptr); }
+  };
+
+  const std::unique_ptr<lzma_index_hash, Free> index_;
+  lzma_stream_flags flags_{};
+  bool is_empty_ = true;
+};
+
+/// The frames of this reader are blocks. `measure` takes all that lies between them.
 class XzReader final : public FrameReader {
  public:
   explicit XzReader(u64 max_window) : max_window_(max_window) {}
@@ -33,37 +80,40 @@ class XzReader final : public FrameReader {
   ~XzReader() override { lzma_end(&lzma_); }
 
   std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) override {
-    const std::optional<XzHeader> header = read_xz_header(in.peek(kMaxXzHeaderBytes));
-    if (!header) return std::nullopt;
-    if (header->is_empty) end_is_promised_ = false;
-    if (header->block_header_bytes == kXzPromiseBytes) end_is_promised_ = true;
-    if (!header->sizes || header->window > max_window_) return std::nullopt;
+    if (!find_block(in)) return FrameSize{};
+    const lzma_block& block = header_->block();
+    if (!measured_checksum_kind_) measured_checksum_kind_ = block.check;
+    if (!header_->states_sizes() || block.check != measured_checksum_kind_) return std::nullopt;
 
-    const auto [content, block_end, stream_end] = *header->sizes;
-    const FrameSize size{stream_end, content + std::min(content, header->window) + kStateBytes};
+    const u64 content = block.uncompressed_size;
+    if (content > max_bytes || header_->window() > max_window_) return std::nullopt;
+    const FrameSize size{lzma_block_total_size(&block),
+                         content + std::min(content, header_->window()) + kStateBytes};
     if (std::max(size.stored, size.decoded) > max_bytes) return std::nullopt;
-    const Bytes stream = in.peek(size.stored);
-    if (stream.size() < size.stored) throw BadFrame::cut_short();
-    const bool has_second_block = stream[block_end] != 0;
-    if (has_second_block) return std::nullopt;
-    has_stream_ = true;
+    if (in.peek(size.stored).size() < size.stored) throw BadFrame::cut_short();
+    container_->add(block);
     return size;
   }
 
   [[nodiscard]] u64 decode(Bytes frames, MutableBytes target) const override {
-    u64 memory_limit = kUnlimited;
-    std::size_t stored = 0;
     std::size_t decoded = 0;
-    check(lzma_stream_buffer_decode(&memory_limit, LZMA_CONCATENATED | LZMA_TELL_UNSUPPORTED_CHECK,
-                                    nullptr, frames.data(), &stored, frames.size(), target.data(),
-                                    &decoded, target.size()));
+    while (!frames.empty()) {
+      XzBlockHeader header(frames, measured_checksum_kind_.value_or(LZMA_CHECK_NONE));
+      check(header.result());
+      std::size_t stored = header.block().header_size;
+      check(lzma_block_buffer_decode(&header.block(), nullptr, frames.data(), &stored,
+                                     frames.size(), target.data(), &decoded, target.size()));
+      frames = frames.subspan(stored);
+    }
     return decoded;
   }
 
   Step stream(Lookahead& in, MutableBytes target) override {
-    if (!is_in_stream_) {
-      if (has_stream_ && in.peek(1).front() == 0) return skip_padding(in);
-      begin_stream(in);
+    if (!is_in_block_) {
+      if (!find_block(in)) return {.ends_frame = true};
+      if (header_->window() > max_window_) throw WindowTooLarge{header_->window()};
+      check(lzma_block_decoder(&lzma_, &header_->block()));
+      in.skip(header_->block().header_size);
     }
     const Bytes stored = in.peek_some();
     lzma_.next_in = stored.data();
@@ -71,38 +121,55 @@ class XzReader final : public FrameReader {
     lzma_.next_out = target.data();
     lzma_.avail_out = target.size();
     const lzma_ret result = lzma_code(&lzma_, LZMA_RUN);
-    if (result == LZMA_MEMLIMIT_ERROR)
-      throw WindowTooLarge{round_down(lzma_memusage(&lzma_), kStateBytes)};
     check(result);
     in.skip(stored.size() - lzma_.avail_in);
     const Step step{target.size() - lzma_.avail_out, result == LZMA_STREAM_END};
     if (stored.empty() && step.decoded == 0 && !step.ends_frame) throw BadFrame::cut_short();
-    if (step.ends_frame) lzma_end(&lzma_);
-    is_in_stream_ = !step.ends_frame;
+    if (step.ends_frame) {
+      container_->add(header_->block());
+      lzma_end(&lzma_);
+    }
+    is_in_block_ = !step.ends_frame;
     return step;
   }
 
   void check_end() const override {
+    if (container_) throw BadFrame::cut_short();
     if (end_is_promised_) throw BadFrame::without_end_marker("its end marker", "xz");
   }
 
  private:
-  void begin_stream(Lookahead& in) {
-    if (!starts_like(in.peek(kXzMagic.size()), kXzMagic))
-      throw BadFrame::without_magic(has_stream_);
-    check(lzma_stream_decoder(&lzma_, max_window_ + kStateBytes, LZMA_TELL_UNSUPPORTED_CHECK));
-    has_stream_ = true;
-  }
-
-  /// Zeros may follow any stream, four at a time.
-  static Step skip_padding(Lookahead& in) {
-    if (skip_zeros(in) % 4 != 0) throw BadFrame::damaged("its padding has a wrong size");
-    return {.ends_frame = true};
+  /// Peeks at the stream's next block and sets `header_`. If there is none, takes the rest of the
+  /// stream and returns false.
+  bool find_block(Lookahead& in) {
+    if (!container_) {
+      if (!starts_like(in.peek(kXzMagic.size()), kXzMagic))
+        throw BadFrame::without_magic(has_stream_);
+      container_ = std::make_unique<Container>(in);
+      has_stream_ = true;
+    }
+    const Bytes head = in.peek(LZMA_BLOCK_HEADER_SIZE_MAX);
+    if (head.empty() || head.front() == kXzIndexIndicator) {
+      container_->finish(in);
+      if (container_->is_empty()) end_is_promised_ = false;
+      container_.reset();
+      return false;
+    }
+    header_ = std::make_unique<XzBlockHeader>(head, container_->checksum_kind());
+    if (header_->result() == LZMA_BUF_ERROR) throw BadFrame::cut_short();
+    check(header_->result());
+    if (header_->block().header_size == kXzPromiseBytes) end_is_promised_ = true;
+    return true;
   }
 
   const u64 max_window_;
+  std::unique_ptr<Container> container_;  // Null between streams.
+  std::unique_ptr<XzBlockHeader> header_;
+  // A block does not name its kind of checksum, so `decode` serves only the first block's kind.
+  // This is set once, before any call of `decode`.
+  std::optional<lzma_check> measured_checksum_kind_;
   lzma_stream lzma_{};
-  bool is_in_stream_ = false;
+  bool is_in_block_ = false;
   bool has_stream_ = false;
   bool end_is_promised_ = false;
 };
