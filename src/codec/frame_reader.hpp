@@ -31,6 +31,10 @@ class BadFrame : public std::runtime_error {
         "may be cut short: " + marker + " is missing",
         "get the whole file or, if you know that it is whole, pipe it through " + tool + " -dc"};
   }
+  /// For a variant of the format that only `tool` decodes.
+  static BadFrame unsupported(const std::string& variant, const std::string& tool) {
+    return {"is in " + variant, "pipe it through " + tool + " -dc"};
+  }
 
   [[nodiscard]] const std::string& remedy() const { return remedy_; }
 

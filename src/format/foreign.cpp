@@ -49,7 +49,6 @@ constexpr Signature kSignatures[] = {
     {"a zip archive", "PK\7\x08"},
     {"a 7z archive", "7z\xBC\xAF\x27\x1C"},
     {"a rar archive", "Rar!\x1A\7"},
-    {"in LZ4's legacy format (lz4 -l)", "\x02\x21\x4C\x18"},
     {"an ar archive", "!<arch>\n", 0, "`\n"},
     {"an xls or other old Office file", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"},
     {"an HDF5 (or netCDF-4) file", "\x89HDF\r\n\x1A\n"},

@@ -62,8 +62,7 @@ constexpr Codec kLz4Codec{
     .id = Compression::kLz4,
     .name = "LZ4",
     .suffix = ".lz4",
-    .has_magic =
-        [](Bytes head) { return as_text(after_skippable_frames(head)).starts_with(kLz4Magic); },
+    .has_magic = has_lz4_magic,
     .first_window = first_lz4_window,
     .make_reader = make_lz4_reader,
     .usual_level = 1,

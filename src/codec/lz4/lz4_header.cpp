@@ -5,6 +5,11 @@
 
 namespace gpusort {
 
+bool has_lz4_magic(Bytes head) {
+  const std::string_view text = as_text(after_skippable_frames(head));
+  return text.starts_with(kLz4Magic) || text.starts_with(kLz4LegacyMagic);
+}
+
 std::optional<Lz4Header> read_lz4_header(Bytes head) {
   constexpr u64 kLeastBytes = 7;
   if (head.size() < kLeastBytes || !starts_like(head, kLz4Magic)) return std::nullopt;

@@ -20,6 +20,9 @@ struct Lz4Header {
   [[nodiscard]] u64 window() const { return 2 * max_block_bytes; }
 };
 
+/// See Codec::has_magic.
+[[nodiscard]] bool has_lz4_magic(Bytes head);
+
 /// Returns nothing unless `head` starts with a whole header. liblz4 checks that it is sound.
 [[nodiscard]] std::optional<Lz4Header> read_lz4_header(Bytes head);
 

@@ -110,6 +110,8 @@ class Lz4Reader final : public FrameReader {
 
  private:
   std::unique_ptr<Context> begin_frame(Bytes head) {
+    if (as_text(head).starts_with(kLz4LegacyMagic))
+      throw BadFrame::unsupported("the legacy format of lz4 -l", "lz4");
     if (!starts_like(head, kLz4Magic) && !has_skippable_magic(head))
       throw BadFrame::without_magic(has_frame_);
     const u64 window = read_lz4_header(head).value_or(Lz4Header{}).window();
