@@ -42,6 +42,25 @@ TEST_F(CApi, SortsChecksAndMergesFiles) {
   EXPECT_EQ(scratch.read("out"), "#\nb:9\nb:9\na:10\na:10\n");
 }
 
+TEST_F(CApi, WritesEachCompression) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
+  const std::string input = scratch.write("in", "b\na\n");
+  const char* path = input.c_str();
+  for (const auto& [compression, magic] : {std::pair{GPUSORT_COMPRESSION_NONE, "a\nb\n"},
+                                           {GPUSORT_COMPRESSION_ZSTD, "\x28\xB5\x2F\xFD"},
+                                           {GPUSORT_COMPRESSION_GZIP, "\x1F\x8B"},
+                                           {GPUSORT_COMPRESSION_XZ, "\xFD\x37zXZ"},
+                                           {GPUSORT_COMPRESSION_BZIP2, "BZh"},
+                                           {GPUSORT_COMPRESSION_LZ4, "\x04\x22\x4D\x18"}}) {
+    ASSERT_EQ(gpusort_layout_set(layout, GPUSORT_OUTPUT_COMPRESSION, compression), GPUSORT_OK);
+    ASSERT_EQ(gpusort_sort_files(&path, 1, scratch.path("out").c_str(), layout, options, nullptr),
+              GPUSORT_OK);
+    EXPECT_TRUE(scratch.read("out").starts_with(magic)) << compression;
+  }
+  EXPECT_EQ(gpusort_layout_set(layout, GPUSORT_OUTPUT_COMPRESSION, GPUSORT_COMPRESSION_LZ4 + 1),
+            GPUSORT_INVALID_ARGUMENT);
+}
+
 TEST_F(CApi, RunsTheStepsOfACluster) {
   ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
   const std::string input = scratch.write("in", "c\nb\na\n");

@@ -23,9 +23,16 @@ HIGHEST_LEVELS = {"zstd": 19, "gzip": 12, "xz": 9, "bzip2": 9, "lz4": 12}
 VARIANTS = {
     "zstd": ([], ["--no-check"]),
     "gzip": ([],),
-    "xz": ([], ["-T2"], ["-T2", "--block-size=500"], ["-Cnone"], ["-Csha256"], ["--x86", "--lzma2"]),
+    "xz": (
+        [],
+        ["-T2"],
+        ["-T2", "--block-size=500"],
+        ["-Cnone"],
+        ["-Csha256"],
+        ["--x86", "--lzma2"],
+    ),
     "bzip2": ([],),
-    "lz4": ([], ["-B4", "-BD"], ["-B100", "-BX"], ["--no-frame-crc"]),
+    "lz4": ([], ["-B4", "-BD"], ["-B100"], ["-BX"], ["--no-frame-crc"]),
 }
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 XZ_MAGIC = b"\xfd7zXZ\0"
@@ -38,7 +45,7 @@ LARGE_RUN_SIZES = ([], ["--run-size=100K"])
 
 
 def compress(codec, data, *flags):
-    return subprocess.check_output([codec, "-c", *flags], input=data)
+    return subprocess.check_output([codec, "-q", "-c", *flags], input=data)
 
 
 def decompress(codec, data):
@@ -154,7 +161,8 @@ class RoundTrips(TrialTest):
                 flags, inputs = [*flags, "-m"], [sorted(numbers) for numbers in inputs]
             packed = [pack_somehow(trial, encode(numbers)) for numbers in inputs]
             codec = random.choice(CODECS)
-            output = trial.sort_somehow(packed, *flags, f"--output-compression={codec}")
+            # A later xz stream may have a larger window than a shared default budget holds.
+            output = trial.sort_somehow(packed, *flags, "-S256M", f"--output-compression={codec}")
             trial.same(decompress(codec, output), encode(sorted(itertools.chain(*inputs))))
 
         self.for_each(seeds(160), check)
@@ -181,6 +189,11 @@ class RoundTrips(TrialTest):
             "BGZF, then gzip": bgzf(pieces[0]) + gzip.compress(b"".join(pieces[1:]), 1),
             "BGZF twice": bgzf(pieces[0]) + bgzf(b"".join(pieces[1:])),
             "xz blocks": compress("xz", data, "-0", "-T2"),
+            "small xz blocks": compress("xz", data, "-0", "-T2", "--block-size=30000"),
+            "xz checksums": b"".join(
+                compress("xz", piece, "-0", "-T2", "--block-size=99999", f"--check={check}")
+                for piece, check in zip(pieces, itertools.cycle(("crc32", "sha256", "none")))
+            ),
             "xz streams": b"".join(compress("xz", piece, "-0", "-T2") for piece in pieces),
             "bzip2 blocks": compress("bzip2", data),
             "bzip2 streams": b"".join(bz2.compress(piece, 1) for piece in pieces),
@@ -229,8 +242,11 @@ class RoundTrips(TrialTest):
         data = b"".join(random.Random(i).choice(words)[:-1] + b" %d\n" % i for i in range(12_000))
         for codec, highest in HIGHEST_LEVELS.items():
             flags = ("-k2n", f"--output-compression={codec}", "--compression-level")
-            low, high = (len(self.sort(*flags, str(level), data=data)) for level in (1, highest))
-            self.assertLess(high, low, codec)
+            low, high = (self.sort(*flags, str(level), data=data) for level in (1, highest))
+            if codec == "bzip2":  # Its level is a block size, which these frames are too small for.
+                self.assertEqual((low[:4], high[:4]), (b"BZh1", b"BZh9"))
+            else:
+                self.assertLess(len(high), len(low), codec)
 
     def test_python_reads_our_output(self):
         data = b"".join(sorted(random_lines(10_000)))
@@ -308,6 +324,7 @@ class Damage(TrialTest):
             first = compress(codec, self.FIRST)
             yield codec, first + compress(codec, self.SECOND), {len(first)}
             yield codec, self.sort(f"--output-compression={codec}", data=self.SORTED), set()
+        yield "xz", compress("xz", self.SORTED, "-0", "-T2", "--block-size=16"), set()
 
     def expect_errors(self, cases):
         """Each case is the flags and an input."""
@@ -351,6 +368,13 @@ class Damage(TrialTest):
             cuts.append(content[: content.index(magic, 1)])
         self.assertGreater(len(cuts), 9)
         self.expect_errors(itertools.product([[], ["-m"], ["-c"]], cuts))
+
+    def test_an_xz_block_that_is_missing_or_repeated(self):
+        content = compress("xz", self.FIRST * 3, "-0", "-T2", f"--block-size={len(self.FIRST)}")
+        header, rest = content[:12], content[12:]
+        block = rest[: rest.index(rest[:12], 1)]
+        self.assertTrue(rest.startswith(block * 3))
+        self.expect_errors([([], header + rest[len(block) :]), ([], header + block + rest)])
 
     def test_garbage_at_the_end(self):
         self.expect_errors(([], content + b"more\n") for _, content, _ in self.small_files())
@@ -409,7 +433,10 @@ class Detection(TrialTest):
             self.assertEqual(self.sort(data=line + b"\nAs it is\n"), b"As it is\n" + line + b"\n")
 
     def test_the_legacy_format_of_lz4_is_named(self):
-        self.refused(data=compress("lz4", b"b\na\n", "-l"), naming="LZ4's legacy format")
+        legacy = compress("lz4", b"b\na\n", "-l")
+        for flags in ([], ["--format=lines"], ["--record-size=1"], ["--input-compression=lz4"]):
+            for content in (legacy, compress("lz4", b"c\n") + legacy):
+                self.refused(*flags, data=content, naming="legacy format of lz4 -l")
 
     def test_binary_records_are_recognised_after_decompression(self):
         records = [random.Random(i).randbytes(100) for i in range(50)]

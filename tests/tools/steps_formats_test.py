@@ -1,8 +1,10 @@
 """In every format, the steps of a cluster give the bytes that one machine gives."""
 
+import bz2
 import gzip
 import io
 import itertools
+import lzma
 import subprocess
 import unittest
 
@@ -13,6 +15,10 @@ from trials import SCALE, TrialTest
 
 def zstd(data, *flags):
     return subprocess.run(["zstd", *flags], input=data, capture_output=True, check=True).stdout
+
+
+def lz4(data, *flags):
+    return subprocess.check_output(["lz4", "-c", *flags], input=data)
 
 
 def words(draw, count):
@@ -70,10 +76,18 @@ FORMATS = {
     "npys": ([array, packed(array, zstd), array], ["--by=id:desc"]),
     "utf16": ([utf16, utf16], ["--header=1"]),
     "compressed": ([packed(words, gzip.compress), words, packed(words, zstd)], ["-k1,1", "-s"]),
+    "codecs": ([packed(words, how) for how in (lzma.compress, bz2.compress, lz4)], ["-k1,1", "-s"]),
 }
 # Records in each input, parts and slices.
 SIZES = ((3000, 1, 1), (3000, 4, 3), (3000, 2, 7), (2, 8, 5), (0, 2, 2))
-DECODERS = {"none": bytes, "zstd": lambda data: zstd(data, "-d"), "gzip": gzip.decompress}
+DECODERS = {
+    "none": bytes,
+    "zstd": lambda data: zstd(data, "-d"),
+    "gzip": gzip.decompress,
+    "xz": lzma.decompress,
+    "bzip2": bz2.decompress,
+    "lz4": lambda data: lz4(data, "-d"),
+}
 
 
 class Formats(TrialTest):
@@ -85,7 +99,7 @@ class Formats(TrialTest):
             trial.write(f"in{i}", make(trial.random, count))
         expected = trial.sort(*flags)
 
-        compression = trial.random.choice(("none", "none", "zstd", "gzip"))
+        compression = trial.random.choice(("none", "none", *DECODERS))
         decode = DECODERS[compression]
         extra = [f"--output-compression={compression}", "--no-sync"]
         extra += trial.random.choice(([], ["--verify"])) + trial.random.choice(
@@ -119,6 +133,18 @@ class Formats(TrialTest):
         cases = list(itertools.product(FORMATS.items(), SIZES, ([], ["-u"])))
         # This stride has no factor in common with the number of cases for a format.
         self.for_each(cases if SCALE >= 1 else cases[:: 7 if SCALE > 0.1 else 11], self.check)
+
+    def test_the_suffix_of_the_output_chooses_its_codec(self):
+        def check(trial, case):
+            output, compression = case
+            trial.write("in", words(trial.random, 3000))
+            run_all(trial, 2, 3, "in", "-o", output)
+            expected = trial.sort("in")
+            trial.same(DECODERS[compression](trial.read(output)), expected)
+            trial.same(trial.sort("-m", output), expected)
+
+        outputs = {"o.bgz": "gzip", "o.xz": "xz", "o.bz2": "bzip2", "o.lz4": "lz4"}
+        self.for_each(outputs.items(), check)
 
     def test_a_shuffle_is_drawn_once_for_all_tasks(self):
         def check(trial, flags):
