@@ -1,4 +1,5 @@
-// Reading one compressed format. A frame is a zstd frame or a gzip member.
+// Reading one compressed format. A frame is a part of a file that decodes by itself: a frame of
+// zstd or LZ4, a member of gzip, a block of xz, or a stream of bzip2.
 #pragma once
 
 #include <optional>
@@ -19,12 +20,20 @@ class BadFrame : public std::runtime_error {
   static BadFrame damaged(const std::string& why) {
     return {"is damaged (" + why + ")", "get a sound copy of the file"};
   }
+  /// For bytes that do not start a frame, at the start of the data or after a frame.
+  static BadFrame without_magic(bool follows_frame) {
+    return damaged(follows_frame ? "other bytes follow it" : "it has no magic number");
+  }
   /// For a missing end marker. All frames are whole, so `tool`, which needs no marker, decodes
   /// them.
   static BadFrame without_end_marker(const std::string& marker, const std::string& tool) {
     return {
         "may be cut short: " + marker + " is missing",
         "get the whole file or, if you know that it is whole, pipe it through " + tool + " -dc"};
+  }
+  /// For a variant of the format that only `tool` decodes.
+  static BadFrame unsupported(const std::string& variant, const std::string& tool) {
+    return {"is in " + variant, "pipe it through " + tool + " -dc"};
   }
 
   [[nodiscard]] const std::string& remedy() const { return remedy_; }
@@ -43,7 +52,8 @@ struct WindowTooLarge {
 
 struct FrameSize {
   u64 stored = 0;
-  u64 decoded = 0;  ///< An upper bound.
+  /// An upper bound. A reader adds the memory that decoding takes, so that it is counted.
+  u64 decoded = 0;
 };
 
 class FrameReader {
@@ -51,7 +61,8 @@ class FrameReader {
   virtual ~FrameReader() = default;
 
   /// Peeks at the whole next frame, if its end can be found without decoding it and neither size is
-  /// over `max_bytes`. The caller must then take that frame.
+  /// over `max_bytes`. The caller must then take that frame. It may first skip bytes that
+  /// lie between frames, and returns sizes of 0 if that is all it did.
   [[nodiscard]] virtual std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) = 0;
 
   /// Decodes frames that were measured, and returns their size. Thread-safe.
