@@ -18,7 +18,7 @@ namespace gpusort {
 
 /// One input: a file, or a stream such as a pipe. It is opened only when it is first read, and is
 /// small while it is closed, so a sort may have very many. Every peek and every read throws
-/// `kBadInput` if a file has changed since the Input was made. One thread at a time.
+/// `kIo` if a file has changed since the Input was made. One thread at a time.
 class Input {
  public:
   /// "-" is standard input. `path` must outlive the Input. Throws if the file is missing,
@@ -52,7 +52,7 @@ class Input {
   /// Throws `kBadInput` with its name in front.
   [[noreturn]] void refuse(const std::string& message) const;
 
-  /// Throws `kBadInput` if its path now leads to another file or to other content.
+  /// Throws `kIo` if its path now leads to another file or to other content.
   void require_unchanged() const;
 
   /// Opens the input, which the first peek also does. A FIFO waits here for its writer. An open

@@ -17,7 +17,7 @@ class WatchedFile {
 
   [[nodiscard]] File& file() { return file_; }
 
-  /// Throws `kBadInput` if the file has changed. Otherwise all that was read so far is of one
+  /// Throws `kIo` if the file has changed. Otherwise all that was read so far is of one
   /// version.
   void require_unchanged();
 
@@ -44,7 +44,7 @@ class WatchedFile {
   std::string path_;  // The path at the last check, to recognise a rename.
 };
 
-/// Throws `kBadInput` for the input `name`, which had `version` and has the status `now`.
+/// Throws `kIo` for the input `name`, which had `version` and has the status `now`.
 [[noreturn]] void throw_changed_input(const std::string& name, const FileVersion& version,
                                       const struct stat& now);
 
