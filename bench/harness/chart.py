@@ -13,7 +13,13 @@ LABELS = 120
 BAR = 18
 LONGEST = 500
 
-NAMES = {"gnu-sort": "GNU sort", "duckdb": "DuckDB", "zstd": "zstd -d, zstd"}
+NAMES = {
+    "gnu-sort": "GNU sort",
+    "duckdb": "DuckDB",
+    "zstd": "zstd -d, zstd",
+    "igzip": "igzip -d",
+    "zcat-sort-gzip": "zcat | sort | gzip",
+}
 OURS, FLOOR, PEER = "#2f9e44", "#adb5bd", "#868e96"
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import report
 from harness.machine import available_memory, describe_machine, file_system
 from harness.model import Json, Peer, Result, Row, Storage
-from harness.rows import ROWS, select
+from harness.rows import GROUPS, ROWS, select
 from harness.runner import PROGRAMS, Runner, Settings
 from harness.workspace import Workspace
 
@@ -84,7 +84,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(
         [f"--extra={next(words, '')}" if word == "--extra" else word for word in words]
     )
-    for name in set(options.rows) - {row.name for row in ROWS}:
+    for name in set(options.rows) - {row.name for row in ROWS} - GROUPS.keys():
         parser.error(f"there is no row {name!r}; see --help")
     if (options.scale is not None and not 0 < options.scale < math.inf) or options.repeat < 1:
         parser.error("--scale and --repeat must be above 0")
@@ -106,7 +106,11 @@ def _parser() -> argparse.ArgumentParser:
     others = ", ".join(row.name for row in ROWS if not row.by_default)
     parser = argparse.ArgumentParser(prog="bench/run", description=DESCRIPTION)
     add = parser.add_argument
-    add("rows", nargs="*", metavar="ROW", help=f"default: {usual}; only when named: {others}")
+    groups = ", ".join(
+        f"{name} ({rows[0].name} to {rows[-1].name})" for name, rows in GROUPS.items()
+    )
+    meaning = f"default: {usual}; only when named: {others}; groups of rows: {groups}"
+    add("rows", nargs="*", metavar="ROW", help=meaning)
 
     def add_folder(flag: str, default: Path, meaning: str) -> None:
         add(flag, type=Path, default=default, metavar="DIR", help=f"{meaning} (%(default)s)")

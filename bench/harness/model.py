@@ -11,6 +11,8 @@ Json = dict[str, Any]
 MIB = 2**20
 GB = 10**9
 
+SHARDS = 16  # The number of files in an input that has several.
+
 # Scaling stops here. Below these, binary input is not recognised and the sorter has no room.
 LEAST_INPUT = 10_000
 LEAST_HOST_CAP = 16 * MIB
@@ -27,10 +29,30 @@ class Peer(enum.StrEnum):
     DUCKDB = "duckdb"
     CAT = "cat-twice"
     ZSTD = "zstd"  # Decompresses the input into a file, then compresses that.
+    IGZIP = "igzip"  # Decompresses the input, and writes nothing.
+    PIPELINE = "zcat-sort-gzip"  # GNU sort between a decompressor and a compressor.
 
     @property
     def sorts(self) -> bool:
-        return self in (Peer.GNU, Peer.DUCKDB)
+        return self in (Peer.GNU, Peer.DUCKDB, Peer.PIPELINE)
+
+
+class Codec(enum.StrEnum):
+    """A compressed format. Its value is the suffix of its files."""
+
+    GZIP = ".gz"
+    ZSTD = ".zst"
+
+
+class Mode(enum.Enum):
+    """What the sorter is asked to do. The value is how the docs spell it."""
+
+    SORT = ""
+    REDIRECT = "> FILE"
+    RESUME = "--resume"
+    VERIFY = "--verify"
+    CHECK = "-c"
+    MERGE = "-m"
 
 
 @dataclass(frozen=True)
@@ -55,13 +77,31 @@ class Layout:
 
 @dataclass(frozen=True)
 class Input:
-    """A generated file. Rows whose inputs are equal share one."""
+    """Generated records, in one file or several. Rows whose inputs are equal share the files."""
 
     layout: Layout
     size: int
     storage: Storage = Storage.TMPFS
     distribution: str = "uniform"
-    compressed: bool = False  # By zstd, as the output must be too. `size` is that before.
+    sharded: bool = False  # Whether it is cut, between lines, into SHARDS files.
+    presorted: bool = False  # Whether each file is in order.
+    codec: Codec | None = None  # `size` is that before compression.
+
+    @property
+    def made_from(self) -> Self | None:
+        """The input that is one step nearer to the generated file, or None for that file."""
+        if self.codec is Codec.GZIP and not self.sharded:
+            return replace(self, sharded=True)
+        if self.codec:
+            return replace(self, codec=None)
+        if self.presorted:
+            return replace(self, presorted=False)
+        return replace(self, sharded=False) if self.sharded else None
+
+    @property
+    def copies(self) -> int:
+        """How many inputs exist while this one is made, with itself."""
+        return 1 + (self.made_from.copies if self.made_from else 0)
 
 
 @dataclass(frozen=True)
@@ -92,6 +132,7 @@ class TimesRow:
 
     factor: float
     row: str
+    plus: Peer | None = None  # A peer of this row, whose time is added to the other row's.
 
 
 @dataclass(frozen=True)
@@ -135,7 +176,10 @@ class Row:
     name: str
     input: Input
     targets: tuple[Target, ...] = ()
+    mode: Mode = Mode.SORT
     output: Storage = Storage.TMPFS
+    output_codec: Codec | None = None
+    times_host_size: float | None = None  # A target for the output's size over the host codec's.
     spill: Storage | None = None
     caps: Caps | None = None
     cores: int | None = None  # If set, the CPU backend and the peers run on so many.
@@ -151,12 +195,18 @@ class Row:
         named = {
             target.peer for target in self.targets if isinstance(target, FasterThan | TimesPeer)
         }
-        return sorted(named | set(self.beside))
+        added = {self.baseline.plus} if self.baseline and self.baseline.plus else set()
+        return sorted(named | added | set(self.beside))
+
+    @property
+    def baseline(self) -> TimesRow | None:
+        """The target that holds this row against another, if it has one."""
+        return next((target for target in self.targets if isinstance(target, TimesRow)), None)
 
     def space(self, storage: Storage) -> float:
         """The most bytes that it has on a storage at once. Runs shrink as the output grows."""
         written = (self.output is storage) + (self.spill is storage)
-        read = (self.input.storage is storage) * (1 + self.input.compressed)
+        read = (self.input.storage is storage) * self.input.copies
         return self.input.size * (read + min(written, 1.25))
 
     def scaled(self, scale: float) -> Self:
@@ -185,6 +235,10 @@ class Result:
     input_bytes: int = 0  # Before any compression.
     floor: Json | None = None  # As gpusort-floor printed it.
     runs: list[Run] = field(default_factory=list)
+    baseline_seconds: float | None = None  # The time that `row.baseline` multiplies.
+    output_bytes: int | None = None  # As stored, if the output is compressed.
+    host_output_bytes: int | None = None  # The same when the host's codec compresses it.
+    peer_output_bytes: dict[Peer, int] = field(default_factory=dict)
     peer_seconds: dict[Peer, float] = field(default_factory=dict)
     peer_runs: dict[Peer, int] = field(default_factory=dict)  # How many each is the median of.
     target_seconds: dict[str, float] = field(default_factory=dict)  # By each one's description.
@@ -205,7 +259,15 @@ class Result:
 
     @property
     def ratio(self) -> float | None:
-        return self.seconds / self.floor_seconds if self.seconds and self.floor_seconds else None
+        return _quotient(self.seconds, self.floor_seconds)
+
+    @property
+    def times_baseline(self) -> float | None:
+        return _quotient(self.seconds, self.baseline_seconds)
+
+    @property
+    def times_host_size(self) -> float | None:
+        return _quotient(self.output_bytes, self.host_output_bytes)
 
     @property
     def gb_per_second(self) -> float | None:
@@ -220,3 +282,7 @@ class Result:
         if self.misses:
             return "missed"
         return "met" if self.target_seconds else "correct"
+
+
+def _quotient(dividend: float | None, divisor: float | None) -> float | None:
+    return dividend / divisor if dividend and divisor else None

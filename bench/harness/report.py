@@ -17,13 +17,14 @@ def line(result: Result) -> str:
 
 
 def table(results: Sequence[Result]) -> str:
-    """Returns a Markdown table that also lines up on a terminal."""
+    """Returns a Markdown table that also lines up on a terminal. It has no empty columns."""
     body = [_cells(result) for result in results]
-    widths = {key: max(len(key), *(len(cells[key]) for cells in body)) for key in body[0]}
+    keys = [key for key in body[0] if any(cells[key] != "-" for cells in body)]
+    widths = {key: max(len(key), *(len(cells[key]) for cells in body)) for key in keys}
     headings = {key: key for key in widths}
     rule = {key: "-" * width for key, width in widths.items()}
     return "\n".join(
-        "| " + " | ".join(cell.ljust(widths[key]) for key, cell in cells.items()) + " |"
+        "| " + " | ".join(cells[key].ljust(widths[key]) for key in keys) + " |"
         for cells in [headings, rule, *body]
     )
 
@@ -41,9 +42,15 @@ def as_json(result: Result) -> Json:
         "floor_seconds": result.floor_seconds,
         "floor_passes": result.row.floor_passes,
         "ratio": result.ratio,
+        "baseline_seconds": result.baseline_seconds,
+        "times_baseline": result.times_baseline,
+        "output_bytes": result.output_bytes,
+        "host_output_bytes": result.host_output_bytes,
+        "times_host_size": result.times_host_size,
         "target_seconds": result.target_seconds,
         "peer_seconds": result.peer_seconds,
         "peer_runs": result.peer_runs,
+        "peer_output_bytes": result.peer_output_bytes,
         "flags": sorter_flags(result.row),
         "floor": result.floor,
         "runs": [asdict(run) for run in result.runs],
@@ -63,6 +70,8 @@ def _cells(result: Result) -> dict[str, str]:
         "GB/s": _decimal(result.gb_per_second),
         "floor": _decimal(result.floor_seconds),
         "ratio": _decimal(result.ratio),
+        "over baseline": _decimal(result.times_baseline),
+        "size over host's": _decimal(result.times_host_size),
         **{str(peer): _seconds(result.peer_seconds.get(peer)) for peer in Peer},
         "target": _seconds(min(result.target_seconds.values(), default=None)),
         "result": result.verdict,

@@ -7,9 +7,11 @@ from harness.model import (
     GB,
     MIB,
     Caps,
+    Codec,
     FasterThan,
     Input,
     Layout,
+    Mode,
     Peer,
     Row,
     Seconds,
@@ -66,9 +68,9 @@ GNU, DUCKDB, ZSTD = Peer.GNU, Peer.DUCKDB, Peer.ZSTD
 SMALL_CAPS = Caps(host=1500 * MIB, gpu=1500 * MIB)
 
 
-def _csv(size: int, compressed: bool = False) -> Input:
+def _csv(size: int, codec: Codec | None = None) -> Input:
     """Only the ids are sorted. The keys are random, and the ids show if ties kept their order."""
-    return Input(CSV, size, distribution="sorted", compressed=compressed)
+    return Input(CSV, size, distribution="sorted", codec=codec)
 
 
 def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
@@ -95,6 +97,68 @@ def _within_100m(name: str, size: int, *targets: Target) -> Row:
     return replace(row, spill=Storage.TMPFS, caps=Caps(100 * MIB), expects=(caps_held,))
 
 
+def _way(name: str, source: Input, factor: float, mode: Mode = Mode.SORT) -> Row:
+    """It may take `factor` times as long as the sort from a plain file to a plain file."""
+    return Row(name, source, (TimesRow(factor, "plain"),), mode, floor_passes=0)
+
+
+def _compressing(name: str, codec: Codec) -> Row:
+    return replace(_way(name, BED_4, 2), output_codec=codec, times_host_size=1.1)
+
+
+BED_4 = Input(BED, 4 * GB)
+GZIP_SHARDS = replace(BED_4, sharded=True, codec=Codec.GZIP)
+SPILL = Row(
+    "spill",
+    Input(BED, 10 * GB),
+    spill=Storage.TMPFS,
+    caps=Caps(host=2048 * MIB, gpu=2048 * MIB),
+    floor_passes=0,
+    expects=(caps_held,),
+)
+
+# The ways in and out of one sort.
+WAYS = (
+    Row("plain", BED_4, floor_passes=0),
+    _way("redirect", BED_4, 1.15, Mode.REDIRECT),
+    _way("resume", BED_4, 1.3, Mode.RESUME),
+    _way("verify", BED_4, 2, Mode.VERIFY),
+    _way("check", replace(BED_4, presorted=True), 1, Mode.CHECK),
+    _way("merge", replace(BED_4, sharded=True, presorted=True), 2, Mode.MERGE),
+    _compressing("to-gz", Codec.GZIP),
+    _compressing("to-zst", Codec.ZSTD),
+    _way("zst-shards", replace(BED_4, sharded=True, codec=Codec.ZSTD), 2.5),
+    _way("gz-shards", GZIP_SHARDS, 3),
+    _way("gz-stream", replace(BED_4, codec=Codec.GZIP), 10),
+    Row(
+        "gz-job",
+        GZIP_SHARDS,
+        output_codec=Codec.GZIP,
+        floor_passes=0,
+        beside=(DUCKDB, Peer.PIPELINE),
+    ),
+    SPILL,
+    replace(SPILL, name="resume-spill", targets=(TimesRow(1.3, "spill"),), mode=Mode.RESUME),
+)
+
+BED_1 = Input(BED, GB)
+CPU_WAYS = (
+    _on_two_cores("cpu-plain", BED_1),
+    replace(
+        _on_two_cores("cpu-check", replace(BED_1, presorted=True), FasterThan(1.5, GNU)),
+        mode=Mode.CHECK,
+    ),
+    replace(
+        _on_two_cores(
+            "cpu-merge", replace(BED_1, sharded=True, presorted=True), FasterThan(3, GNU)
+        ),
+        mode=Mode.MERGE,
+    ),
+    _on_two_cores(
+        "cpu-gz", replace(BED_1, codec=Codec.GZIP), TimesRow(1.1, "cpu-plain", plus=Peer.IGZIP)
+    ),
+)
+
 ROWS = (
     Row("records", Input(RECORDS, 10 * GB), (Seconds(3.5), TimesFloor(1.15))),
     *(
@@ -115,9 +179,15 @@ ROWS = (
     Row(
         "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), floor_passes=0
     ),
-    Row("bed-4", Input(BED, 4 * GB), (FasterThan(12, DUCKDB),), beside=(GNU,)),
+    Row("bed-4", BED_4, (FasterThan(12, DUCKDB),), beside=(GNU,)),
     Row("csv", _csv(10 * GB), (TimesFloor(1.3),)),
-    Row("csv-zst", _csv(4 * GB, compressed=True), (TimesPeer(1.2, ZSTD),), floor_passes=0),
+    Row(
+        "csv-zst",
+        _csv(4 * GB, Codec.ZSTD),
+        (TimesPeer(1.2, ZSTD),),
+        output_codec=Codec.ZSTD,
+        floor_passes=0,
+    ),
     Row(
         "small",
         Input(LINES, 1000),
@@ -154,23 +224,30 @@ ROWS = (
     _on_two_cores("cpu-urls", Input(URLS, GB // 5), FasterThan(3, GNU)),
     _on_two_cores("cpu-words", Input(WORDS, GB // 5, distribution="zipf"), FasterThan(3, GNU)),
     _on_two_cores("cpu-csv", _csv(GB // 5), FasterThan(2, DUCKDB)),
-    _on_two_cores("cpu-csv-zst", _csv(GB // 5, compressed=True), TimesPeer(1.2, ZSTD)),
+    replace(
+        _on_two_cores("cpu-csv-zst", _csv(GB // 5, Codec.ZSTD), TimesPeer(1.2, ZSTD)),
+        output_codec=Codec.ZSTD,
+    ),
     _within_100m("cpu-1x", GB // 2),
     replace(
         _within_100m("cpu-10x", 5 * GB, TimesRow(1.2, "cpu-1x")),
         expects=(caps_held, memory_as_in("cpu-1x")),
     ),
     replace(_within_100m("cpu-partial", 150 * MIB), expects=(caps_held, spills_at_most(2 / 3))),
+    *WAYS,
+    *CPU_WAYS,
 )
 
 
 BY_NAME = {row.name: row for row in ROWS}
+GROUPS = {"ways": WAYS, "cpu-ways": CPU_WAYS}
 
 
 def select(names: Collection[str]) -> list[Row]:
-    """Returns the named rows, or else the default ones, and those that their targets refer to."""
+    """Returns the named rows and groups, or else the default rows, with the baselines of each."""
     wanted = set(names) or {row.name for row in ROWS if row.by_default}
+    wanted |= {row.name for name in names for row in GROUPS.get(name, ())}
     for row in reversed(ROWS):
-        if row.name in wanted:
-            wanted |= {target.row for target in row.targets if isinstance(target, TimesRow)}
+        if row.name in wanted and row.baseline:
+            wanted.add(row.baseline.row)
     return [row for row in ROWS if row.name in wanted]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from harness.model import (
+    GB,
     MIB,
     Expectation,
     FasterThan,
@@ -65,6 +66,8 @@ def _excess(name: str, used: float, allowed: float) -> str | None:
 def judge(result: Result, earlier: Earlier) -> None:
     """Fills in the targets and the misses. Every run must meet the row's expectations."""
     row = result.row
+    if row.baseline:
+        result.baseline_seconds = _baseline_seconds(row.baseline, result, earlier)
     for target in row.targets:
         description, seconds = _settle(target, result, earlier)
         if seconds is None:
@@ -74,10 +77,20 @@ def judge(result: Result, earlier: Earlier) -> None:
             result.misses.append(
                 f"{result.seconds / seconds:.2f} times the target of {description}"
             )
+    size, most = result.times_host_size, row.times_host_size
+    if size and most and size > most:
+        result.misses.append(f"the output is {size:.2f} times the size of the host's, over {most}")
     for expectation in row.expects:
         shortfalls = (expectation(run, row, earlier) for run in result.runs)
         if first := next(filter(None, shortfalls), None):
             result.misses.append(first)
+
+
+def _baseline_seconds(target: TimesRow, result: Result, earlier: Earlier) -> float | None:
+    """The other row's time for this row's bytes, plus that of the target's peer."""
+    rate = earlier[target.row].gb_per_second
+    added = result.peer_seconds.get(target.plus) if target.plus else 0
+    return result.input_bytes / GB / rate + added if rate and added is not None else None
 
 
 def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, float | None]:
@@ -89,9 +102,10 @@ def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, floa
             floor = result.floor_seconds
             name = "two copies" if result.row.floor_passes == 2 else "the floor"
             return f"{factor} times {name}", floor and factor * floor
-        case TimesRow(factor, row):
-            rate = earlier[row].gb_per_second
-            return f"{factor} times {row}", rate and factor * result.input_bytes / rate / 1e9
+        case TimesRow(factor, row, plus):
+            other = _baseline_seconds(target, result, earlier)
+            name = f"{row} plus {plus}" if plus else row
+            return f"{factor} times {name}", other and factor * other
         case TimesPeer(factor, peer):
             other = result.peer_seconds.get(peer)
             return f"{factor} times the time of {peer}", other and factor * other

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from harness.figures.store import FiguresError
-from harness.model import GB, MIB, Json
-from harness.rows import BY_NAME
+from harness.model import GB, MIB, Json, Mode
+from harness.rows import BY_NAME, CPU_WAYS, WAYS
 
 
 def take_in(figures: Json, result: Json, machine: str) -> list[str]:
@@ -38,6 +38,8 @@ def _take_row(figures: Json, row: Json, machine: str) -> str:
     figures["rows"][row["name"]] = measurement
     for peer, seconds in row["peer_seconds"].items():
         theirs = {"peer_seconds": _rounded(seconds), "peer_runs": row["peer_runs"][peer]}
+        if size := row.get("peer_output_bytes", {}).get(peer):
+            theirs["peer_output_gb"] = _rounded(size / GB)
         figures["peers"][f"{row['name']} beside {peer}"] = measurement | theirs
     return "replaced"
 
@@ -46,12 +48,23 @@ def _objections(figures: Json, row: Json, machine: str) -> Iterator[str]:
     name = row["name"]
     if row["error"] or row["skipped"]:
         yield f"it has no time: {row['error'] or row['skipped']}"
-    if figures["rows"].get(name, {}).get("machine") != machine:
+    if not _belongs(figures, name, machine):
         yield f"the docs do not give it for {machine!r}"
     if not math.isclose(row["input_bytes"], BY_NAME[name].input.size, rel_tol=0.001, abs_tol=200):
         yield "it was scaled; measure it with --scale 1"
-    if figures["machines"][machine]["gpu"] and _median_run(row)["stats"]["backend"] != "gpu":
+    # -c and -m sort nothing, so the sorter may well prefer the CPU for them.
+    sorts = BY_NAME[name].mode not in (Mode.CHECK, Mode.MERGE)
+    if sorts and figures["machines"][machine]["gpu"] and _backend(row) != "gpu":
         yield "it did not run on the GPU"
+    if BY_NAME[name] in WAYS + CPU_WAYS and BY_NAME[name].baseline and not row["times_baseline"]:
+        yield "its baseline was not measured"
+
+
+def _belongs(figures: Json, name: str, machine: str) -> bool:
+    """A row stays with its machine. A way's first figure may be from any machine of its kind."""
+    if name in figures["rows"]:
+        return bool(figures["rows"][name]["machine"] == machine)
+    return BY_NAME[name] in (WAYS if figures["machines"][machine]["gpu"] else CPU_WAYS)
 
 
 def _condense(row: Json, machine: str) -> Json:
@@ -60,6 +73,8 @@ def _condense(row: Json, machine: str) -> Json:
     if row["floor_seconds"]:
         measurement["floor_seconds"] = _rounded(row["floor_seconds"])
         measurement["times_floor"] = round(Decimal(row["ratio"]), 2)
+    if BY_NAME[row["name"]] in WAYS + CPU_WAYS:
+        measurement |= _figures_of_way(row)
     if BY_NAME[row["name"]].spill:
         spilled = _median_run(row)["stats"]["spill_bytes_written"]
         measurement["spilled_gb"] = _rounded(spilled / GB) if spilled else 0
@@ -67,6 +82,22 @@ def _condense(row: Json, machine: str) -> Json:
     if gpu_bytes := max(run["stats"]["peak_gpu_bytes"] for run in runs):
         measurement["gpu_mib"] = round(gpu_bytes / MIB)
     return measurement
+
+
+def _figures_of_way(row: Json) -> Json:
+    figures: Json = {"backend": _backend(row)}
+    if row["times_baseline"]:
+        figures["baseline_seconds"] = _rounded(row["baseline_seconds"])
+        figures["times_baseline"] = round(Decimal(row["times_baseline"]), 2)
+    if row["output_bytes"]:
+        figures["output_gb"] = _rounded(row["output_bytes"] / GB)
+    if row["times_host_size"]:
+        figures["times_host_size"] = round(Decimal(row["times_host_size"]), 2)
+    return figures
+
+
+def _backend(row: Json) -> str:
+    return str(_median_run(row)["stats"]["backend"])
 
 
 def _median_run(row: Json) -> Json:

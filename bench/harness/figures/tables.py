@@ -1,16 +1,18 @@
 """Spells the published figures as Markdown tables. The aims are the targets in `harness.rows`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 
-from harness.model import FasterThan, Json, Peer, Row, TimesFloor, TimesPeer
-from harness.rows import BY_NAME
+from harness.model import GB, MIB, SHARDS, FasterThan, Json, Peer, Row, TimesFloor, TimesPeer
+from harness.rows import BY_NAME, CPU_WAYS, WAYS
 
 PEER_NAMES = {
     Peer.GNU: "GNU sort",
     Peer.DUCKDB: "DuckDB",
     Peer.CAT: "`cat f \\| cat`, twice",
     Peer.ZSTD: "`zstd -d`, then `zstd -T0`",
+    Peer.IGZIP: "`igzip -d`",
+    Peer.PIPELINE: "`igzip -d \\| sort \\| pigz -1`",
 }
 
 
@@ -20,13 +22,20 @@ def all_tables(figures: Json) -> dict[str, str]:
         {"Machine": name, "Hardware": machine["description"]}
         for name, machine in figures["machines"].items()
     ]
+    others = [row for row in BY_NAME.values() if row not in WAYS + CPU_WAYS]
+    on_cpu = [row for row in others if _on_cpu(row)]
+    on_gpu = [row for row in others if not _on_cpu(row)]
     lines = {
         "machines": machines,
-        "gpu-in-memory": _rows(figures, lambda row: not _on_cpu(row) and not row.spill),
-        "gpu-capped": _rows(figures, lambda row: not _on_cpu(row) and bool(row.spill)),
-        "gpu-peers": _peers(figures, lambda row: not _on_cpu(row)),
-        "cpu-peers": _peers(figures, _on_cpu),
-        "cpu-capped": _rows(figures, lambda row: _on_cpu(row) and bool(row.spill)),
+        "gpu-in-memory": _rows(figures, (row for row in on_gpu if not row.spill)),
+        "gpu-capped": _rows(figures, (row for row in on_gpu if row.spill)),
+        "gpu-peers": _peers(figures, on_gpu),
+        "gpu-ways": _ways(figures, WAYS),
+        "gpu-ways-peers": _peers(figures, WAYS),
+        "cpu-peers": _peers(figures, on_cpu),
+        "cpu-capped": _rows(figures, (row for row in on_cpu if row.spill)),
+        "cpu-ways": _ways(figures, CPU_WAYS),
+        "cpu-ways-peers": _peers(figures, (row for row in CPU_WAYS if not row.baseline)),
         **{name: [_as_entered(one) for one in table] for name, table in figures["tables"].items()},
     }
     return {name: _markdown(table) for name, table in lines.items()}
@@ -49,18 +58,18 @@ def _on_cpu(row: Row) -> bool:
     return bool(row.cores) or row.name == "small"
 
 
-def _rows(figures: Json, wanted: Callable[[Row], bool]) -> list[Json]:
+def _rows(figures: Json, rows: Iterable[Row]) -> list[Json]:
     """Leaves out the rows that have only a peer to be held against. `_peers` gives those."""
     lines = []
-    for name, row in BY_NAME.items():
-        measurement = figures["rows"].get(name)
-        if not measurement or not wanted(row) or (row.peers and not row.floor_passes):
+    for row in rows:
+        measurement = figures["rows"].get(row.name)
+        if not measurement or (row.peers and not row.floor_passes):
             continue
         floor = measurement.get("floor_seconds")
         lines.append(
             {
-                "Row": f"`{name}`",
-                "Input": figures["inputs"][name],
+                "Row": f"`{row.name}`",
+                "Input": figures["inputs"][row.name],
                 "Seconds": measurement["seconds"],
                 "Floor": floor if row.floor_passes == 1 else None,
                 "Two copies": floor if row.floor_passes == 2 else None,
@@ -75,22 +84,63 @@ def _rows(figures: Json, wanted: Callable[[Row], bool]) -> list[Json]:
     return lines
 
 
-def _peers(figures: Json, wanted: Callable[[Row], bool]) -> list[Json]:
+def _ways(figures: Json, rows: Iterable[Row]) -> list[Json]:
     lines = []
-    for name, row in BY_NAME.items():
+    for row in rows:
+        measurement = figures["rows"].get(row.name)
+        if not measurement:
+            continue
+        ratio, size = measurement.get("times_baseline"), measurement.get("times_host_size")
+        lines.append(
+            {
+                "Row": f"`{row.name}`",
+                "Input": _describe_way(row),
+                "Seconds": measurement["seconds"],
+                "Baseline": measurement.get("baseline_seconds"),
+                "Ratio": ratio,
+                "Aim": _at_most(row.baseline and row.baseline.factor, ratio),
+                "Size over the host's": size,
+                "Aim for the size": _at_most(row.times_host_size, size),
+                "Backend": measurement["backend"].upper(),
+                "RSS, MiB": measurement["rss_mib"],
+                "GPU, MiB": measurement.get("gpu_mib"),
+                **_origin(measurement),
+            }
+        )
+    return lines
+
+
+def _describe_way(row: Row) -> str:
+    source = row.input
+    words = f"{source.size / GB:g} GB of BED"
+    kind = f"`{source.codec}` " if source.codec else "sorted " if source.presorted else ""
+    if source.sharded or kind:
+        words += f" in {SHARDS} {kind}files" if source.sharded else f" in one {kind}file"
+    words += f", both caps {row.caps.host // (1024 * MIB)}G" if row.caps else ""
+    words += f", `{row.mode.value}`" if row.mode.value else ""
+    return words + (f", `-o x{row.output_codec}`" if row.output_codec else "")
+
+
+def _peers(figures: Json, rows: Iterable[Row]) -> list[Json]:
+    lines = []
+    for row in rows:
         for peer in Peer:
-            measurement = figures["peers"].get(f"{name} beside {peer}")
-            if not measurement or not wanted(row):
+            measurement = figures["peers"].get(f"{row.name} beside {peer}")
+            if not measurement:
                 continue
             lines.append(
                 {
-                    "Row": f"`{name}`",
-                    "Input": figures["inputs"][name],
+                    "Row": f"`{row.name}`",
+                    "Input": _describe_way(row)
+                    if row in WAYS + CPU_WAYS
+                    else figures["inputs"][row.name],
                     "Seconds": measurement["seconds"],
                     "Peer": PEER_NAMES[peer],
                     "Its seconds": measurement["peer_seconds"],
                     "Times as fast": speedup(measurement),
                     "Aim": _peer_aim(row, peer, measurement),
+                    "Our output, GB": measurement.get("output_gb"),
+                    "Its output, GB": measurement.get("peer_output_gb"),
                     "Our GPU memory, MiB": measurement.get("gpu_mib"),
                     **_origin(measurement),
                     "Its runs": _runs(measurement["peer_runs"]),
@@ -118,6 +168,10 @@ def _peer_aim(row: Row, peer: Peer, measurement: Json) -> str | None:
     return None
 
 
+def _at_most(aim: float | None, figure: Decimal | None) -> str | None:
+    return _judged(f"{aim:g}", float(figure) <= aim) if aim and figure is not None else None
+
+
 def _judged(aim: str, met: bool) -> str:
     return aim if met else f"{aim}, **missed**"
 
@@ -137,6 +191,8 @@ def _runs(runs: int | str | None) -> str:
 
 def _markdown(lines: list[Json]) -> str:
     """The first line has every heading. A column without a figure is left out."""
+    if not lines:
+        return "Not measured yet."
     headings = [key for key in lines[0] if any(line.get(key) is not None for line in lines)]
     body = [_markdown_line(spell(line.get(key)) for key in headings) for line in lines]
     return "\n".join([_markdown_line(headings), "|---" * len(headings) + "|", *body])
