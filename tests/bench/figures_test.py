@@ -39,6 +39,21 @@ def lines_row(backend: str = "gpu", **changes: Any) -> Json:
     } | changes
 
 
+def way_row(name: str, **changes: Any) -> Json:
+    """One of the ways in and out, likewise."""
+    figures = {
+        "name": name,
+        "input_bytes": 4 * 10**9,
+        "floor_seconds": None,
+        "baseline_seconds": 30.0,
+        "times_baseline": 77.04 / 30,
+        "output_bytes": 10**9,
+        "times_host_size": 1.05,
+        "peer_seconds": {},
+    }
+    return lines_row() | figures | changes
+
+
 class CommittedTest(unittest.TestCase):
     def test_the_docs_agree_with_the_json(self) -> None:
         done = figures("--check")
@@ -126,12 +141,39 @@ class CopyTest(unittest.TestCase):
         after = json.loads(self.read(JSON))
         self.assertEqual((after["rows"]["lines"]["seconds"], after["peers"]), (77, before))
 
+    def test_a_way_is_given_with_its_baseline_and_its_aims(self) -> None:
+        self.assertEqual(self.take_in(way_row("to-gz")).stdout, "to-gz: replaced\n")
+        line = "BED, `-o x.gz` | 77.0 | 30.0 | 2.57 | 2, **missed** | 1.05 | 1.1 | GPU | 2 | 3 |"
+        self.assertIn(line, self.read(PAGE))
+        self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
+
+    def test_the_compressed_job_reaches_the_readme_and_the_chart(self) -> None:
+        peers = {"duckdb": 1540.0, "zcat-sort-gzip": 2310.0}
+        self.take_in(way_row("gz-job", peer_seconds=peers, peer_runs=dict.fromkeys(peers, 1)))
+        sentence = "77.0 s, 20.0 times as fast as with DuckDB and 30.0 times as fast as with `zcat"
+        self.assertIn(sentence, " ".join(self.read("README.md").split()))
+        self.assertIn(">zcat | sort | gzip<", self.read(CHART))
+
+    def test_the_docs_are_written_without_any_way(self) -> None:
+        stored = json.loads(self.read(JSON))
+        ways = [name for name in stored["rows"] if name not in stored["inputs"]]
+        stored["rows"] = {name: one for name, one in stored["rows"].items() if name not in ways}
+        stored["peers"] = {
+            name: one for name, one in stored["peers"].items() if name.split()[0] not in ways
+        }
+        (self.root / JSON).write_text(json.dumps(stored))
+        self.assertEqual(figures("--root", self.root).returncode, 0)
+        self.assertIn("Not measured yet.", self.read(PAGE))
+        self.assertNotIn("zcat", self.read(CHART))
+
     def test_unfit_rows_are_left_out(self) -> None:
         for row, reason in (
             (lines_row(error="wrong output"), "wrong output"),
             (lines_row(input_bytes=5 * 10**9), "scaled"),
             (lines_row(backend="cpu"), "did not run on the GPU"),
             (lines_row(name="cpu-lines"), "do not give it for 'H100'"),
+            (way_row("cpu-gz"), "do not give it for 'H100'"),
+            (way_row("verify", times_baseline=None), "baseline was not measured"),
         ):
             self.assertIn(reason, self.take_in(row).stdout)
             self.assert_unchanged()

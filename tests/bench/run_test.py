@@ -1,5 +1,6 @@
 """Runs the benchmarks at a tiny scale, on the programs in the folder GPUSORT_BUILD_DIR."""
 
+import gzip
 import json
 import os
 import shutil
@@ -7,12 +8,16 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 from typing import Any
 from unittest import mock
 from xml.etree import ElementTree
 
 RUN = Path(__file__).resolve().parents[2] / "bench" / "run"
+sys.path.insert(0, str(RUN.parent))
+
+from harness import shards  # noqa: E402
 
 
 class RunTest(unittest.TestCase):
@@ -80,6 +85,40 @@ class RunTest(unittest.TestCase):
             status, rows = self.bench("cpu-csv-zst")
         self.assertEqual((status, rows["cpu-csv-zst"]["result"]), (0, "skipped"))
 
+    @unittest.skipUnless(shutil.which("zstd"), "the zstd program is not installed")
+    def test_the_ways_are_held_against_the_plain_sort(self) -> None:
+        status, rows = self.bench("ways", "--repeat", "1")
+        self.assertEqual(status, 0)
+        self.assertNotIn("skipped", [row["result"] for row in rows.values()])
+        for name, baseline in (
+            ("redirect", "plain"),
+            ("check", "plain"),
+            ("resume-spill", "spill"),
+        ):
+            ratio = rows[name]["seconds"] / rows[baseline]["seconds"]
+            self.assertAlmostEqual(rows[name]["times_baseline"], ratio)
+        for name in ("to-gz", "to-zst"):
+            self.assertLess(rows[name]["output_bytes"], rows[name]["input_bytes"] / 2)
+            self.assertAlmostEqual(rows[name]["times_host_size"], 1, delta=0.1)
+
+    def test_the_ways_on_two_cores_run_beside_their_peers(self) -> None:
+        status, rows = self.bench("cpu-ways")
+        self.assertEqual(status, 0)
+        for name in ("cpu-check", "cpu-merge"):
+            self.assertEqual(rows[name]["peer_runs"], {"gnu-sort": 2})
+        row = rows["cpu-gz"]
+        if shutil.which("igzip"):
+            both = rows["cpu-plain"]["seconds"] + row["peer_seconds"]["igzip"]
+            self.assertAlmostEqual(row["baseline_seconds"], both)
+        else:
+            self.assertEqual(row["target_seconds"], {})
+
+    def test_a_wrong_way_fails(self) -> None:
+        status, rows = self.bench("redirect", "merge", "gz-job", "--extra", "-r")
+        self.assertEqual(status, 1)
+        for row in rows.values():
+            self.assertIn("out of order", row["error"])
+
     def test_a_wrong_output_fails(self) -> None:
         for row, flag in (("u64-large", "-r"), ("pairs", "-k3,3"), ("cpu-words", "-r")):
             status, rows = self.bench(row, "--extra", flag)
@@ -99,6 +138,25 @@ class RunTest(unittest.TestCase):
             self.assertGreater(int(slices), 1)
             self.assertTrue(1 <= float(largest) <= 1.1 and 1 <= float(run_reads) <= 1.1, table)
             self.assertGreater(float(all_reads), float(run_reads))
+
+
+class ShardsTest(unittest.TestCase):
+    def test_gzip_shards_hold_whole_lines_and_join_into_one_member(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        whole, plain, joined = folder / "whole", folder / "plain", folder / "joined.gz"
+        for lines in (2, 200_000):
+            content = b"".join(b"%d\n" % number for number in range(lines))
+            whole.write_bytes(content)
+            paths = [folder / f"{number}.gz" for number in range(4)]
+            for part, path in zip(shards.line_ranges(whole, 4), paths, strict=True):
+                shards.copy_range(whole, part, plain)
+                shards.write_gzip(plain, path)
+            texts = [gzip.decompress(path.read_bytes()) for path in paths]
+            self.assertEqual([line for text in texts for line in text.split()], content.split())
+            shards.join_gzip(paths, whole, joined)
+            member = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
+            self.assertEqual(member.decompress(joined.read_bytes()), content)
+            self.assertEqual((member.eof, member.unused_data), (True, b""))
 
 
 if __name__ == "__main__":

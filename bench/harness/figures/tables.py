@@ -98,7 +98,7 @@ def _ways(figures: Json, rows: Iterable[Row]) -> list[Json]:
                 "Seconds": measurement["seconds"],
                 "Baseline": measurement.get("baseline_seconds"),
                 "Ratio": ratio,
-                "Aim": _at_most(row.baseline and row.baseline.factor, ratio),
+                "Aim": _at_most(row.baseline.factor if row.baseline else None, ratio),
                 "Size over the host's": size,
                 "Aim for the size": _at_most(row.times_host_size, size),
                 "Backend": measurement["backend"].upper(),
