@@ -161,7 +161,7 @@ class Run:
 
     seconds: float
     peak_rss: int
-    stats: Json
+    stats: Json  # Empty for -c, which does not take --stats.
     idle_rss: int = 0  # The peak RSS of sorting 1 KB on the same backend, if the row has caps.
 
 

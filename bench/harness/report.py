@@ -62,7 +62,7 @@ def _cells(result: Result) -> dict[str, str]:
     runs = sorted(result.runs, key=lambda run: run.seconds)
     stats = runs[len(runs) // 2].stats if runs else {}
     rss = max((run.peak_rss / MIB for run in runs), default=None)
-    gpu = max((run.stats.get("peak_gpu_bytes", 0) / MIB for run in runs), default=None)
+    gpu = max((run.stats.get("peak_gpu_bytes", 0) / MIB for run in runs if run.stats), default=None)
     return {
         "row": result.row.name,
         "GB": f"{result.input_bytes / GB:.3g}",

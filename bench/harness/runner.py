@@ -102,6 +102,9 @@ class Runner:
         return self._sort(idle, small, "--backend", backend).peak_rss
 
     def _sort(self, row: Row, files: Files, *flags: str) -> Run:
+        if row.mode is Mode.CHECK:
+            finished = _time(self._sorter(row, files, *flags), row, files)
+            return Run(finished.seconds, finished.peak_rss, stats={})
         stats = self._workspace.folder(Storage.TMPFS) / "stats.json"
         stats.unlink(missing_ok=True)
         finished = _time(self._sorter(row, files, "--stats", str(stats), *flags), row, files)

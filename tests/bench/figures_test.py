@@ -147,6 +147,11 @@ class CopyTest(unittest.TestCase):
         self.assertIn(line, self.read(PAGE))
         self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
 
+    def test_the_row_for_c_needs_no_stats(self) -> None:
+        runs = [{"seconds": 77.04, "peak_rss": 2 << 20, "stats": {}}]
+        self.assertEqual(self.take_in(way_row("check", runs=runs)).stdout, "check: replaced\n")
+        self.assertIn("BED in one sorted file, `-c` | 77.0 |", self.read(PAGE))
+
     def test_the_compressed_job_reaches_the_readme_and_the_chart(self) -> None:
         peers = {"duckdb": 1540.0, "zcat-sort-gzip": 2310.0}
         self.take_in(way_row("gz-job", peer_seconds=peers, peer_runs=dict.fromkeys(peers, 1)))

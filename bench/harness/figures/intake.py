@@ -79,7 +79,7 @@ def _condense(row: Json, machine: str) -> Json:
         spilled = _median_run(row)["stats"]["spill_bytes_written"]
         measurement["spilled_gb"] = _rounded(spilled / GB) if spilled else 0
     measurement["rss_mib"] = round(max(run["peak_rss"] for run in runs) / MIB)
-    if gpu_bytes := max(run["stats"]["peak_gpu_bytes"] for run in runs):
+    if gpu_bytes := max(run["stats"].get("peak_gpu_bytes", 0) for run in runs):
         measurement["gpu_mib"] = round(gpu_bytes / MIB)
     return measurement
 
@@ -96,8 +96,10 @@ def _figures_of_way(row: Json) -> Json:
     return figures
 
 
-def _backend(row: Json) -> str:
-    return str(_median_run(row)["stats"]["backend"])
+def _backend(row: Json) -> str | None:
+    """-c does not report its backend."""
+    backend: str | None = _median_run(row)["stats"].get("backend")
+    return backend
 
 
 def _median_run(row: Json) -> Json:

@@ -101,7 +101,7 @@ def _ways(figures: Json, rows: Iterable[Row]) -> list[Json]:
                 "Aim": _at_most(row.baseline.factor if row.baseline else None, ratio),
                 "Size over the host's": size,
                 "Aim for the size": _at_most(row.times_host_size, size),
-                "Backend": measurement["backend"].upper(),
+                "Backend": measurement["backend"] and measurement["backend"].upper(),
                 "RSS, MiB": measurement["rss_mib"],
                 "GPU, MiB": measurement.get("gpu_mib"),
                 **_origin(measurement),
