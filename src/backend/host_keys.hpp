@@ -48,8 +48,7 @@ void write_keys_on_host(E& executor, const BatchRules& rules, const Load& load,
     std::vector<u8> records(size + kReadSlack);
     std::vector<u8> written(starts[chunk + 1].key - start.key);
     executor.copy_out(records.data(), load.data + start.record, size);
-    RecordSplitter splitter(rules.schema.format);
-    splitter.feed(Bytes(records).first(size));
+    RecordSplitter splitter(rules.schema.format, Bytes(records).first(size));
     KeyWriter out{written.data()};
     while (const std::optional<ByteView> record = splitter.next()) {
       const bool counted = start.record + (record->data - records.data()) < load.counted_bytes;

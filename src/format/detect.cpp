@@ -35,8 +35,7 @@ void for_each_record(const RecordFormat& format, Bytes head,
                      const std::function<void(ByteView)>& visit) {
   std::vector<u8> padded(head.size() + kReadSlack);
   std::ranges::copy(head, padded.begin());
-  RecordSplitter splitter(format);
-  splitter.feed(Bytes(padded).first(head.size()));
+  RecordSplitter splitter(format, Bytes(padded).first(head.size()));
   while (const std::optional<ByteView> record = splitter.next()) visit(*record);
 }
 

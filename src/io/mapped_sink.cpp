@@ -14,7 +14,7 @@ class MappedSink final : public Sink {
  public:
   MappedSink(const File& file, u64 origin, StageClock& clock, const HugePageBudget& budget)
       : file_(file),
- origin_(origin),
+        origin_(origin),
         clock_(clock),
         step_(budget.threads > 0 ? budget.step_bytes : kSmallPagesStep),
         tries_huge_pages_(budget.threads > 0),
@@ -111,7 +111,7 @@ class MappedSink final : public Sink {
   std::mutex mutex_;
   std::condition_variable extended_;
   u64 promised_ = origin_;
-  u64 claimed_ = origin_;           // The end of the steps that reservers have taken on.
+  u64 claimed_ = origin_;     // The end of the steps that reservers have taken on.
   std::set<u64> unfinished_;  // The starts of the steps that are still being reserved.
   u64 reserving_ = 0;
   std::exception_ptr failure_;

@@ -28,7 +28,8 @@ std::optional<File> reopen_at_end(const File& inherited) {
       ::lseek(descriptor, 0, SEEK_CUR) != status.st_size) {
     return std::nullopt;
   }
-  const int own = ::open(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), O_RDWR | O_CLOEXEC);
+  const int own =
+      ::open(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), O_RDWR | O_CLOEXEC);
   if (own < 0) return std::nullopt;
   return File(own, inherited.name(), "free some space");
 }
@@ -36,7 +37,10 @@ std::optional<File> reopen_at_end(const File& inherited) {
 class RedirectedSink final : public Sink {
  public:
   RedirectedSink(const File& inherited, Io& io, const HugePageBudget& budget)
-      : inherited_(inherited), io_(io), budget_(budget), stream_(make_stream_sink(inherited, io.clock())) {}
+      : inherited_(inherited),
+        io_(io),
+        budget_(budget),
+        stream_(make_stream_sink(inherited, io.clock())) {}
 
   ~RedirectedSink() override {
     const auto lock = hold_off_abandoning();

@@ -173,7 +173,8 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
     }
     unused_bytes_ += place.size;
   }
-  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) || can_keep_unused(to_write))
+  if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) ||
+      can_keep_unused(to_write))
     return;
 
   // Allow one round of discards at a time, so that unused space stays within two rounds' worth.

@@ -3,14 +3,14 @@
 #include <atomic>
 #include <chrono>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
-#include <memory>
 
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
-#include "run/place.hpp"
 #include "io/sink.hpp"
+#include "run/place.hpp"
 
 namespace gpusort {
 

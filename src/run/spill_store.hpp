@@ -30,7 +30,9 @@ class SpillStore {
 
   void flush() { disk_.flush(); }
   /// For a plan that keeps no run in memory. See DiskTier.
-  void adopt(File file, const Budget& budget) { disk_.adopt(std::move(file), plan_huge_pages(budget)); }
+  void adopt(File file, const Budget& budget) {
+    disk_.adopt(std::move(file), plan_huge_pages(budget));
+  }
   u64 sync() { return disk_.sync(); }
   /// Lets `read` also take places in `store`, which must outlive this object.
   void attach(SharedStore& store) { shared_ = &store; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/lines/counts.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace gpusort {

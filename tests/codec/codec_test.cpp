@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <libdeflate.h>
+#include <zstd.h>
 
 #include <random>
 
@@ -57,7 +58,7 @@ std::string gzip_member(const std::string& data, int level) {
 struct Reading {
   u64 stored_piece = kMiB;
   u64 decoded_piece = kMiB;
-  DecoderBudget budget{64 * kMiB, 0};
+  DecoderBudget budget{64 * kMiB};
 };
 
 std::string decoded(const Codec& codec, std::string_view stored, const Reading& how = {}) {
@@ -81,7 +82,9 @@ TEST_P(EveryCodec, ReadsWhatItWrote) {
     EXPECT_EQ(codec_with_magic(as_bytes(stored).first(kMagicBytes)), &codec);
     // The first budget is too small to decode large frames whole, so they are streamed.
     const u64 least = kDecoderBytes + codec.first_window(as_bytes(stored));
-    for (const DecoderBudget budget : {DecoderBudget{least, 0}, {64 * kMiB, 3}}) {
+    DecoderThreads threads(3);
+    for (const DecoderBudget budget :
+         {DecoderBudget{least}, {.bytes = 64 * kMiB, .threads = &threads}}) {
       EXPECT_TRUE(decoded(codec, stored, {1, 4099, budget}) == data) << size;
       EXPECT_TRUE(decoded(codec, stored + stored, {4099, 7, budget}) == data + data) << size;
     }
@@ -126,6 +129,46 @@ TEST(GzipMembers, MayEndAnywhereInAPiece) {
       EXPECT_TRUE(decoded(*codec_of(Compression::kGzip), stored, {stored_piece, decoded_piece}) ==
                   data)
           << stored_piece << ' ' << decoded_piece;
+    }
+  }
+}
+
+/// What a GPU makes of a chunk: a zstd frame, or a bare deflate stream.
+std::string compressed_chunk(Chunking::Algorithm algorithm, const std::string& data) {
+  if (algorithm == Chunking::Algorithm::kDeflate) {
+    constexpr u64 kHeaderBytes = 10;
+    constexpr u64 kTrailerBytes = 8;
+    const std::string member = gzip_member(data, 1);
+    return member.substr(kHeaderBytes, member.size() - kHeaderBytes - kTrailerBytes);
+  }
+  std::string frame(ZSTD_compressBound(data.size()), '\0');
+  frame.resize(ZSTD_compress(frame.data(), frame.size(), data.data(), data.size(), 1));
+  return frame;
+}
+
+std::string frame_of_chunk(const Chunking& chunking, const std::string& data) {
+  const std::string compressed = compressed_chunk(chunking.algorithm, data);
+  CompressedChunk chunk{static_cast<u32>(data.size()), chunking.checksum(as_bytes(data)),
+                        static_cast<u32>(compressed.size())};
+  std::ranges::copy(compressed.substr(0, sizeof chunk.head), chunk.head);
+  const ChunkFrame frame = chunking.frame(chunk);
+  return std::string(as_text({frame.front, frame.front_size}))
+      .append(frame.is_raw ? data : compressed, frame.body_offset, frame.body_size)
+      .append(as_text({frame.back, frame.back_size}));
+}
+
+TEST(Chunks, BecomeFramesThatBarelyGrow) {
+  for (const Compression id : {Compression::kZstd, Compression::kGzip}) {
+    const Codec& codec = *codec_of(id);
+    const u64 most = codec.chunking->chunk_bytes;
+    std::string noise(most, '\0');
+    std::ranges::generate(
+        noise, [random = std::mt19937(most)]() mutable { return static_cast<char>(random()); });
+    for (const std::string& data : {mixed_data(1), mixed_data(300), mixed_data(most), noise}) {
+      const std::string frame = frame_of_chunk(*codec.chunking, data);
+      EXPECT_LE(frame.size(), data.size() + Chunking::kMaxGrowth);
+      EXPECT_TRUE(decoded(codec, std::string(frame).append(codec.end_marker)) == data);
+      EXPECT_THROW(decoded(codec, frame), Error) << "the end marker is missing";
     }
   }
 }

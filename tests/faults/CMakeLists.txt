@@ -25,6 +25,7 @@ foreach(symbol pwrite fallocate ftruncate stat fstat mmap)
 endforeach()
 foreach(symbol
     write close fsync sync_file_range rename linkat unlink flock fchmod io_uring_submit_and_wait
+    ZSTD_compress2 libdeflate_deflate_compress
     _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
     _ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj
     _ZN7gpusort9make_planERKNS_6BudgetERKNS_8WorkloadE

@@ -28,6 +28,12 @@ bool strikes(Fault fault) {
   return lasts ? number >= victim : number == victim;
 }
 
+void perhaps_flip(Fault fault, MutableBytes bytes) {
+  if (bytes.empty() || !strikes(fault)) return;
+  const u64 bit = (victim + 1) * 7919 % (8 * bytes.size());
+  bytes[bit / 8] ^= static_cast<u8>(1U << bit % 8);
+}
+
 u64 operations_seen() { return seen; }
 
 Exemption::Exemption() { ++exemptions; }

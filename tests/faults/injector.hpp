@@ -19,7 +19,8 @@ enum class Fault {
   kNoSpace,
   kInterrupt,
   kShortTransfer,
-  kFlippedBit,
+  kFlippedBit,       ///< In what is read back from a temporary file.
+  kFlippedInMemory,  ///< In what a GPU's copy or gather, or a compressor, has just written.
   kNoMemory,
   kDirectRefused,  ///< This and all later transfers with O_DIRECT fail with EINVAL.
   kGpuError,       ///< All later calls of the GPU fail too.
@@ -38,6 +39,9 @@ class Injection {
 
 /// Counts an operation that `fault` can strike, and returns whether it does.
 [[nodiscard]] bool strikes(Fault fault);
+
+/// Flips one bit of `bytes`, if `fault` strikes.
+void perhaps_flip(Fault fault, MutableBytes bytes);
 
 /// How many the last injection has counted.
 [[nodiscard]] u64 operations_seen();

@@ -54,7 +54,10 @@ class PlayedBatch final : public Batch {
   }
   OrderedFront check_order() override { return batch_->check_order(); }
   Occurrence last_record() override { return batch_->last_record(); }
-  void gather(u64 offset, MutableBytes target) const override { batch_->gather(offset, target); }
+  void gather(u64 offset, MutableBytes target) const override {
+    batch_->gather(offset, target);
+    perhaps_flip(Fault::kFlippedInMemory, target);
+  }
   Position position_at(u64 offset) override { return batch_->position_at(offset); }
   std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
     return batch_->block_starts(offset, block_bytes);
@@ -86,10 +89,12 @@ class PlayedBackend final : public Backend {
   void upload(u8* target, Bytes source) override {
     require_own(target);
     backend_->upload(target, source);
+    perhaps_flip(Fault::kFlippedInMemory, {target, source.size()});
   }
   void copy(u8* target, const u8* source, u64 bytes) override {
     require_own(source);
     backend_->copy(target, source, bytes);
+    perhaps_flip(Fault::kFlippedInMemory, {target, bytes});
   }
   std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load, Arena& arena) override {
     require_own(load.data);

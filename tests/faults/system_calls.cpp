@@ -44,11 +44,9 @@ size_t perhaps_fewer(int file, size_t bytes) {
 }
 
 /// Spares the inputs, which have no checksums, and which alone are opened only to read.
-ssize_t perhaps_flip(int file, void* buffer, ssize_t count) {
-  if (count > 0 && (::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDWR && strikes(Fault::kFlippedBit)) {
-    const u64 bit = operations_seen() * 7919 % (8 * count);
-    static_cast<u8*>(buffer)[bit / 8] ^= static_cast<u8>(1U << bit % 8);
-  }
+ssize_t perhaps_flip_read(int file, void* buffer, ssize_t count) {
+  if (count > 0 && (::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDWR)
+    perhaps_flip(Fault::kFlippedBit, {static_cast<u8*>(buffer), static_cast<size_t>(count)});
   return count;
 }
 
@@ -93,7 +91,8 @@ GPUSORT_WRAP(ssize_t, read, int file, void* buffer, size_t bytes) {
 
 GPUSORT_WRAP(ssize_t, pread, int file, void* buffer, size_t bytes, off_t offset) {
   if (transfer_fails(file, kWaits)) return -1;
-  return perhaps_flip(file, buffer, real_pread(file, buffer, perhaps_fewer(file, bytes), offset));
+  return perhaps_flip_read(file, buffer,
+                           real_pread(file, buffer, perhaps_fewer(file, bytes), offset));
 }
 
 GPUSORT_WRAP(ssize_t, write, int file, const void* data, size_t bytes) {
@@ -165,7 +164,7 @@ GPUSORT_WRAP(int, io_uring_submit_and_wait, io_uring* ring, unsigned wanted) {
     if (!node) continue;
     const auto& [file, read_into, error] = node.mapped();
     if (error != 0) event.res = -error;
-    if (read_into != nullptr) perhaps_flip(file, read_into, event.res);
+    if (read_into != nullptr) perhaps_flip_read(file, read_into, event.res);
   }
   return result;
 }

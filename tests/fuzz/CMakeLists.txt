@@ -32,6 +32,7 @@ set(sources
   src/cluster/receipts.cpp
   src/format/npy/header.cpp
   src/format/npy/python_literal.cpp
+  src/format/record_ends.cpp
   src/format/schema.cpp
   src/io/file.cpp
   src/io/file_system.cpp

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "format/csv/columns.hpp"
+#include "format/record_ends.hpp"
 #include "format/record_splitter.hpp"
 #include "records.hpp"
 
@@ -28,25 +29,30 @@ CsvRequest request_of(const Settings& settings, std::vector<Column> columns) {
   return request;
 }
 
-std::vector<std::string> rows_of(std::string_view text, const RecordFormat& format,
-                                 u64 piece_bytes) {
-  std::vector<std::string> rows;
-  RecordSplitter splitter(format);
+/// Where the last whole row ends, as found piece by piece.
+u64 end_of_rows(std::string_view text, const RecordFormat& format, u64 piece_bytes) {
+  RecordEnds ends(format);
+  u64 last_end = 0;
   for (u64 at = 0; at < text.size(); at += piece_bytes) {
     const std::vector<u8> piece = with_slack(text.substr(at, piece_bytes), '"');
-    splitter.feed(Bytes(piece).first(piece.size() - kReadSlack));
-    while (const auto row = splitter.next()) rows.emplace_back(as_text({row->data, row->size}));
+    const u64 end = ends.last_end(Bytes(piece).first(piece.size() - kReadSlack));
+    if (end > 0) last_end = at + end;
   }
-  return rows;
+  return last_end;
 }
 
 void test_rows(std::string_view text, const Schema& schema, u64 piece_bytes) {
-  const std::vector<std::string> rows = rows_of(text, schema.format, text.size());
-  require(rows == rows_of(text, schema.format, piece_bytes), "rows do not depend on the pieces");
+  const std::vector<u8> padded = with_slack(text, '"');
+  const u64 end = end_of_rows(text, schema.format, piece_bytes);
+  require(end == whole_record_bytes(schema.format, Bytes(padded).first(text.size())),
+          "rows do not depend on the pieces");
+  RecordSplitter splitter(schema.format, Bytes(padded).first(end));
   const KeySpec spec = schema.key_spec();
-  for (const std::string& row : rows) {
+  while (const std::optional<ByteView> content = splitter.next()) {
+    const std::string_view row = as_text({content->data, content->size});
     require(key_of(spec, row, '"') == key_of(spec, row, '1'), "a key depends only on its row");
   }
+  require(!splitter.is_within_record(), "the splitter finds the same last row");
 }
 
 /// A later input is read with what the first has settled.

@@ -82,7 +82,8 @@ class GnuSort : public BackendTest {
     const auto mode = random.pick<char>({'s', 's', 's', 's', 's', 's', 'm', 'm', 'C'});
 
     Arguments files;
-    for (u64 count = mode == 'C' ? 1 : 1 + random.below(3); files.size() < count;) {
+    for (u64 count = mode == 'C' ? 1 : 1 + random.below(mode == 'm' ? 6 : 3);
+         files.size() < count;) {
       files.push_back(scratch.write(std::to_string(files.size()), hostile.file(max_lines)));
       if (mode != 's' && !random.one_in(4)) {
         run_gnu_sort(hostile.flags() + Arguments{files.back(), "-o", files.back()});
@@ -106,7 +107,7 @@ class GnuSort : public BackendTest {
       return status == 0 ? std::optional(split(scratch.read("expected"), terminator))
                          : std::nullopt;
     };
-    const bool counts = is_sort && std::ranges::count(common, "-u") == 0 && random.one_in(5);
+    const bool counts = std::ranges::count(common, "-u") == 0 && random.one_in(5);
     std::optional<Arguments> lines = gnu_lines(counts ? Arguments{"-u"} : Arguments{});
     if (lines && counts) lines = with_counts(*lines, gnu_lines({"-s"}).value_or(Arguments{}));
     if (counts) ours.emplace_back("--count");

@@ -86,7 +86,7 @@ class Merging(ProgramTest):
         for flags in (("-g", "in", "-oout"), ("--verify", "in", "-oout"), ("-c", "out")):
             self.sort(*flags, program=timed)
             self.assertLess(int(self.read("rss")), 80 * 1024, flags)
-        self.refused("-c", "-S16M", "out", naming="raise -S")
+        self.refused("-c", "-S16M", "out", naming="use -S 62M")
 
     def test_a_limit_ends_an_endless_merge(self):
         with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:

@@ -21,8 +21,7 @@ CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
       text_(text.size() + 1 + kReadSlack) {
   std::ranges::copy(text, text_.begin());
   text_[size_] = format.terminator;
-  RecordSplitter splitter(format);
-  splitter.feed(Bytes(text_).first(fed_bytes_));
+  RecordSplitter splitter(format, Bytes(text_).first(fed_bytes_));
 
   // More rows than this tell no more about the layout, and short ones would take much memory.
   constexpr std::size_t kMaxRows = 1 << 15;
@@ -51,8 +50,7 @@ CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
 
 void CsvSample::for_each_row(std::size_t skipped,
                              const std::function<void(ByteView)>& visit) const {
-  RecordSplitter splitter(format_);
-  splitter.feed(Bytes(text_).first(fed_bytes_));
+  RecordSplitter splitter(format_, Bytes(text_).first(fed_bytes_));
   for (std::size_t row = 0; const std::optional<ByteView> content = splitter.next(); ++row) {
     if (row >= skipped) visit(*content);
   }
