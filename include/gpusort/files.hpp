@@ -19,9 +19,9 @@ namespace gpusort {
 GPUSORT_API Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                              const Layout& layout, const Options& options = {});
 
-/// Merges `inputs` that are each in order already, on the host and in one pass. Their order is not
-/// checked, and no record is lost if it is wrong. It spills only if they outnumber the descriptors
-/// or the buffers that the budget allows.
+/// Merges `inputs` that are each in order already. Their order is not checked, and no record is
+/// lost if it is wrong. It spills only if they outnumber the descriptors, or if their current
+/// records outgrow the buffers that the budget allows.
 GPUSORT_API Stats merge_files(const std::vector<std::string>& inputs, const std::string& output,
                               const Layout& layout, const Options& options = {});
 

@@ -34,6 +34,7 @@ enum class SpillCompression {
 /// has measured faster.
 enum class StagingChoice { kAuto, kWriteCombined, kPlain };
 
+/// While compressed inputs are read, it counts their stored bytes.
 struct Progress {
   enum class Phase { kReading, kMerging, kWriting };
 

@@ -127,7 +127,7 @@ inline constexpr double kMergeEffort = 0.6;
 /// A merge of sorted inputs reads kStreamReadBytes or more of each at a time if it has the memory,
 /// and would rather make another pass than read less than kMinStreamReadBytes.
 inline constexpr u64 kStreamReadBytes = 64 * kKiB;
-inline constexpr u64 kMinStreamReadBytes = 8 * kKiB;
+inline constexpr u64 kMinStreamReadBytes = 4 * kKiB;
 /// Each open input of such a merge has a mapping, and Linux allows a process 65,530.
 inline constexpr u64 kMaxStreams = 16384;
 /// With more inputs, an offer's copy to a GPU is too short to pay.

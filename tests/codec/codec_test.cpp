@@ -5,6 +5,7 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <random>
 
 #include "codec/compressor.hpp"

@@ -15,9 +15,9 @@ from trials import TrialTest, seeds
 # Each format's flags, its header, and the record for a key and a tag.
 FORMATS = (
     (["-s", "-k1,1n"], b"", lambda key, tag: b"%d %d\n" % (key, tag)),
-    (["--by=k:int"], b"k,tag\n", lambda key, tag: b'%d,"%d\n"\n' % (key, tag)),
+    (["--by=k:number"], b"k,tag\n", lambda key, tag: b'%d,"%d\n"\n' % (key, tag)),
     (
-        ["--record-size=8", "--key=0:u32"],
+        ["--record-size=8", "--by=0:u32"],
         b"",
         lambda key, tag: key.to_bytes(4, "little") + tag.to_bytes(4, "little"),
     ),
@@ -91,15 +91,15 @@ class Merges(TrialTest):
             trial.write("good", b"k,v\n" + b"".join(rows))
             rows[41_000] = b"many,x\n"
             trial.write("bad", b"k,v\n" + b"".join(rows))
-            trial.refused("-m", "--by=k:int", *run_size, "good", "bad", naming="bad, row 41002")
-            trial.refused("-c", "--by=k:int", *run_size, "bad", naming="bad, row 41002")
+            trial.refused("-m", "--by=k:number", *run_size, "good", "bad", naming="bad: row 41002")
+            trial.refused("-c", "--by=k:number", *run_size, "bad", naming="bad: row 41002")
 
         self.for_each([[], ["--run-size=10K"]], check)
 
     def test_as_many_long_lined_inputs_as_a_sort_takes(self):
         def check(trial, flags):
             inputs = [
-                sorted(b"%d" % (i * 7 % 30) + b"x" * size + b"\n" for size in (5, 2_000_000, 9))
+                [b"%d" % (i * 7 % 30) + b"x" * size + b"\n" for size in (2_000_000, 2_000_001)]
                 for i in range(24)
             ]
             for i, lines in enumerate(inputs):

@@ -1,6 +1,7 @@
 """An output that the shell has opened is written at full speed, and as `write` would leave it."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -42,7 +43,7 @@ class Redirects(TrialTest):
 
     def test_a_failure_leaves_no_padding(self):
         def check(trial, parent):
-            trial.write("in", SORTED + b"0\n")
+            trial.write("in", SORTED + b"0\n" + SORTED)
             with tempfile.TemporaryFile(dir=parent, buffering=0) as out:
                 out.write(b"head\n")
                 result = trial.run_sorter("-m", "--verify", "in", stdout=out)
@@ -58,7 +59,9 @@ class Redirects(TrialTest):
             trial.write("in", SORTED)
             with open(trial.folder / "out", "wb") as out:
                 trial.run_sorter("--progress", "in", stdout=out, stderr=subprocess.STDOUT)
-            trial.assertEqual(trial.read("out").count(b"0" * 990), len(LINES))
+            messages = re.compile(rb"gpusort-ext: .*\n")
+            trial.assertRegex(trial.read("out")[:100], messages)
+            trial.same(messages.sub(b"", trial.read("out")), SORTED)
 
         self.for_each([None], check)
 

@@ -69,9 +69,9 @@ class Shards(TrialTest):
         def check(trial, run_size):
             rows = [b"k,v\n", *(b"%d,x\n" % i for i in range(40_000))]
             good, bad = b"".join(rows), b"".join([*rows[:30_000], b"many,x\n", *rows[30_000:]])
-            flags = ("--by=k:int", MANY_THREADS, *run_size)
+            flags = ("--by=k:number", MANY_THREADS, *run_size)
             names = write_shards(trial, [good, good, good, bad, good])
-            trial.refused(*flags, *names, naming="in3, row 30001")
+            trial.refused(*flags, *names, naming="in3: row 30001")
             trial.write("in3", zstd(good)[:-9])
             trial.refused(*flags, *names, naming="in3")
 
