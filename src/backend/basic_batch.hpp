@@ -59,6 +59,8 @@ class BasicBatch final : public Batch {
 
   void merge(const Cuts& cuts, u64 limit) override {
     const auto step = begin_step();
+    if (rules_.hashes && !is_window_sound(executor_, keys_, cuts))
+      fail_verification("a sorted run has changed");
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
     conclude(merge_segments(trim_runs(executor_, keys_, cuts, drops_duplicates())), limit);
   }

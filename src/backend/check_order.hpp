@@ -3,6 +3,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
+#include "backend/pair.hpp"
 #include "keys/hash.hpp"
 
 namespace gpusort {
@@ -21,6 +22,29 @@ u32 find_disorder(E& executor, const KeyTable& keys, u32 count, bool allows_equa
       atomic_min(first, record);
   });
   return fetch(executor, first);
+}
+
+/// Whether a window's runs, and its two cuts, are in order. Merging relies on that.
+template <class E>
+bool is_window_sound(E& executor, const KeyTable& keys, const Cuts& cuts) {
+  if (cuts.run_starts.back() != keys.records.count) return false;
+  const Arena::Scope scope(executor.workspace());
+  const auto runs = static_cast<u32>(cuts.run_starts.size() - 1);
+  const u32* starts = stash(executor, cuts.run_starts.data(), runs + 1);
+  const u32 begin = cuts.begin.value_or(0);
+  const u32 end = cuts.begin ? cuts.end.value_or(begin) : begin;
+  const u64 zero = 0;
+  u64* has_fault = stash(executor, &zero, 1);
+  executor.for_each(keys.records.count, [=] GPUSORT_HD(u64 i) {
+    const auto record = static_cast<u32>(i);
+    const auto is_before = [&](u32 run) { return starts[run] < record; };
+    const bool descends = record == 0
+                              ? record_before(keys, end, begin)
+                              : compare_keys(keys[record - 1], keys[record]) > 0 &&
+                                    starts[partition_point<u32>(0, runs, is_before)] != record;
+    if (descends) atomic_set(has_fault, 1);
+  });
+  return fetch(executor, has_fault) == 0;
 }
 
 /// See Batch::check_order. It describes the records before `end`, and writes the numbers of the

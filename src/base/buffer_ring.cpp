@@ -1,5 +1,7 @@
 #include "base/buffer_ring.hpp"
 
+#include <algorithm>
+
 namespace gpusort {
 
 void Lease::GiveBack::operator()(u8* buffer) const {
@@ -23,6 +25,15 @@ std::optional<Lease> BufferRing::try_acquire() {
   const std::lock_guard lock(mutex_);
   if (!has_free()) return std::nullopt;
   return take();
+}
+
+Lease BufferRing::try_adopt(Lease piece) {
+  if (piece.buffer_.get_deleter().ring == this || piece.size() > buffer_bytes_) return piece;
+  std::optional<Lease> own = try_acquire();
+  if (!own) return piece;
+  own->set_data(0, piece.size());
+  std::ranges::copy(piece.data(), own->data().begin());
+  return std::move(*own);
 }
 
 bool BufferRing::is_idle() {

@@ -61,6 +61,8 @@ class BufferRing {
   /// Waits for a free buffer.
   [[nodiscard]] Lease acquire();
   [[nodiscard]] std::optional<Lease> try_acquire();
+  /// Moves a piece from another ring into this one, if a buffer is free. Otherwise returns it.
+  [[nodiscard]] Lease try_adopt(Lease piece);
   /// Whether no buffer is leased.
   [[nodiscard]] bool is_idle();
   /// No other thread may be waiting for a buffer.

@@ -47,6 +47,11 @@ void throw_invalid_argument(const std::string& message) {
 
 void throw_cancelled() { throw Error(ErrorCode::kCancelled, "the sort was cancelled"); }
 
+void fail_verification(const std::string& finding) {
+  throw Error(ErrorCode::kCorruption, "verification failed: " + finding,
+              "unless inputs to merge were out of order, check the machine's memory");
+}
+
 void throw_internal_error(std::string_view broken_promise) {
   throw Error(ErrorCode::kInternal,
               "internal error, please report it: expected that " + std::string(broken_promise));

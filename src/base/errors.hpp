@@ -35,6 +35,8 @@ class FileError : public Error {
 
 [[noreturn]] void throw_invalid_argument(const std::string& message);
 [[noreturn]] void throw_cancelled();
+/// Throws the error of a verification that has made this `finding`.
+[[noreturn]] void fail_verification(const std::string& finding);
 [[noreturn]] void throw_internal_error(std::string_view broken_promise);
 
 /// Asserts an internal invariant, in every build. `promise` states it for the error message.

@@ -25,9 +25,10 @@ class CpuExecutor {
 
   [[nodiscard]] static std::monostate activate() { return {}; }
 
+  /// All that `body` calls is inlined, so that an encoder keeps its output in registers.
   template <class Body>
   void for_each(u64 count, const Body& body, u64 grain = kRecordGrain) {
-    pool_.for_ranges(count, grain, [&body](u64 begin, u64 end) {
+    pool_.for_ranges(count, grain, [&body](u64 begin, u64 end) __attribute__((flatten)) {
       const Body local = body;  // Tells the compiler that stores cannot change what it captured.
       for (u64 i = begin; i < end; ++i) local(i);
     });

@@ -76,10 +76,11 @@ class FileMerge {
     for (stats.merge_passes = 1; members_.size() > plan_.fan_in; ++stats.merge_passes)
       merge_pass(merger, cursors);
     if (stats.merge_passes > 1) clock_.end_phase("merge");
+    StreamMerger::Cursors last = open(members_, cursors);  // The header may count their records.
     stats.bytes_out =
         write_all({destination_.sink(), *ring_, resources_->pool(), destination_.header()},
                   options_.progress_callback(), [&](OutputWriter& writer) {
-                    merger.write(open(members_, cursors), writer);
+                    merger.write(std::move(last), writer);
                     return false;
                   });
     report(merger, log, stats);

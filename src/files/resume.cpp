@@ -7,6 +7,7 @@
 #include "files/file_sort.hpp"
 #include "gpusort/text.hpp"
 #include "io/folder.hpp"
+#include "io/watched_file.hpp"
 #include "job/identity.hpp"
 #include "output/publish.hpp"
 #include "run/resume_journal.hpp"
@@ -128,8 +129,8 @@ class ResumableSort {
       // on what is kept.
       const Manifest& manifest = folder_.manifest();
       const bool is_empty = manifest.checkpoint.runs.empty() && !manifest.conclusion;
-      if (is_empty || failure.code() == ErrorCode::kBadInput ||
-          failure.code() == ErrorCode::kCorruption)
+      if (is_empty || dynamic_cast<const InputChanged*>(&failure) != nullptr ||
+          failure.code() == ErrorCode::kBadInput || failure.code() == ErrorCode::kCorruption)
         discard();
       throw;
     }

@@ -42,8 +42,8 @@ void throw_changed_input(const std::string& name, const FileVersion& version,
   const char* change = !version.is_same_file(now)                        ? "was replaced"
                        : version.size() != static_cast<u64>(now.st_size) ? "changed its size"
                                                                          : "changed";
-  throw Error(ErrorCode::kIo, printable(name) + ": the file " + change +
-                                        " while it was read; try again when nothing writes to it");
+  throw InputChanged(printable(name) + ": the file " + change +
+                     " while it was read; try again when nothing writes to it");
 }
 
 }  // namespace gpusort

@@ -2,10 +2,17 @@
 
 #include <string>
 
+#include "gpusort/error.hpp"
 #include "io/file.hpp"
 #include "io/file_version.hpp"
 
 namespace gpusort {
+
+/// An input has changed while it was read, so what was read of it is worthless. Its code is `kIo`.
+class InputChanged : public Error {
+ public:
+  explicit InputChanged(const std::string& message) : Error(ErrorCode::kIo, message) {}
+};
 
 /// An open input that must keep the content it had when it was first seen. One thread at a time.
 class WatchedFile {
@@ -17,7 +24,7 @@ class WatchedFile {
 
   [[nodiscard]] File& file() { return file_; }
 
-  /// Throws `kIo` if the file has changed. Otherwise all that was read so far is of one
+  /// Throws InputChanged if the file has changed. Otherwise all that was read so far is of one
   /// version.
   void require_unchanged();
 
@@ -44,7 +51,7 @@ class WatchedFile {
   std::string path_;  // The path at the last check, to recognise a rename.
 };
 
-/// Throws `kIo` for the input `name`, which had `version` and has the status `now`.
+/// Throws InputChanged for the input `name`, which had `version` and has the status `now`.
 [[noreturn]] void throw_changed_input(const std::string& name, const FileVersion& version,
                                       const struct stat& now);
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "base/errors.hpp"
 #include "codec/decoder.hpp"
-#include "output/verifier.hpp"
 
 namespace gpusort {
 

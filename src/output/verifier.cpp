@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -10,11 +12,6 @@ namespace {
 }
 
 }  // namespace
-
-void fail_verification(const std::string& finding) {
-  throw Error(ErrorCode::kCorruption, "verification failed: " + finding,
-              "unless inputs to merge were out of order, check the machine's memory");
-}
 
 void Verifier::start(const Plan& plan, StageClock& clock) {
   plan_ = plan_verifier(plan, /*on_gpu=*/plan.budget.verifier_gpu_bytes > 0);

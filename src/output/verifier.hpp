@@ -92,7 +92,4 @@ class Verifier {
   std::vector<u8> last_key_;  // The last key of the slices so far.
 };
 
-/// Throws the error of a verification that has made this `finding`.
-[[noreturn]] void fail_verification(const std::string& finding);
-
 }  // namespace gpusort

@@ -22,7 +22,7 @@ Pipeline::Pipeline(Session& session, Backend::Staging staging, const std::vector
     : session_(session),
       staging_(staging),
       incoming_(session.make_ring(staging)),
-      former_(std::make_unique<RunFormer>(session, origins)) {}
+      former_(std::make_unique<RunFormer>(session, *incoming_, origins)) {}
 
 void Pipeline::end_input(bool wants_runs) {
   only_batch_ = former_->finish(wants_runs);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "format/record_splitter.hpp"
 #include "pipeline/run_writer.hpp"
 
 namespace gpusort {
@@ -19,8 +18,9 @@ struct Spill {
 
 }  // namespace
 
-RunFormer::RunFormer(Session& session, const std::vector<Origin>& origins)
+RunFormer::RunFormer(Session& session, BufferRing& ring, const std::vector<Origin>& origins)
     : session_(session),
+      ring_(ring),
       origins_(origins),
       limit_(session.plan.batch_bytes),
       rows_(session.rules.schema, origins) {
@@ -48,7 +48,11 @@ void RunFormer::push(Lease piece) {
   const Address target = load(filled_ + piece.size()) + filled_;
   filled_ += piece.size();
   pushed_bytes_ += piece.size();
-  uploads_.run(session_.pool, [target, piece = std::move(piece)] { target.upload(piece.data()); });
+  uploads_.run(session_.pool, [this, target, piece = std::move(piece)]() mutable {
+    // A GPU takes memory that is not pinned at a tenth of the speed, however many threads send it.
+    if (session_.plan.on_gpu()) piece = ring_.try_adopt(std::move(piece));
+    target.upload(piece.data());
+  });
 }
 
 void RunFormer::push(u64 size, const Put& put) {

@@ -19,8 +19,8 @@ namespace gpusort {
 /// One thread at a time.
 class RunFormer {
  public:
-  /// See RowGuard for `origins`.
-  RunFormer(Session& session, const std::vector<Origin>& origins);
+  /// `ring` is the backend's staging memory. See RowGuard for `origins`.
+  RunFormer(Session& session, BufferRing& ring, const std::vector<Origin>& origins);
 
   /// Takes the next bytes of the input. Records may span pieces.
   void push(Lease piece);
@@ -72,6 +72,7 @@ class RunFormer {
   using Stretch = std::pair<u64, u64>;
 
   Session& session_;
+  BufferRing& ring_;
   const std::vector<Origin>& origins_;
   std::size_t seen_origins_ = 0;
   Stretch stretch_;

@@ -41,7 +41,8 @@ VerifierPlan plan_verifier(const Plan& plan, bool on_gpu) {
   Plan begun = plan;
   begun.budget.devices.resize(1);
   if (!on_gpu) begun.budget.gpu_bytes.reset();
-  VerifierPlan verifier{.output = plan_scan(begun)};
+  VerifierPlan verifier;
+  verifier.output = plan_scan(begun);
   begun.footprint.keys_vary = false;
   verifier.input = plan_scan(begun);
   if (on_gpu) verifier.output.budget.gpu_bytes = verifier.gpu_bytes();

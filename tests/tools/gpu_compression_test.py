@@ -12,8 +12,9 @@ from program import SKIPPED, backends
 from steps import run_all
 from trials import TrialTest
 
+GPU_CAP = "--gpu-memory=2G"  # Beside other tests, the default may be too small for nvCOMP.
 PROGRAMS = {"zst": "zstd", "gz": "gzip"}
-NUMBERS = [b"chr%d\t%d\n" % (i % 23, i * 7919 % 10_000_019) for i in range(1_000_000)]
+NUMBERS = [b"chr%d\t%d\n" % (i % 23, i * 7919 % 10_000_019) for i in range(400_000)]
 NOISE = random.Random(1).randbytes(3_000_000)
 RECORDS = [NOISE[at : at + 100] for at in range(0, len(NOISE), 100)]
 # Each input's flags and records.
@@ -37,7 +38,7 @@ def sort_to(trial, suffix, name, *more):
     """Checks the output, and returns its size and who has compressed it."""
     flags, records = INPUTS[name]
     trial.write("in", b"".join(records))
-    trial.sort(*flags, *more, "--stats=stats", "in", f"-oout.{suffix}")
+    trial.sort(*flags, *more, GPU_CAP, "--stats=stats", "in", f"-oout.{suffix}")
     stored = trial.read(f"out.{suffix}")
     expected = b"".join(sorted(records))
     trial.same(subprocess.check_output([PROGRAMS[suffix], "-dc"], input=stored), expected)
@@ -53,7 +54,7 @@ class Compressors(TrialTest):
             trial.assertEqual(compressor, "nvcomp" if trial.backend == "gpu" else "host")
             trial.assertLess(size, len(trial.read("in")) * 1.002 + 100)
 
-        ways = (["--verify"], ["--run-size=3M", "--resume=kept"], ["--gpu-memory=2G", "-S64M"])
+        ways = (["--verify"], ["--run-size=1M", "--resume=kept"], ["-S64M"])
         cases = [(suffix, name, []) for suffix in PROGRAMS for name in INPUTS]
         self.for_each(cases + [(suffix, "text", way) for suffix in PROGRAMS for way in ways], check)
 
@@ -62,7 +63,7 @@ class Compressors(TrialTest):
             trial.assertEqual(sort_to(trial, suffix, "text", "--compression-level=3")[1], "host")
             usual = "nvcomp" if trial.backend == "gpu" else "host"
             for flags, compressor in (([], usual), (["--compression-level=3"], "host")):
-                plan = trial.sort("--dry-run", *flags, "in", f"-oout.{suffix}")
+                plan = trial.sort("--dry-run", GPU_CAP, *flags, "in", f"-oout.{suffix}")
                 trial.assertRegex(plan.decode(), rf"compressor: +{compressor}")
 
         self.for_each(PROGRAMS, check)
@@ -70,7 +71,7 @@ class Compressors(TrialTest):
     def test_a_pipe_and_a_merge(self):
         def check(trial, program):
             data = b"".join(sorted(NUMBERS))
-            stored = trial.sort("-m", f"--output-compression={program}", data=data)
+            stored = trial.sort("-m", GPU_CAP, f"--output-compression={program}", data=data)
             trial.same(subprocess.check_output([program, "-dc"], input=stored), data)
 
         self.for_each(PROGRAMS.values(), check)
@@ -78,7 +79,7 @@ class Compressors(TrialTest):
     def test_the_steps_of_a_cluster(self):
         def check(trial, suffix):
             trial.write("in", b"".join(NUMBERS))
-            run_all(trial, 2, 2, "--verify", "in", f"-oout.{suffix}")
+            run_all(trial, 2, 2, GPU_CAP, "--verify", "in", f"-oout.{suffix}")
             stored = trial.read(f"out.{suffix}")
             plain = subprocess.check_output([PROGRAMS[suffix], "-dc"], input=stored)
             trial.same(plain, b"".join(sorted(NUMBERS)))

@@ -222,7 +222,7 @@ class ChangedInputs(PublishTest):
                         write("data", self.DATA)
                         at = ("-einject=getxattr,listxattr,fsync:signal=STOP:when=1",)
                         if flags == RESUME:
-                            at = ("-einject=sync_file_range:signal=STOP:when=1",)
+                            at = ("-einject=getxattr,listxattr:signal=STOP:when=1",)
                         with self.stalled((*self.JOB, *flags), *at) as (tracer, sort):
                             change()
                             changed = self.read("data")
