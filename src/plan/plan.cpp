@@ -110,12 +110,17 @@ void plan_tiers(Plan& plan, const Workload& workload) {
   const u64 spare = budget.host_bytes - host_overhead(plan) - for_keys;
   const u64 input_bytes = workload.input_bytes.value_or(0);
   const bool is_large = input_bytes / kMaxTieredBudgets > budget.host_bytes;
-  const bool shares =
-      !plan.on_gpu() && !plan.expects_one_batch() && !workload.has_limit && !is_large;
+  // An input whose size is only a guess, such as a compressed one, should not have to merge if it
+  // fits one batch.
+  const bool may_be_one_batch =
+      plan.expects_one_batch() ||
+      (input_bytes > 0 && !workload.size_is_certain && input_bytes <= budget.run_size &&
+       2 * input_bytes + expected_workspace(workload, input_bytes) <= plan.backend_bytes);
+  const bool shares = !plan.on_gpu() && !may_be_one_batch && !workload.has_limit && !is_large;
   const u64 kept = shares ? std::min(spare - spare / kCpuBatchShare, budget.run_memory) : 0;
   plan.working_bytes = plan.backend_bytes - kept;
   // If batches may turn out small, runs may use all the memory that the batches leave.
-  const bool has_rest = plan.on_gpu() || plan.expects_one_batch() || workload.has_limit ||
+  const bool has_rest = plan.on_gpu() || may_be_one_batch || workload.has_limit ||
                         budget.run_size < plan.working_bytes / 4;
   plan.tier_bytes = has_rest ? std::min(spare, budget.run_memory) : kept;
   plan.expects_disk = input_bytes > plan.tier_bytes;
