@@ -98,14 +98,16 @@ class FlippedBits : public ::testing::TestWithParam<Route> {
 };
 
 TEST_P(FlippedBits, NoWrongOutputPassesVerification) {
-  for (const bool verifies : {false, true}) {
-    ASSERT_EQ(sort(kUnlimited, verifies), Ending::kRight);
-    std::vector<Ending> endings(operations_seen());
-    for (u64 number = 0; number < endings.size(); ++number)
-      endings[number] = sort(number, verifies);
-    // The same flips must do harm without it, or they would show nothing.
-    EXPECT_EQ(std::ranges::count(endings, Ending::kWrong) == 0, verifies);
-  }
+  ASSERT_EQ(sort(kUnlimited, /*verifies=*/true), Ending::kRight);
+  const u64 operations = operations_seen();
+  for (u64 number = 0; number < operations; ++number)
+    EXPECT_NE(sort(number, /*verifies=*/true), Ending::kWrong) << number;
+}
+
+TEST_P(FlippedBits, TheFirstAndTheLastDoHarmWithoutIt) {
+  ASSERT_EQ(sort(kUnlimited, /*verifies=*/false), Ending::kRight);
+  for (const u64 number : {u64{0}, operations_seen() - 1})
+    EXPECT_EQ(sort(number, /*verifies=*/false), Ending::kWrong) << number;
 }
 
 INSTANTIATE_TEST_SUITE_P(, FlippedBits, ::testing::ValuesIn(kRoutes),

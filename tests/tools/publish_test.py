@@ -221,8 +221,8 @@ class ChangedInputs(PublishTest):
                         self.setUp()
                         write("data", self.DATA)
                         at = ("-einject=getxattr,listxattr,fsync:signal=STOP:when=1",)
-                        if flags == RESUME:
-                            at = ("-einject=getxattr,listxattr:signal=STOP:when=1",)
+                        if flags == RESUME:  # It empties three files first.
+                            at = ("-einject=ftruncate:signal=STOP:when=4",)
                         with self.stalled((*self.JOB, *flags), *at) as (tracer, sort):
                             change()
                             changed = self.read("data")
