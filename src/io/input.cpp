@@ -82,9 +82,9 @@ Input::Input(const std::string& path, TimestampTick& tick)
                     : ::stat(path.c_str(), &status) == 0 && ::eaccess(path.c_str(), R_OK) == 0;
   if (!readable) throw_system_error(errno, name(), "read");
   if (S_ISDIR(status.st_mode)) throw_system_error(EISDIR, name(), "read");
-  if (S_ISREG(status.st_mode) && !is_inherited_) {
-    const std::string rescue = rescue_path(path, folder_of(path));
-    if (status_of(rescue)) refuse_half_replaced(path, rescue);
+  if (S_ISREG(status.st_mode)) {
+    if (const auto rescue = rescue_of_input(is_inherited_ ? "/proc/self/fd/0" : path))
+      refuse_half_replaced(name(), *rescue);
   }
   version_ = FileVersion(status);
   if (S_ISREG(status.st_mode)) tick.include(status);

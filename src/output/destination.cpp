@@ -20,7 +20,9 @@ Publishing publishing_of(const OutputFile& output, const std::string& temp_dir,
   if (output.is_stream()) return {};
   const Input* input = input_at(source, output.target());
   const std::optional<std::string> rescue = find_rescue(output.target(), temp_dir);
-  if (rescue && (input != nullptr || input_at(source, *rescue) != nullptr))
+  // A pipe may well bring the half-replaced file, of which the rescue is the only whole copy.
+  if (rescue && (input != nullptr || input_at(source, *rescue) != nullptr ||
+                 !source.inputs().are_all_files()))
     refuse_half_replaced(output.name(), *rescue);
   return {.sync = options.sync() || journal.is_durable(),
           .input = input != nullptr ? std::optional(input->version()) : std::nullopt,

@@ -100,6 +100,7 @@ class DraftCopy {
     try {
       sync_folder(output_.draft_folder());
       check_last(output_, how_);
+      mark_half_replaced(target_, rescue_);
       grow();
       overwrite();
     } catch (const Error& failure) {
@@ -177,6 +178,7 @@ class DraftCopy {
     if (!target_.try_clone(draft_)) copy(0, uncopied_);
     target_.set_modified(modified_at(result_));  // As after a rename.
     target_.sync();
+    unmark_half_replaced(target_);
     target_.close();
   }
 

@@ -96,9 +96,27 @@ class CutOffCopies(PublishTest):
                     self.sort(*arguments)
                     self.assert_published("data.link")
                 else:
+                    self.refused("-odata", data=self.read("data"), naming="half replaced")
                     self.refused(*arguments, naming="half replaced")
                     self.refused("data.gpusort-result", "-odata", naming="half replaced")
                     self.assertTrue(self.read("data.gpusort-result") == self.RESULT)
+
+    def test_a_half_replaced_file_is_refused_under_any_name(self):
+        self.write_linked()
+        self.run_sorter(*self.JOB, **self.traced(*self.SECOND_WRITE))
+        (self.folder / "soft").symlink_to("data")
+        self.refused("soft", naming="data.gpusort-result")
+        with (self.folder / "data").open("rb") as data:
+            self.refused(stdin=data, naming="data.gpusort-result")
+        try:
+            os.setxattr(self.folder / "data.gpusort-result", "user.probe", b"")
+        except OSError:
+            self.skipTest("this file system has no extended attributes")
+        self.refused("data.link", naming="data.gpusort-result")
+        self.write("data", self.read("data.gpusort-result"))
+        (self.folder / "data.gpusort-result").unlink()
+        self.sort("data.link", "-odata.link")
+        self.assertEqual(os.listxattr(self.folder / "data"), [])
 
     def test_an_error_says_where_the_result_is(self):
         for failure in ("pwrite64:error=ENOSPC:when=2", "fsync:error=EIO", "close:error=EDQUOT"):
@@ -220,7 +238,7 @@ class ChangedInputs(PublishTest):
                     with self.subTest(change.__name__, write=write.__name__, flags=flags):
                         self.setUp()
                         write("data", self.DATA)
-                        at = ("-einject=getxattr,listxattr,fsync:signal=STOP:when=1",)
+                        at = ("-einject=listxattr,fsync:signal=STOP:when=1",)
                         if flags == RESUME:  # It empties three files first.
                             at = ("-einject=ftruncate:signal=STOP:when=4",)
                         with self.stalled((*self.JOB, *flags), *at) as (tracer, sort):
