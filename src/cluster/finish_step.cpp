@@ -49,7 +49,7 @@ class FinishStep {
     if (const std::optional<PartFolder>& folder = task_.part_folder()) {
       for (u64 i = 0; i < count_; ++i) check_part(i);
       task_.confirm();
-      folder->publish(paths_, options_.sync());
+      folder->replace_parts(paths_, options_.sync());
     } else {
       OutputFile output(task_.request().output, folder_.path());
       stats_.bytes_out += wrapping.front.size() + wrapping.back.size();
@@ -175,7 +175,7 @@ class FinishStep {
     const auto busy = clock_.busy(Stage::kWrite);
     File& file = output.file();
     file.end_direct();
-    const JoinReceipt first = folder_.publish(join_receipt(), {wrapping, stamp_of(file)});
+    const JoinReceipt first = folder_.propose(join_receipt(), {wrapping, stamp_of(file)});
     // This attempt may have taken its header from an input that the first attempt had just
     // replaced.
     if (first.wrapping != wrapping)
@@ -185,7 +185,7 @@ class FinishStep {
     publish(output, {.sync = options_.sync(),
                      .earlier_rescue = find_rescue(task_.request().output, folder_.path()),
                      .last_check = [&] { task_.confirm(); },
-                     .before_copy = [&] { folder_.publish(copy_receipt(), {}); },
+                     .before_copy = [&] { folder_.propose(copy_receipt(), {}); },
                      .note = notes_to(options_)});
   }
 

@@ -49,10 +49,10 @@ class MergeStep {
     write(draft.file(), job.temp_dirs.front());
     const std::string path = task_.slice_path(part_.index, receipt_.attempt);
     auto busy = clock_.busy(Stage::kWrite);
-    draft.publish(path, options_.sync());
+    draft.link_as(path, options_.sync());
     receipt_.modified = modified_at(draft.file().status());
     if (options_.sync()) sync_folder(task_.slice_folder() + "/..");
-    if (task_.folder().publish(slice_receipt(part_.index), receipt_).attempt != receipt_.attempt)
+    if (task_.folder().propose(slice_receipt(part_.index), receipt_).attempt != receipt_.attempt)
       remove_file(path);
     busy.reset();
 
@@ -118,7 +118,7 @@ Stats run_merge_step(Task& task, ClusterSort::Part part) {
   const WorkFolder& folder = task.folder();
   const std::vector<PartReceipt> parts = task.parts();
   std::optional<SlicingReceipt> slicing = folder.find(slicing_receipt());
-  if (!slicing) slicing = folder.publish(slicing_receipt(), {part.count});
+  if (!slicing) slicing = folder.propose(slicing_receipt(), {part.count});
   task.require_count("merge", part.count, slicing->slices);
 
   // Read the receipt before checking the slice, so that a slice which another attempt publishes

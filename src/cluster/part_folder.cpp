@@ -39,7 +39,7 @@ void PartFolder::check_old_parts(const std::vector<std::string>& inputs) const {
   }
 }
 
-void PartFolder::prepare() const {
+void PartFolder::create() const {
   create_folder(path_);
   const DraftFile probe(path_, 0600);
 }
@@ -57,7 +57,7 @@ std::vector<std::string> PartFolder::parts() const {
   return paths;
 }
 
-void PartFolder::publish(std::span<const std::string> slices, bool sync) const {
+void PartFolder::replace_parts(std::span<const std::string> slices, bool sync) const {
   std::set<std::string> own;
   for (const std::string& slice : slices) {
     const std::string& part = *own.insert(path_ + numbered(kPartStem, own.size())).first;

@@ -18,7 +18,7 @@ class PartFolder {
   /// Throws if an existing part cannot be replaced, or is among `inputs`.
   void check_old_parts(const std::vector<std::string>& inputs) const;
   /// Creates the folder, and throws at once if it cannot be written.
-  void prepare() const;
+  void create() const;
 
   [[nodiscard]] std::string hidden_folder(const SortIdentity& identity) const;
   /// The paths of the existing parts, in order.
@@ -26,7 +26,7 @@ class PartFolder {
 
   /// Hard-links the files `slices` as the folder's parts, replacing all earlier parts. The slices
   /// keep their own names too. It may be repeated, or run twice at once.
-  void publish(std::span<const std::string> slices, bool sync) const;
+  void replace_parts(std::span<const std::string> slices, bool sync) const;
 
  private:
   std::string path_;

@@ -31,7 +31,7 @@ struct DraftRuns final : Journal {
 
 /// Throws if the output cannot be written, before the tasks spend hours on the sort.
 void check_output(const Task& task) {
-  if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->prepare();
+  if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->create();
   const std::string& path = task.request().output;
   const OutputFile probe(path, temp_folders(task.request().options, std::nullopt).front());
 }
@@ -77,7 +77,7 @@ class RunsStep {
     source_->narrow(receipt_.share);
     if (receipt_.share.begin != receipt_.share.end) form_runs();
     source_->inputs().require_unchanged();
-    if (task_.folder().publish(name(), receipt_).attempt != receipt_.attempt) {
+    if (task_.folder().propose(name(), receipt_).attempt != receipt_.attempt) {
       for (const char* suffix : {kDataSuffix, kIndexSuffix}) remove_file(path(suffix));
     }
     clock_.end_phase("output");
@@ -123,8 +123,8 @@ class RunsStep {
         source_->inputs().stored_consumed(begin.input, source_->end_input()) - passed_over;
 
     const auto busy = clock_.busy(Stage::kWrite);
-    files.data.publish(path(kDataSuffix), options_.sync());
-    files.index.publish(path(kIndexSuffix), options_.sync());
+    files.data.link_as(path(kDataSuffix), options_.sync());
+    files.index.link_as(path(kIndexSuffix), options_.sync());
   }
 
   Task& task_;

@@ -191,7 +191,7 @@ void Task::conclude() const {
   // The attempt that gave the output its name may have been killed before that was durable.
   if (is_unconcluded_) sync_folder(output_folder(request_.output).value_or("."));
   const FileStamp result = folder_.find(join_receipt()).value_or(JoinReceipt{}).result;
-  folder_.publish(end_receipt(), {output_stamps(), result});
+  folder_.propose(end_receipt(), {output_stamps(), result});
 }
 
 void Task::clear() const {

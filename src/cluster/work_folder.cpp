@@ -60,7 +60,7 @@ void WorkFolder::begin(SortReceipt proposed) {
   if (!sort_) {
     create_folder(home());
     if (const std::optional<File> folder = try_open_folder(home())) sync_way_to(*folder);
-    enter(publish_in(home(), kSortName, std::move(proposed)));
+    enter(propose_in(home(), kSortName, std::move(proposed)));
   }
   create_folder(path_);
   sync_folder(home());
@@ -105,7 +105,7 @@ void WorkFolder::link(const std::string& folder, const std::string& name, Bytes 
   PacketLog log(draft.file().duplicate(), kUnlimited);
   log.append(packet);
   log.flush();
-  draft.publish(folder + '/' + name, /*sync=*/true);
+  draft.link_as(folder + '/' + name, /*sync=*/true);
 }
 
 void WorkFolder::clear() const {

@@ -68,10 +68,10 @@ class WorkFolder {
     return find_in<Receipt>(path_, receipt.name);
   }
 
-  /// Publishes `proposed`, durably, unless another task was first. Returns the receipt that won.
+  /// Links `proposed`, durably, unless another task was first. Returns the receipt that won.
   template <class Receipt>
-  Receipt publish(const Named<Receipt>& receipt, Receipt proposed) const {
-    return publish_in(path_, receipt.name, std::move(proposed));
+  Receipt propose(const Named<Receipt>& receipt, Receipt proposed) const {
+    return propose_in(path_, receipt.name, std::move(proposed));
   }
 
   /// Removes all earlier sorts, and all files of this one except its SortReceipt and EndReceipt.
@@ -91,7 +91,7 @@ class WorkFolder {
   }
 
   template <class Receipt>
-  Receipt publish_in(const std::string& folder, const std::string& name, Receipt proposed) const {
+  Receipt propose_in(const std::string& folder, const std::string& name, Receipt proposed) const {
     link(folder, name, encode_receipt(std::move(proposed)));
     std::optional<Receipt> found = find_in<Receipt>(folder, name);
     if (!found) refuse(name + " was removed while this step ran; run it again");

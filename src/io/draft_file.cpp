@@ -28,7 +28,7 @@ DraftFile::DraftFile(NewFile created, const std::string& folder)
     : hidden_path_(std::move(created.path)),
       file_(created.descriptor, "a new file in " + folder, kDraftRemedy) {}
 
-void DraftFile::publish(const std::string& path, bool sync) const {
+void DraftFile::link_as(const std::string& path, bool sync) const {
   file_.settle(sync);
   const bool is_linked = hidden_path_.get().empty()
                              ? file_.try_link(path)

@@ -18,7 +18,7 @@ class DraftFile {
   /// Links the file as `path`, unless that exists already. The caller is not told which happened,
   /// since network file systems cannot always tell. With `sync`, the data and then the name are
   /// made durable.
-  void publish(const std::string& path, bool sync) const;
+  void link_as(const std::string& path, bool sync) const;
 
  private:
   DraftFile(NewFile created, const std::string& folder);

@@ -76,7 +76,8 @@ bool wants_gpu(const Job& job) {
 Budget backend_budget(const Job& job, u64 read_ahead) {
   Budget budget = working_budget(job);
   if (!wants_gpu(job)) {
-    // With a GPU there is no need: runs use this memory only after the read-ahead has freed it.
+    // The CPU sorts in host memory while the read-ahead still holds its part. With a GPU, only runs
+    // want that memory, and by then it is free.
     budget.held_bytes += read_ahead;
     return budget;
   }

@@ -51,8 +51,8 @@ void set_workload(Job& job, const Source& source, const Workload& workload, u64 
                   const std::optional<std::string>& output_folder);
 
 /// Sets the workload of a job that passes through its inputs without sorting them, with the
-/// `effort` of Workload. It never waits for more of a pipe. Unless the options choose a GPU, the
-/// CPU takes pipes and compressed inputs, as it is faster than they are.
+/// `effort` of Workload. It reads no sample from a pipe, which could block. Under `kAuto` it
+/// gives pipes and compressed inputs to the CPU, which keeps up with them.
 void set_passing_workload(Job& job, Source& source, double effort);
 
 /// What is left of the job's budget to sort, merge or check with.

@@ -78,30 +78,30 @@ void GpuEncodingSink::compress(unsigned tray) {
 
 void GpuEncodingSink::store(std::span<const CompressedChunk> chunks,
                             std::span<const ChunkFrame> frames) {
-  struct Part {
+  struct Group {
     u64 offset = 0;
     u64 size = 0;
     u64 decoded_size = 0;
   };
-  std::vector<Part> parts(1);
+  std::vector<Group> groups(1);
   for (u64 i = 0; i < frames.size(); ++i) {
-    if (parts.back().size + frames[i].size() > ring_.buffer_bytes())
-      parts.push_back({parts.back().offset + parts.back().size});
-    parts.back().size += frames[i].size();
-    parts.back().decoded_size += chunks[i].size;
+    if (groups.back().size + frames[i].size() > ring_.buffer_bytes())
+      groups.push_back({groups.back().offset + groups.back().size});
+    groups.back().size += frames[i].size();
+    groups.back().decoded_size += chunks[i].size;
   }
   const u64 begin = stored_bytes_;
-  stored_bytes_ += parts.back().offset + parts.back().size;
+  stored_bytes_ += groups.back().offset + groups.back().size;
   target_->reserve(stored_bytes_);
 
   TaskGroup writes;
-  for (const Part& part : parts) {
+  for (const Group& group : groups) {
     // Buffers are taken in order, since a target that writes in order holds the later ones.
     writes.run(writers_, [&, piece = ring_.acquire()]() mutable {
-      piece.set_data(0, part.size);
-      compressor_->download(part.offset, piece.data());
-      if (rules_.verifies) verify_frames(codec_, piece.data(), part.decoded_size);
-      target_->write(begin + part.offset, std::move(piece));
+      piece.set_data(0, group.size);
+      compressor_->download(group.offset, piece.data());
+      if (rules_.verifies) verify_frames(codec_, piece.data(), group.decoded_size);
+      target_->write(begin + group.offset, std::move(piece));
     });
     writes.check();
   }

@@ -25,7 +25,7 @@ MergeCursor::MergeCursor(CursorPool& pool, std::unique_ptr<RecordStream> stream)
 MergeCursor::MergeCursor(CursorPool& pool, SpilledBytes records)
     : pool_(pool), spilled_(std::move(records)), head_(pool.schema.format) {}
 
-bool MergeCursor::prepare(u64 most_bytes, const std::function<void()>& on_stall) {
+bool MergeCursor::make_offer(u64 most_bytes, const std::function<void()>& on_stall) {
   const u64 usual = std::min(std::max(most_bytes, tuning::kStreamReadBytes), pool_.share_bytes);
   const u64 wanted = std::min({wanted_bytes_, most_bytes, usual});
   const bool is_lazy = is_pipe();

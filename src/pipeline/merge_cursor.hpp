@@ -41,9 +41,9 @@ class MergeCursor {
   /// Reads until it can offer about `most_bytes`, and at least one record. It waits for a pipe only
   /// while it has no whole record, and calls `on_stall` if that takes a while. Returns false if the
   /// pool has no room for the record. Throws if the record is too long, or never ends.
-  [[nodiscard]] bool prepare(u64 most_bytes, const std::function<void()>& on_stall);
+  [[nodiscard]] bool make_offer(u64 most_bytes, const std::function<void()>& on_stall);
 
-  /// After `prepare`: some whole records, or none at the input's end.
+  /// After `make_offer`: some whole records, or none at the input's end.
   [[nodiscard]] Bytes offer() const { return held().first(offer_bytes_); }
   [[nodiscard]] bool is_last_offer() const { return has_ended_ && offer_bytes_ == held().size(); }
   /// The size of the offer's first record.
@@ -53,7 +53,7 @@ class MergeCursor {
   /// Names the offer's row of that index, for messages.
   [[nodiscard]] std::string place(u64 row) const;
 
-  /// Spills its buffer, and frees it. The next `prepare` reads that back.
+  /// Spills its buffer, and frees it. The next `make_offer` reads that back.
   void set_aside();
 
  private:

@@ -10,8 +10,9 @@ namespace {
 
 /// A batch on its way to a run.
 struct Spill {
-  // Keeps the batch's group in `spilling_` busy. Declared first, so that it is destroyed last.
-  Completion presence;
+  // `spilling_` waits for this before it reuses the worker. It is declared first, so that it
+  // completes after the batch is destroyed.
+  Completion done;
   std::unique_ptr<Batch> batch;
   TaskGroup sorting;
 };
@@ -158,7 +159,7 @@ void RunFormer::reload(Batch& batch, u64 offset) {
 void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sorted) {
   auto spill = std::make_unique<Spill>();
   spill->batch = std::move(batch);
-  spill->presence = spilling_.emplace_back().after([] {});
+  spill->done = spilling_.emplace_back().after([] {});
   has_spilled_ = true;
   if (!is_sorted) spill->sorting.run(worker.thread(), [&batch = *spill->batch] { batch.sort(); });
   spill_.run(spill_thread_, [this, spill = std::move(spill), end = after_batch_, records = records_,

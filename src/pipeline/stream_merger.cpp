@@ -68,8 +68,9 @@ void StreamMerger::run(Pass& pass) {
   bool is_read_ahead = false;
   while (pass.records_left > 0) {
     pass.reading.wait();
-    if (!std::exchange(is_read_ahead, false)) pass.has_room = prepare(pass, /*of_pipes=*/false);
-    if (!pass.has_room || !prepare(pass, /*of_pipes=*/true)) {
+    if (!std::exchange(is_read_ahead, false))
+      pass.has_room = collect_offers(pass, /*of_pipes=*/false);
+    if (!pass.has_room || !collect_offers(pass, /*of_pipes=*/true)) {
       narrow(pass);
       continue;
     }
@@ -94,20 +95,19 @@ void StreamMerger::run(Pass& pass) {
   pass.reading.wait();
 }
 
-bool StreamMerger::prepare(Pass& pass, bool of_pipes) {
+bool StreamMerger::collect_offers(Pass& pass, bool of_pipes) {
   const u64 bytes = std::max<u64>(pass.offer_bytes(), 1);
   const auto on_stall = [&] {
     if (pass.is_last && setup_.is_read_live) pass.writer.flush();
   };
   std::atomic<bool> has_room = true;
-  const auto prepare_range = [&](u64 begin, u64 end) {
+  const auto collect = [&](u64 begin, u64 end) {
     for (u64 i = begin; i < end && has_room; ++i) {
       MergeCursor& cursor = *pass.cursors[i];
-      if (cursor.is_pipe() == of_pipes && !cursor.prepare(bytes, on_stall)) has_room = false;
+      if (cursor.is_pipe() == of_pipes && !cursor.make_offer(bytes, on_stall)) has_room = false;
     }
   };
-  of_pipes ? prepare_range(0, pass.cursors.size())
-           : readers_.for_ranges(pass.cursors.size(), 1, prepare_range);
+  of_pipes ? collect(0, pass.cursors.size()) : readers_.for_ranges(pass.cursors.size(), 1, collect);
   return has_room;
 }
 
@@ -130,7 +130,8 @@ bool StreamMerger::merge_round(Pass& pass) {
   pass.records_left -= end.rank;
   if (pass.round_bytes < kUnlimited / 2) pass.round_bytes += pass.round_bytes / 16 + 1;
   if (pass.records_left > 0) {
-    pass.reading.run(read_ahead_, [&] { pass.has_room = prepare(pass, /*of_pipes=*/false); });
+    pass.reading.run(read_ahead_,
+                     [&] { pass.has_room = collect_offers(pass, /*of_pipes=*/false); });
   }
   pass.writer.append(end.offset,
                      [&](u64 offset, MutableBytes target) { batch->gather(offset, target); });

@@ -54,8 +54,8 @@ class StreamMerger {
   struct Pass;
 
   void run(Pass& pass);
-  /// Has the files, or else the pipes, prepare their offers. Returns false if there is no room.
-  [[nodiscard]] bool prepare(Pass& pass, bool of_pipes);
+  /// Has the files, or else the pipes, make their offers. Returns false if there is no room.
+  [[nodiscard]] bool collect_offers(Pass& pass, bool of_pipes);
   /// Returns false, and takes nothing, if the workspace cannot hold all offers.
   [[nodiscard]] bool merge_round(Pass& pass);
   [[nodiscard]] std::unique_ptr<Batch> open_batch(const Pass& pass, std::vector<Offer>& offers);
