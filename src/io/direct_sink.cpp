@@ -14,13 +14,7 @@ namespace {
 class DirectSink final : public Sink {
  public:
   DirectSink(File& file, u64 origin, Io& io)
-      : file_(file), origin_(origin), io_(io), reserved_(origin) {
-    const u64 skew = origin % kPageBytes;
-    if (skew == 0) return;
-    SharedPage& first = shared_[origin - skew];
-    file.read_at(origin - skew, MutableBytes(first.bytes).first(skew), skew);
-    first.filled = skew;
-  }
+      : file_(file), origin_(origin), io_(io), reserved_(origin) {}
 
   // Reserving also sets the file's size, without which ext4 would take one write at a time.
   void reserve(u64 bytes) override {
@@ -30,9 +24,8 @@ class DirectSink final : public Sink {
       // O_DIRECT prevents compression.
       if (!may_be_compressed(file_.descriptor())) file_.try_direct();
     }
-    const u64 end = round_up(origin_ + bytes, file_.alignment());
-    file_.allocate(reserved_, end - reserved_);
-    reserved_ = end;
+    file_.allocate(reserved_, origin_ + bytes - reserved_);
+    reserved_ = origin_ + bytes;
   }
 
   void write(u64 offset, Lease piece) override {
@@ -49,14 +42,18 @@ class DirectSink final : public Sink {
     io_.write(file_, begin + head, pages, writes_.after([held = std::move(piece)] {}));
   }
 
+  // The first and the last page may also hold another program's bytes, so they are not padded.
   void flush() override {
     writes_.wait();
+    const bool was_direct = file_.alignment() > 1;
+    file_.end_direct();
     for (const auto& [offset, page] : shared_) store(offset, page);
+    if (was_direct) file_.try_direct();
   }
 
   void finish(u64 bytes) override {
     flush();
-    file_.truncate(origin_ + bytes);
+    if (origin_ + bytes < reserved_) file_.truncate(origin_ + bytes);
   }
 
  private:
@@ -78,7 +75,8 @@ class DirectSink final : public Sink {
 
   void store(u64 offset, const SharedPage& page) const {
     const auto busy = io_.clock().busy(Stage::kWrite);
-    file_.write_at(offset, Bytes(page.bytes).first(round_up(page.filled, file_.alignment())));
+    const u64 begin = std::max(offset, origin_);
+    file_.write_at(begin, Bytes(page.bytes).subspan(begin - offset, page.filled));
   }
 
   File& file_;

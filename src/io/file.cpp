@@ -220,6 +220,12 @@ void File::truncate(u64 bytes) const {
   }
 }
 
+u64 File::skip(u64 bytes) const {
+  const off_t end = ::lseek(descriptor_, off_t(bytes), SEEK_CUR);
+  if (end < 0) fail(errno == EINVAL ? EFBIG : errno, "write");
+  return end - bytes;
+}
+
 void File::set_modified(u64 nanoseconds) const {
   constexpr u64 kSecond = 1'000'000'000;
   const timespec times[] = {{.tv_nsec = UTIME_OMIT},

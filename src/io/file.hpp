@@ -68,6 +68,8 @@ class File {
   void read_at(u64 offset, MutableBytes buffer, u64 required) const;
   void write_at(u64 offset, Bytes bytes) const;
 
+  /// Moves the descriptor's offset on, atomically, and returns where it stood.
+  [[nodiscard]] u64 skip(u64 bytes) const;
   /// Reserves space, and by default extends the file. Returns false if the file system cannot.
   bool allocate(u64 offset, u64 bytes, int mode = 0) const;
   /// Gives back the space of the whole pages in a range, if the file system can.

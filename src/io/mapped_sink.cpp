@@ -24,7 +24,8 @@ class MappedSink final : public Sink {
 
   void reserve(u64 bytes) override {
     if (origin_ + bytes <= promised_) return;
-    file_.truncate(origin_ + bytes);
+    // Unlike a truncation, this cannot cut off what another program has written further on.
+    if (!file_.allocate(origin_ + bytes - 1, 1)) file_.write_at(origin_ + bytes - 1, as_bytes(" "));
     const std::lock_guard lock(mutex_);
     promised_ = origin_ + bytes;
     const u64 wanted = std::min<u64>(reservers_.size(), ceil_div(promised_ - claimed_, step_));
@@ -46,7 +47,7 @@ class MappedSink final : public Sink {
 
   void finish(u64 bytes) override {
     wait_for_space(promised_);
-    file_.truncate(origin_ + bytes);
+    if (origin_ + bytes < promised_) file_.truncate(origin_ + bytes);
   }
 
  private:

@@ -1,11 +1,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
+#include "gpusort/error.hpp"
+#include "gpusort/text.hpp"
 #include "io/hidden_path.hpp"
 #include "io/sink.hpp"
 
@@ -34,6 +39,10 @@ std::optional<File> reopen_at_end(const File& inherited) {
   return File(own, inherited.name(), "free some space");
 }
 
+/// The output has three parts, of which the last two may be empty. The first is streamed, until the
+/// output proves large. From then on each reservation *claims* its bytes by moving the descriptor's
+/// offset, atomically, as a `write` would. The second part lasts while the claims adjoin, and is
+/// written in parallel. The third follows once another process has written in between.
 class RedirectedSink final : public Sink {
  public:
   RedirectedSink(const File& inherited, Io& io, const HugePageBudget& budget)
@@ -51,15 +60,26 @@ class RedirectedSink final : public Sink {
     const bool is_large = bytes >= kMinParallelBytes && !std::exchange(has_chosen_, true);
     if (is_large) stream_->flush();
     const auto lock = hold_off_abandoning();
-    if (is_large) try_parallel();
-    if (parallel_) parallel_->reserve(bytes - streamed_);
+    if (is_large) own_ = reopen_at_end(inherited_);
+    if (own_ && bytes > claimed_end()) claim(bytes);
   }
 
   void write(u64 offset, Lease piece) override {
     const auto lock = hold_off_abandoning();
-    if (parallel_) return parallel_->write(offset - streamed_, std::move(piece));
-    streamed_ += piece.size();
-    stream_->write(offset, std::move(piece));
+    if (!parallel_) {
+      streamed_ += piece.size();
+      return stream_->write(offset, std::move(piece));
+    }
+    u64 size = piece.size();
+    const std::vector<Claim> claims = later_claims(offset + size);
+    for (auto claim = claims.rbegin(); claim != claims.rend() && size > 0; ++claim) {
+      const u64 kept = std::max(claim->begin, offset) - offset;
+      inherited_.write_at(claim->place + offset + kept - claim->begin,
+                          piece.data().subspan(kept, size - kept));
+      size = kept;
+    }
+    piece.set_data(0, size);
+    if (size > 0) parallel_->write(offset - streamed_, std::move(piece));
   }
 
   void flush() override {
@@ -72,35 +92,78 @@ class RedirectedSink final : public Sink {
     stream_->finish(streamed_);
     const auto lock = hold_off_abandoning();
     if (!parallel_) return;
-    parallel_->finish(bytes - streamed_);
+    if (bytes < claimed_end() && !try_give_back(claimed_end() - bytes)) {
+      throw Error(ErrorCode::kIo, printable(inherited_.name()) +
+                                      ": another program wrote to it during the sort, which leaves "
+                                      "a gap in it; give each program a file of its own");
+    }
+    parallel_->finish(std::min(bytes, claims_.front().end) - streamed_);
     if (own_) own_->close();
     parallel_.reset();
-    ::lseek(inherited_.descriptor(), static_cast<off_t>(origin_ + bytes - streamed_), SEEK_SET);
   }
 
  private:
-  void try_parallel() {
-    own_ = reopen_at_end(inherited_);
-    if (!own_) return;
-    origin_ = own_->status().st_size;
-    parallel_ = make_file_sink(*own_, origin_, io_, budget_);
+  /// The output's bytes from `begin` up to `end` go to `place` in the file.
+  struct Claim {
+    u64 begin;
+    u64 end;
+    u64 place;
+
+    [[nodiscard]] u64 place_end() const { return place + end - begin; }
+  };
+
+  [[nodiscard]] u64 claimed_end() const {
+    return claims_.empty() ? streamed_.load() : claims_.back().end;
+  }
+
+  void claim(u64 end) {
+    const u64 begin = claimed_end();
+    const u64 place = inherited_.skip(end - begin);
+    {
+      const std::lock_guard lock(mutex_);
+      if (!claims_.empty() && claims_.back().place_end() == place) {
+        claims_.back().end = end;
+      } else {
+        claims_.push_back({begin, end, place});
+      }
+    }
+    if (own_ && !parallel_) parallel_ = make_file_sink(*own_, place, io_, budget_);
+    parallel_->reserve(claims_.front().end - streamed_);
+  }
+
+  /// The claims of the third part that begin before `end`.
+  [[nodiscard]] std::vector<Claim> later_claims(u64 end) {
+    const std::lock_guard lock(mutex_);
+    return {claims_.begin() + 1,
+            std::ranges::lower_bound(claims_.begin() + 1, claims_.end(), end, {}, &Claim::begin)};
+  }
+
+  /// Moves the offset back by the last `bytes` of the first claim, unless it has moved on since.
+  [[nodiscard]] bool try_give_back(u64 bytes) const {
+    const int descriptor = inherited_.descriptor();
+    const auto end = static_cast<off_t>(claims_.front().place_end());
+    return ::lseek(descriptor, 0, SEEK_CUR) == end &&
+           ::lseek(descriptor, end - static_cast<off_t>(bytes), SEEK_SET) >= 0;
   }
 
   /// Removes the reserved space and the scattered pieces of an output that did not finish.
   void take_back() {
     if (!parallel_) return;
     parallel_.reset();
-    std::ignore = ::ftruncate(inherited_.descriptor(), static_cast<off_t>(origin_));
+    const Claim& first = claims_.front();
+    if (try_give_back(first.end - first.begin))
+      std::ignore = ::ftruncate(inherited_.descriptor(), static_cast<off_t>(first.place));
   }
 
   const File& inherited_;
   Io& io_;
   const HugePageBudget budget_;
   const std::unique_ptr<Sink> stream_;
-  std::atomic<u64> streamed_ = 0;  // The bytes before those that `parallel_` takes.
+  std::atomic<u64> streamed_ = 0;  // The size of the first part.
   bool has_chosen_ = false;
   std::optional<File> own_;
-  u64 origin_ = 0;
+  std::mutex mutex_;
+  std::vector<Claim> claims_;  // The first is the second part. Only `reserve` changes them.
   std::unique_ptr<Sink> parallel_;
   const OnAbandoning undo_{[this] { take_back(); }};
 };

@@ -15,8 +15,8 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  /// Promises that the output will have at least `bytes`, so that space is reserved ahead of the
-  /// writes. Each write must be covered by a promise. From one thread at a time.
+  /// Reserves space for the first `bytes` of the output, which must cover each write. Only the
+  /// first call may name more than the output will have. From one thread at a time.
   virtual void reserve(u64 /*bytes*/) {}
 
   /// Writes `piece`, of any size, at `offset`. The data must start at the front of its buffer.
@@ -40,7 +40,8 @@ class Sink {
 [[nodiscard]] std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock);
 
 /// Writes through `io`, past the page cache if the output turns out to be large. The output starts
-/// at `origin`, where the file must end.
+/// at `origin`. It touches no other byte of the file, and shortens it only if too much was
+/// reserved.
 [[nodiscard]] std::unique_ptr<Sink> make_direct_sink(File& file, u64 origin, Io& io);
 
 /// As `make_direct_sink`, for a file on a tmpfs, which it fills through a mapping. There `pwrite`
@@ -54,8 +55,8 @@ class Sink {
                                                    const HugePageBudget& budget);
 
 /// Writes at the position of an inherited descriptor of a regular file, as a stream sink would. A
-/// large output at the file's end is instead written as `make_file_sink` does, and is cut off again
-/// if it does not finish.
+/// large output at the file's end is instead written as `make_file_sink` does, and that part is cut
+/// off again if it does not finish. Other processes may write through the same descriptor.
 [[nodiscard]] std::unique_ptr<Sink> make_redirected_sink(const File& file, Io& io,
                                                          const HugePageBudget& budget);
 
