@@ -26,11 +26,15 @@ MergeCursor::MergeCursor(CursorPool& pool, SpilledBytes records)
     : pool_(pool), spilled_(std::move(records)), head_(pool.schema.format) {}
 
 bool MergeCursor::make_offer(u64 most_bytes, const std::function<void()>& on_stall) {
-  const u64 usual = std::min(std::max(most_bytes, tuning::kStreamReadBytes), pool_.share_bytes);
-  const u64 wanted = std::min({wanted_bytes_, most_bytes, usual});
+  u64 wanted = std::min(most_bytes, pool_.plan.buffer_bytes / 4);
   const bool is_lazy = is_pipe();
   const auto is_ready = [&] { return find_head() && (is_lazy || held().size() >= wanted); };
-  if (!has_ended_ && !is_ready()) rewind(usual);
+  if (!has_ended_ && !is_ready()) {
+    rewind(std::min(std::max(wanted, tuning::kStreamReadBytes), pool_.share_bytes));
+    // An input that advances while the others wait may pass its share.
+    if (wanted < 2 * buffer_.size() || !try_resize(wanted))
+      wanted = std::min(wanted, buffer_.size());
+  }
   while (!has_ended_ && !is_ready()) {
     if (end_ == buffer_.size()) {
       if (end_ >= pool_.plan.batches.max_record_bytes) refuse_head();
@@ -96,15 +100,15 @@ void MergeCursor::refuse_head() {
 }
 
 void MergeCursor::take(u64 bytes, u64 rows) {
-  constexpr u64 kLeastWanted = 256;
-  wanted_bytes_ = (bytes == offer_bytes_ ? 4 : 2) * std::max(bytes, kLeastWanted);
+  // An offer that was taken whole has held up the round.
+  wished_bytes_ = bytes == offer_bytes_ ? 16 * bytes : std::max(4 * bytes, offer_bytes_ / 2);
   offer_bytes_ = 0;
   if (bytes == 0) return;
   begin_ += bytes;
   rows_ += rows;
   head_ = RecordMeter(pool_.schema.format);
   metered_bytes_ = 0;
-  // A buffer that has grown for a long record gives that memory back.
+  // A buffer that has grown past its share gives that memory back.
   if (buffer_.size() > pool_.share_bytes) rewind(pool_.share_bytes);
 }
 

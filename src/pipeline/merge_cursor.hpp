@@ -38,9 +38,10 @@ class MergeCursor {
   [[nodiscard]] bool is_spilled_merge() const { return stream_ == nullptr; }
   [[nodiscard]] bool is_pipe() const { return stream_ && stream_->is_pipe(); }
 
-  /// Reads until it can offer about `most_bytes`, and at least one record. It waits for a pipe only
-  /// while it has no whole record, and calls `on_stall` if that takes a while. Returns false if the
-  /// pool has no room for the record. Throws if the record is too long, or never ends.
+  /// Reads until it can offer about `most_bytes`, and at least one record. It waits
+  /// for a pipe only while it has no whole record, and calls `on_stall` if that takes a while.
+  /// Returns false if the pool has no room for the record. Throws if the record is too long, or
+  /// never ends.
   [[nodiscard]] bool make_offer(u64 most_bytes, const std::function<void()>& on_stall);
 
   /// After `make_offer`: some whole records, or none at the input's end.
@@ -50,6 +51,8 @@ class MergeCursor {
   [[nodiscard]] u64 head_bytes() const { return head_.bytes(); }
   /// Drops the `rows` at the front of the offer, which take `bytes`.
   void take(u64 bytes, u64 rows);
+  /// The size of the offer that it would make next. See RoundSize.
+  [[nodiscard]] u64 wished_bytes() const { return wished_bytes_; }
   /// Names the offer's row of that index, for messages.
   [[nodiscard]] std::string place(u64 row) const;
 
@@ -79,8 +82,7 @@ class MergeCursor {
   RecordMeter head_;
   u64 metered_bytes_ = 0;
   u64 offer_bytes_ = 0;
-  // An input that is far ahead of the others offers little, since each round copies all offers.
-  u64 wanted_bytes_ = kUnlimited;
+  u64 wished_bytes_ = kUnlimited;
   u64 rows_ = 0;
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/mention.hpp"
 #include "format/lines/counts.hpp"
-#include "plan/tuning.hpp"
+#include "pipeline/round_size.hpp"
 
 namespace gpusort {
 
@@ -14,22 +14,12 @@ struct StreamMerger::Pass {
   const BatchRules rules;
   OutputWriter& writer;
   const bool is_last;
+  RoundSize size;
   u64 records_left = rules.schema.limit;
-  /// The size of all offers together. It halves if the workspace cannot hold their keys, and then
-  /// grows back slowly.
-  u64 round_bytes = kUnlimited;
-  /// The size of the offers' first records, which each round has to copy whether it takes them or
-  /// not. A round is at least as large, so that they at most double its cost.
-  u64 head_bytes = 0;
+  u64 offered_bytes = 0;
+  u64 head_bytes = 0;  ///< The size of the offers' first records.
   bool has_room = true;
   TaskGroup reading;
-
-  [[nodiscard]] u64 offer_bytes() const {
-    const u64 usual = std::max(rules.plan.batch_bytes, 2 * head_bytes);
-    const u64 count = std::max<u64>(cursors.size(), 1);
-    const u64 least = std::min(tuning::kMinStreamReadBytes, rules.plan.batch_bytes);
-    return std::min(std::max(usual / count, least), round_bytes / count);
-  }
 };
 
 StreamMerger::StreamMerger(Setup setup)
@@ -50,7 +40,11 @@ SpilledBytes StreamMerger::spill(Cursors cursors) {
     spilled.append(setup_.cursors.log, piece.data(), setup_.cursors.packet_bytes());
   });
   OutputWriter writer(*sink, setup_.ring, setup_.threads, [](u64) {});
-  Pass pass{std::move(cursors), {spill_schema_, plan_}, writer, /*is_last=*/false};
+  Pass pass{std::move(cursors),
+            {spill_schema_, plan_},
+            writer,
+            /*is_last=*/false,
+            RoundSize(setup_.cursors.plan)};
   run(pass);
   writer.finish();
   ++totals_.spills;
@@ -59,7 +53,11 @@ SpilledBytes StreamMerger::spill(Cursors cursors) {
 
 void StreamMerger::write(Cursors cursors, OutputWriter& writer) {
   const bool hashes = setup_.see_input != nullptr;
-  Pass pass{std::move(cursors), {schema_, plan_, hashes}, writer, /*is_last=*/true};
+  Pass pass{std::move(cursors),
+            {schema_, plan_, hashes},
+            writer,
+            /*is_last=*/true,
+            RoundSize(setup_.cursors.plan)};
   run(pass);
 }
 
@@ -77,17 +75,16 @@ void StreamMerger::run(Pass& pass) {
     std::erase_if(pass.cursors, [](const auto& cursor) { return cursor->offer().empty(); });
     if (pass.cursors.empty() && (!pass.is_last || held_bytes_ == 0)) break;
 
-    u64 offered = 0;
-    pass.head_bytes = 0;
+    pass.offered_bytes = pass.head_bytes = 0;
     for (const auto& cursor : pass.cursors) {
-      offered += cursor->offer().size();
+      pass.offered_bytes += cursor->offer().size();
       pass.head_bytes += cursor->head_bytes();
     }
     is_read_ahead = merge_round(pass);
     if (is_read_ahead) {
       setup_.after_round();
-    } else if (offered > pass.head_bytes) {
-      pass.round_bytes = std::min(pass.round_bytes, offered) / 2;
+    } else if (pass.offered_bytes > pass.head_bytes) {
+      pass.size.after_overflow(pass.offered_bytes);
     } else {
       narrow(pass);
     }
@@ -96,7 +93,10 @@ void StreamMerger::run(Pass& pass) {
 }
 
 bool StreamMerger::collect_offers(Pass& pass, bool of_pipes) {
-  const u64 bytes = std::max<u64>(pass.offer_bytes(), 1);
+  std::vector<u64> wishes;
+  wishes.reserve(pass.cursors.size());
+  for (const auto& cursor : pass.cursors) wishes.push_back(cursor->wished_bytes());
+  const std::vector<u64> sizes = pass.size.grant(std::move(wishes));
   const auto on_stall = [&] {
     if (pass.is_last && setup_.is_read_live) pass.writer.flush();
   };
@@ -104,7 +104,7 @@ bool StreamMerger::collect_offers(Pass& pass, bool of_pipes) {
   const auto collect = [&](u64 begin, u64 end) {
     for (u64 i = begin; i < end && has_room; ++i) {
       MergeCursor& cursor = *pass.cursors[i];
-      if (cursor.is_pipe() == of_pipes && !cursor.make_offer(bytes, on_stall)) has_room = false;
+      if (cursor.is_pipe() == of_pipes && !cursor.make_offer(sizes[i], on_stall)) has_room = false;
     }
   };
   of_pipes ? collect(0, pass.cursors.size()) : readers_.for_ranges(pass.cursors.size(), 1, collect);
@@ -128,7 +128,6 @@ bool StreamMerger::merge_round(Pass& pass) {
   const Position end = holds_back ? batch->position_at(batch->bytes() - 1)
                                   : Position{batch->bytes(), batch->records()};
   pass.records_left -= end.rank;
-  if (pass.round_bytes < kUnlimited / 2) pass.round_bytes += pass.round_bytes / 16 + 1;
   if (pass.records_left > 0) {
     pass.reading.run(read_ahead_,
                      [&] { pass.has_room = collect_offers(pass, /*of_pipes=*/false); });
@@ -205,6 +204,7 @@ void StreamMerger::refuse_bad_value(const Pass& pass, std::span<const Offer> off
 }
 
 void StreamMerger::take(Pass& pass, std::span<const Position> taken) {
+  u64 taken_bytes = 0;
   for (u64 i = 0; i < taken.size(); ++i) {
     MergeCursor& cursor = *pass.cursors[i];
     // Under a limit, an earlier pass may spill records that the last one never takes.
@@ -212,7 +212,9 @@ void StreamMerger::take(Pass& pass, std::span<const Position> taken) {
     if (setup_.see_input && is_input) setup_.see_input(cursor.offer().first(taken[i].offset));
     if (pass.is_last) totals_.records_in += taken[i].rank;
     cursor.take(taken[i].offset, taken[i].rank);
+    taken_bytes += taken[i].offset;
   }
+  pass.size.after_round(pass.offered_bytes, pass.head_bytes, taken_bytes);
 }
 
 void StreamMerger::hold_back(const Occurrence& record, u64 start) {

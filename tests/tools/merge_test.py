@@ -46,7 +46,10 @@ class Merges(TrialTest):
             count, most = random.choice([(1, 2000), (3, 30), (5, 20_000), (70, 300)])
             tags = itertools.count()
             inputs = [
-                [(key, record(key, next(tags))) for key in draw_keys(random, random.randrange(most))]
+                [
+                    (key, record(key, next(tags)))
+                    for key in draw_keys(random, random.randrange(most))
+                ]
                 for _ in range(count)
             ]
             for i, records in enumerate(inputs):
@@ -81,7 +84,9 @@ class Merges(TrialTest):
             for i, lines in enumerate(inputs):
                 trial.write(str(i), b"".join(lines))
             output = trial.sort("-mu", "-T.", *map(str, range(60)), preexec_fn=few_descriptors)
-            trial.same(output, b"".join(line for line, _ in itertools.groupby(heapq.merge(*inputs))))
+            trial.same(
+                output, b"".join(line for line, _ in itertools.groupby(heapq.merge(*inputs)))
+            )
 
         self.for_each(seeds(4), check, on=["cpu"])
 
@@ -114,6 +119,21 @@ class Merges(TrialTest):
 
         self.for_each([[], ["-u"], ["-k1,1"]], check)
 
+    def test_inputs_that_follow_each_other_take_few_rounds(self):
+        def check(trial, budget):
+            inputs = [
+                b"".join(b"%03d%060d\n" % (i * 7 % 300, row) for row in range(1000))
+                for i in range(300)
+            ]
+            for i, content in enumerate(inputs):
+                trial.write(str(i), content)
+            trial.sort("-m", budget, "--stats=stats", *map(str, range(len(inputs))), "-oout")
+            trial.same(trial.read("out"), b"".join(sorted(inputs)))
+            [rounds] = json.loads(trial.read("stats"))["worker_batches"]
+            trial.assertLess(rounds, 4 * len(inputs))
+
+        self.for_each(["-S16M", "-S1G"], check)
+
     def test_a_slow_input_holds_back_no_output(self):
         self.write("in", b"a\nc\ne\n")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -139,7 +159,10 @@ class Checks(TrialTest):
             trial.write("in", b"".join(lines))
             flags = ["-c", *random.choice([[], ["-u"], ["-k1,1n"], ["-sk1,1"], ["-uk2n"]]), "in"]
             theirs = subprocess.run(
-                ["env", "LC_ALL=C", "sort", *flags], cwd=trial.folder, capture_output=True, check=False
+                ["env", "LC_ALL=C", "sort", *flags],
+                cwd=trial.folder,
+                capture_output=True,
+                check=False,
             )
             ours = trial.run_sorter(*flags, *run_size_for(random, count))
             trial.assertEqual(

@@ -150,7 +150,7 @@ constexpr Flag kActions[] = {
      [](Command& c, Value v) { set_once(c.output, v, "output"); }, kGnu},
     {"files0-from", 0, "FILE", "Read the inputs' names from FILE, each ending in NUL.",
      [](Command& c, Value v) { c.file_list = v; }, kGnu},
-    {"merge", 'm', "", "Merge inputs that are in order already, in one pass.",
+    {"merge", 'm', "", "Merge inputs that are in order already.",
      [](Command& c, Value) { c.merge = true; }, kGnu},
     {"check", 'c', "[diagnose-first|quiet|silent]",
      "Do not sort; exit with 1 and name the first record that is out of order.",
