@@ -26,8 +26,7 @@ class Decoder final : public ByteStream {
         budget_(budget),
         may_be_raw_(!name.ends_with(codec.suffix.substr(1))),
         in_(std::move(stored)),
-        frames_(codec.make_reader(std::max({budget.bytes, budget.most_bytes, kDecoderBytes}) -
-                                  kDecoderBytes)) {
+        frames_(codec.make_reader([this](u64 window) { claim_window(window); })) {
     if (budget_.threads != nullptr) ++budget_.threads->decoders;
   }
   Decoder(const Decoder&) = delete;
@@ -46,11 +45,6 @@ class Decoder final : public ByteStream {
     } catch (const BadFrame& fault) {
       throw Error(ErrorCode::kBadInput,
                   subject_ + " data " + fault.what() + "; " + fault.remedy() + remedy_if_raw());
-    } catch (const WindowTooLarge& window) {
-      throw Error(ErrorCode::kOutOfMemory,
-                  subject_ + " data has a window of " + format_size(window.bytes) + "; use " +
-                      mention_size(Setting::kMemory, 8 * (window.bytes + kDecoderBytes)) +
-                      " or more" + remedy_if_raw());
     }
   }
 
@@ -62,6 +56,16 @@ class Decoder final : public ByteStream {
     Bytes rest;  ///< What was decoded and not yet read, once it is done.
     std::future<void> done;
   };
+
+  void claim_window(u64 window) const {
+    if (kDecoderBytes + window <= budget_.bytes) return;
+    try {
+      budget_.exceed(kDecoderBytes + window);
+    } catch (const Error& remedy) {
+      throw Error(remedy.code(), subject_ + " data has a window of " + format_size(window) + "; " +
+                                     message_of(remedy) + remedy_if_raw());
+    }
+  }
 
   [[nodiscard]] std::string remedy_if_raw() const {
     return may_be_raw_ ? ", or give " + mention(Setting::kInputCompression, "none") +
@@ -159,8 +163,11 @@ std::unique_ptr<ByteStream> make_decoder(const Codec& codec, std::unique_ptr<Byt
 }
 
 bool are_frames_sound(const Codec& codec, Bytes frames, u64 bytes) {
+  const auto exceed = [](u64 needed) {
+    if (needed > kMaxBundledFrameBytes) throw BadFrame::damaged("we write no such window");
+  };
   Decoder decoder(codec, make_memory_stream({frames, as_bytes(codec.end_marker)}), "",
-                  {.bytes = kDecoderBytes, .most_bytes = kMaxBundledFrameBytes});
+                  {.bytes = kDecoderBytes, .exceed = exceed});
   std::vector<u8> decoded(64 * kKiB);
   try {
     while (const u64 count = decoder.read(decoded)) bytes -= count;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -24,8 +25,9 @@ struct DecoderThreads {
 
 struct DecoderBudget {
   u64 bytes = 0;
-  /// A decoder may take this much, if that is more, for a window that its input did not start with.
-  u64 most_bytes = 0;
+  /// Called with what the decoder needs, if a frame's window takes it past `bytes`. It returns once
+  /// the decoder may have that. Else it throws an Error whose text is the remedy.
+  std::function<void(u64 needed)> exceed{};
   DecoderThreads* threads = nullptr;  ///< If set, it must outlive the decoder.
 };
 

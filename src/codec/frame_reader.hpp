@@ -2,6 +2,7 @@
 // zstd or LZ4, a member of gzip, a block of xz, or a stream of bzip2.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -45,10 +46,9 @@ class BadFrame : public std::runtime_error {
   std::string remedy_;
 };
 
-/// Thrown for a frame that needs more memory than the reader may take.
-struct WindowTooLarge {
-  u64 bytes;
-};
+/// A reader calls this with the size of a frame's window, before it takes that memory. It may wait,
+/// or throw.
+using ClaimWindow = std::function<void(u64 bytes)>;
 
 struct FrameSize {
   u64 stored = 0;

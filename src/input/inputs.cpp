@@ -25,7 +25,7 @@ u64 memory_of(const std::string& path) {
 
 Inputs::Inputs(const std::vector<std::string>& paths, Compression compression, const Budget& budget,
                Opening opening)
-    : threads_(std::make_unique<DecoderThreads>(budget.threads)) {
+    : opening_(opening), threads_(std::make_unique<DecoderThreads>(budget.threads)) {
   inputs_.reserve(paths.size());
   TimestampTick tick;
   bool has_standard_input = false;
@@ -100,14 +100,23 @@ u64 Inputs::identify(std::size_t index) {
   return codec != nullptr ? kDecoderBytes + codec->first_window(input.peek(kPageBytes)) : 0;
 }
 
+DecoderBudget Inputs::decoder_budget(std::size_t index) const {
+  const DecoderPlan plan = decoders_.value_or(DecoderPlan{});
+  const u64 sharers = opening_ == Opening::kAtOnce ? size() : 1;
+  const auto exceed = [=, &spare = *spare_window_](u64 needed) {
+    if (needed > plan.bytes + plan.spare_bytes) throw_decoders_need(needed, sharers);
+    if (spare.acquire) return spare.acquire(index);
+    spare.holder = index;
+  };
+  return {plan.bytes, exceed, threads_.get()};
+}
+
 Input& Inputs::operator[](std::size_t index) {
   Input& input = inputs_[index];
   if (pending_[index] != Compression::kNone && identify(index) > 0) {
-    const DecoderPlan plan = decoders_.value_or(DecoderPlan{});
     input.decode([&](std::unique_ptr<ByteStream> stored) {
       return make_decoder(*codec_of(std::exchange(pending_[index], Compression::kNone)),
-                          std::move(stored), input.name(),
-                          {plan.bytes, plan.most_bytes, threads_.get()});
+                          std::move(stored), input.name(), decoder_budget(index));
     });
   }
   return input;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +17,14 @@ enum class Opening {
   kInTurn,    ///< One input after the other, as for a sort.
   kInShares,  ///< One after the other, with each task of a cluster reading its own share.
   kAtOnce,    ///< Side by side, as for a merge.
+};
+
+/// The decoders' spare memory (see DecoderPlan), which one input holds at a time, until its end.
+struct SpareWindow {
+  std::atomic<std::size_t> holder = kUnlimited;
+  /// Set while inputs are decoded at once. It waits until that input may be the holder, and makes
+  /// it so.
+  std::function<void(std::size_t input)> acquire;
 };
 
 /// The inputs of one call, each decompressed if it needs that. One thread at a time, but
@@ -48,10 +58,9 @@ class Inputs {
   /// Set if an input is compressed, or may turn out to be.
   [[nodiscard]] const std::optional<DecoderPlan>& decoders() const { return decoders_; }
   /// The memory that decoders may take, and how many inputs they allow at once.
-  [[nodiscard]] u64 decoder_bytes() const {
-    return decoders_ ? decoders_->at_once * decoders_->bytes : 0;
-  }
+  [[nodiscard]] u64 decoder_bytes() const { return decoders_ ? decoders_->total_bytes() : 0; }
   [[nodiscard]] u64 max_at_once() const { return decoders_ ? decoders_->at_once : kUnlimited; }
+  [[nodiscard]] SpareWindow& spare_window() const { return *spare_window_; }
   /// The memory that the inputs take while closed, including the caller's `paths`.
   [[nodiscard]] u64 closed_bytes() const { return closed_bytes_; }
   /// How many inputs hold an open descriptor.
@@ -63,8 +72,11 @@ class Inputs {
   [[nodiscard]] u64 decodable_at_once(const Budget& budget) const;
   /// Detects an input's compression, and returns the memory that its decoder needs, or 0.
   u64 identify(std::size_t index);
+  [[nodiscard]] DecoderBudget decoder_budget(std::size_t index) const;
 
+  Opening opening_;
   std::unique_ptr<DecoderThreads> threads_;
+  std::unique_ptr<SpareWindow> spare_window_ = std::make_unique<SpareWindow>();
   std::vector<Input> inputs_;
   /// The decoder that each input still needs, or `kAuto` if that is not known yet.
   std::vector<Compression> pending_;

@@ -19,6 +19,7 @@ ParallelReader::ParallelReader(Source& source, const BacklogPlan& plan, u64 read
                                StageClock& clock)
     : source_(source),
       clock_(clock),
+      spare_window_(source.inputs().spare_window()),
       mixing_(source.mixing()),
       end_(source.end_input()),
       read_bytes_(std::min(read_bytes, plan.piece_bytes)),
@@ -39,11 +40,13 @@ ParallelReader::~ParallelReader() {
   }
   has_room_.notify_all();
   decoding_.drain();
+  spare_window_.acquire = nullptr;
   backlogs_.clear();
   ring_.wait_until_idle();
 }
 
 void ParallelReader::start() {
+  spare_window_.acquire = [this](std::size_t index) { acquire_spare_window(index); };
   for (unsigned i = 0; i < threads_.size(); ++i)
     decoding_.run(threads_, [this] { decode_inputs(); });
 }
@@ -110,6 +113,13 @@ bool ParallelReader::claim_buffer(std::size_t index, const Backlog& backlog) {
   return !is_stopping_;
 }
 
+void ParallelReader::acquire_spare_window(std::size_t index) {
+  std::unique_lock lock(mutex_);
+  has_room_.wait(lock, [&] { return is_stopping_ || index == current_; });
+  if (is_stopping_) throw Error(ErrorCode::kCancelled, "the sort has stopped");
+  spare_window_.holder = index;
+}
+
 ParallelReader::Backlog* ParallelReader::wait_for_piece(std::unique_lock<std::mutex>& lock) {
   while (current_ < end_) {
     const auto found = backlogs_.find(current_);
@@ -168,7 +178,7 @@ std::optional<ParallelReader::Piece> ParallelReader::next() {
   if (origin.is_jump || origin.bytes_before == 0) piece.origin = origin;
   origin.bytes_before += piece.lease.size();
   sequel_ = {current_, origin.bytes_before};
-  current_ = target.value_or(current_);
+  if (target && spare_window_.holder != current_) current_ = *target;
   has_room_.notify_all();
   return piece;
 }

@@ -55,6 +55,9 @@ class ParallelReader {
   void decode(std::size_t index, Backlog& backlog, RecordStream& stream);
   /// Waits until `backlog` may have another piece. Returns false if the reader is stopping.
   [[nodiscard]] bool claim_buffer(std::size_t index, const Backlog& backlog);
+  /// Only the current input may hold it, and there is no jump from the holder. So the input that
+  /// the sort waits for never waits for this.
+  void acquire_spare_window(std::size_t index);
 
   // These need the lock.
   /// Waits for the next piece, and returns its backlog, or null at the end.
@@ -64,6 +67,7 @@ class ParallelReader {
 
   Source& source_;
   StageClock& clock_;
+  SpareWindow& spare_window_;
   const Mixing mixing_;
   const std::size_t end_;
   const u64 read_bytes_;

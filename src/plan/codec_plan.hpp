@@ -9,9 +9,12 @@
 namespace gpusort {
 
 struct DecoderPlan {
-  u64 bytes = 0;       ///< Of each decoder.
-  u64 most_bytes = 0;  ///< See DecoderBudget.
+  u64 bytes = 0;  ///< Of each decoder.
+  /// One decoder at a time may have this much more, for a window that no input started with.
+  u64 spare_bytes = 0;
   u64 at_once = 1;
+
+  [[nodiscard]] u64 total_bytes() const { return at_once * bytes + spare_bytes; }
 };
 
 /// Plans for up to `at_once` decoders of at least `least_bytes` each. Throws if the budget cannot
@@ -21,6 +24,9 @@ struct DecoderPlan {
 /// As `plan_decoders`, for a sort of `inputs` compressed files. It needs only one decoder, and gets
 /// one for each thread if their memory is to spare.
 [[nodiscard]] DecoderPlan plan_sort_decoders(const Budget& budget, u64 least_bytes, u64 inputs);
+
+/// Throws an Error that names a budget at which each of `inputs` decoders gets `needed` bytes.
+[[noreturn]] void throw_decoders_need(u64 needed, u64 inputs);
 
 /// The buffers between decoders that run at once and the sort.
 struct BacklogPlan {

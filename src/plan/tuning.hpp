@@ -40,9 +40,9 @@ inline constexpr u64 kHeadStartShare = 2;
 inline constexpr u64 kDecoderShare = 8;
 inline constexpr u64 kMaxDecoderBytes = 4 * kGiB;
 inline constexpr u64 kEncoderShare = 10;
-/// The share of the host budget for what decoders that run at once have ready for the sort, and at
-/// most for their windows. Inputs whose order does not matter need only enough to keep decoding
-/// while a batch is sorted, or while CUDA starts.
+/// The share of the host budget for what decoders that run at once have ready for the sort. Inputs
+/// whose order does not matter need only enough to keep decoding while a batch is sorted, or while
+/// CUDA starts.
 inline constexpr u64 kBacklogShare = 4;
 inline constexpr u64 kInterleavedBacklogShare = 16;
 inline constexpr u64 kMaxInterleavedBytes = 2 * kGiB;

@@ -84,7 +84,7 @@ TEST_P(EveryCodec, ReadsWhatItWrote) {
     // The first budget is too small to decode large frames whole, so they are streamed.
     const u64 least = kDecoderBytes + codec.first_window(as_bytes(stored));
     DecoderThreads threads(3);
-    for (const DecoderBudget budget :
+    for (const DecoderBudget& budget :
          {DecoderBudget{least}, {.bytes = 64 * kMiB, .threads = &threads}}) {
       EXPECT_TRUE(decoded(codec, stored, {1, 4099, budget}) == data) << size;
       EXPECT_TRUE(decoded(codec, stored + stored, {4099, 7, budget}) == data + data) << size;

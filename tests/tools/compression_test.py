@@ -313,6 +313,20 @@ class RoundTrips(TrialTest):
             self.write(name, compress(CODECS[i % 5], b"".join(lines[i :: len(names)]), "-1"))
         self.assertEqual(self.sort("-m", "-S16M", "-T.", *names), b"".join(lines))
 
+    def test_a_merge_names_a_budget_that_holds_all_windows(self):
+        content = compress("zstd", b"a\n") + compress("zstd", b"b\n" * 200_000, "--long=23")
+        self.write("in", content)
+        names = ["in"] * 12
+        advice = re.search(rb"-S (\w+)", self.run_sorter("-m", "-S64M", *names).stderr)
+        self.assertEqual(self.sort("-mu", "-S", advice[1], *names), b"a\nb\n")
+
+    def test_a_merge_of_compressed_inputs_leaves_room_for_long_lines(self):
+        lines = [b"%d" % i + b"x" * 1_200_000 + b"\n" for i in range(10)]
+        for i, line in enumerate(lines):
+            self.write(str(i), compress("zstd", line, "-1"))
+        names = map(str, range(len(lines)))
+        self.assertTrue(self.sort("-m", "-S16M", "-T.", *names) == b"".join(lines))
+
 
 class Damage(TrialTest):
     FIRST, SECOND = b"pear\napple\npear\n", b"fig\nplum\n"

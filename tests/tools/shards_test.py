@@ -65,6 +65,22 @@ class Shards(TrialTest):
 
         self.for_each([[], ["-st,", "-k1,1"]], check)
 
+    def test_later_frames_with_large_windows_take_turns(self):
+        def check(trial, flags):
+            rows = [b"%d,%0500d\n" % (row % 7, row) for row in range(40_000)]
+            body = b"".join(rows)
+            wide = subprocess.check_output(["zstd", "-q", "-1", "--long=23"], input=body[1000:])
+            names = write_shards(trial, [zstd(body[:1000]) + wide] * 8, [bytes])
+            timed = ("/usr/bin/time", "-f%M", "-orss", SORTER)
+            trial.sort(*flags, "-S72M", MANY_THREADS, *names, "--no-sync", "-oout", program=timed)
+            by_key = [rows[key::7] for key in range(7)]
+            parts = (b"".join(part * 8 if flags else (row * 8 for row in part)) for part in by_key)
+            trial.same(trial.read("out"), b"".join(parts))
+            if trial.backend == "cpu" and not SANITIZED:
+                trial.assertLess(int(trial.read("rss")), 80 * 1024)
+
+        self.for_each([[], ["-st,", "-k1,1"]], check)
+
     def test_errors_name_their_input_and_row(self):
         def check(trial, run_size):
             rows = [b"k,v\n", *(b"%d,x\n" % i for i in range(40_000))]

@@ -31,9 +31,17 @@ void save_addresses() {
   ::pthread_attr_destroy(&attributes);
 }
 
+/// Once malloc has freed a large block, such as a decoder's window, it would keep twice that much.
+void limit_kept_memory() {
+  constexpr int kLargeBytes = 4 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, kLargeBytes);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLargeBytes);
+}
+
 void prepare_process() {
   if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
     save_addresses();
+  limit_kept_memory();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then gives an error, not a core dump.
   // Each hardware queue that CUDA sets up takes 10 ms, and two keep a sort's copies going.
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", /*replace=*/0);

@@ -20,7 +20,7 @@ void check(int result) {
 /// A bzip2 stream states no size, so none can be measured.
 class Bzip2Reader final : public FrameReader {
  public:
-  explicit Bzip2Reader(u64 max_window) : max_window_(max_window) {}
+  explicit Bzip2Reader(ClaimWindow claim_window) : claim_window_(std::move(claim_window)) {}
   Bzip2Reader(const Bzip2Reader&) = delete;
   Bzip2Reader& operator=(const Bzip2Reader&) = delete;
   ~Bzip2Reader() override { end_stream(); }
@@ -66,7 +66,7 @@ class Bzip2Reader final : public FrameReader {
     if (is_empty_bzip2(head)) {
       end_is_promised_ = false;
     } else {
-      if (bzip2_window(head) > max_window_) throw WindowTooLarge{bzip2_window(head)};
+      claim_window_(bzip2_window(head));
       end_is_promised_ = end_is_promised_ || has_bzip2_promise(head);
     }
     check(BZ2_bzDecompressInit(&bzip2_, /*verbosity=*/0, /*small=*/0));
@@ -77,7 +77,7 @@ class Bzip2Reader final : public FrameReader {
     if (bzip2_.state != nullptr) BZ2_bzDecompressEnd(&bzip2_);
   }
 
-  const u64 max_window_;
+  const ClaimWindow claim_window_;
   bz_stream bzip2_{};  // Its `state` is null between streams.
   bool has_stream_ = false;
   bool end_is_promised_ = false;
@@ -85,8 +85,8 @@ class Bzip2Reader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_bzip2_reader(u64 max_window) {
-  return std::make_unique<Bzip2Reader>(max_window);
+std::unique_ptr<FrameReader> make_bzip2_reader(ClaimWindow claim_window) {
+  return std::make_unique<Bzip2Reader>(std::move(claim_window));
 }
 
 }  // namespace gpusort

@@ -64,7 +64,7 @@ std::optional<FrameSize> size_of_frame(Lookahead& in, const Lz4Header& header, u
 
 class Lz4Reader final : public FrameReader {
  public:
-  explicit Lz4Reader(u64 max_window) : max_window_(max_window) {}
+  explicit Lz4Reader(ClaimWindow claim_window) : claim_window_(std::move(claim_window)) {}
 
   std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) override {
     const Bytes head = in.peek(kMaxLz4HeaderBytes + kLz4Promise.size());
@@ -114,13 +114,12 @@ class Lz4Reader final : public FrameReader {
       throw BadFrame::unsupported("the legacy format of lz4 -l", "lz4");
     if (!starts_like(head, kLz4Magic) && !has_skippable_magic(head))
       throw BadFrame::without_magic(has_frame_);
-    const u64 window = read_lz4_header(head).value_or(Lz4Header{}).window();
-    if (window > max_window_) throw WindowTooLarge{window};
+    claim_window_(read_lz4_header(head).value_or(Lz4Header{}).window());
     has_frame_ = true;
     return std::make_unique<Context>();
   }
 
-  const u64 max_window_;
+  const ClaimWindow claim_window_;
   std::unique_ptr<Context> context_;  // While a frame is streamed.
   bool has_frame_ = false;
   bool end_is_promised_ = false;
@@ -128,8 +127,8 @@ class Lz4Reader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_lz4_reader(u64 max_window) {
-  return std::make_unique<Lz4Reader>(max_window);
+std::unique_ptr<FrameReader> make_lz4_reader(ClaimWindow claim_window) {
+  return std::make_unique<Lz4Reader>(std::move(claim_window));
 }
 
 }  // namespace gpusort

@@ -74,7 +74,7 @@ class Container {
 /// The frames of this reader are blocks. `measure` takes all that lies between them.
 class XzReader final : public FrameReader {
  public:
-  explicit XzReader(u64 max_window) : max_window_(max_window) {}
+  explicit XzReader(ClaimWindow claim_window) : claim_window_(std::move(claim_window)) {}
   XzReader(const XzReader&) = delete;
   XzReader& operator=(const XzReader&) = delete;
   ~XzReader() override { lzma_end(&lzma_); }
@@ -86,7 +86,8 @@ class XzReader final : public FrameReader {
     if (!header_->states_sizes() || block.check != measured_checksum_kind_) return std::nullopt;
 
     const u64 content = block.uncompressed_size;
-    if (content > max_bytes || header_->window() > max_window_) return std::nullopt;
+    if (content > max_bytes) return std::nullopt;
+    claim_window_(header_->window());
     const FrameSize size{lzma_block_total_size(&block),
                          content + std::min(content, header_->window()) + kStateBytes};
     if (std::max(size.stored, size.decoded) > max_bytes) return std::nullopt;
@@ -111,7 +112,7 @@ class XzReader final : public FrameReader {
   Step stream(Lookahead& in, MutableBytes target) override {
     if (!is_in_block_) {
       if (!find_block(in)) return {.ends_frame = true};
-      if (header_->window() > max_window_) throw WindowTooLarge{header_->window()};
+      claim_window_(header_->window());
       check(lzma_block_decoder(&lzma_, &header_->block()));
       in.skip(header_->block().header_size);
     }
@@ -162,7 +163,7 @@ class XzReader final : public FrameReader {
     return true;
   }
 
-  const u64 max_window_;
+  const ClaimWindow claim_window_;
   std::unique_ptr<Container> container_;  // Null between streams.
   std::unique_ptr<XzBlockHeader> header_;
   // A block does not name its kind of checksum, so `decode` serves only the first block's kind.
@@ -176,8 +177,8 @@ class XzReader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_xz_reader(u64 max_window) {
-  return std::make_unique<XzReader>(max_window);
+std::unique_ptr<FrameReader> make_xz_reader(ClaimWindow claim_window) {
+  return std::make_unique<XzReader>(std::move(claim_window));
 }
 
 }  // namespace gpusort

@@ -32,7 +32,7 @@ u64 checked(std::size_t result) {
 
 class ZstdReader final : public FrameReader {
  public:
-  explicit ZstdReader(u64 max_window) : max_window_(max_window) {}
+  explicit ZstdReader(ClaimWindow claim_window) : claim_window_(std::move(claim_window)) {}
 
   std::optional<FrameSize> measure(Lookahead& in, u64 max_bytes) override {
     const std::optional<ZstdHeader> header = read_zstd_header(in.peek(kMaxZstdHeaderBytes));
@@ -66,7 +66,7 @@ class ZstdReader final : public FrameReader {
       const u64 window =
           read_zstd_header(in.peek(kMaxZstdHeaderBytes)).value_or(ZstdHeader{}).window;
       if (window > kMaxZstdWindow) throw BadFrame::damaged("its window is over 2 GiB");
-      if (window > max_window_) throw WindowTooLarge{window};
+      claim_window_(window);
       context_ = make_context();
     }
     const Bytes stored = in.peek_some();
@@ -93,15 +93,15 @@ class ZstdReader final : public FrameReader {
     }
   }
 
-  const u64 max_window_;
+  const ClaimWindow claim_window_;
   Context context_;  // While a frame is streamed.
   bool end_is_promised_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_zstd_reader(u64 max_window) {
-  return std::make_unique<ZstdReader>(max_window);
+std::unique_ptr<FrameReader> make_zstd_reader(ClaimWindow claim_window) {
+  return std::make_unique<ZstdReader>(std::move(claim_window));
 }
 
 }  // namespace gpusort
