@@ -76,7 +76,7 @@ def decompressed_into(reader: Command, codec: Codec, source: Path) -> Command:
 def _decompressor(codec: Codec) -> str:
     if codec is Codec.ZSTD:
         return "zstd"
-    return "igzip" if shutil.which("igzip") else "gzip"
+    return "pigz" if shutil.which("pigz") else "gzip"
 
 
 def sorter_flags(row: Row) -> Command:

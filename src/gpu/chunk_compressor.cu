@@ -67,6 +67,37 @@ std::vector<Lane> download_lanes(const Device& device) {
   return lanes;
 }
 
+/// The sizes that nvCOMP asks for. Its scratch memory has a large fixed part, which depends on the
+/// current GPU.
+struct TraySizes {
+  explicit TraySizes(const Chunking& chunking)
+      : nvcomp(*Nvcomp::find(chunking.algorithm)), chunk_bytes(chunking.chunk_bytes) {}
+
+  u64 slot_bytes() const {
+    std::size_t most = 0;
+    check_nvcomp(nvcomp.most_compressed_bytes(chunk_bytes, nvcomp.options, &most));
+    return round_up(most, 256);
+  }
+
+  u64 scratch_bytes(u64 chunks) const {
+    std::size_t bytes = 0;
+    check_nvcomp(
+        nvcomp.scratch_bytes(chunks, chunk_bytes, nvcomp.options, &bytes, chunks * chunk_bytes));
+    return bytes;
+  }
+
+  u64 memory_bytes(u64 chunks) const {
+    constexpr u64 kTableBytesPerChunk = 256;
+    constexpr u64 kPaddingBytes = 16 * kKiB;
+    const u64 each =
+        (ChunkCompressor::kTrays + 1) * chunk_bytes + slot_bytes() + kTableBytesPerChunk;
+    return round_up(chunks * each + scratch_bytes(chunks) + kPaddingBytes, kHugePageBytes);
+  }
+
+  const Nvcomp& nvcomp;
+  const u64 chunk_bytes;
+};
+
 class NvcompCompressor final : public ChunkCompressor {
  public:
   NvcompCompressor(const Device& device, const Chunking& chunking, u64 gpu_bytes,
@@ -78,14 +109,15 @@ class NvcompCompressor final : public ChunkCompressor {
         downloads_(download_lanes(device)),
         table_{.chunk_bytes = chunking.chunk_bytes} {
     const DeviceScope scope(device);
-    std::size_t most = 0;
-    check_nvcomp(nvcomp_.most_compressed_bytes(table_.chunk_bytes, nvcomp_.options, &most));
-    table_.slot_bytes = round_up(most, 256);
-    const u64 room = round_down(gpu_bytes, kHugePageBytes);
+    const TraySizes sizes(chunking);
+    table_.slot_bytes = sizes.slot_bytes();
     tray_chunks_ = kMaxTrayBytes / table_.chunk_bytes;
-    while (tray_chunks_ > 0 && memory_bytes() > room) tray_chunks_ = tray_chunks_ * 7 / 8;
+    while (tray_chunks_ > 0 && sizes.memory_bytes(tray_chunks_) > gpu_bytes)
+      tray_chunks_ = tray_chunks_ * 7 / 8;
     expect(tray_chunks_ > 0, "the GPU has room for a chunk");
-    memory_ = std::make_unique<Arena>(make_device_region(kernels_, gpu_memory, memory_bytes()));
+    scratch_size_ = sizes.scratch_bytes(tray_chunks_);
+    memory_ = std::make_unique<Arena>(
+        make_device_region(kernels_, gpu_memory, sizes.memory_bytes(tray_chunks_)));
     divide_memory();
   }
 
@@ -138,20 +170,6 @@ class NvcompCompressor final : public ChunkCompressor {
   /// nvCOMP gains little from more at a time, and the last tray overlaps with nothing.
   static constexpr u64 kMaxTrayBytes = 256 * kMiB;
 
-  u64 scratch_bytes() const {
-    std::size_t bytes = 0;
-    check_nvcomp(nvcomp_.scratch_bytes(tray_chunks_, table_.chunk_bytes, nvcomp_.options, &bytes,
-                                       tray_chunks_ * table_.chunk_bytes));
-    return bytes;
-  }
-
-  u64 memory_bytes() const {
-    constexpr u64 kTableBytesPerChunk = 256;
-    constexpr u64 kPaddingBytes = 16 * kKiB;
-    const u64 each = (kTrays + 1) * table_.chunk_bytes + table_.slot_bytes + kTableBytesPerChunk;
-    return tray_chunks_ * each + scratch_bytes() + kPaddingBytes;
-  }
-
   void divide_memory() {
     const auto take = [&]<class T>(T*& array, u64 each = 1) {
       array = memory_->take<T>(tray_chunks_ * each);
@@ -167,7 +185,6 @@ class NvcompCompressor final : public ChunkCompressor {
     take(table_.chunks);
     take(table_.frames);
     take(table_.frame_starts);
-    scratch_size_ = scratch_bytes();
     scratch_ = memory_->take<u8>(scratch_size_);
   }
 
@@ -187,6 +204,12 @@ class NvcompCompressor final : public ChunkCompressor {
 };
 
 }  // namespace
+
+u64 least_compressor_bytes(int device, const Chunking& chunking) {
+  constexpr u64 kLeastChunks = 256;  // With fewer at a time it is no faster than the host.
+  const DeviceScope scope{Device(device)};
+  return TraySizes(chunking).memory_bytes(kLeastChunks);
+}
 
 std::unique_ptr<ChunkCompressor> make_chunk_compressor(int device, const Chunking& chunking,
                                                        u64 gpu_bytes, MemoryMeter& gpu_memory,

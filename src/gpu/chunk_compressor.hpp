@@ -36,8 +36,10 @@ class ChunkCompressor {
 
 [[nodiscard]] bool has_nvcomp();
 
-/// Needs `has_nvcomp()` and a GPU that was started, of whose memory it takes at most `gpu_bytes`.
-/// The references must outlive it.
+// These need `has_nvcomp()`, and a GPU that was started.
+/// The least of the GPU's memory with which a compressor is of use.
+[[nodiscard]] u64 least_compressor_bytes(int device, const Chunking& chunking);
+/// It takes at most `gpu_bytes`, which must not be less than that. The references must outlive it.
 [[nodiscard]] std::unique_ptr<ChunkCompressor> make_chunk_compressor(int device,
                                                                      const Chunking& chunking,
                                                                      u64 gpu_bytes,

@@ -29,6 +29,8 @@ std::unique_ptr<Backend> make_gpu_backend(int /*device*/, const Plan& /*plan*/,
 
 bool has_nvcomp() { return false; }
 
+u64 least_compressor_bytes(int /*device*/, const Chunking& /*chunking*/) { refuse(); }
+
 std::unique_ptr<ChunkCompressor> make_chunk_compressor(int /*device*/, const Chunking& /*chunking*/,
                                                        u64 /*gpu_bytes*/,
                                                        MemoryMeter& /*gpu_memory*/,

@@ -10,6 +10,20 @@
 #include "plan/tuning.hpp"
 
 namespace gpusort {
+namespace {
+
+/// 0 if the host must compress.
+u64 encoder_gpu_bytes(const Job& job, int device, u64 spare) {
+  if (job.chunking == nullptr || spare == 0 || !has_nvcomp()) return 0;
+  const u64 least = least_compressor_bytes(device, *job.chunking);
+  if (least > spare) return 0;
+  const u64 useful = std::min(job.workload.input_bytes.value_or(kUnlimited),
+                              tuning::kMaxGpuEncoderBytes / tuning::kGpuEncoderBytesPerByte) *
+                     tuning::kGpuEncoderBytesPerByte;
+  return std::clamp(useful, least, spare);
+}
+
+}  // namespace
 
 bool can_repeat(const FileRequest& request) {
   return output_folder(request.output) &&
@@ -34,7 +48,7 @@ Job writing_job(const Options& options, const Source& source, const Budget& budg
                 std::vector<std::string> temp_dirs, const std::string& path) {
   Job job = reading_job(options, source, budget, std::move(temp_dirs));
   job.side_bytes += result_sink_bytes(source, path, budget);
-  job.may_compress_on_gpu = may_compress_on_gpu(source, path);
+  job.chunking = gpu_chunking(source, path);
   return job;
 }
 
@@ -89,12 +103,7 @@ Budget backend_budget(const Job& job, u64 read_ahead) {
     const u64 bytes = plan_verifier(begin_plan(budget, job.workload), /*on_gpu=*/true).gpu_bytes();
     if (bytes <= spare) budget.verifier_gpu_bytes = bytes;
   }
-  if (job.may_compress_on_gpu && spare >= tuning::kMinGpuEncoderBytes && has_nvcomp()) {
-    const u64 useful = std::min(job.workload.input_bytes.value_or(kUnlimited),
-                                tuning::kMaxGpuEncoderBytes / tuning::kGpuEncoderBytesPerByte) *
-                       tuning::kGpuEncoderBytesPerByte;
-    budget.encoder_gpu_bytes = std::clamp(useful, tuning::kMinGpuEncoderBytes, spare);
-  }
+  budget.encoder_gpu_bytes = encoder_gpu_bytes(job, budget.devices.front(), spare);
   budget.gpu_bytes = cap - budget.verifier_gpu_bytes - budget.encoder_gpu_bytes;
   return budget;
 }

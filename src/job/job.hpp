@@ -33,9 +33,9 @@ struct Job {
   Workload workload;
   /// Memory for helpers of the sort, such as codecs. The verifier is not counted.
   u64 side_bytes = 0;
-  u64 held_bytes = 0;   ///< See Budget.
-  u64 tmpfs_bytes = 0;  ///< The memory that the job's files will take on a tmpfs.
-  bool may_compress_on_gpu = false;
+  u64 held_bytes = 0;                  ///< See Budget.
+  u64 tmpfs_bytes = 0;                 ///< The memory that the job's files will take on a tmpfs.
+  const Chunking* chunking = nullptr;  ///< Set if a GPU could compress the output.
 };
 
 /// The job of reading `source`, with no workload yet.

@@ -54,9 +54,9 @@ bool is_header_known_last(const Source& source, Portion portion) {
 
 }  // namespace
 
-bool may_compress_on_gpu(const Source& source, const std::string& path) {
+const Chunking* gpu_chunking(const Source& source, const std::string& path) {
   const std::optional<Compressing> how = source.layout().output_compression(path);
-  return how && how->chunking != nullptr && !source.utf16();
+  return how && !source.utf16() ? how->chunking : nullptr;
 }
 
 const char* output_compressor(const Source& source, const std::string& path, const Plan& plan) {

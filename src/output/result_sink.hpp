@@ -16,8 +16,8 @@ namespace gpusort {
 [[nodiscard]] u64 result_sink_bytes(const Source& source, const std::string& path,
                                     const Budget& budget);
 
-/// Whether a GPU could compress the output `path`.
-[[nodiscard]] bool may_compress_on_gpu(const Source& source, const std::string& path);
+/// How a GPU would compress the output `path`, or null if it cannot.
+[[nodiscard]] const Chunking* gpu_chunking(const Source& source, const std::string& path);
 
 /// Says what compresses the output `path` under `plan`. See Stats::output_compressor.
 [[nodiscard]] const char* output_compressor(const Source& source, const std::string& path,

@@ -11,6 +11,7 @@
 namespace gpusort {
 
 void CursorPool::divide(u64 cursors) {
+  shares = cursors;
   share_bytes = plan.buffer_bytes / 2 / cursors;
   spare_bytes = plan.buffer_bytes - cursors * share_bytes;
 }

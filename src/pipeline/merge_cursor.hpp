@@ -19,6 +19,7 @@ struct CursorPool {
   const Schema& schema;
   const StreamPlan& plan;
   PacketLog& log;
+  u64 shares = 0;
   u64 share_bytes = 0;             ///< The buffer that each cursor may always have.
   std::atomic<u64> spare_bytes{};  ///< What is left for larger buffers.
 

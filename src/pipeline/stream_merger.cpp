@@ -233,13 +233,16 @@ void StreamMerger::hold_back(const Occurrence& record, u64 start) {
 }
 
 void StreamMerger::narrow(Pass& pass) {
-  if (pass.cursors.size() <= 2) {
+  const bool is_narrowest = pass.cursors.size() <= 2;
+  if (is_narrowest && setup_.cursors.shares == pass.cursors.size()) {
     throw Error(ErrorCode::kOutOfMemory,
                 "the keys of the inputs' current records do not fit in the memory budget; raise " +
                     mention(plan_.on_gpu() ? Setting::kGpuMemory : Setting::kMemory));
   }
   pass.writer.flush();  // Frees the ring, and the log if this pass spills too.
   for (const auto& cursor : pass.cursors) cursor->set_aside();
+  // Inputs that have ended still had their shares.
+  if (is_narrowest) return setup_.cursors.divide(pass.cursors.size());
   totals_.extra_passes = std::max(totals_.extra_passes, ++depth_);
   const auto middle = pass.cursors.begin() + std::ssize(pass.cursors) / 2;
   Cursors halves;

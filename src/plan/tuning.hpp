@@ -134,10 +134,9 @@ inline constexpr u64 kMaxStreams = 16384;
 inline constexpr u64 kMaxGpuStreams = 256;
 /// The verifier and the output's compressor may each take this share of a GPU's cap.
 inline constexpr u64 kGpuHelperShare = 4;
-/// nvCOMP needs about this many times the memory of what it compresses at a time. With less than
-/// kMinGpuEncoderBytes it is no faster than the host, and it gains little from more than the most.
+/// nvCOMP needs about this many times the memory of what it compresses at a time, and gains little
+/// from more than the most.
 inline constexpr u64 kGpuEncoderBytesPerByte = 16;
-inline constexpr u64 kMinGpuEncoderBytes = 256 * kMiB;
 inline constexpr u64 kMaxGpuEncoderBytes = 4 * kGiB;
 
 /// Below this level zstd skips entropy coding, and text of digits does not shrink.

@@ -12,7 +12,7 @@ from program import SKIPPED, backends
 from steps import run_all
 from trials import TrialTest
 
-GPU_CAP = "--gpu-memory=2G"  # Beside other tests, the default may be too small for nvCOMP.
+GPU_CAP = "--gpu-memory=8G"  # Beside other tests, the default may be too small for nvCOMP.
 PROGRAMS = {"zst": "zstd", "gz": "gzip"}
 NUMBERS = [b"chr%d\t%d\n" % (i % 23, i * 7919 % 10_000_019) for i in range(400_000)]
 NOISE = random.Random(1).randbytes(3_000_000)

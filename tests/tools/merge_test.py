@@ -12,6 +12,9 @@ import unittest
 from program import SANITIZED, SORTER
 from trials import TrialTest, seeds
 
+# Beside other tests, the GPU's default budget may be too small for long keys.
+CAPS = ("-S16M", "--gpu-memory=64M")
+
 # Each format's flags, its header, and the record for a key and a tag.
 FORMATS = (
     (["-s", "-k1,1n"], b"", lambda key, tag: b"%d %d\n" % (key, tag)),
@@ -111,13 +114,24 @@ class Merges(TrialTest):
                 trial.write(str(i), b"".join(lines))
             timed = ("/usr/bin/time", "-f%M", "-orss", SORTER)
             names = map(str, range(len(inputs)))
-            trial.sort("-m", "-S16M", "--stats=stats", *flags, *names, "-oout", program=timed)
+            trial.sort("-m", *CAPS, "--stats=stats", *flags, *names, "-oout", program=timed)
             trial.same(trial.read("out"), b"".join(heapq.merge(*inputs)))
             trial.assertGreater(json.loads(trial.read("stats"))["merge_passes"], 1)
             if trial.backend == "cpu" and not SANITIZED:
                 trial.assertLess(int(trial.read("rss")), 32 * 1024)
 
         self.for_each([[], ["-u"], ["-k1,1"]], check)
+
+    def test_long_lines_after_most_inputs_have_ended(self):
+        def check(trial, _):
+            long_lines = [b"2" + letter * 2_000_000 + b"\n" for letter in (b"b", b"c")]
+            trial.write("a", b"0\n")
+            for name, line in zip("bc", long_lines, strict=True):
+                trial.write(name, b"1\n" * 1_000_000 + line)
+            merged = trial.sort("-m", *CAPS, *"aaaaaabc")
+            trial.same(merged, b"0\n" * 6 + b"1\n" * 2_000_000 + b"".join(long_lines))
+
+        self.for_each([None], check)
 
     def test_inputs_that_follow_each_other_take_few_rounds(self):
         def check(trial, budget):
