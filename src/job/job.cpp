@@ -7,6 +7,7 @@
 #include "job/budget.hpp"
 #include "output/result_sink.hpp"
 #include "plan/memory_claim.hpp"
+#include "plan/scan_plan.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
@@ -72,7 +73,8 @@ void set_passing_workload(Job& job, Source& source, double effort) {
 Budget working_budget(const Job& job) {
   Budget budget = job.budget;
   budget.lend(job.side_bytes);
-  if (job.options.verify()) budget.lend(Verifier::memory_bytes(job.schema, budget.host_bytes));
+  if (job.options.verify())
+    budget.lend(verifier_host_bytes(budget, job.schema.format.longest_record()));
   if (job.tmpfs_bytes > 0 && !job.options.memory()) {
     budget.host_bytes = std::min(budget.host_bytes, budget.claim->host_bytes(job.tmpfs_bytes));
     budget.threads = usable_threads(budget.host_bytes, budget.threads);

@@ -27,12 +27,6 @@ class Verifier {
   Verifier(const Schema& schema, u64 header_bytes)
       : schema_(schema), keyless_{.format = schema.format}, header_bytes_(header_bytes) {}
 
-  /// The memory, out of `host_bytes`, to hold two records and their keys at the largest size that a
-  /// sort can merge.
-  [[nodiscard]] static u64 memory_bytes(const Schema& schema, u64 host_bytes) {
-    return std::min(host_bytes / 8 * 3, 4 * schema.format.longest_record());
-  }
-
   /// Must be called, with the plan of the work to verify, before it sees any bytes.
   void start(const Plan& plan, StageClock& clock);
 

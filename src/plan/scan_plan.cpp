@@ -37,6 +37,12 @@ Plan plan_scan(const Plan& begun) {
   return plan;
 }
 
+u64 verifier_host_bytes(const Budget& budget, u64 longest_record) {
+  const u64 batch = scan_bytes(budget);
+  const u64 scan = batch + Footprint().workspace({batch, batch / kScannedRecordBytes, batch});
+  return std::min(budget.host_bytes / 8 * 3, 2 * scan + 4 * longest_record);
+}
+
 VerifierPlan plan_verifier(const Plan& plan, bool on_gpu) {
   Plan begun = plan;
   begun.budget.devices.resize(1);

@@ -24,6 +24,10 @@ struct VerifierPlan {
   }
 };
 
+/// The host memory to lend to a verifier: for the batches of both scans, and for two records and
+/// their keys at the largest size that a sort can merge.
+[[nodiscard]] u64 verifier_host_bytes(const Budget& budget, u64 longest_record);
+
 /// Plans to verify the work of `plan` on its first GPU, or else on the CPU.
 [[nodiscard]] VerifierPlan plan_verifier(const Plan& plan, bool on_gpu);
 

@@ -56,13 +56,13 @@ std::string gzip_member(const std::string& data, int level) {
   return member;
 }
 
-struct Reading {
+struct Decoding {
   u64 stored_piece = kMiB;
   u64 decoded_piece = kMiB;
   DecoderBudget budget{64 * kMiB};
 };
 
-std::string decoded(const Codec& codec, std::string_view stored, const Reading& how = {}) {
+std::string decoded(const Codec& codec, std::string_view stored, const Decoding& how = {}) {
   const std::unique_ptr<ByteStream> decoder = make_decoder(
       codec, std::make_unique<Trickle>(as_bytes(stored), how.stored_piece), "in", how.budget);
   std::string data;

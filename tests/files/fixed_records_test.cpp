@@ -67,6 +67,7 @@ class FixedRecords : public BackendTest {
     options.set_run_memory(random.pick<u64>({0, 2 * kMiB, kUnlimited}));
     options.set_spill_compression(
         random.pick({SpillCompression::kAuto, SpillCompression::kZstd, SpillCompression::kNone}));
+    was_verified = options.verify();
     SCOPED_TRACE(order.describe() + ", " + std::to_string(count) + " records, run size " +
                  std::to_string(options.run_size().value_or(0)));
     const std::string expected = order.sorted(input);
@@ -81,6 +82,8 @@ class FixedRecords : public BackendTest {
   [[nodiscard]] Options smallest_budget() const {
     return options().set_memory(16 * kMiB).set_gpu_memory(16 * kMiB);
   }
+
+  bool was_verified = false;
 };
 
 TEST_P(FixedRecords, OneBatch) {
@@ -116,7 +119,8 @@ TEST_P(FixedRecords, SmallestBudget) {
     const FixedOrder order = draw_order(random);
     check_one(random, order, (20 + random.below(20)) * kMiB / (order.record_size + 40),
               smallest_budget());
-    EXPECT_EQ(stats.merge_passes, stats.runs > 0 ? 1 : 0);
+    EXPECT_EQ(stats.merge_passes > 0, stats.runs > 0);
+    EXPECT_LE(stats.merge_passes, was_verified ? 2 : 1);  // A verifier takes part of the budget.
   }
 }
 

@@ -9,14 +9,14 @@ namespace gpusort::test {
 namespace {
 
 /// A record as (key, run, position), which is also its place in the merged order.
-using Record = std::tuple<std::string, u32, u64>;
+using Placed = std::tuple<std::string, u32, u64>;
 
 Bytes bytes_of(const std::string& text) {
   return {reinterpret_cast<const u8*>(text.data()), text.size()};
 }
 
 /// Indexes a run of one-byte records. A block's place is (run, position of its first record).
-gpusort::Run index_run(PacketLog& log, Random& random, const std::vector<Record>& records) {
+gpusort::Run index_run(PacketLog& log, Random& random, const std::vector<Placed>& records) {
   IndexWriter writer(log);
   for (u64 position = 0; position < records.size();) {
     const u64 count = std::min<u64>(1 + random.below(8), records.size() - position);
@@ -39,9 +39,9 @@ TEST(Windows, HoldEveryRecordOnceInOrderAndStaySmallForAnyKeys) {
     const std::string prefix(random.pick<u64>({0, 0, kKeyHeadBytes - 1, 20'000}), 'p');
     const u64 key_letters = random.below(6);  // At 0, all keys are equal.
     PacketLog log(scratch.folder(), 500);
-    std::vector<std::vector<Record>> records(1 + random.below(6));
+    std::vector<std::vector<Placed>> records(1 + random.below(6));
     std::vector<gpusort::Run> runs;
-    std::vector<Record> expected;
+    std::vector<Placed> expected;
     for (u32 run = 0; run < records.size(); ++run) {
       std::vector<std::string> keys(random.below(120));
       for (std::string& key : keys)
@@ -55,10 +55,10 @@ TEST(Windows, HoldEveryRecordOnceInOrderAndStaySmallForAnyKeys) {
 
     const u64 room = 8 * (runs.size() + 1) + random.below(60);
     WindowCursor cursor(log, runs, false);
-    std::vector<Record> merged;
+    std::vector<Placed> merged;
     u64 finished = 0;
     while (const std::optional<Window> window = cursor.next({room, room, 0}, kUnlimited)) {
-      std::vector<Record> loaded;
+      std::vector<Placed> loaded;
       for (const Block& block : window->blocks) {
         const Place& place = block.extents.front().place;
         std::copy_n(&records[place.file][place.offset], place.size, std::back_inserter(loaded));
@@ -66,7 +66,7 @@ TEST(Windows, HoldEveryRecordOnceInOrderAndStaySmallForAnyKeys) {
       ASSERT_LE(loaded.size(), room);
       const Cuts& cuts = window->cuts;
       const std::size_t before = merged.size();
-      std::ranges::copy_if(loaded, std::back_inserter(merged), [&](const Record& record) {
+      std::ranges::copy_if(loaded, std::back_inserter(merged), [&](const Placed& record) {
         return (!cuts.begin || record >= loaded[*cuts.begin]) &&
                (!cuts.end || record < loaded[*cuts.end]);
       });

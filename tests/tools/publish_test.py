@@ -239,8 +239,9 @@ class ChangedInputs(PublishTest):
                         self.setUp()
                         write("data", self.DATA)
                         at = ("-einject=listxattr,fsync:signal=STOP:when=1",)
-                        if flags == RESUME:  # It empties three files first.
-                            at = ("-einject=ftruncate:signal=STOP:when=4",)
+                        if flags == RESUME:  # It syncs its manifest once before it reads.
+                            manifest = self.folder / "state/gpusort.manifest"
+                            at = (f"-P{manifest}", "-einject=fsync:signal=STOP:when=2")
                         with self.stalled((*self.JOB, *flags), *at) as (tracer, sort):
                             change()
                             changed = self.read("data")
