@@ -37,7 +37,7 @@ Stats attempt(const FileRequest& request, const std::string& work_dir, const Tas
   return stats;
 }
 
-Stats run_step(FileRequest request, const std::string& work_dir, const Task::Counts& counts,
+Stats run_step(FileRequest&& request, const std::string& work_dir, const Task::Counts& counts,
                const std::function<Stats(Task&)>& step) {
   return retry_on_cpu(request.options, [&] { return attempt(request, work_dir, counts, step); });
 }

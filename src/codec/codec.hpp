@@ -28,7 +28,7 @@ struct Codec {
   bool (*has_magic)(Bytes head);
   /// The memory that a reader needs for the window of the first frame in `head`.
   u64 (*first_window)(Bytes head);
-  std::unique_ptr<FrameReader> (*make_reader)(ClaimWindow);
+  std::unique_ptr<FrameReader> (*make_reader)(const ClaimWindow&);
 
   int usual_level;
   int highest_level;

@@ -67,7 +67,8 @@ class DirectSink final : public Sink {
     std::unique_lock lock(mutex_);
     const auto entry = shared_.try_emplace(round_down(offset, kPageBytes)).first;
     std::ranges::copy(part, entry->second.bytes.data() + offset % kPageBytes);
-    if ((entry->second.filled += part.size()) < kPageBytes) return;
+    entry->second.filled += part.size();
+    if (entry->second.filled < kPageBytes) return;
     const auto full = shared_.extract(entry);
     lock.unlock();
     store(full.key(), full.mapped());

@@ -123,7 +123,7 @@ std::optional<std::string> output_folder(const std::string& path) {
 std::string lasting_path_for(const std::string& path, const std::string& temp_dir,
                              const std::string& name) {
   const std::string folder = output_folder(path).value_or(temp_dir);
-  const std::string beside = folder + '/' + name;
+  std::string beside = folder + '/' + name;
   const std::string apart = temp_dir + '/' + name;
   if (status_if_present(beside)) return beside;
   return status_if_present(apart) || (!is_writable(folder) && status_if_present(path)) ? apart

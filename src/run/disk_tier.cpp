@@ -87,6 +87,7 @@ u64 DiskTier::room_of(const Stripe& stripe) const {
 DiskTier::Stripe& DiskTier::choose_stripe(u64 bytes) {
   if (folders_.size() == 1) return *std::ranges::min_element(stripes_, {}, &Stripe::end);
   std::vector<Stripe*> emptiest_first;
+  emptiest_first.reserve(stripes_.size());
   for (Stripe& stripe : stripes_) emptiest_first.push_back(&stripe);
   std::ranges::stable_sort(emptiest_first, {}, &Stripe::end);
   for (Stripe* stripe : emptiest_first) {

@@ -114,7 +114,7 @@ void Trial::write_inputs() {
 }
 
 std::string Trial::content_of(const std::string& name) const {
-  const std::string stored = scratch_.read(name);
+  std::string stored = scratch_.read(name);
   if (codec_with_magic(as_bytes(stored)) == nullptr) return stored;
   const Scratch own(scratch_.folder());
   merge_files({scratch_.path(name)}, own.path("plain"), Layout::lines(), Options().set_sync(false));

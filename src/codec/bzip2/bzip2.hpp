@@ -14,6 +14,6 @@ extern const Codec kBzip2Codec;
 /// See bzip2_header.hpp.
 inline constexpr std::string_view kBzip2End{"BZh9\x17\x72\x45\x38\x50\x90\0\0\0\0", 14};
 
-[[nodiscard]] std::unique_ptr<FrameReader> make_bzip2_reader(ClaimWindow claim_window);
+[[nodiscard]] std::unique_ptr<FrameReader> make_bzip2_reader(const ClaimWindow& claim_window);
 
 }  // namespace gpusort

@@ -85,8 +85,8 @@ class Bzip2Reader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_bzip2_reader(ClaimWindow claim_window) {
-  return std::make_unique<Bzip2Reader>(std::move(claim_window));
+std::unique_ptr<FrameReader> make_bzip2_reader(const ClaimWindow& claim_window) {
+  return std::make_unique<Bzip2Reader>(claim_window);
 }
 
 }  // namespace gpusort

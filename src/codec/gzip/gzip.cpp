@@ -47,7 +47,7 @@ constexpr Codec kGzipCodec{
     .other_suffix = ".bgz",
     .has_magic = [](Bytes head) { return as_text(head).starts_with(kGzipMagic); },
     .first_window = [](Bytes /*head*/) -> u64 { return 0; },  // Every decoder has room for 32 KiB.
-    .make_reader = [](ClaimWindow) { return make_gzip_reader(); },
+    .make_reader = [](const ClaimWindow&) { return make_gzip_reader(); },
     .usual_level = 6,
     .highest_level = 12,
     .max_frame_bytes = kMaxBgzfDataBytes,

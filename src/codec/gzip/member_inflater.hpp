@@ -4,7 +4,7 @@
 
 #include "codec/frame_reader.hpp"
 
-struct inflate_state;
+struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L gives this name.
 
 namespace gpusort {
 

@@ -18,6 +18,6 @@ inline constexpr std::string_view kLz4LegacyMagic = "\x02\x21\x4C\x18";
 /// tells our reader to expect that marker.
 inline constexpr std::string_view kLz4Promise{"\1\0\0\0\0", 5};
 
-[[nodiscard]] std::unique_ptr<FrameReader> make_lz4_reader(ClaimWindow claim_window);
+[[nodiscard]] std::unique_ptr<FrameReader> make_lz4_reader(const ClaimWindow& claim_window);
 
 }  // namespace gpusort

@@ -127,8 +127,8 @@ class Lz4Reader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_lz4_reader(ClaimWindow claim_window) {
-  return std::make_unique<Lz4Reader>(std::move(claim_window));
+std::unique_ptr<FrameReader> make_lz4_reader(const ClaimWindow& claim_window) {
+  return std::make_unique<Lz4Reader>(claim_window);
 }
 
 }  // namespace gpusort

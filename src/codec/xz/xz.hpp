@@ -19,6 +19,6 @@ inline constexpr std::string_view kXzEnd{
     "\xFD\x37zXZ\0\0\x04\xE6\xD6\xB4\x46\0\0\0\0\x1C\xDF\x44\x21\x1F\xB6\xF3\x7D\x01\0\0\0\0\x04YZ",
     32};
 
-[[nodiscard]] std::unique_ptr<FrameReader> make_xz_reader(ClaimWindow claim_window);
+[[nodiscard]] std::unique_ptr<FrameReader> make_xz_reader(const ClaimWindow& claim_window);
 
 }  // namespace gpusort

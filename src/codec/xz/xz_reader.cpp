@@ -177,8 +177,8 @@ class XzReader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_xz_reader(ClaimWindow claim_window) {
-  return std::make_unique<XzReader>(std::move(claim_window));
+std::unique_ptr<FrameReader> make_xz_reader(const ClaimWindow& claim_window) {
+  return std::make_unique<XzReader>(claim_window);
 }
 
 }  // namespace gpusort

@@ -18,6 +18,6 @@ inline constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 inline constexpr std::string_view kZstdPromise{"\0\0\0", 3};
 inline constexpr std::string_view kZstdEnd = kSkippableEnd;
 
-[[nodiscard]] std::unique_ptr<FrameReader> make_zstd_reader(ClaimWindow claim_window);
+[[nodiscard]] std::unique_ptr<FrameReader> make_zstd_reader(const ClaimWindow& claim_window);
 
 }  // namespace gpusort

@@ -15,12 +15,12 @@ ChunkFrame frame_zstd_chunk(const CompressedChunk& chunk) {
   // A content size of 4 bytes and a checksum follow, and the window is 128 KiB.
   constexpr std::string_view kDescriptors = "\x84\x38";
   constexpr u32 kChecksumBytes = 4;
-  const std::optional<ZstdHeader> theirs = read_zstd_header(chunk.head);
-  expect(theirs && !theirs->is_skippable, "the GPU makes a zstd frame of each chunk");
+  const ZstdHeader theirs = read_zstd_header(chunk.head).value_or(ZstdHeader{.is_skippable = true});
+  expect(!theirs.is_skippable, "the GPU makes a zstd frame of each chunk");
 
-  ChunkFrame frame{.back_size = kChecksumBytes, .body_offset = static_cast<u32>(theirs->size)};
+  ChunkFrame frame{.back_size = kChecksumBytes, .body_offset = static_cast<u32>(theirs.size)};
   frame.body_size =
-      chunk.compressed_size - frame.body_offset - (theirs->has_checksum ? kChecksumBytes : 0);
+      chunk.compressed_size - frame.body_offset - (theirs.has_checksum ? kChecksumBytes : 0);
   frame.add_front(kZstdMagic);
   frame.add_front(kDescriptors);
   frame.add_front(chunk.size, 4);

@@ -100,8 +100,8 @@ class ZstdReader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<FrameReader> make_zstd_reader(ClaimWindow claim_window) {
-  return std::make_unique<ZstdReader>(std::move(claim_window));
+std::unique_ptr<FrameReader> make_zstd_reader(const ClaimWindow& claim_window) {
+  return std::make_unique<ZstdReader>(claim_window);
 }
 
 }  // namespace gpusort
