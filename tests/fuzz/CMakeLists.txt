@@ -29,6 +29,7 @@ set(sources
   src/layout/key.cpp
   src/layout/line_key.cpp
   src/base/machine.cpp
+  src/base/slurm.cpp
   src/cluster/receipts.cpp
   src/format/npy/header.cpp
   src/format/npy/python_literal.cpp

@@ -9,7 +9,7 @@ import subprocess
 import time
 import unittest
 
-from program import SORTER, ProgramTest
+from program import SORTER, TRACEABLE, ProgramTest
 from steps import step
 
 LINES = sorted(b"%016x\n" % random.Random(i).getrandbits(64) for i in range(60_000))
@@ -45,7 +45,7 @@ class ChangingInput(ProgramTest):
         command = [*tracer, SORTER, "--backend=cpu", "--io=threads", "--parallel=1", *arguments]
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         with subprocess.Popen(
-            command, cwd=self.folder, start_new_session=True, **pipes, **options
+            command, cwd=self.folder, start_new_session=True, env=TRACEABLE, **pipes, **options
         ) as process:
             while b"stopped by SIGSTOP" not in log.read_bytes():
                 self.assertIsNone(process.poll(), "it ended before the call")

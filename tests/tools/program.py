@@ -18,6 +18,8 @@ SKIPPED = 77  # The SKIP_RETURN_CODE in tests/CMakeLists.txt.
 
 # Each script is a Slurm job of its own, so that other tests do not shrink its default budget.
 os.environ |= {"SLURM_JOB_ID": f"test-{os.getpid()}", "SLURM_MEM_PER_NODE": "2048"}
+# The environment for a program under strace, where LeakSanitizer cannot work.
+TRACEABLE = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 @functools.cache

@@ -11,10 +11,9 @@ import unittest
 from pathlib import Path
 
 from mounts import MIB, MountTest
-from program import SANITIZED, SORTER
+from program import SANITIZED, SORTER, TRACEABLE
 from steps import run_all, run_step, step
 
-TRACEABLE = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
 RESUME = ("--resume=state",)
 

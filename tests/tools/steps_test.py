@@ -13,7 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import SORTER, ProgramTest, mixed_backends
+from program import SORTER, TRACEABLE, ProgramTest, mixed_backends
 from steps import run_all, run_step, status, step
 from trials import seeds
 
@@ -21,7 +21,6 @@ VERSION_1 = Path(__file__).with_name("work_v1")
 JOB = ("--count", "-k1,1", "in", "-oout")
 # A step syncs one receipt and its folder before its result.
 AT_RESULT = ["-einject=fsync:signal=STOP:when=3"]
-TRACEABLE = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 class StepsTest(ProgramTest):
