@@ -10,7 +10,7 @@ build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev li
   liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev libbz2-dev liblz4-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3 python3-numpy zstd gzip xz-utils bzip2 lz4 isal pigz time locales
-  groff-base zsh strace acl bindfs btrfs-progs e2fsprogs xfsprogs)
+  groff-base zsh strace acl bindfs btrfs-progs e2fsprogs xfsprogs tabix samtools bcftools bedtools)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 

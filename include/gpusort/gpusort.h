@@ -43,7 +43,12 @@ typedef enum gpusort_format {
   GPUSORT_FORMAT_CSV,
   GPUSORT_FORMAT_NPY,
   GPUSORT_FORMAT_KEY_VALUE,
-  GPUSORT_FORMAT_NUL_LINES
+  GPUSORT_FORMAT_NUL_LINES,
+  GPUSORT_FORMAT_BED, /* From here on, the kinds of gpusort::Layout::preset. */
+  GPUSORT_FORMAT_VCF,
+  GPUSORT_FORMAT_GFF,
+  GPUSORT_FORMAT_SAM,
+  GPUSORT_FORMAT_PAIRS
 } gpusort_format;
 
 typedef enum gpusort_compression {
@@ -71,7 +76,9 @@ typedef enum gpusort_layout_setting {
   GPUSORT_INPUT_COMPRESSION,  /* A gpusort_compression. */
   GPUSORT_OUTPUT_COMPRESSION, /* A gpusort_compression. */
   GPUSORT_COMPRESSION_LEVEL,
-  GPUSORT_VERBATIM
+  GPUSORT_VERBATIM,
+  GPUSORT_QUOTE,
+  GPUSORT_ESCAPE
 } gpusort_layout_setting;
 
 /* `record_size` is used only for GPUSORT_FORMAT_FIXED. */
@@ -83,6 +90,11 @@ GPUSORT_API void gpusort_layout_destroy(gpusort_layout* layout);
 GPUSORT_API gpusort_status gpusort_layout_add_key(gpusort_layout* layout, const char* key);
 GPUSORT_API gpusort_status gpusort_layout_add_header_prefix(gpusort_layout* layout,
                                                             const char* prefix);
+GPUSORT_API gpusort_status gpusort_layout_add_null(gpusort_layout* layout, const char* text);
+GPUSORT_API gpusort_status gpusort_layout_set_date_format(gpusort_layout* layout,
+                                                          const char* format);
+GPUSORT_API gpusort_status gpusort_layout_set_list(gpusort_layout* layout,
+                                                   const char* const* values, size_t count);
 GPUSORT_API gpusort_status gpusort_layout_set(gpusort_layout* layout,
                                               gpusort_layout_setting setting, uint64_t value);
 

@@ -19,7 +19,8 @@ enum class Compression { kAuto, kNone, kZstd, kGzip, kXz, kBzip2, kLz4 };
 /// Each modifier returns a changed copy. A layout that makes no sense is refused when it is used.
 class Layout {
  public:
-  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue };
+  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome };
+  enum class Preset { kBed, kVcf, kGff, kSam, kPairs };
 
   /// Detects the format. The first match wins: `npy()` if the input is such a file; `csv()` if
   /// there is a Column; `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if
@@ -42,6 +43,13 @@ class Layout {
   /// The values or rows of a NumPy `.npy` file. Without `by`, all columns or fields are the key.
   static Layout npy() { return {Format::kNpy, 0}; }
 
+  /// A genome file, by sequence and position. Sequences follow `list`, or else the header's
+  /// ##contig or @SQ lines, or else byte order. The header of SAM and of pairs then says that it is
+  /// sorted.
+  static Layout preset(Preset kind) {
+    return Layout(Format::kGenome, 0).with(&Layout::preset_, kind);
+  }
+
   /// For a Sorter: the caller's own keys, in `memcmp` order with the shorter first, and values.
   /// Both may have any length. A key-value record is stored as the key's size and the value's size
   /// (4 little-endian bytes each), then the key, then the value.
@@ -62,6 +70,20 @@ class Layout {
   [[nodiscard]] Layout separator(char byte) const { return with(&Layout::separator_, byte); }
   /// Says that the numbers of CSV have a decimal '.' or ','.
   [[nodiscard]] Layout decimal_mark(char mark) const { return with(&Layout::decimal_mark_, mark); }
+  /// Says what quotes the cells of CSV, or with '\0' that nothing does. By default it is detected.
+  [[nodiscard]] Layout quote(char byte) const { return with(&Layout::quote_, byte); }
+  /// Likewise for a byte, such as a backslash, after which the next one is data.
+  [[nodiscard]] Layout escape(char byte) const { return with(&Layout::escape_, byte); }
+  /// Takes cells of CSV that hold `text` as missing. Each call adds a text.
+  [[nodiscard]] Layout null(const std::string& text) const { return adding(&Layout::nulls_, text); }
+  /// Reads the dates of CSV in `format`, in the letters of `strptime`, in columns that have such.
+  [[nodiscard]] Layout date_format(const std::string& format) const {
+    return with(&Layout::date_format_, format);
+  }
+  /// The order of the values of `Column::Type::kListed`, or of the sequences of a `preset`.
+  [[nodiscard]] Layout list(const std::vector<std::string>& values) const {
+    return with(&Layout::list_, values);
+  }
   /// Keeps lines whose keys tie in input order, as other records always are.
   [[nodiscard]] Layout stable(bool on = true) const { return with(&Layout::stable_, on); }
   /// Makes the shuffle of `LineKey::Order::kRandom` repeatable. By default each sort draws a seed.
@@ -150,6 +172,12 @@ class Layout {
   Compression output_compression_ = Compression::kAuto;
   int compression_level_ = 0;
   bool verbatim_ = false;
+  Preset preset_ = Preset::kBed;
+  std::optional<char> quote_;
+  std::optional<char> escape_;
+  std::vector<std::string> nulls_;
+  std::optional<std::string> date_format_;
+  std::vector<std::string> list_;
 };
 
 }  // namespace gpusort

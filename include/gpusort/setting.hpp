@@ -41,6 +41,12 @@ enum class Setting {
   kCount,
   kLimit,
   kCompressionLevel,
+  kQuote,  ///< Its only value is "none".
+  kEscape,
+  kNull,
+  kDateFormat,
+  kList,
+  kPreset,
 };
 
 /// Returns how a message names `setting`, or how it says to set it to a non-empty `value`.

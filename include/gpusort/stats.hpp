@@ -55,6 +55,12 @@ struct Stats {
 
 /// What a sort would do. The counts are estimates where records vary in size.
 struct Forecast {
+  /// Something that was detected in the input, in words for people.
+  struct Detail {
+    std::string name;
+    std::string value;
+  };
+
   std::string format;  ///< A description for people.
   std::string backend;
   unsigned threads = 0;
@@ -73,6 +79,7 @@ struct Forecast {
   std::uint64_t temp_bytes = 0;        ///< Before any compression.
 
   std::string output_compressor = "none";  ///< As in Stats.
+  std::vector<Detail> details;
 };
 
 }  // namespace gpusort

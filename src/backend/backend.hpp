@@ -75,6 +75,8 @@ class Batch {
 
   /// The number of the first record that has a value of the wrong type, if any.
   [[nodiscard]] virtual std::optional<u32> bad_record() const = 0;
+  /// Likewise, for a value that is worth a note.
+  [[nodiscard]] virtual std::optional<u32> odd_record() const = 0;
   /// The offset of `record` in the load. For `records_in()`, it returns `bytes_in()`.
   [[nodiscard]] virtual u64 start_of(u32 record) = 0;
   /// Copies from the load.
@@ -176,7 +178,8 @@ class Backend {
 
 /// Describes how much workspace batches of `schema` need.
 [[nodiscard]] inline Footprint footprint_of(const Schema& schema) {
-  return {!schema.format.is_fixed(), schema.key_spec().encoded_size == KeySpec::kVaries};
+  return {!schema.format.is_fixed(), schema.key_spec().encoded_size == KeySpec::kVaries,
+          schema.table_bytes()};
 }
 
 }  // namespace gpusort

@@ -39,6 +39,10 @@ class BasicBatch final : public Batch {
     return keys_.first_bad < records_in() ? std::optional(keys_.first_bad) : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<u32> odd_record() const override {
+    return keys_.first_odd < records_in() ? std::optional(keys_.first_odd) : std::nullopt;
+  }
+
   [[nodiscard]] u64 start_of(u32 record) override {
     const auto step = begin_step();
     return fetch_start(executor_, keys_.records, record);

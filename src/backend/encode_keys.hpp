@@ -10,21 +10,31 @@
 
 namespace gpusort {
 
+/// See KeyTable.
+struct Firsts {
+  u32 bad;
+  u32 odd;
+};
+
 /// Fills in where each key starts, and keeps only the records whose keys leave the workspace enough
 /// room to sort them. Throws if not even the first record's key fits.
 template <class KeyEncoder, class E>
 void measure_keys(E& executor, const Plan& plan, const Load& load, KeyTable& keys) {
   const KeyTable all = keys;
   const u32 count = all.records.count;
-  u32* first_bad = stash(executor, &count, 1);
+  const Firsts none{count, count};
+  Firsts* firsts = stash(executor, &none, 1);
   const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 i) {
     const ByteView record = all.records.content(static_cast<u32>(i));
     const KeyMeasure key = KeyEncoder::encode(all.spec, record, KeyMeasure{});
-    if (key.has_bad_value) atomic_min(first_bad, static_cast<u32>(i));
+    if (key.has_bad_value) atomic_min(&firsts->bad, static_cast<u32>(i));
+    if (key.has_odd_value) atomic_min(&firsts->odd, static_cast<u32>(i));
     return key.size + record.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
   });
   keys.encoded_starts = starts;
-  keys.first_bad = fetch(executor, first_bad);
+  const Firsts found = fetch(executor, firsts);
+  keys.first_bad = found.bad;
+  keys.first_odd = found.odd;
 
   // The tables have been made for all records, however many are kept.
   const u64 room = executor.workspace().capacity() -
@@ -70,6 +80,12 @@ KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
   KeyTable keys{records, schema.key_spec()};
   if (schema.parts.empty()) return keys;
   keys.spec.parts = stash(executor, schema.parts.data(), schema.parts.size());
+  if (!schema.nulls.empty())
+    keys.spec.nulls.data = stash(executor, schema.nulls.data(), schema.nulls.size());
+  if (!schema.list.empty())
+    keys.spec.list.data = stash(executor, schema.list.data(), schema.list.size());
+  ByteView& format = keys.spec.date_format;
+  if (format.size > 0) format.data = stash(executor, format.data, format.size);
   with_encoder(schema.encoder,
                [&](auto encoder) { encode_with<decltype(encoder)>(executor, rules, load, keys); });
   return keys;

@@ -6,6 +6,7 @@
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
 #include "backend/scan_quoting.hpp"
+#include "keys/row_fault.hpp"
 
 namespace gpusort {
 
@@ -40,8 +41,9 @@ struct EndFinder {
   GPUSORT_HD void scan(u64 chunk, const Visit& visit) const {
     Quoting state = quoting != nullptr ? quoting[chunk](Quoting::kOutside) : Quoting::kOutside;
     for (u64 at = chunk * kChunkBytes; at < min_of(size, (chunk + 1) * kChunkBytes); at += 64) {
-      const u64 ends = match_bytes(scanner.data + at, size - at, scanner.format.terminator);
-      visit(at, quoting != nullptr ? ends & ~scanner.quoted_bytes(at, size, state) : ends);
+      visit(at, quoting != nullptr
+                    ? scanner.row_ends(at, size, state)
+                    : match_bytes(scanner.data + at, size - at, scanner.format.terminator));
     }
   }
 };
@@ -125,9 +127,13 @@ void refuse_long_records(E& executor, const RecordTable& records, const Load& lo
                          const Plan& plan) {
   const u64 limit = plan.max_record_bytes;
   if (records.format.is_fixed() || load.size <= limit) return;
+  const TextSyntax syntax = records.format.syntax();
   u32* first_long = stash(executor, &records.count, 1);
   executor.for_each(records.count, [=] GPUSORT_HD(u64 i) {
-    if (records.content(u32(i)).size + records.format.trailer_size() > limit)
+    const ByteView content = records.content(u32(i));
+    if (content.size + records.format.trailer_size() <= limit) return;
+    // Rows that a stray quote has joined are refused for that, as a bad value.
+    if (!records.format.has_quotes() || find_row_fault(content, syntax) != RowFault::kStrayQuote)
       atomic_min(first_long, u32(i));
   });
   const u32 record = fetch(executor, first_long);

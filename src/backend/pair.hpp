@@ -3,12 +3,6 @@
 
 #include "backend/tables.hpp"
 
-#ifdef __CUDACC__
-#define GPUSORT_NOINLINE __noinline__
-#else
-#define GPUSORT_NOINLINE __attribute__((noinline))
-#endif
-
 namespace gpusort {
 
 #pragma pack(push, 4)

@@ -59,7 +59,7 @@ const QuotingMap* scan_quoting(E& executor, const QuoteScanner& scanner, u64 siz
   const auto map_chunk = [=] GPUSORT_HD(u64 chunk) {
     QuotingMap map;
     for (u64 at = chunk * kChunk; at < min_of(size, (chunk + 1) * kChunk); at += 64) {
-      u64 quotes = match_bytes(scanner.data + at, size - at, '"');
+      u64 quotes = scanner.quotes(at, size);
       for (; quotes != 0; quotes &= quotes - 1) {
         const u64 place = at + trailing_zeros(quotes);
         map = QuotingMap::of([&](Quoting state) { return scanner.after_quote(map(state), place); });

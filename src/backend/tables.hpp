@@ -64,6 +64,7 @@ struct KeyTable {
   const u64* encoded_starts = nullptr;  ///< Null unless the sizes of encoded keys vary.
   /// The first record with a value of the wrong type. Out of range if there is none.
   u32 first_bad = ~u32{0};
+  u32 first_odd = ~u32{0};  ///< Likewise, for a value that is worth a note.
 
   [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
     return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;

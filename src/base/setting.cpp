@@ -32,6 +32,12 @@ const char* cpp_name(Setting setting) {
     case Setting::kCount: return "Layout::count";
     case Setting::kLimit: return "Layout::limit";
     case Setting::kCompressionLevel: return "Layout::compression_level";
+    case Setting::kQuote: return "Layout::quote";
+    case Setting::kEscape: return "Layout::escape";
+    case Setting::kNull: return "Layout::null";
+    case Setting::kDateFormat: return "Layout::date_format";
+    case Setting::kList: return "Layout::list";
+    case Setting::kPreset: return "Layout::preset";
     case Setting::kNone: break;
   }
   return "";
@@ -43,6 +49,7 @@ std::string spell_for_cpp(Setting setting, std::string_view value) {
   const std::string word(value);
   if (word.empty()) return cpp_name(setting);
   if (setting == Setting::kFormat) return "Layout::" + word + "()";
+  if (setting == Setting::kQuote) return "Layout::quote(0)";
   if (setting == Setting::kStep) return word == "runs" ? "form_runs" : "merge_slice";
   if (setting == Setting::kPart) return "for part " + word;
   if (setting == Setting::kOutput) return "as the output a " + word;

@@ -13,6 +13,9 @@
 #define GPUSORT_HD
 #endif
 
+/// Keeps a large function that few records need out of its callers.
+#define GPUSORT_NOINLINE __attribute__((noinline))
+
 namespace gpusort {
 
 using u8 = std::uint8_t;

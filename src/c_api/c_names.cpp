@@ -35,6 +35,12 @@ const char* c_name(Setting setting) {
     case Setting::kCount: return "GPUSORT_COUNT";
     case Setting::kLimit: return "GPUSORT_LIMIT";
     case Setting::kCompressionLevel: return "GPUSORT_COMPRESSION_LEVEL";
+    case Setting::kQuote: return "GPUSORT_QUOTE";
+    case Setting::kEscape: return "GPUSORT_ESCAPE";
+    case Setting::kNull: return "gpusort_layout_add_null";
+    case Setting::kDateFormat: return "gpusort_layout_set_date_format";
+    case Setting::kList: return "gpusort_layout_set_list";
+    case Setting::kPreset: return "gpusort_format";
     case Setting::kNone: break;
   }
   return "";
@@ -52,6 +58,7 @@ std::string spell_for_c(Setting setting, std::string_view value) {
   const std::string word(value);
   if (word.empty()) return c_name(setting);
   if (setting == Setting::kFormat) return "GPUSORT_FORMAT_" + in_capitals(word);
+  if (setting == Setting::kQuote) return "GPUSORT_QUOTE = 0";
   if (setting == Setting::kStep) return "GPUSORT_STEP_" + in_capitals(word);
   if (setting == Setting::kPart || setting == Setting::kOutput)
     return spell_for_cpp(setting, value);

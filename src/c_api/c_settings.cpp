@@ -68,6 +68,8 @@ Layout changed(const Layout& layout, gpusort_layout_setting setting, std::uint64
     case GPUSORT_COMPRESSION_LEVEL:
       return layout.compression_level(static_cast<int>(std::min<std::uint64_t>(value, 100)));
     case GPUSORT_VERBATIM: return layout.verbatim(value != 0);
+    case GPUSORT_QUOTE: return layout.quote(static_cast<char>(value));
+    case GPUSORT_ESCAPE: return layout.escape(static_cast<char>(value));
   }
   refuse_number("setting");
 }
@@ -116,11 +118,14 @@ const char* gpusort_last_error() { return last_error.data(); }
 
 gpusort_status gpusort_layout_create(gpusort_format format, uint64_t record_size,
                                      gpusort_layout** layout) {
+  using Preset = Layout::Preset;
   return guarded({layout}, [&] {
     *layout = new gpusort_layout{
-        format,
-        pick(format, {Layout::automatic(), Layout::fixed(record_size), Layout::lines(),
-                      Layout::csv(), Layout::npy(), Layout::key_value(), Layout::lines('\0')})};
+        format, pick(format, {Layout::automatic(), Layout::fixed(record_size), Layout::lines(),
+                              Layout::csv(), Layout::npy(), Layout::key_value(),
+                              Layout::lines('\0'), Layout::preset(Preset::kBed),
+                              Layout::preset(Preset::kVcf), Layout::preset(Preset::kGff),
+                              Layout::preset(Preset::kSam), Layout::preset(Preset::kPairs)})};
   });
 }
 
@@ -138,6 +143,23 @@ gpusort_status gpusort_layout_add_key(gpusort_layout* layout, const char* key) {
 
 gpusort_status gpusort_layout_add_header_prefix(gpusort_layout* layout, const char* prefix) {
   return guarded({layout, prefix}, [&] { layout->layout = layout->layout.header_prefix(prefix); });
+}
+
+gpusort_status gpusort_layout_add_null(gpusort_layout* layout, const char* text) {
+  return guarded({layout, text}, [&] { layout->layout = layout->layout.null(text); });
+}
+
+gpusort_status gpusort_layout_set_date_format(gpusort_layout* layout, const char* format) {
+  return guarded({layout, format}, [&] { layout->layout = layout->layout.date_format(format); });
+}
+
+gpusort_status gpusort_layout_set_list(gpusort_layout* layout, const char* const* values,
+                                       size_t count) {
+  return guarded({layout, values}, [&] {
+    if (std::find(values, values + count, nullptr) != values + count)
+      throw_invalid_argument("a value of the list is null");
+    layout->layout = layout->layout.list({values, values + count});
+  });
 }
 
 gpusort_status gpusort_layout_set(gpusort_layout* layout, gpusort_layout_setting setting,

@@ -24,7 +24,10 @@ Stats attempt(const FileRequest& request, const std::string& work_dir, const Tas
   Stats stats = idle_stats();
   try {
     if (task.is_unconcluded()) task.conclude();
-    if (!task.has_finished()) stats = step(task);
+    if (!task.has_finished()) {
+      task.replace_if_outdated();
+      stats = step(task);
+    }
   } catch (const Error&) {
     task.require_folder();
     if (!task.has_finished()) throw;
@@ -61,11 +64,17 @@ Stats ClusterSort::form_runs(Part part, const Options& options) const {
 Stats ClusterSort::merge_slice(Part part, const Options& options) const {
   check_part(part);
   return run_step({inputs_, output_, layout_, options}, work_dir_, {.slices = part.count},
-                  [&](Task& task) { return run_merge_step(task, part); });
+                  [&](Task& task) {
+                    catch_up_on_runs(task, part.index);
+                    return run_merge_step(task, part);
+                  });
 }
 
 Stats ClusterSort::finish(const Options& options) const {
-  return run_step({inputs_, output_, layout_, options}, work_dir_, {}, run_finish_step);
+  return run_step({inputs_, output_, layout_, options}, work_dir_, {}, [](Task& task) {
+    catch_up_on_slices(task);
+    return run_finish_step(task);
+  });
 }
 
 ClusterSort::Status ClusterSort::status(const Options& options) const {

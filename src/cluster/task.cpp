@@ -2,9 +2,13 @@
 
 #include "base/machine.hpp"
 #include "base/mention.hpp"
+#include "base/notes.hpp"
+#include "cluster/step_jobs.hpp"
 #include "gpusort/text.hpp"
+#include "input/findings.hpp"
 #include "io/folder.hpp"
 #include "io/output_file.hpp"
+#include "job/first_release.hpp"
 #include "run/file_stamp.hpp"
 
 namespace gpusort {
@@ -103,6 +107,30 @@ void Task::confirm() const {
   const Task now(request_, folder_.root(), {});  // This throws if an input has changed.
   if (now.folder_.path() != folder_.path() || now.has_finished())
     folder_.refuse("the sort of this step has ended while it ran");
+}
+
+void Task::replace_if_outdated() {
+  if (!has_begun() || has_revision(sort().findings) || folder_.find(join_receipt())) return;
+  const Budget budget = task_budget(request_.options);
+  const FileRequest begun{
+      request_.inputs, request_.output,
+      layout_as_begun(sort().identity, wanted_,
+                      {request_.inputs, request_.output, request_.layout, quiet_}),
+      quiet_};
+  const Source source(begun.inputs, begun.output, begun.layout, quiet_, budget, Opening::kInShares);
+  if (source.preamble().key_revision() == 0) return;
+  if (findings_of_first_release(source) == sort().findings &&
+      has_keys_of_first_release(begun, budget))
+    return;
+
+  give_note(request_.options,
+            "starting over: release 0.1 has ordered the stored runs by other keys");
+  SortReceipt next = sort();
+  next.identity.token = draw_token();
+  next.findings = source.findings();
+  if (part_folder_) try_remove_all(slice_folder());
+  folder_.move_on();
+  folder_.begin(std::move(next));
 }
 
 std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool gives_notes) {

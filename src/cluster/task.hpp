@@ -51,6 +51,9 @@ class Task {
   /// ended.
   void confirm() const;
 
+  /// If release 0.1 began the sort, and ordered its runs by other keys, begins a sort in its place.
+  void replace_if_outdated();
+
   /// Opens the inputs, with the findings of the sort's first task. If `parts` is above 0 and no
   /// sort has begun, this task begins one with that many parts. Only one task of a sort should set
   /// `gives_notes`.
@@ -100,6 +103,12 @@ class Task {
 [[nodiscard]] Stats run_runs_step(Task& task, ClusterSort::Part part);
 [[nodiscard]] Stats run_merge_step(Task& task, ClusterSort::Part part);
 [[nodiscard]] Stats run_finish_step(Task& task);
+
+/// Where a sort has taken the place of an outdated one, nobody runs the steps again that were done
+/// for that. So a later step does them: the missing runs, from part `first` on, and the missing
+/// slices.
+void catch_up_on_runs(Task& task, u64 first);
+void catch_up_on_slices(Task& task);
 
 /// What a step returns that has had nothing to do.
 [[nodiscard]] inline Stats idle_stats() { return {.backend = "cpu", .io = "threads"}; }

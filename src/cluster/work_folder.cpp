@@ -66,6 +66,16 @@ void WorkFolder::begin(SortReceipt proposed) {
   sync_folder(home());
 }
 
+std::optional<WorkFolder> WorkFolder::replaced() const {
+  if (!sort_ || number_ == 1) return std::nullopt;
+  WorkFolder earlier = *this;
+  --earlier.number_;
+  std::optional<SortReceipt> sort = find_in<SortReceipt>(earlier.home(), kSortName);
+  if (!sort) return std::nullopt;
+  earlier.enter(std::move(*sort));
+  return earlier.find(end_receipt()) ? std::nullopt : std::optional(earlier);
+}
+
 bool WorkFolder::is_given_up() const {
   if (!sort_) return false;
   const std::optional<SortReceipt> now = find_in<SortReceipt>(home(), kSortName);

@@ -53,6 +53,8 @@ class WorkFolder {
   /// Begins the sort as `proposed`, unless another task was first, and creates the folder for its
   /// files.
   void begin(SortReceipt proposed);
+  /// The sort before this one, if it was left unfinished for this one to take its place.
+  [[nodiscard]] std::optional<WorkFolder> replaced() const;
   /// Whether the sort has been removed since it was found. Another may have taken its number.
   [[nodiscard]] bool is_given_up() const;
 

@@ -73,7 +73,7 @@ class FileCheck {
     if (!scan.fault() || has_reached_limit(scan)) return std::nullopt;
     const Schema& schema = source_.schema();
     if (scan.fault() == RecordScan::Fault::kTooLong) {
-      if (scan.long_record().is_within_quotes())
+      if (scan.long_record().has_unclosed_quote())
         throw_unfinished_record(schema, place_of_fault(scan));
       throw_record_too_long(plan.budget, scan.totals().rows + 1, scan.long_record().bytes());
     }

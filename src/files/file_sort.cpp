@@ -2,6 +2,7 @@
 
 #include "job/budget.hpp"
 #include "job/execution.hpp"
+#include "job/first_release.hpp"
 #include "job/forecast.hpp"
 #include "job/space_check.hpp"
 #include "output/destination.hpp"
@@ -41,7 +42,9 @@ class FileSort {
 
   void start() {
     const Workload workload = source_.measure();
-    journal_.check_findings(source_.findings());
+    if (!journal_.has_findings(findings_of_first_release(source_)) ||
+        !has_keys_of_first_release(request_, budget_))
+      journal_.check_findings(source_.findings());
     if (is_resumed()) {
       const InputMark end{.input = source_.inputs().size()};
       source_.narrow({.begin = earlier_.input_has_ended ? end : earlier_.input});

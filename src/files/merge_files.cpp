@@ -133,6 +133,7 @@ class FileMerge {
                                   pool, std::make_unique<InputStream>(source_, member.input, clock_,
                                                                       read_bytes_)));
     }
+    source_.pass_on_notes();
     return cursors;
   }
 

@@ -5,6 +5,7 @@
 
 #include "format/csv/csv_format.hpp"
 #include "format/fixed/fixed_format.hpp"
+#include "format/genome/genome_format.hpp"
 #include "format/key_value/key_value_format.hpp"
 #include "format/lines/lines_format.hpp"
 #include "format/npy/npy_format.hpp"
@@ -19,8 +20,8 @@ constexpr Format kUnsettledFormat{.id = Layout::Format::kAuto,
                                   .is_text = true};
 
 /// Where two formats fit an input, the earlier wins.
-constexpr std::array kFormats = {&kNpyFormat,   &kCsvFormat,      &kFixedFormat,
-                                 &kLinesFormat, &kKeyValueFormat, &kUnsettledFormat};
+constexpr std::array kFormats = {&kNpyFormat,      &kCsvFormat,    &kFixedFormat,    &kLinesFormat,
+                                 &kKeyValueFormat, &kGenomeFormat, &kUnsettledFormat};
 
 template <class Predicate>
 const Format* find_format(const Predicate& fits) {

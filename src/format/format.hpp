@@ -44,6 +44,9 @@ struct Format {
   // Its errors. Where these are null, no record is bad. `place` is from `row_place`.
   void (*throw_bad_value)(const Schema& schema, ByteView record,
                           const std::string& place) = nullptr;
+  /// The note for a record that has an odd value.
+  std::string (*describe_odd_value)(const Schema& schema, ByteView record,
+                                    const std::string& place) = nullptr;
   void (*throw_unfinished)(const std::string& place) = nullptr;
 
   [[nodiscard]] bool has_bad_records() const { return throw_bad_value != nullptr; }

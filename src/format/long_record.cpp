@@ -7,7 +7,7 @@ namespace gpusort {
 bool never_ends(const RecordFormat& format, const NextPiece& next_piece) {
   RecordMeter row(format);
   for (Bytes piece; !row.is_settled() && !(piece = next_piece()).empty();) row.feed(piece);
-  return row.is_within_quotes();
+  return row.has_unclosed_quote();
 }
 
 }  // namespace gpusort

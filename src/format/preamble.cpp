@@ -1,5 +1,7 @@
 #include "format/preamble.hpp"
 
+#include "codec/utf16.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -12,7 +14,12 @@ class PlainPreamble final : public Preamble {
     header_ = take_header(input, rule_, host_budget_);
     return entry(header_);
   }
-  Entry take_later(Input& input) override { return entry(take_header(input, rule_, host_budget_)); }
+
+  Entry take_later(Input& input) override {
+    const Header own = take_header(input, rule_, host_budget_);
+    if (own.lines > 0) compare_headers(input, header_.bytes, own.bytes);
+    return entry(own);
+  }
 
   [[nodiscard]] std::vector<u8> header(u64 /*records*/) const override { return header_.bytes; }
 
@@ -26,7 +33,21 @@ class PlainPreamble final : public Preamble {
   Header header_;
 };
 
+/// Leaves out what depends only on how a file was saved.
+std::string content_of(Bytes header) {
+  std::string text(as_text(header));
+  if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
+  std::erase(text, '\r');
+  return text;
+}
+
 }  // namespace
+
+void Preamble::compare_headers(const Input& input, Bytes kept, Bytes skipped) {
+  if (skipped.empty() || has_noted_header_ || content_of(kept) == content_of(skipped)) return;
+  has_noted_header_ = true;
+  note(input, "its header differs from the first input's, and is left out of the output");
+}
 
 std::unique_ptr<Preamble> make_plain_preamble(const FormatRequest& request, u64 host_budget) {
   return make_preamble_of<PlainPreamble>(request, host_budget);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "format/request.hpp"
 #include "format/schema.hpp"
+#include "gpusort/stats.hpp"
 #include "gpusort/text.hpp"
 #include "io/input.hpp"
 
@@ -37,9 +39,25 @@ class Preamble {
   [[nodiscard]] virtual std::vector<u8> header(u64 records) const = 0;
   /// The records that the inputs so far have said they hold, if the header states such a number.
   [[nodiscard]] virtual std::optional<u64> stated_records() const { return std::nullopt; }
-  /// Above 0 if release 0.1.0 makes different keys for the same input and layout. Resume and work
-  /// folders store this number, so that runs in two different orders are never merged.
+  /// Above 0 if release 0.1.0 may make different keys for the same input and layout. Resume and
+  /// work folders store this number, so that runs in two different orders are never merged.
   [[nodiscard]] virtual u64 key_revision() const { return 0; }
+  /// What was detected, for a forecast.
+  [[nodiscard]] virtual std::vector<Forecast::Detail> details() const { return {}; }
+
+  /// Returns the notes for the user that have come up since the last call.
+  [[nodiscard]] std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
+
+ protected:
+  void note(const Input& input, const std::string& text) {
+    notes_.push_back(printable(input.name()) + ": " + text);
+  }
+  /// Gives a note, once, if the `skipped` lines of a later input are not the `kept` ones.
+  void compare_headers(const Input& input, Bytes kept, Bytes skipped);
+
+ private:
+  std::vector<std::string> notes_;
+  bool has_noted_header_ = false;
 };
 
 /// Takes off what the request's HeaderRule says, and looks at nothing else.

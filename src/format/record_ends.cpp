@@ -15,8 +15,7 @@ u64 whole_record_bytes(const RecordFormat& format, Bytes bytes) {
   Quoting state = Quoting::kOutside;
   u64 end = 0;
   for (u64 at = 0; at < bytes.size(); at += 64) {
-    const u64 ends = match_bytes(bytes.data() + at, bytes.size() - at, format.terminator) &
-                     ~scanner.quoted_bytes(at, bytes.size(), state);
+    const u64 ends = scanner.row_ends(at, bytes.size(), state);
     if (ends != 0) end = at + 64 - leading_zeros(ends);
   }
   return end;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "format/csv/quoting.hpp"
 
@@ -29,7 +30,10 @@ class RecordMeter {
   [[nodiscard]] bool is_settled() const { return has_ended_ || bytes() > kMaxRecordBytes; }
   /// The record's size so far, including a terminator.
   [[nodiscard]] u64 bytes() const { return bytes_ + format_.trailer_size(); }
-  [[nodiscard]] bool is_within_quotes() const { return state_ == Quoting::kInside; }
+  /// Whether it is within quotes, or a stray quote has joined rows in it.
+  [[nodiscard]] bool has_unclosed_quote() const {
+    return state_ == Quoting::kInside || has_stray_quote_;
+  }
 
  private:
   /// Returns how much of `piece` is the record's content.
@@ -41,22 +45,32 @@ class RecordMeter {
   }
 
   bool ends_row(u8 byte) {
-    if (byte == '"') {
+    const bool is_escaped =
+        std::exchange(escapes_next_, !escapes_next_ && byte == format_.escape && byte != 0);
+    const bool is_line_end = byte == format_.terminator;
+    if (byte == format_.quote && byte != 0 && !is_escaped) {
+      if (state_ == Quoting::kOutside) spans_lines_ = false;
       state_ = state_ == Quoting::kInside                     ? Quoting::kClosed
                : state_ == Quoting::kClosed || at_cell_start_ ? Quoting::kInside
                                                               : Quoting::kOutside;
     } else if (state_ == Quoting::kClosed) {
       state_ = Quoting::kOutside;
+      has_stray_quote_ |= spans_lines_ && byte != format_.delimiter && byte != '\r' && !is_line_end;
     }
-    at_cell_start_ =
+    spans_lines_ |= is_line_end;
+    const bool starts_cell =
         byte == format_.delimiter || (at_cell_start_ && byte == ' ' && format_.skips_spaces);
-    return byte == format_.terminator && !is_within_quotes();
+    at_cell_start_ = starts_cell && !is_escaped;
+    return is_line_end && !is_escaped && state_ != Quoting::kInside;
   }
 
   RecordFormat format_;
   u64 bytes_ = 0;
   Quoting state_ = Quoting::kOutside;
   bool at_cell_start_ = true;
+  bool escapes_next_ = false;
+  bool spans_lines_ = false;  // Of the last quoted cell.
+  bool has_stray_quote_ = false;
   bool has_ended_ = false;
 };
 

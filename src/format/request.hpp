@@ -19,6 +19,8 @@ struct Modifier {
     kCount = 32,
     kTerminator = 64,
     kFields = 128,  ///< A separator, or a header of lines.
+    kCells = 256,   ///< A quote, an escape, a missing value or a format of dates.
+    kList = 512,
   };
 };
 
@@ -35,6 +37,13 @@ struct FormatRequest {
   u64 random_seed = 0;
   bool keeps_ties = false;  ///< Whether lines whose keys tie stay in input order.
   bool counts = false;
+  bool reverses = false;
+  std::optional<char> quote;  ///< This and `escape` are 0 for none.
+  std::optional<char> escape;
+  std::vector<std::string> nulls;
+  std::string date_format;  ///< As `expand_date_format` returns it.
+  std::vector<std::string> list;
+  Layout::Preset preset = Layout::Preset::kBed;
 };
 
 }  // namespace gpusort

@@ -19,4 +19,8 @@ void throw_bad_value(const Schema& schema, ByteView row, const std::string& plac
   throw_internal_error("only a format with typed values has a bad one");
 }
 
+std::string describe_odd_value(const Schema& schema, ByteView row, const std::string& place) {
+  return format_of(schema.format_id).describe_odd_value(schema, row, place);
+}
+
 }  // namespace gpusort

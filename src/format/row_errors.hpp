@@ -16,6 +16,7 @@ struct Origin {
   u64 bytes_before = 0;    ///< The bytes of the input's records before these.
   bool is_jump =
       false;  ///< Whether the records before it in the sort do not precede it in the inputs.
+  bool is_midway = false;  ///< Whether `rows_before` is unknown, since a task has entered here.
 };
 
 /// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.
@@ -26,5 +27,9 @@ struct Origin {
 
 /// For a row whose key has a bad value.
 [[noreturn]] void throw_bad_value(const Schema& schema, ByteView row, const std::string& place);
+
+/// The note for a row whose key has an odd value.
+[[nodiscard]] std::string describe_odd_value(const Schema& schema, ByteView row,
+                                             const std::string& place);
 
 }  // namespace gpusort

@@ -16,7 +16,7 @@ inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
 /// How a record ends if records vary in size.
 enum class Boundary : u8 {
   kTerminator,
-  kUnquotedTerminator,  ///< At a terminator that is not within quotes, as in CSV.
+  kUnquotedTerminator,  ///< At a terminator that is not quoted or escaped. The records are rows.
   kStatedSize,          ///< Where its first bytes say, as a key-value record does.
 };
 
@@ -27,21 +27,31 @@ struct RecordFormat {
   Boundary boundary = Boundary::kTerminator;
   u8 delimiter = 0;  ///< The terminator, if the rows have one cell.
   bool skips_spaces = false;
+  u8 quote = '"';  ///< Of rows, as in TextSyntax.
+  u8 escape = 0;
 
   [[nodiscard]] GPUSORT_HD bool is_fixed() const { return fixed_size != 0; }
+  /// Whether a terminator may be data.
   [[nodiscard]] GPUSORT_HD bool has_quotes() const {
-    return boundary == Boundary::kUnquotedTerminator;
+    return boundary == Boundary::kUnquotedTerminator && (quote != 0 || escape != 0);
   }
   [[nodiscard]] GPUSORT_HD bool states_size() const { return boundary == Boundary::kStatedSize; }
   /// Whether records without content are left out.
-  [[nodiscard]] GPUSORT_HD bool drops_blank_rows() const { return has_quotes(); }
+  [[nodiscard]] GPUSORT_HD bool drops_blank_rows() const {
+    return boundary == Boundary::kUnquotedTerminator;
+  }
   /// The bytes at a record's end that are no part of its content.
   [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || states_size() ? 0 : 1; }
 
   [[nodiscard]] u64 longest_record() const { return is_fixed() ? fixed_size : kMaxRecordBytes; }
   /// For the cells of CSV.
   [[nodiscard]] TextSyntax syntax() const {
-    return {.terminator = terminator, .separator = delimiter, .skips_spaces = skips_spaces};
+    return {.terminator = terminator,
+            .separator = delimiter,
+            .has_separator = true,
+            .skips_spaces = skips_spaces,
+            .quote = quote,
+            .escape = escape};
   }
 };
 
@@ -58,13 +68,32 @@ struct Schema {
   u64 limit = kUnlimited;                            ///< The most records in the result.
   Layout::Format format_id = Layout::Format::kAuto;  ///< Selects the errors for bad records.
   std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
+  std::vector<u32> nulls;                 ///< This and `list` are from `make_word_table`.
+  std::vector<u32> list;
+  std::string date_format;
 
   /// The result points into this schema, which must outlive it.
   [[nodiscard]] KeySpec key_spec() const {
     u32 encoded_size = 0;
     for (const KeyPart& part : parts) encoded_size += static_cast<u32>(part.binary.encoded_size());
     if (encoder != Encoder::kBinary && !parts.empty()) encoded_size = KeySpec::kVaries;
-    return {parts.data(), static_cast<u32>(parts.size()), encoded_size, slice, syntax, encoder};
+    const auto table = [](const std::vector<u32>& words) {
+      return WordTable{words.empty() ? nullptr : words.data()};
+    };
+    return {parts.data(),
+            static_cast<u32>(parts.size()),
+            encoded_size,
+            slice,
+            syntax,
+            encoder,
+            table(nulls),
+            table(list),
+            {as_bytes(date_format).data(), static_cast<u32>(date_format.size())}};
+  }
+
+  /// What a backend holds of `nulls`, `list` and `date_format`.
+  [[nodiscard]] u64 table_bytes() const {
+    return (nulls.size() + list.size()) * sizeof(u32) + date_format.size();
   }
 
   [[nodiscard]] bool keeps_all_records() const {

@@ -10,9 +10,10 @@
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "input/advice.hpp"
+#include "input/final_line_end.hpp"
+#include "input/findings.hpp"
 #include "plan/tuning.hpp"
 #include "run/journal.hpp"
-#include "run/numbers.hpp"
 
 namespace gpusort {
 namespace {
@@ -33,13 +34,6 @@ void refuse_foreign_compression(Input& input) {
     input.refuse("only " + names + " are decoded; pipe it through " + tool + " -dc, or give " +
                  mention(Setting::kInputCompression, "none"));
   }
-}
-
-std::vector<u8> findings_of_records(const RecordFormat& format, u64 header_bytes) {
-  std::vector<u8> found;
-  put_numbers(found, {header_bytes, format.fixed_size, format.terminator, format.delimiter,
-                      format.skips_spaces ? 1U : 0U});
-  return found;
 }
 
 LayoutCompiler compiler_for_files(const Layout& layout) {
@@ -66,6 +60,7 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   settle_format(first);
   preamble_ = layout_.make_preamble(host_budget_);
   set_entry(first, preamble_->take_first(inputs_[first], first + 1 == inputs_.size()));
+  ends_in_lf_ = has_rows_ending_in_cr(first) && end_with_cr(inputs_[first]);
   if (layout_.is_automatic()) guess_from_records(output);
   // Where the first input has only a header, a later one tells how values are spelled.
   if (layout_.format().samples_records) std::ignore = first_with_data();
@@ -80,11 +75,26 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
     if (const std::optional<u64> bytes = input.remaining()) check_size(i, *bytes);
     if (i > first && input.is_file()) input.close();
   }
+  pass_on_notes();
   give_notes();
 }
 
 void Source::set_entry(std::size_t index, Entry entry) {
   entries_[index] = &*distinct_entries_.insert(std::move(entry)).first;
+  if (!preamble_) return;
+  const std::lock_guard lock(notes_mutex_);
+  for (std::string& note : preamble_->take_notes()) notes_.push_back(std::move(note));
+}
+
+void Source::pass_on_notes() {
+  std::unique_lock lock(notes_mutex_);
+  const std::vector<std::string> notes = std::exchange(notes_, {});
+  lock.unlock();
+  for (const std::string& note : notes) give_note(options_, note);
+}
+
+bool Source::has_rows_ending_in_cr(std::size_t index) const {
+  return entry(index).line_end == "\r" && layout_.request().header.terminator != '\r';
 }
 
 void Source::budget_for_list() {
@@ -208,6 +218,7 @@ Input& Source::enter(std::size_t index) {
         mention(Setting::kVerbatim));
   }
   set_entry(index, preamble_->take_later(input));
+  if (has_rows_ending_in_cr(index)) end_with_cr(input);
   return input;
 }
 
@@ -291,32 +302,15 @@ std::optional<BacklogPlan> Source::backlog() const {
 }
 
 std::vector<u8> Source::findings() const {
-  std::vector<u8> found = findings_of_records(schema_.format, header_bytes_);
-  for (const KeyPart& part : schema_.parts) {
-    put_numbers(found,
-                {part.cell.column, part.cell.has_dates ? 1U : 0U,
-                 static_cast<u64>(part.cell.decimal_mark), static_cast<u64>(part.cell.date_order)});
-  }
-  if (const u64 revision = preamble_->key_revision()) put_numbers(found, {revision});
-  return found;
+  return write_findings(schema_, header_bytes_, preamble_->key_revision());
 }
 
 void Source::adopt(Bytes findings, u64 random_seed) {
-  // The findings about records were already used to remove headers, so they are only compared. The
-  // findings about keys are adopted.
-  constexpr auto kLastReading = static_cast<u64>(Reading::kUnsettled);
-  constexpr u64 kNumbersPerPart = 4;  // Each number takes at least a byte.
-  NumberReader in(findings);
-  in.take_bytes(findings_of_records(schema_.format, header_bytes_).size());
-  for (KeyPart& part : schema_.parts) {
-    if (in.left() < kNumbersPerPart) break;
-    part.cell.column = static_cast<u32>(in.take());
-    part.cell.has_dates = in.take(1) != 0;
-    part.cell.decimal_mark = static_cast<Reading>(in.take(kLastReading));
-    part.cell.date_order = static_cast<Reading>(in.take(kLastReading));
-  }
+  adopt_findings(schema_, header_bytes_, findings);
   schema_.syntax.random_seed = random_seed;
-  if (!std::ranges::equal(this->findings(), findings)) throw_other_reading();
+  const u64 revision = has_revision(findings) ? preamble_->key_revision() : 0;
+  if (!std::ranges::equal(write_findings(schema_, header_bytes_, revision), findings))
+    throw_other_reading();
 }
 
 }  // namespace gpusort

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,10 +45,14 @@ class Source {
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
   /// Set if the inputs are UTF-16, as the output then is.
   [[nodiscard]] std::optional<ByteOrder> utf16() const { return utf16_; }
+  /// Whether the first input is known to end in LF although its rows end in CR.
+  [[nodiscard]] bool ends_in_lf() const { return ends_in_lf_; }
 
   [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
   /// The host memory that this holds, apart from decoders and the list of inputs.
-  [[nodiscard]] u64 held_bytes() const { return header_bytes_ + peeked_bytes_; }
+  [[nodiscard]] u64 held_bytes() const {
+    return header_bytes_ + peeked_bytes_ + kListCopies * schema_.table_bytes();
+  }
   /// The memory that the list of inputs takes of the budget, including a sort's state per input.
   [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
   /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
@@ -56,7 +61,8 @@ class Source {
   }
   /// What was detected about the format and the keys, serialised for resume and work folders.
   [[nodiscard]] std::vector<u8> findings() const;
-  /// Adopts the `findings` and the random seed of another Source of the same inputs.
+  /// Adopts the `findings` and the random seed of another Source of the same inputs. Findings of
+  /// release 0.1 must have passed `has_keys_of_first_release`.
   void adopt(Bytes findings, u64 random_seed);
 
   /// Restricts reading to the records of `share`.
@@ -94,6 +100,8 @@ class Source {
 
   /// Returns an input, positioned at its first record. The first call reads past its header.
   [[nodiscard]] Input& enter(std::size_t index);
+  /// Gives the notes that `enter` has come upon, on whichever thread.
+  void pass_on_notes();
   /// Skips an input whose records are not wanted.
   void pass_over(std::size_t index);
   /// What `enter` found at the start of an input.
@@ -104,6 +112,9 @@ class Source {
   void check_size(std::size_t index, u64 bytes);
 
  private:
+  /// About how many times a list is held, in tables and in layouts.
+  static constexpr u64 kListCopies = 8;
+
   /// The index of the first input with unread data, or 0 if there is none.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
@@ -118,6 +129,7 @@ class Source {
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
   void give_notes();
   void set_entry(std::size_t index, Entry entry);
+  [[nodiscard]] bool has_rows_ending_in_cr(std::size_t index) const;
   /// Throws if the budget cannot hold the list of inputs beside a sort.
   void budget_for_list();
 
@@ -131,6 +143,9 @@ class Source {
   std::unique_ptr<Preamble> preamble_;
   std::optional<ByteOrder> utf16_;
   bool guessed_binary_ = false;
+  bool ends_in_lf_ = false;
+  std::mutex notes_mutex_;
+  std::vector<std::string> notes_;
   Schema schema_;
   u64 header_bytes_ = 0;
   u64 peeked_bytes_ = 0;

@@ -53,8 +53,9 @@ void SourceReader::open_next() {
   if (!source_.needs_origins()) return;
   origins_.reserve(source_.end_input() - begin.input);
   const Origin origin = reader_->origin();
-  origins_.push_back(
-      {origin.input, std::max(origin.rows_before, mark.rows), offset_, number, mark.bytes});
+  origins_.push_back({origin.input, std::max(origin.rows_before, mark.rows), offset_, number,
+                      mark.bytes, /*is_jump=*/false,
+                      /*is_midway=*/mark.bytes > 0 && mark.rows == 0});
 }
 
 bool SourceReader::start() {
@@ -72,6 +73,7 @@ std::optional<Lease> SourceReader::next(BufferRing& ring) {
   if (has_ended_) return std::nullopt;
   std::optional<Lease> piece = start() ? next_in_parallel() : next_in_turn(ring);
   has_ended_ = !piece;
+  source_.pass_on_notes();
   if (piece) offset_ += piece->size();
   if (!source_.counts_stored_bytes()) done_bytes_ = offset_;
   return piece;

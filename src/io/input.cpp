@@ -107,6 +107,16 @@ std::optional<u64> Input::remaining() const {
   return has_ended_ ? std::optional<u64>(0) : std::nullopt;
 }
 
+std::optional<u8> Input::last_byte() {
+  const u64 bytes = remaining().value_or(0);
+  if (bytes == 0) return std::nullopt;
+  if (!is_file_) return peek(bytes).back();
+  open();
+  u8 last = 0;
+  watched().file().read_at(version_.size() - 1, {&last, 1}, 1);
+  return last;
+}
+
 u64 Input::consumed() const {
   return passed_ + (reading_ && reading_->ahead ? reading_->ahead->consumed() : 0);
 }

@@ -68,6 +68,8 @@ class Input {
   [[nodiscard]] Bytes peek(u64 bytes) { return ahead().peek(bytes); }
   /// As ByteStream::read.
   [[nodiscard]] u64 read(MutableBytes target) { return ahead().read(target); }
+  /// The last byte, if some are left and `remaining()` is known.
+  [[nodiscard]] std::optional<u8> last_byte();
   /// Drops `bytes` of what was peeked at.
   void skip(u64 bytes) { ahead().skip(bytes); }
   /// Drops the next `bytes`, or all that are left. In a file this seeks instead of reading.

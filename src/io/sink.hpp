@@ -36,6 +36,9 @@ class Sink {
                                                       std::function<void(u64, Bytes)> see,
                                                       unsigned threads);
 
+/// Replaces the output's last byte by `last`, unless a `flush` has passed that on.
+[[nodiscard]] std::unique_ptr<Sink> make_last_byte_sink(std::unique_ptr<Sink> target, u8 last);
+
 /// Writes in order at the current position of `file`, which may be a pipe.
 [[nodiscard]] std::unique_ptr<Sink> make_stream_sink(const File& file, StageClock& clock);
 

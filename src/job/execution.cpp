@@ -1,5 +1,6 @@
 #include "job/execution.hpp"
 
+#include "base/notes.hpp"
 #include "job/cpu_retry.hpp"
 
 namespace gpusort {
@@ -22,7 +23,7 @@ Execution::Execution(const Job& job, const Setup& setup, Plan plan)
       resources_(plan_, setup.host_memory, setup.io.clock(), setup.cancelled),
       session_({job.schema, plan_, job.options.verify()}, resources_.backends(), resources_.pool(),
                setup.io, setup.host_memory, job.temp_dirs, job.options.progress_callback(),
-               setup.journal),
+               notes_to(job.options), setup.journal),
       pipeline_(session_,
                 setup.reader != nullptr ? setup.reader->staging(job.options)
                                         : Backend::Staging::kReadable,

@@ -27,7 +27,8 @@ Forecast forecast_of(const Source& source, const Job& job, const Plan& plan) {
           .batch_bytes = plan.batch_bytes,
           .block_bytes = plan.block_bytes,
           .temp_dirs = job.temp_dirs,
-          .input_bytes = job.workload.input_bytes};
+          .input_bytes = job.workload.input_bytes,
+          .details = source.preamble().details()};
 }
 
 void add_merge(Forecast& forecast, const MergeForecast& merge) {

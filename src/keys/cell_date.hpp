@@ -1,140 +1,210 @@
-// The parser and the encoder for dates and times in CSV cells.
+// The parser for the usual spellings of dates and times in CSV cells.
 #pragma once
 
-#include "keys/decimal.hpp"
-#include "keys/text_reader.hpp"
+#include "keys/calendar.hpp"
+#include "keys/time_zone.hpp"
 
 namespace gpusort {
 
-struct CellDate {
-  bool is_valid = false;
-  bool has_order = false;  ///< Whether day and month are numbers that could change places.
-  bool is_dotted = false;  ///< Whether it is like 03.02.2024, which has the day first by custom.
-  u64 seconds = 0;         ///< In UTC. A time without an offset is taken as UTC.
-  ByteView fraction;       ///< The digits after the seconds, without trailing zeros.
-};
-
 class CellDateReader {
  public:
-  GPUSORT_HD CellDateReader(ByteView text, bool day_first) : in_{text}, day_first_(day_first) {}
+  /// For `short_date`, see CellField.
+  GPUSORT_HD CellDateReader(ByteView text, bool day_first, Reading short_date)
+      : in_{text}, day_first_(day_first), short_date_(short_date) {}
 
   GPUSORT_HD CellDate read() {
-    if (const u32 digits = in_.digits_ahead();
-        digits > 0 && digits <= 2 && digits < in_.text.size && in_.text[digits] == ':') {
-      // A time without a date. One day is added so that subtracting a UTC offset cannot underflow.
-      date_.seconds = kDaySeconds;
-      date_.is_valid = read_time() && read_offset() && in_.at_end();
-      return date_;
+    // Web logs put it in brackets.
+    if (in_.peek() == '[' && in_.text[in_.text.size - 1] == ']') {
+      in_.text = in_.text.slice(1, in_.text.size - 1);
+      date_.is_new = true;
     }
-    if (take_name("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY ") != 0) take_gap();
-    if (!read_day() || month_ < 1 || month_ > 12 || day_ < 1 || day_ > days_in_month()) return {};
-    date_.seconds = day_number() * kDaySeconds;
-    date_.is_valid = in_.at_end() || ((in_.take_word("T") || take_gap()) && read_time() &&
-                                      read_offset() && in_.at_end());
+    if (!is_at_time() && take_weekday_name(in_) != 0) take_gap();
+    const CellDateReader start = *this;
+    if (is_at_time() ? !read_time_first() : !read_day_first()) {
+      *this = start;
+      date_.is_new = true;
+      if (!read_short_date()) return {};
+    }
+    // A time alone lies in day 1, so that subtracting its offset cannot underflow.
+    date_.seconds += (date_.kind == CellKind::kTime ? 1 : day_.number()) * kDaySeconds;
+    date_.is_valid = day_.is_valid();
     return date_;
   }
 
  private:
-  static constexpr u64 kDaySeconds = 24 * 60 * 60;
+  static constexpr u32 kMaxHourDigits = 6;
+
+  [[nodiscard]] GPUSORT_HD bool is_at_time() const {
+    const u32 end = in_.at + in_.digits_ahead();
+    return end > in_.at && end - in_.at <= kMaxHourDigits && end < in_.text.size &&
+           in_.text[end] == ':';
+  }
+
+  /// 14:05, or 14:05 3 Feb 2024
+  GPUSORT_HD bool read_time_first() {
+    date_.is_new = date_.is_new || in_.at > 0;
+    if (!read_time(/*is_alone=*/true)) return false;
+    if (in_.at_end()) {
+      date_.kind = CellKind::kTime;
+      return true;
+    }
+    date_.is_new = true;
+    take_gap();
+    if (in_.take_word("ON ")) in_.take_spaces();
+    if (take_weekday_name(in_) != 0) take_gap();
+    return read_day() && in_.at_end();
+  }
+
+  /// 3 Feb 2024, or 3 Feb 2024 14:05
+  GPUSORT_HD bool read_day_first() { return read_day() && read_any_time() && in_.at_end(); }
+
+  /// Feb 3, 3-Feb, Feb 3 14:05, Feb 3 14:05 2024, or Feb-24
+  GPUSORT_HD bool read_short_date() {
+    const bool has_number_first = is_digit(in_.peek());
+    if (!has_number_first && (day_.month = take_month_name(in_)) == 0) return false;
+    const u32 gap = in_.at;
+    if (!has_number_first) take_gap();
+    const bool has_apostrophe = in_.take('\'');
+    const bool looks_like_year = has_apostrophe || (in_.at == gap + 1 && in_.text[gap] == '-');
+    const u32 digits = in_.digits_ahead();
+    if (!take_day()) return false;
+    if (has_number_first) {
+      take_gap();
+      if ((day_.month = take_month_name(in_)) == 0) return false;
+    }
+
+    const bool prefers_year =
+        short_date_ == Reading::kUnsettled ? looks_like_year : short_date_ == Reading::kSecond;
+    if (digits == 2 && in_.at_end() && (prefers_year || has_apostrophe || !day_.is_valid())) {
+      date_.short_year = day_.year = full_year(day_.day);
+      day_.day = 1;
+      return true;
+    }
+    if (!read_any_time()) return false;
+    if (in_.at_end()) {
+      date_.kind = CellKind::kDayOfYear;
+      return true;
+    }
+    in_.take_spaces();
+    return in_.digits_ahead() == 4 && take_year() && read_zone() && in_.at_end();
+  }
 
   GPUSORT_HD bool read_day() {
     const u32 digits = in_.digits_ahead();
-    if (digits == 8) return take(4, year_) && take(2, month_) && take(2, day_);
+    if (digits == 8) return take(4, day_.year) && take(2, day_.month) && take(2, day_.day);
     if (digits == 4) {
-      take(4, year_);
+      take(4, day_.year);
       const char mark = take_mark();
-      if (mark == 0 || !take_up_to_two(month_)) return false;
-      return (mark == '-' && in_.at_end()) || (in_.take(mark) && take_up_to_two(day_));
+      if (mark == 0 || !take_up_to_two(day_.month)) return mark != 0 && read_named_month_and_day();
+      return (mark == '-' && in_.at_end()) || (in_.take(mark) && take_up_to_two(day_.day));
     }
     if (digits == 0) {  // Feb 3, 2024 or Feb 2024
-      if (!take_month_name() || !take_gap()) return false;
+      if ((day_.month = take_month_name(in_)) == 0 || !take_gap()) return false;
       return (in_.digits_ahead() == 4 || (take_day() && take_gap())) && take_year();
     }
     if (!take_day()) return false;
     const u32 after_day = in_.at;
     take_gap();
-    if (take_month_name()) return take_gap() && take_year();  // 3 Feb 2024
-
-    in_.at = after_day;
-    const char mark = take_mark();
-    in_.take_spaces();
-    const bool is_padded = digits == 2 && in_.digits_ahead() == 2;
-    if (mark == 0 || !take_up_to_two(month_) || !in_.take(mark)) return false;
-    in_.take_spaces();
-    date_.has_order = day_ != month_;
-    date_.is_dotted = mark == '.';
-    if (!day_first_) {
-      const u32 month = day_;
-      day_ = month_;
-      month_ = month;
+    if ((day_.month = take_month_name(in_)) != 0) {  // 3 Feb 2024, or 03FEB2024
+      date_.is_new = !take_gap() || date_.is_new;
+      return take_year();
     }
-    return (mark == '/' || is_padded || in_.digits_ahead() == 4) &&
-           take_year();  // 1.2.10 is rather a version.
+    in_.at = after_day;
+    return read_month_and_year(digits);
   }
 
-  GPUSORT_HD bool read_time() {
+  /// After the year of 2024-Feb-03.
+  GPUSORT_HD bool read_named_month_and_day() {
+    date_.is_new = true;
+    return (day_.month = take_month_name(in_)) != 0 && (in_.at_end() || (take_gap() && take_day()));
+  }
+
+  /// After the first number, of `digits`, in 03/02/2024 or 02/2024.
+  GPUSORT_HD bool read_month_and_year(u32 digits) {
+    const char mark = take_mark();
+    if (mark != 0 && mark != '.' && in_.digits_ahead() == 4) {
+      date_.is_new = true;
+      day_ = {.month = day_.day};
+      return take_year() && day_.year >= 1000 && in_.at_end();
+    }
+    in_.take_spaces();
+    const bool is_padded = digits == 2 && in_.digits_ahead() == 2;
+    if (mark == 0 || !take_up_to_two(day_.month) || !in_.take(mark)) return false;
+    in_.take_spaces();
+    date_.has_order = day_.day != day_.month;
+    date_.is_dotted = mark == '.';
+    if (!day_first_) day_ = {.month = day_.day, .day = day_.month};
+    // 1.2.10 is rather a version.
+    return (mark == '/' || is_padded || in_.digits_ahead() == 4) && take_year();
+  }
+
+  /// Reads the time after a day, if there is one.
+  GPUSORT_HD bool read_any_time() {
+    if (in_.at_end()) return true;
+    if (!in_.take_word("T") && !take_gap()) {
+      if (!in_.take(':') && !in_.take('_')) return false;
+      date_.is_new = true;
+    }
+    if (in_.take_word("AT ") || in_.take_word("- ")) date_.is_new = true;
+    return read_time(/*is_alone=*/false);
+  }
+
+  /// A time alone may be a duration, and one after a day may reach into the next day.
+  GPUSORT_HD bool read_time(bool is_alone) {
     u32 hour = 0;
     u32 minute = 0;
     u32 second = 0;
     bool has_seconds = false;
-    if (in_.digits_ahead() > 2) {
-      if (!take(2, hour) || !take(2, minute)) return false;
-      has_seconds = take(2, second);
-    } else {
-      if (!take_up_to_two(hour)) return false;
+    if (is_alone || in_.digits_ahead() <= 2) {
+      date_.is_new = date_.is_new || in_.digits_ahead() > 2;
+      if (!in_.take_number(1, kMaxHourDigits, hour)) return false;
       const char mark = in_.peek() == '.' ? '.' : ':';
       if (in_.take(mark) && !take(2, minute)) return false;
       has_seconds = in_.take(mark);
       if (has_seconds && !take(2, second)) return false;
+    } else {
+      if (!take(2, hour) || !take(2, minute)) return false;
+      has_seconds = take(2, second);
     }
-    if (has_seconds && (in_.take('.') || in_.take(','))) {
-      ByteView& fraction = date_.fraction;
-      fraction = in_.text.slice(in_.at, skip_digits(in_.text, in_.at));
-      in_.at += fraction.size;
-      while (fraction.size > 0 && fraction[fraction.size - 1] == '0') --fraction.size;
-    }
-    if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // U+202F, a narrow no-break space.
-    const bool is_afternoon = in_.take_word("PM");
-    if (is_afternoon || in_.take_word("AM")) {
-      if (hour < 1 || hour > 12) return false;
-      hour = hour % 12 + (is_afternoon ? 12 : 0);
-    }
-    const u32 seconds = (hour * 60 + minute) * 60 + second;
+    if (has_seconds && (in_.take('.') || in_.take(','))) date_.fraction = take_fraction(in_);
+    if (!read_half_of_day(hour)) return false;
+    const u64 seconds = (u64{hour} * 60 + minute) * 60 + second;
     date_.seconds += seconds;
-    return minute < 60 && second <= 60 && seconds <= kDaySeconds;
+    date_.is_new = date_.is_new || seconds > kDaySeconds;
+    return minute < 60 && second <= 60 && (is_alone || hour < 48) && read_zone();
   }
 
-  GPUSORT_HD bool read_offset() {
+  GPUSORT_HD bool read_half_of_day(u32& hour) {
+    if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // U+202F, a narrow no-break space.
+    const u32 half = in_.take_one_of("AM PM A.M. P.M. ");
+    if (half == 0) return true;
+    date_.is_new = date_.is_new || half > 2;
+    const bool is_valid = hour >= 1 && hour <= 12;
+    hour = hour % 12 + (half % 2 == 0 ? 12 : 0);
+    return is_valid;
+  }
+
+  GPUSORT_HD bool read_zone() {
     in_.take_spaces();
-    if (in_.take_word("Z")) return true;
-    if (!in_.take_word("UTC")) in_.take_word("GMT");
-    const bool is_west = in_.take('-');
-    if (!is_west && !in_.take('+')) return true;
-    u32 hours = 0;
-    u32 minutes = 0;
-    if (!take(2, hours) || (in_.take(':') && in_.at_end())) return false;
-    take(2, minutes);
-    const u32 offset = (hours * 60 + minutes) * 60;
-    date_.seconds = is_west ? date_.seconds + offset : date_.seconds - offset;
-    return hours < 24 && minutes < 60;
+    if (in_.take_word("- ")) return date_.is_new = true;  // It leads to a date.
+    const TimeZone zone = take_time_zone(in_);
+    date_.seconds -= std::int64_t{zone.east_minutes} * 60;
+    date_.is_new = date_.is_new || zone.is_new;
+    return zone.is_valid;
   }
 
-  GPUSORT_HD bool take(u32 digits, u32& value) {
-    if (in_.digits_ahead() < digits) return false;
-    value = static_cast<u32>(in_.take_digits(digits));
-    return true;
-  }
+  GPUSORT_HD bool take(u32 digits, u32& value) { return in_.take_number(digits, digits, value); }
 
   GPUSORT_HD bool take_up_to_two(u32& value) {
-    const u32 digits = in_.digits_ahead();
-    return digits >= 1 && digits <= 2 && take(digits, value);
+    return in_.digits_ahead() <= 2 && in_.take_number(1, 2, value);
   }
 
-  /// Two digits stand for 1969 to 2068, as in POSIX.
+  /// Two digits before a colon are an hour.
   GPUSORT_HD bool take_year() {
     const u32 digits = in_.digits_ahead();
-    if ((digits != 2 && digits != 4) || !take(digits, year_)) return false;
-    if (digits == 2) year_ += year_ < 69 ? 2000 : 1900;
+    if (digits != 4 && (digits != 2 || is_at_time())) return false;
+    take(digits, day_.year);
+    if (digits == 2) date_.short_year = day_.year = full_year(day_.year);
     return true;
   }
 
@@ -149,58 +219,16 @@ class CellDateReader {
   }
 
   GPUSORT_HD bool take_day() {
-    if (!take_up_to_two(day_)) return false;
-    if (!in_.take_word("ST") && !in_.take_word("ND") && !in_.take_word("RD")) in_.take_word("TH");
+    if (!take_up_to_two(day_.day)) return false;
+    if (is_letter(in_.peek())) in_.take_one_of("ST ND RD TH ");
     return true;
-  }
-
-  GPUSORT_HD bool take_month_name() {
-    month_ = take_name(
-        "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER ");
-    return month_ != 0;
-  }
-
-  /// Takes three or more leading letters of one of the space-terminated `names`. Returns that
-  /// name's number, from 1, or 0 if none matches.
-  GPUSORT_HD u32 take_name(const char* names) {
-    if (!is_letter(in_.peek())) return 0;
-    for (u32 number = 1; *names != 0; ++number, ++names) {
-      TextReader ahead = in_;
-      for (; *names != ' ' && to_upper(ahead.peek()) == static_cast<u8>(*names); ++names)
-        ++ahead.at;
-      if (ahead.at - in_.at >= 3) {
-        in_ = ahead;
-        return number;
-      }
-      while (*names != ' ') ++names;
-    }
-    return 0;
-  }
-
-  [[nodiscard]] GPUSORT_HD u32 days_in_month() const {
-    const bool is_leap = year_ % 4 == 0 && (year_ % 100 != 0 || year_ % 400 == 0);
-    return month_ == 2 ? (is_leap ? 29 : 28) : 30 + (month_ + month_ / 8) % 2;
-  }
-
-  /// Counts in years that start in March, so that a leap day comes last.
-  [[nodiscard]] GPUSORT_HD u64 day_number() const {
-    const u64 year = year_ + 400 - (month_ < 3 ? 1 : 0);
-    const u32 days_before_month = (153 * ((month_ + 9) % 12) + 2) / 5;
-    return 365 * year + year / 4 - year / 100 + year / 400 + days_before_month + day_;
   }
 
   TextReader in_;
   bool day_first_;
-  u32 year_ = 0;
-  u32 month_ = 0;
-  u32 day_ = 1;
+  Reading short_date_;
+  Day day_;
   CellDate date_;
 };
-
-template <class Output>
-GPUSORT_HD void encode_cell_date(const CellDate& date, Output& out) {
-  out.put(2 * date.seconds + (date.fraction.size > 0 ? 1 : 0), 5);
-  put_digit_pairs(date.fraction, out);
-}
 
 }  // namespace gpusort

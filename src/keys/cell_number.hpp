@@ -1,7 +1,7 @@
 // The parser and the encoder for numbers in CSV cells. Nothing is rounded.
 #pragma once
 
-#include "keys/text_reader.hpp"
+#include "keys/cell_unit.hpp"
 
 namespace gpusort {
 
@@ -11,28 +11,65 @@ struct CellNumber {
   bool infinite = false;
   bool has_marks = false;  ///< Whether a point or a comma is among its digits.
   ByteView digits;         ///< From the first non-zero digit to the last, with any marks between.
+  u32 digit_count = 0;
   std::int64_t exponent = 0;  ///< The value is 0.DIGITS times ten to this power.
+  Unit unit = kNoUnit;
 };
 
 class CellNumberReader {
  public:
-  GPUSORT_HD CellNumberReader(ByteView text, char decimal_mark)
-      : in_{text}, decimal_mark_(decimal_mark) {}
+  /// A number may have the `unit`, before or after its digits.
+  GPUSORT_HD CellNumberReader(ByteView text, char decimal_mark, Unit unit)
+      : in_{text}, decimal_mark_(decimal_mark), unit_(unit) {}
 
-  /// Takes a sign before the digits, or as accountants write it: 5- and (5).
+  /// Takes a sign before the digits, or as accountants write it: 5- and (5). A sign or a bracket
+  /// may stand on either side of the unit.
   GPUSORT_HD CellNumber read() {
-    const bool bracketed = in_.take('(');
-    const bool has_minus = !bracketed && (in_.take('-') || in_.take_word("\xE2\x88\x92"));
-    const bool has_sign = bracketed || has_minus || in_.take('+');
-    number_.infinite = in_.take_word("INFINITY") || in_.take_word("INF");
+    if (!is_digit(in_.peek())) {
+      read_sign();
+      if (read_unit()) {
+        // A spreadsheet's format for accounting shows 0 as "$ -".
+        if (!has_sign_ && in_.peek() == '-' && in_.at + 1 == in_.text.size)
+          return {.is_valid = true, .unit = number_.unit};
+        read_sign();
+      }
+      number_.infinite = in_.take_word("INFINITY") || in_.take_word("INF");
+    }
     if (!number_.infinite && !(read_digits() && read_exponent())) return {};
-    if (bracketed && !in_.take(')')) return {};
-    number_.negative = bracketed || has_minus || (!has_sign && in_.take('-'));
-    number_.is_valid = in_.at_end();
+    if (!in_.at_end()) {
+      read_last_sign();
+      if (read_unit()) read_last_sign();
+    }
+    number_.is_valid = in_.at_end() && !is_bracket_open_;
     return number_;
   }
 
  private:
+  GPUSORT_HD void read_sign() {
+    if (has_sign_) return;
+    is_bracket_open_ = in_.take('(');
+    number_.negative = is_bracket_open_ || in_.take('-') || in_.take_word("\xE2\x88\x92");
+    has_sign_ = number_.negative || in_.take('+');
+  }
+
+  GPUSORT_HD void read_last_sign() {
+    if (is_bracket_open_) is_bracket_open_ = !in_.take(')');
+    if (!has_sign_) has_sign_ = number_.negative = in_.take('-');
+  }
+
+  /// Takes the spaces around the unit too.
+  GPUSORT_HD bool read_unit() {
+    if (unit_ == kNoUnit || number_.unit != kNoUnit || in_.at_end() || is_digit(in_.peek()))
+      return false;
+    TextReader ahead = in_;
+    while (ahead.take_any_space()) continue;
+    number_.unit = take_unit(ahead, unit_);
+    if (number_.unit == kNoUnit) return false;
+    while (ahead.take_any_space()) continue;
+    in_ = ahead;
+    return true;
+  }
+
   GPUSORT_HD bool read_digits() {
     const u32 begin = in_.at;
     const bool may_be_grouped = in_.peek() != '0';
@@ -58,12 +95,20 @@ class CellNumberReader {
     for (; digits.size > 0 && !is_significant(digits[0]); digits = digits.slice(1, digits.size)) {
       if (digits[0] == '0') --number_.exponent;
     }
-    while (digits.size > 0 && !is_significant(digits[digits.size - 1])) --digits.size;
+    number_.digit_count = static_cast<u32>(number_.exponent + fraction);
+    for (; digits.size > 0 && !is_significant(digits[digits.size - 1]); --digits.size) {
+      if (digits[digits.size - 1] == '0') --number_.digit_count;
+    }
     return whole + fraction > 0;
   }
 
   GPUSORT_HD bool read_exponent() {
+    const u32 begin = in_.at;
     if (!in_.take('e') && !in_.take('E')) return true;
+    if (is_letter(in_.peek())) {  // As in 5EUR.
+      in_.at = begin;
+      return true;
+    }
     const bool negative = in_.take('-');
     if (!negative) in_.take('+');
     const u32 count = in_.digits_ahead();
@@ -73,12 +118,17 @@ class CellNumberReader {
     return true;
   }
 
-  /// Takes a thousands separator: whichever of point and comma is not the decimal mark, an
-  /// apostrophe, or a space (plain, no-break in Latin-1 or UTF-8, or narrow).
+  /// Takes a thousands separator before a digit: whichever of point and comma is not the decimal
+  /// mark, an apostrophe, or a space.
   GPUSORT_HD bool take_thousands_mark() {
-    if (in_.take(decimal_mark_ == '.' ? ',' : '.')) return number_.has_marks = true;
-    return in_.take('\'') || in_.take(' ') || in_.take('\xA0') || in_.take_word("\xC2\xA0") ||
-           in_.take_word("\xE2\x80\xAF");
+    if (in_.at_end() || in_.peek() == decimal_mark_) return false;
+    TextReader ahead = in_;
+    const bool is_mark = ahead.take(decimal_mark_ == '.' ? ',' : '.');
+    if (!(is_mark || ahead.take('\'') || ahead.take_any_space()) || !is_digit(ahead.peek()))
+      return false;
+    number_.has_marks = number_.has_marks || is_mark;
+    in_ = ahead;
+    return true;
   }
 
   GPUSORT_HD u32 skip_run() {
@@ -91,6 +141,9 @@ class CellNumberReader {
 
   TextReader in_;
   char decimal_mark_;
+  Unit unit_;
+  bool has_sign_ = false;
+  bool is_bracket_open_ = false;
   CellNumber number_;
 };
 
@@ -116,14 +169,19 @@ GPUSORT_HD void encode_cell_number(const CellNumber& number, Output& out) {
     out.put(static_cast<u64>(number.exponent), 8);
   }
 
-  u32 pair = 0;
-  bool is_half = false;
-  for (u32 i = 0; i < number.digits.size; ++i) {
-    if (!is_digit(number.digits[i])) continue;
-    is_half = !is_half;
-    pair = is_half ? 10 * (number.digits[i] - '0') : pair + (number.digits[i] - '0');
-    const bool is_last = i + 1 == number.digits.size;
-    if (is_last || !is_half) out.put(static_cast<u8>(2 * pair + (is_last ? 0 : 1)));
+  const u8* next = number.digits.data;
+  const auto take_digit = [&] {
+    while (!is_digit(*next)) ++next;
+    return *next++ - '0';
+  };
+  if constexpr (Output::kMeasures) {
+    out.put(0, (number.digit_count + 1) / 2);  // Only the size counts.
+  } else {
+    for (u32 left = number.digit_count; left > 0; left -= min_of(left, 2U)) {
+      const int tens = take_digit();
+      const int pair = 10 * tens + (left > 1 ? take_digit() : 0);
+      out.put(static_cast<u8>(2 * pair + (left > 2 ? 1 : 0)));
+    }
   }
   out.flip = direction;
 }

@@ -6,12 +6,28 @@
 
 namespace gpusort {
 
+/// Returns the first place of `byte` from `at` on, or the size of `text`. It reads whole words, so
+/// `kReadSlack` bytes must follow.
+GPUSORT_HD inline u32 find_byte(ByteView text, u8 byte, u32 at = 0) {
+  constexpr u64 kOnes = 0x0101010101010101;
+  for (; at < text.size; at += 8) {
+    const u64 difference = load_little_endian(text.data + at) ^ (kOnes * byte);
+    const u64 zeros = (difference - kOnes) & ~difference & (kOnes << 7);
+    if (zeros != 0) return min_of(at + trailing_zeros(zeros) / 8, text.size);
+  }
+  return text.size;
+}
+
 /// Reads the value of a cell, without its quoting.
 class CellCursor {
  public:
-  GPUSORT_HD explicit CellCursor(ByteView cell) : next_(cell.data), end_(cell.data + cell.size) {
-    quoted_ = at('"');
-    if (quoted_) advance();
+  GPUSORT_HD CellCursor(ByteView cell, const TextSyntax& syntax)
+      : next_(cell.data),
+        end_(cell.data + cell.size),
+        quote_(syntax.quote),
+        escape_(syntax.escape) {
+    quoted_ = quote_ != 0 && at(quote_);
+    quoted_ ? advance() : skip_escape();
   }
 
   [[nodiscard]] GPUSORT_HD bool at_end() const { return next_ == end_; }
@@ -21,9 +37,11 @@ class CellCursor {
 
   GPUSORT_HD void advance() {
     ++next_;
-    if (!quoted_ || !at('"')) return;
-    ++next_;
-    quoted_ = at('"');  // Two quotes stand for one, and a single one closes.
+    if (quoted_ && at(quote_)) {
+      ++next_;
+      quoted_ = at(quote_);  // Two quotes stand for one, and a single one closes.
+    }
+    skip_escape();
   }
 
   /// Leaves out the blanks at both ends of the value.
@@ -40,12 +58,22 @@ class CellCursor {
     end_ = after_last;
   }
 
-  /// The bytes that are left. After `trim` they are the value, unless that holds a quote.
+  /// Whether the rest of the value is just the bytes that are left.
+  [[nodiscard]] GPUSORT_HD bool is_plain() const { return !quoted_ && escape_ == 0; }
+
+  /// The bytes that are left. After `trim` they are the value, unless that holds a quote or an
+  /// escape.
   [[nodiscard]] GPUSORT_HD ByteView raw() const { return {next_, static_cast<u32>(end_ - next_)}; }
 
  private:
+  GPUSORT_HD void skip_escape() {
+    if (escape_ != 0 && end_ - next_ > 1 && *next_ == escape_) ++next_;
+  }
+
   const u8* next_;
   const u8* end_;
+  u8 quote_;
+  u8 escape_;
   bool quoted_ = false;
 };
 
@@ -85,24 +113,45 @@ class Cells {
     return seek(column) ? row_.slice(begin_, row_.size) : row_.slice(0, 0);
   }
 
+  /// The value of that cell.
+  [[nodiscard]] GPUSORT_HD CellCursor value(u32 column) { return {at(column), syntax_}; }
+
+  [[nodiscard]] GPUSORT_HD ByteView row() const { return row_; }
+  /// The quoted part of the current cell, with its quotes, or an empty view at the cell's start.
+  [[nodiscard]] GPUSORT_HD ByteView quoted_part() const { return row_.slice(begin_, quoted_end_); }
+  /// Whether the current cell goes on after its closing quote.
+  [[nodiscard]] GPUSORT_HD bool has_stray_quote() const {
+    return begin_ < quoted_end_ && quoted_end_ < end_;
+  }
+  /// Whether a cell that it has passed does.
+  [[nodiscard]] GPUSORT_HD bool has_met_stray_quote() const { return has_met_stray_quote_; }
+
  private:
   GPUSORT_HD void enter(u32 at) {
     while (syntax_.skips_spaces && at < row_.size && row_[at] == ' ') ++at;
     begin_ = at;
-    while (at < row_.size && row_[at] == '"') {  // The cell's opening quote, or the second of two.
-      ++at;
-      while (at < row_.size && row_[at] != '"') ++at;
-      at = min_of(at + 1, row_.size);
-    }
-    while (at < row_.size && row_[at] != syntax_.separator) ++at;
-    end_ = at;
+    // The cell's opening quote, or the second of two.
+    while (at < row_.size && row_[at] == syntax_.quote && syntax_.quote != 0)
+      at = min_of(find(syntax_.quote, at + 1) + 1, row_.size);
+    quoted_end_ = at;
+    end_ = find(syntax_.separator, at);
+    has_met_stray_quote_ = has_met_stray_quote_ || has_stray_quote();
+  }
+
+  /// The first place from `at` on of a `byte` that is not escaped, or the row's size.
+  [[nodiscard]] GPUSORT_HD u32 find(u8 byte, u32 at) const {
+    if (syntax_.escape == 0) return find_byte(row_, byte, at);
+    while (at < row_.size && row_[at] != byte) at += row_[at] == syntax_.escape ? 2 : 1;
+    return min_of(at, row_.size);
   }
 
   ByteView row_;
   TextSyntax syntax_;
   u32 column_ = 0;
   u32 begin_ = 0;
+  u32 quoted_end_ = 0;
   u32 end_ = 0;
+  bool has_met_stray_quote_ = false;
 };
 
 }  // namespace gpusort

@@ -1,55 +1,27 @@
 // Turns a CSV row into its key.
 #pragma once
 
-#include "keys/cell_date.hpp"
-#include "keys/cell_number.hpp"
-#include "keys/cells.hpp"
+#include "keys/cell_address.hpp"
+#include "keys/cell_missing.hpp"
+#include "keys/cell_value.hpp"
 #include "keys/key_output.hpp"
+#include "keys/row_fault.hpp"
 #include "keys/version.hpp"
 
 namespace gpusort {
 
 /// The first byte of a cell's key. A descending key does not invert it.
-enum CellClass : u8 { kHasValue, kMissing, kBlankRow };
+enum CellClass : u8 { kComesFirst, kComesLast, kBlankRow };
 
-/// Parses a value that has two possible spellings (see Reading) by calling `read(bool first)`.
-/// `differ(value)` says whether the spelling could matter. Sets `fault` if the value fits only the
-/// spelling that `reading` rules out, or if it fits both and `reading` is unsettled.
-template <class Read, class Differ>
-GPUSORT_HD auto read_either(Reading reading, const Read& read, const Differ& differ, bool& fault) {
-  const bool prefers_second = reading == Reading::kSecond || reading == Reading::kSecondIfBoth;
-  const auto preferred = read(!prefers_second);
-  const bool is_settled = reading == Reading::kFirst || reading == Reading::kSecond;
-  if (preferred.is_valid && (reading != Reading::kUnsettled || !differ(preferred)))
-    return preferred;
-  const auto other = read(prefers_second);
-  fault = other.is_valid && (is_settled || preferred.is_valid);
-  return is_settled || preferred.is_valid ? preferred : other;
-}
-
-GPUSORT_HD inline CellNumber read_cell_number(ByteView text, Reading marks, bool& fault) {
-  return read_either(
-      marks, [=](bool point) { return CellNumberReader(text, point ? '.' : ',').read(); },
-      [](const CellNumber& number) { return number.has_marks; }, fault);
-}
-
-GPUSORT_HD inline CellDate read_cell_date(ByteView text, Reading order, bool& fault) {
-  return read_either(
-      order, [=](bool day_first) { return CellDateReader(text, day_first).read(); },
-      [](const CellDate& date) { return date.has_order && !date.is_dotted; }, fault);
-}
-
-GPUSORT_HD inline bool means_missing(ByteView text) {
-  if (text.size > 4) return false;
-  const u64 word = load_big_endian(text.data, text.size);
-  const auto is = [=](const char* name) {
-    u64 wanted = 0;
-    u32 size = 0;
-    for (; name[size] != 0; ++size) wanted |= u64{static_cast<u8>(name[size])} << (56 - 8 * size);
-    return word == wanted && text.size == size;
-  };
-  return is("") || is("NA") || is("N/A") || is("n/a") || is("NaN") || is("nan") || is("null") ||
-         is("NULL");
+/// `limit` is 128 at most, and `kReadSlack` bytes must follow `text`.
+GPUSORT_HD inline bool has_byte_below(ByteView text, u8 limit) {
+  constexpr u64 kOnes = 0x0101010101010101;
+  for (u32 at = 0; at < text.size; at += 8) {
+    const u64 word = load_little_endian(text.data + at);
+    const u64 low = (word - kOnes * limit) & ~word & (kOnes << 7);
+    if (low != 0) return at + trailing_zeros(low) / 8 < text.size;
+  }
+  return false;
 }
 
 /// A cell may hold any byte, so 0 and 1 are escaped, which frees 0 to end the text.
@@ -61,6 +33,11 @@ GPUSORT_HD void put_escaped(u8 byte, Output& out) {
 
 template <class Output>
 GPUSORT_HD void encode_cell_text(CellCursor text, Column::Type type, Output& out) {
+  const ByteView raw = text.raw();
+  if (type == Column::Type::kText && text.is_plain() && !has_byte_below(raw, 2)) {
+    out.put_each(raw, [](u8 byte) { return byte; });
+    return out.put(0);
+  }
   while (!text.at_end()) {
     if (type == Column::Type::kNatural && text.at_digit()) {
       out.put('0');
@@ -73,17 +50,33 @@ GPUSORT_HD void encode_cell_text(CellCursor text, Column::Type type, Output& out
   out.put(0);
 }
 
+/// Values that are not in `list` follow those that are, in byte order.
+template <class Output>
+GPUSORT_HD void encode_listed(const CellCursor& text, const WordTable& list, Output& out) {
+  const u32 rank = list.rank_of(text);
+  out.put(rank, sizeof rank);
+  if (rank == WordTable::kAbsent) encode_cell_text(text, Column::Type::kText, out);
+}
+
 /// Encodes a trimmed, non-missing value as a number, a date or, if no type was stated, as text.
 template <class Output>
-GPUSORT_HD CellFault encode_cell_value(const CellField& field, CellCursor value, Output& out) {
-  enum Kind : u8 { kNumber, kDate, kText };
+GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& field,
+                                       CellCursor value, Output& out) {
+  enum Rank : u8 { kNumber, kDate, kText };
   const bool is_stated = field.type != Column::Type::kAuto;
+  const auto begin = [&](Rank rank, CellKind kind, bool is_new) {
+    if (!is_stated) out.put(rank);
+    if (kind != field.usual_kind && field.usual_kind != CellKind::kUnknown) out.note_odd_value();
+    if (is_new) out.note_new_spelling();
+  };
   bool unclear = false;
-  if (!is_stated || field.type == Column::Type::kNumber) {
-    const CellNumber number = read_cell_number(value.raw(), field.decimal_mark, unclear);
+  if (is_stated ? field.type == Column::Type::kNumber : !field.has_date_format) {
+    const CellNumber number = read_cell_number(value.raw(), field, unclear);
     if (unclear && (is_stated || number.is_valid)) return CellFault::kDecimalMark;
     if (number.is_valid) {
-      if (!is_stated) out.put(kNumber);
+      const bool has_unit = number.unit != kNoUnit;
+      begin(kNumber, has_unit && field.unit == kAnyUnit ? CellKind::kAmount : CellKind::kNumber,
+            has_unit);
       encode_cell_number(number, out);
       return CellFault::kNone;
     }
@@ -91,22 +84,34 @@ GPUSORT_HD CellFault encode_cell_value(const CellField& field, CellCursor value,
   }
   if (field.has_dates) {
     unclear = false;
-    const CellDate date = read_cell_date(value.raw(), field.date_order, unclear);
+    const CellDate date = read_cell_date(value.raw(), field, spec.date_format, unclear);
     if (unclear) return CellFault::kDateOrder;
     if (date.is_valid) {
-      if (!is_stated) out.put(kDate);
+      begin(kDate, date.kind, date.is_new);
       encode_cell_date(date, out);
       return CellFault::kNone;
     }
     if (is_stated) return CellFault::kNoDate;
   }
-  out.put(kText);
+  begin(kText, CellKind::kText, /*is_new=*/false);
   encode_cell_text(value, Column::Type::kText, out);
   return CellFault::kNone;
 }
 
+/// Whether the user has named the `value` of `cell` as missing, with or without its escapes.
+GPUSORT_HD inline bool is_stated_null(const KeySpec& spec, ByteView cell, const CellCursor& value) {
+  return spec.nulls.data != nullptr && (spec.nulls.rank_of(value) != WordTable::kAbsent ||
+                                        spec.nulls.rank_of(ByteCursor{cell}) != WordTable::kAbsent);
+}
+
+/// As `means_no_value`. Under an escape, the value of `\N` is "N".
+GPUSORT_HD inline bool lacks_value(const KeySpec& spec, ByteView cell, const CellCursor& value) {
+  return means_no_value(value.raw()) || (spec.syntax.escape != 0 && means_no_value(cell));
+}
+
 template <class Output>
-GPUSORT_HD CellFault encode_cell(const KeyPart& part, Cells& cells, Output& out) {
+GPUSORT_HD CellFault encode_cell(const KeySpec& spec, const KeyPart& part, Cells& cells,
+                                 Output& out) {
   const CellField& field = part.cell;
   if (field.is_rest) {
     const ByteView rest = cells.from(field.column);
@@ -115,16 +120,31 @@ GPUSORT_HD CellFault encode_cell(const KeyPart& part, Cells& cells, Output& out)
     out.put(0);
     return CellFault::kNone;
   }
-  CellCursor value(cells.at(field.column));
+  const ByteView cell = cells.at(field.column);
+  CellCursor value(cell, spec.syntax);
   if (!field.is_text()) value.trim();
-  const bool is_missing = field.is_text() ? value.at_end() : means_missing(value.raw());
+  bool is_missing = (field.is_text() ? value.at_end() : means_missing(value.raw())) ||
+                    is_stated_null(spec, cell, value);
+  if (!is_missing && field.has_values && lacks_value(spec, cell, value)) {
+    is_missing = true;
+    out.note_new_spelling();
+  }
   out.flip = 0;
-  out.put(is_missing ? kMissing : kHasValue);
+  out.put(is_missing == field.nulls_first ? kComesFirst : kComesLast);
   if (is_missing) return CellFault::kNone;
 
   out.flip = part.descending ? 0xFF : 0;
-  if (!field.is_text()) return encode_cell_value(field, value, out);
-  encode_cell_text(value, field.type, out);
+  if (field.type == Column::Type::kListed) {
+    encode_listed(value, spec.list, out);
+  } else if (field.is_text()) {
+    encode_cell_text(value, field.type, out);
+  } else if (field.type == Column::Type::kIp) {
+    const CellAddress address = read_cell_address(value.raw());
+    if (!address.is_valid) return CellFault::kNoAddress;
+    encode_cell_address(address, out);
+  } else {
+    return encode_cell_value(spec, field, value, out);
+  }
   return CellFault::kNone;
 }
 
@@ -140,7 +160,11 @@ struct CsvEncoder {
     }
     Cells cells(row, spec.syntax);
     for (u32 i = 0; i < spec.part_count; ++i) {
-      if (encode_cell(spec.parts[i], cells, out) != CellFault::kNone) out.note_bad_value();
+      if (encode_cell(spec, spec.parts[i], cells, out) != CellFault::kNone) out.note_bad_value();
+    }
+    if constexpr (Output::kMeasures) {
+      if (find_row_fault(row, spec.syntax) != RowFault::kNone) out.note_bad_value();
+      if (spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) out.note_odd_value();
     }
     return out;
   }

@@ -6,6 +6,7 @@
 #include "keys/decimal.hpp"
 #include "keys/fields.hpp"
 #include "keys/general_number.hpp"
+#include "keys/genome_encoder.hpp"
 #include "keys/key_output.hpp"
 #include "keys/key_spec.hpp"
 #include "keys/text.hpp"
@@ -65,6 +66,7 @@ auto with_encoder(Encoder encoder, const Use& use) {
   switch (encoder) {
     case Encoder::kLine: return use(LineEncoder{});
     case Encoder::kCsv: return use(CsvEncoder{});
+    case Encoder::kGenome: return use(GenomeEncoder{});
     case Encoder::kBinary: break;
   }
   return use(BinaryEncoder{});

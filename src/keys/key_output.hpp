@@ -7,12 +7,16 @@ namespace gpusort {
 
 /// Stores the bytes of a key.
 struct KeyWriter {
+  static constexpr bool kMeasures = false;
+
   u8* next;
   u8 flip = 0;  ///< XORed into every byte. All ones reverses the order of what is written.
 
   GPUSORT_HD void put(u8 byte) { *next++ = byte ^ flip; }
 
   GPUSORT_HD void note_bad_value() {}
+  GPUSORT_HD void note_odd_value() {}
+  GPUSORT_HD void note_new_spelling() {}
 
   /// Writes the low `size` bytes of `value`, the highest first.
   GPUSORT_HD void put(u64 value, u32 size) {
@@ -45,13 +49,19 @@ struct KeyWriter {
   }
 };
 
-/// Counts the bytes of a key without storing them.
+/// Counts the bytes of a key without storing them, and notes what the encoder has met.
 struct KeyMeasure {
+  static constexpr bool kMeasures = true;
+
   u64 size = 0;
   u8 flip = 0;
-  bool has_bad_value = false;
+  bool has_bad_value = false;     ///< The record cannot be sorted.
+  bool has_odd_value = false;     ///< It can, but perhaps not as its owner expects.
+  bool has_new_spelling = false;  ///< Release 0.1 made another key of it.
 
   GPUSORT_HD void note_bad_value() { has_bad_value = true; }
+  GPUSORT_HD void note_odd_value() { has_odd_value = true; }
+  GPUSORT_HD void note_new_spelling() { has_new_spelling = true; }
   GPUSORT_HD void put(u8 /*byte*/) { ++size; }
   GPUSORT_HD void put(u64 /*value*/, u32 bytes) { size += bytes; }
   template <class Convert>

@@ -6,6 +6,7 @@
 #include "gpusort/line_key.hpp"
 #include "keys/key_value.hpp"
 #include "keys/key_view.hpp"
+#include "keys/word_table.hpp"
 
 namespace gpusort {
 
@@ -63,7 +64,15 @@ enum class Reading : u8 {
   kUnsettled,  ///< Either spelling, but a value that fits both is a fault.
 };
 
-enum class CellFault : u8 { kNone, kNoNumber, kNoDate, kDecimalMark, kDateOrder };
+enum class CellFault : u8 { kNone, kNoNumber, kNoDate, kNoAddress, kDecimalMark, kDateOrder };
+
+/// What a cell holds. Values of different kinds are seldom meant to be compared.
+enum class CellKind : u8 { kUnknown, kNumber, kAmount, kDate, kDayOfYear, kTime, kText };
+
+/// The bytes of a currency or of "%", the first in the lowest byte.
+using Unit = u64;
+inline constexpr Unit kNoUnit = 0;
+inline constexpr Unit kAnyUnit = ~Unit{0};
 
 /// A cell of a CSV row, and how to read it.
 struct CellField {
@@ -73,10 +82,17 @@ struct CellField {
   bool is_rest = false;  ///< Whether it stands for the bytes of all cells from `column` on.
   Reading decimal_mark = Reading::kFirst;
   Reading date_order = Reading::kFirst;
+  /// Whether the number in "Apr-12" is a day or a year. If unsettled, custom decides.
+  Reading short_date = Reading::kUnsettled;
+  bool has_date_format = false;  ///< Whether its dates are in KeySpec::date_format.
+  bool has_values = false;       ///< Whether it is a column of numbers, dates or addresses.
+  bool nulls_first = false;
+  CellKind usual_kind = CellKind::kUnknown;  ///< If known, a cell of another kind is odd.
+  Unit unit = kNoUnit;
 
   [[nodiscard]] GPUSORT_HD bool is_text() const {
     return type == Column::Type::kText || type == Column::Type::kNoCase ||
-           type == Column::Type::kNatural;
+           type == Column::Type::kNatural || type == Column::Type::kListed;
   }
 };
 
@@ -86,7 +102,11 @@ struct TextSyntax {
   u8 terminator = '\n';
   u8 separator = 0;
   bool has_separator = false;
-  bool skips_spaces = false;  ///< Whether spaces at the start of a cell are skipped.
+  bool skips_spaces = false;      ///< Whether spaces at the start of a cell are skipped.
+  u8 quote = 0;                   ///< Of cells, or 0 for none.
+  u8 escape = 0;                  ///< It makes the next byte data. 0 for none.
+  bool has_clean_quotes = false;  ///< If so, a cell that goes on after its closing quote is odd.
+  u32 width = 0;                  ///< The usual number of cells, if known.
 };
 
 /// One of the keys that are encoded, one after the other, into a normalised key.
@@ -94,7 +114,7 @@ struct KeyPart {
   bool descending = false;
   BinaryField binary;  ///< For records of a fixed size.
   TextField text;      ///< For lines.
-  CellField cell;      ///< For CSV.
+  CellField cell;      ///< For CSV and genome files.
 };
 
 /// The part of a record that ends its key. It is compared in place, and so costs no copy.
@@ -108,7 +128,7 @@ struct KeySlice {
 };
 
 /// The kind of record, which selects the member of each KeyPart to use. See `with_encoder`.
-enum class Encoder : u8 { kBinary, kLine, kCsv };
+enum class Encoder : u8 { kBinary, kLine, kCsv, kGenome };
 
 inline constexpr u64 kMaxKeys = 1024;
 
@@ -121,6 +141,9 @@ struct KeySpec {
   KeySlice slice;
   TextSyntax syntax;
   Encoder encoder = Encoder::kBinary;
+  WordTable nulls;
+  WordTable list;
+  ByteView date_format;  ///< As `expand_date_format` returns it.
 
   /// Puts together the key of `record`, whose parts were encoded as `encoded`.
   [[nodiscard]] GPUSORT_HD KeyView key(ByteView encoded, ByteView record) const {

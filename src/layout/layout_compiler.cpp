@@ -5,7 +5,10 @@
 
 #include "base/errors.hpp"
 #include "base/machine.hpp"
+#include "format/genome/presets.hpp"
 #include "gpusort/text.hpp"
+#include "keys/date_format.hpp"
+#include "run/checksum.hpp"
 
 namespace gpusort {
 
@@ -18,6 +21,10 @@ LayoutCompiler::LayoutCompiler(Layout layout)
     throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
   if (request_.decimal_mark.value_or('.') != '.' && request_.decimal_mark != ',')
     throw_invalid_argument("a decimal mark is a point or a comma");
+  for (const char byte : {request_.quote.value_or(0), request_.escape.value_or(0)}) {
+    if (is_blank(byte) || byte == '\r')
+      throw_invalid_argument("a quote or an escape cannot be a blank or a line end");
+  }
   if (format_->schema != nullptr) std::ignore = compile();
 }
 
@@ -40,7 +47,14 @@ FormatRequest LayoutCompiler::request_of(const Layout& layout) {
           .states_header_lines = layout.header_lines_.has_value(),
           .random_seed = layout.random_seed_.value_or(shuffles ? draw_token() : 0),
           .keeps_ties = layout.stable_ || layout.unique_ || layout.count_,
-          .counts = layout.count_};
+          .counts = layout.count_,
+          .reverses = layout.reverse_,
+          .quote = layout.quote_,
+          .escape = layout.escape_,
+          .nulls = layout.nulls_,
+          .date_format = layout.date_format_ ? expand_date_format(*layout.date_format_) : "",
+          .list = layout.list_,
+          .preset = layout.preset_};
 }
 
 unsigned LayoutCompiler::modifiers() const {
@@ -50,7 +64,9 @@ unsigned LayoutCompiler::modifiers() const {
          bit(layout_.decimal_mark_.has_value(), Modifier::kDecimalMark) |
          bit(layout_.header_bytes_ > 0, Modifier::kHeaderBytes) |
          bit(!layout_.line_keys_.empty(), Modifier::kLineKey) |
-         bit(layout_.count_, Modifier::kCount) |
+         bit(layout_.quote_ || layout_.escape_ || !layout_.nulls_.empty() || layout_.date_format_,
+             Modifier::kCells) |
+         bit(!layout_.list_.empty(), Modifier::kList) | bit(layout_.count_, Modifier::kCount) |
          bit(layout_.terminator_ != '\n', Modifier::kTerminator) |
          bit(layout_.separator_ || layout_.header_lines_ || !layout_.header_prefixes_.empty(),
              Modifier::kFields);
@@ -70,6 +86,9 @@ void LayoutCompiler::check_modifiers(const std::string& remedy) const {
   forbid(Modifier::kLineKey, "a key for the fields of lines, such as " +
                                  mention(Setting::kLineKey) + " or " +
                                  mention(Setting::kLineKey, "n") + ',');
+  forbid(Modifier::kCells, mention(Setting::kQuote) + ", " + mention(Setting::kEscape) + ", " +
+                               mention(Setting::kNull) + " and " + mention(Setting::kDateFormat));
+  forbid(Modifier::kList, mention(Setting::kList));
   forbid(Modifier::kCount, mention(Setting::kCount));
   forbid(Modifier::kTerminator, "a terminator");
   forbid(Modifier::kFields, "a separator or a header of lines");
@@ -144,6 +163,14 @@ std::string LayoutCompiler::spell(const Layout& layout) {
   for (const std::string& prefix : layout.header_prefixes_) add("prefix", prefix);
   if (layout.separator_) add("separator", std::string(1, *layout.separator_));
   if (layout.decimal_mark_) add("decimal", std::string(1, *layout.decimal_mark_));
+  if (layout.quote_) add("quote", std::string(1, *layout.quote_));
+  if (layout.escape_) add("escape", std::string(1, *layout.escape_));
+  for (const std::string& null : layout.nulls_) add("null", null);
+  if (layout.date_format_) add("dates", *layout.date_format_);
+  std::string list;
+  for (const std::string& value : layout.list_) list += std::to_string(value.size()) + ':' + value;
+  if (!list.empty()) add("list", std::to_string(checksum(as_bytes(list))));
+  add_number("preset", static_cast<u64>(layout.preset_));
   add_given("seed", layout.random_seed_);
   add_given("limit", layout.limit_);
   add_given("header", layout.header_lines_);
@@ -163,7 +190,8 @@ std::string LayoutCompiler::spell(const Layout& layout) {
 std::string LayoutCompiler::describe() const {
   std::string text = request_.record_size > 0
                          ? std::to_string(request_.record_size) + "-byte records"
-                         : format_->name;
+                     : format_->id == Layout::Format::kGenome ? preset_of(request_.preset).name
+                                                              : format_->name;
   const char* joint = " by ";
   for (const Key& key : request_.keys) text += std::exchange(joint, ", ") + key.to_string();
   for (const Column& column : layout_.columns_)

@@ -118,6 +118,8 @@ void ResultSink::follow(const Plan& plan) {
     spool_ = spool.get();
     sink_ = std::move(spool);
   }
+  if (source_.ends_in_lf() && target_.portion == Portion::kWhole && !target_.is_summed)
+    sink_ = make_last_byte_sink(std::move(sink_), '\n');
   if (!verifier_) return;
   verifier_->start(plan, io_.clock());
   sink_ = verifier_->watch(std::move(sink_), budget_.threads);

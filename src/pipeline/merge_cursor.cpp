@@ -90,7 +90,7 @@ bool MergeCursor::find_head() {
 void MergeCursor::refuse_head() {
   while (!has_ended_ && !head_.is_settled())
     head_.feed(buffer_.bytes().first(read(buffer_.bytes())));
-  if (head_.is_within_quotes() || !head_.is_settled())
+  if (head_.has_unclosed_quote() || !head_.is_settled())
     throw_unfinished_record(pool_.schema, place(0));
   try {
     throw_record_too_long(pool_.plan.batches.budget, rows_ + 1, head_.bytes());

@@ -25,13 +25,19 @@ void RowGuard::enter_next(u64 records_before) {
   first_record_ = records_before;
 }
 
-void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) const {
-  const u32 bad = batch.bad_record().value_or(end);
-  if (bad >= end) return;
-  const u64 size = batch.start_of(bad + 1) - batch.start_of(bad) - 1;
-  std::vector<u8> row(size + kReadSlack);
-  batch.read_load(batch.start_of(bad), MutableBytes(row).first(size));
-  throw_bad_value(schema_, {row.data(), static_cast<u32>(size)}, place(records_before + bad));
+void RowGuard::check_values(Batch& batch, u32 end, u64 records_before) {
+  std::vector<u8> bytes;
+  const auto row = [&](u32 record) {
+    const u64 size = batch.start_of(record + 1) - batch.start_of(record) - 1;
+    bytes.resize(size + kReadSlack);
+    batch.read_load(batch.start_of(record), MutableBytes(bytes).first(size));
+    return ByteView{bytes.data(), static_cast<u32>(size)};
+  };
+  if (const u32 bad = batch.bad_record().value_or(end); bad < end)
+    throw_bad_value(schema_, row(bad), place(records_before + bad));
+  if (const u32 odd = batch.odd_record().value_or(end); odd < end && note_)
+    std::exchange(note_,
+                  nullptr)(describe_odd_value(schema_, row(odd), place(records_before + odd)));
 }
 
 InputMark RowGuard::mark(u64 offset, u64 records_before) const {
@@ -43,7 +49,9 @@ InputMark RowGuard::mark(u64 offset, u64 records_before) const {
 std::string RowGuard::place(u64 records_before) const {
   if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
-  return row_place(origin.input, rows(records_before) + 1);
+  if (!origin.is_midway) return row_place(origin.input, rows(records_before) + 1);
+  return row_place(origin.input, rows(records_before) - origin.rows_before + 1) +
+         " of this task's share";
 }
 
 }  // namespace gpusort

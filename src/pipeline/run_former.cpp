@@ -24,7 +24,7 @@ RunFormer::RunFormer(Session& session, BufferRing& ring, const std::vector<Origi
       ring_(ring),
       origins_(origins),
       limit_(session.plan.batch_bytes),
-      rows_(session.rules.schema, origins) {
+      rows_(session.rules.schema, origins, session.note) {
   Checkpoint earlier = session_.journal.recover();
   runs_ = std::move(earlier.runs);
   records_ = earlier.records_in;
@@ -180,7 +180,7 @@ void RunFormer::measure_long_record(u64 bytes) {
   const Address start = load(bytes);
   start.worker->download(start.data, bytes, [&](Bytes piece) { long_record_->feed(piece); });
   if (!long_record_->is_settled()) return;
-  if (long_record_->is_within_quotes()) throw_unfinished();
+  if (long_record_->has_unclosed_quote()) throw_unfinished();
   throw_record_too_long(session_.plan.budget, records_ + 1, long_record_->bytes());
 }
 

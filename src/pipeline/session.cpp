@@ -18,12 +18,13 @@ std::deque<Worker> workers_on(std::span<const std::unique_ptr<Backend>> backends
 Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
                  ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
                  const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-                 Journal& sort_journal)
+                 Options::NoteCallback on_note, Journal& sort_journal)
     : rules(batch_rules),
       plan(rules.plan),
       pool(threads),
       clock(engines.clock()),
       progress(std::move(on_progress)),
+      note(std::move(on_note)),
       journal(sort_journal),
       workers(workers_on(backends)),
       outgoing(make_ring(Backend::Staging::kReadable)),

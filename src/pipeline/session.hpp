@@ -21,7 +21,7 @@ struct Session {
   Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<Backend>> backends,
           ThreadPool& threads, Io& engines, MemoryMeter& host_memory,
           const std::vector<std::string>& temp_dirs, Options::ProgressCallback on_progress,
-          Journal& sort_journal);
+          Options::NoteCallback on_note, Journal& sort_journal);
 
   /// The state of the runs that the journal makes durable.
   [[nodiscard]] RunStorage storage() { return {spill, index, dropped_hash}; }
@@ -42,6 +42,7 @@ struct Session {
   ThreadPool& pool;
   StageClock& clock;
   const Options::ProgressCallback progress;
+  const Options::NoteCallback note;
 
   Journal& journal;
 

@@ -18,6 +18,7 @@ struct Footprint {
 
   bool records_vary = false;
   bool keys_vary = false;
+  u64 lookup_bytes = 0;  ///< The tables that the keys' encoder searches.
 
   /// The offset tables: one for the records and one for the encoded keys, each only if sizes vary.
   [[nodiscard]] u64 table_bytes_per_record() const {
@@ -30,7 +31,7 @@ struct Footprint {
 
   /// The term in `volume.bytes` is for the per-chunk counts that locate records of varying size.
   [[nodiscard]] u64 workspace(const Volume& volume) const {
-    return kConstantBytes + (records_vary ? volume.bytes / 56 : 0) +
+    return kConstantBytes + lookup_bytes + (records_vary ? volume.bytes / 56 : 0) +
            volume.records * bytes_per_record() + volume.key_bytes;
   }
 };

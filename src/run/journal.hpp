@@ -39,6 +39,8 @@ class Journal {
   /// Takes what was detected in the inputs, the `findings`. Throws `kCorruption` if the stored runs
   /// were made with different findings.
   virtual void check_findings(Bytes /*findings*/) {}
+  /// Whether it has runs that were made with `findings`.
+  [[nodiscard]] virtual bool has_findings(Bytes /*findings*/) const { return false; }
 
   /// Returns the files for durable runs. If there are none, runs go to memory and temporary files.
   [[nodiscard]] virtual std::optional<RunFiles> open_run_files() { return std::nullopt; }

@@ -22,6 +22,10 @@ void ResumeJournal::check_findings(Bytes findings) {
     throw_other_reading();
 }
 
+bool ResumeJournal::has_findings(Bytes findings) const {
+  return !manifest_.checkpoint.runs.empty() && manifest_.schema_hash == checksum(findings);
+}
+
 void ResumeJournal::record(const RunStorage& storage, Manifest::Step step, const Run& run) {
   if (storage.index.end() != manifest_.index_bytes) {
     manifest_.data_bytes = storage.spill.sync();

@@ -14,6 +14,7 @@ class ResumeJournal final : public Journal {
   [[nodiscard]] bool is_durable() const override { return true; }
   [[nodiscard]] Checkpoint recover() const override { return manifest_.checkpoint; }
   void check_findings(Bytes findings) override;
+  [[nodiscard]] bool has_findings(Bytes findings) const override;
 
   [[nodiscard]] std::optional<RunFiles> open_run_files() override { return folder_.open_runs(); }
   void record_run(const RunStorage& storage, const Run& run, const InputMark& next,

@@ -1,5 +1,6 @@
 #include "sorter/spill_stage.hpp"
 
+#include "base/notes.hpp"
 #include "format/detect.hpp"
 #include "job/budget.hpp"
 #include "plan/tuning.hpp"
@@ -40,6 +41,7 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
   const Format& format = settings.layout.format();
   if (!head.empty() || format.schema == nullptr)
     first_entry_ = preamble->take_first(input, has_all);
+  for (const std::string& note : preamble->take_notes()) give_note(options, note);
   if (format.has_bad_records()) origins_.push_back({name.c_str(), first_entry_.lines});
   skipped_bytes_ = input.consumed();
   if (!has_all && skipped_bytes_ == head.size())

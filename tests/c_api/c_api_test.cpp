@@ -42,6 +42,36 @@ TEST_F(CApi, SortsChecksAndMergesFiles) {
   EXPECT_EQ(scratch.read("out"), "#\nb:9\nb:9\na:10\na:10\n");
 }
 
+TEST_F(CApi, ReadsCellsAsItIsTold) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_CSV, 0, &layout), GPUSORT_OK);
+  const std::array sizes = {"S", "M,1", "L"};
+  ASSERT_EQ(gpusort_layout_set_list(layout, sizes.data(), sizes.size()), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_add_key(layout, "size:listed:nulls-first"), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_add_key(layout, "day:date"), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_add_null(layout, "?"), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_set_date_format(layout, "%d_%m"), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_set(layout, GPUSORT_QUOTE, '\''), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_set(layout, GPUSORT_ESCAPE, '^'), GPUSORT_OK);
+  const std::string input = scratch.write("in", "size,day\nL,1_1\n'M,1',1_2\nM^,1,2_1\n?,1_1\n");
+  const char* path = input.c_str();
+  EXPECT_EQ(gpusort_sort_files(&path, 1, path, layout, options, nullptr), GPUSORT_OK);
+  EXPECT_EQ(scratch.read("in"), "size,day\n?,1_1\nM^,1,2_1\n'M,1',1_2\nL,1_1\n");
+}
+
+TEST_F(CApi, SortsAGenomeFileThatIsPushed) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_SAM, 0, &layout), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_create(layout, options, &sorter), GPUSORT_OK);
+  const std::string lines = "@SQ\tSN:b\n@SQ\tSN:a\nx\t4\t*\t0\ny\t0\ta\t5\nz\t0\tb\t7";
+  ASSERT_EQ(gpusort_sorter_push(sorter, lines.data(), lines.size()), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_finish(sorter), GPUSORT_OK);
+  std::string result;
+  for (gpusort_batch batch{}; gpusort_sorter_pull(sorter, &batch) == GPUSORT_OK && batch.bytes > 0;)
+    result.append(static_cast<const char*>(batch.data), batch.bytes);
+  EXPECT_EQ(
+      result,
+      "@HD\tVN:1.6\tSO:coordinate\n@SQ\tSN:b\n@SQ\tSN:a\nz\t0\tb\t7\ny\t0\ta\t5\nx\t4\t*\t0\n");
+}
+
 TEST_F(CApi, WritesEachCompression) {
   ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
   const std::string input = scratch.write("in", "b\na\n");

@@ -40,6 +40,7 @@ class PlayedBatch final : public Batch {
   u32 records_in() const override { return batch_.known().records_in(); }
   u64 bytes_in() const override { return batch_.known().bytes_in(); }
   std::optional<u32> bad_record() const override { return batch_.known().bad_record(); }
+  std::optional<u32> odd_record() const override { return batch_.known().odd_record(); }
   u32 records() const override { return batch_.known().records(); }
   u64 bytes() const override { return batch_.known().bytes(); }
   u32 blank_rows() const override { return batch_.known().blank_rows(); }

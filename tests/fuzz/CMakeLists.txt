@@ -31,6 +31,7 @@ set(sources
   src/base/machine.cpp
   src/base/slurm.cpp
   src/cluster/receipts.cpp
+  src/format/genome/presets.cpp
   src/format/npy/header.cpp
   src/format/npy/python_literal.cpp
   src/format/record_ends.cpp
@@ -38,7 +39,9 @@ set(sources
   src/io/file.cpp
   src/io/file_system.cpp
   src/io/hidden_path.cpp
+  src/keys/date_format.cpp
   src/keys/general_number.cpp
+  src/keys/word_table.cpp
   src/run/checksum.cpp
   src/run/packet_log.cpp
   src/run/index.cpp
@@ -55,7 +58,7 @@ add_library(parsers STATIC ${sources})
 target_link_libraries(parsers PRIVATE Boost::program_options PkgConfig::xxhash)
 target_precompile_headers(parsers REUSE_FROM common)
 
-foreach(target csv keys manifests npy options runs)
+foreach(target cells csv keys manifests npy options runs)
   add_executable(${target} ${target}.cpp)
   target_link_libraries(${target} PRIVATE common parsers)
   target_precompile_headers(${target} REUSE_FROM common)

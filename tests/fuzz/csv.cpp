@@ -2,6 +2,7 @@
 #include <string>
 
 #include "format/csv/columns.hpp"
+#include "format/csv/notes.hpp"
 #include "format/record_ends.hpp"
 #include "format/record_splitter.hpp"
 #include "records.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 /// One character each, in this order, where '-' or none means the default.
 struct Settings {
-  enum Place { kDelimiter, kDecimalMark, kHeaderRows, kIsPartial, kPieceBytes };
+  enum Place { kDelimiter, kDecimalMark, kHeaderRows, kIsPartial, kPieceBytes, kQuote, kEscape };
 
   std::string_view line;
 
@@ -21,10 +22,14 @@ struct Settings {
 };
 
 CsvRequest request_of(const Settings& settings, std::vector<Column> columns) {
-  CsvRequest request{std::move(columns), settings.at(Settings::kDelimiter)};
-  if (const auto mark = settings.at(Settings::kDecimalMark)) {
-    request.decimal_mark = mark == ',' ? ',' : '.';
-  }
+  const auto byte_at = [&](Settings::Place place) {
+    const std::optional<char> byte = settings.at(place);
+    return byte && (is_blank(*byte) || byte == '\r') ? '\0' : byte;
+  };
+  CsvRequest request{.columns = std::move(columns),
+                     .delimiter = settings.at(Settings::kDelimiter),
+                     .quote = byte_at(Settings::kQuote),
+                     .escape = byte_at(Settings::kEscape)};
   if (const auto digit = settings.at(Settings::kHeaderRows)) request.header_rows = *digit & 7;
   return request;
 }
@@ -79,7 +84,11 @@ void test(std::string_view input) {
   test_as_later_input(text, request, *dialect);
 
   const bool is_all = dialect->sample.is_complete();
-  const auto schema = unless_refused([&] { return compile_columns(*dialect, request, is_all); });
+  FormatRequest asked{.columns = request.columns};
+  if (const auto mark = settings.at(Settings::kDecimalMark))
+    asked.decimal_mark = mark == ',' ? ',' : '.';
+  auto schema = unless_refused([&] { return compile_columns(*dialect, asked, is_all); });
+  if (schema) std::ignore = review_keys(*dialect, *schema);
   const auto piece_bytes = static_cast<u8>(settings.at(Settings::kPieceBytes).value_or(6));
   if (schema) test_rows(input, *schema, piece_bytes + 1);
 }

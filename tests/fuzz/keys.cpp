@@ -26,7 +26,7 @@ auto meaning(const LineKey& key) {
 }
 
 auto meaning(const Column& column) {
-  return std::tuple(column.name, column.type, column.descending);
+  return std::tuple(column.name, column.type, column.descending, column.nulls_first);
 }
 
 template <class Spec>

@@ -11,6 +11,7 @@ namespace gpusort {
 
 // These replace the only functions by which a command line reads a file or standard input.
 std::vector<std::string> cli::read_file_list(const std::string& /*path*/) { std::abort(); }
+std::vector<std::string> cli::read_first_column(const std::string& /*path*/) { std::abort(); }
 std::uint64_t cli::read_seed(const std::string& /*path*/) { std::abort(); }
 
 namespace {
@@ -26,7 +27,8 @@ std::vector<std::string> arguments_of(std::string_view input) {
 /// However the flag is abbreviated.
 bool names_side_file(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(cli::normalise(arguments).flags, [](const std::string& argument) {
-    return argument.starts_with("--files0-from") || argument.starts_with("--random-source");
+    return argument.starts_with("--files0-from") || argument.starts_with("--random-source") ||
+           argument.starts_with("--list") || argument.starts_with("--genome");
   });
 }
 
@@ -36,7 +38,8 @@ void fuzz::test(std::string_view input) {
   const std::vector<std::string> arguments = arguments_of(input);
   accepts([&] {
     if (names_side_file(arguments)) return;
-    const cli::Command command = cli::parse_command(arguments);
+    cli::Command command = cli::parse_command(arguments);
+    cli::settle_inputs(command);
     if (command.is_query()) return;
     require(!command.files.empty(), "a sort has an input");
     static_cast<void>(command.layout());

@@ -29,6 +29,7 @@ class Table:
     def __init__(self, trial, row_counts=(0, 1, 2, 5, 20, 60, 150)):
         self.random = random = trial.random
         self.chance = trial.chance
+        trial.allows_notes = True  # Its columns mix kinds of values.
         self.delimiter = random.choice(",,;\t|")
         self.line_end = random.choice(["\n", "\r\n", "\r"])
         self.encoding = random.choice(["utf-8"] * 3 + ["latin-1", "utf-16-le", "utf-16-be"])

@@ -143,6 +143,7 @@ class GnuSort : public BackendTest {
   int run_ours(const Arguments& arguments) {
     try {
       cli::Command command = cli::parse_command(arguments);
+      cli::settle_inputs(command);
       command.verbatim = true;  // Random bytes may start as UTF-16 does.
       return cli::run(command);
     } catch (const Error& error) {

@@ -51,7 +51,12 @@ class ReleasedWorkFolders(ProgramTest):
         return (f"--by={key}", "in.npy", "-o", "out.npy", f"--work=by_{key}")
 
     def test_runs_of_another_key_are_not_merged(self):
-        self.refused(*self.job("a"), "--step=merge", "--part=0/1", naming="another reading")
+        result = self.run_sorter(*self.job("a"), "--step=merge", "--part=0/1")
+        self.assertEqual(result.returncode, 0)
+        self.assertIn(b"starting over", result.stderr)
+        self.sort(*self.job("a"), "--step=finish")
+        expected = np.sort(np.load(self.folder / "in.npy")["a"])
+        self.assertEqual(np.load(self.folder / "out.npy")["a"].tolist(), expected.tolist())
 
     def test_runs_of_the_same_key_go_on(self):
         self.sort(*self.job("c"), "--step=merge", "--part=0/1")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -50,6 +51,8 @@ if ONLY_BACKEND == "gpu" and not has_gpu():
 class ProgramTest(unittest.TestCase):
     """Each test works in an empty folder of its own."""
 
+    allows_notes = False
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
@@ -75,9 +78,14 @@ class ProgramTest(unittest.TestCase):
             self.skipTest("strace cannot be used")
 
     def sort(self, *arguments, **options):
-        """Returns the output of a sort that must succeed in silence."""
+        """Returns the output of a sort that must succeed in silence, or with notes if allowed."""
         result = self.run_sorter(*arguments, **options)
-        self.assertEqual((result.returncode, result.stderr), (0, b""), arguments)
+        said = (
+            re.sub(rb"gpusort-ext: note: .*\n", b"", result.stderr)
+            if self.allows_notes
+            else result.stderr
+        )
+        self.assertEqual((result.returncode, said), (0, b""), arguments)
         return result.stdout
 
     def refused(self, *arguments, naming, **options):

@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include "line_layout.hpp"
+#include "side_files.hpp"
 
 namespace gpusort::cli {
 namespace {
@@ -23,6 +24,11 @@ Layout fixed_layout(const Command& command) {
 
 Layout bare_layout(const Command& command) {
   using Format = Command::Format;
+  if (command.preset &&
+      (command.record_size || command.array_type || command.format != Format::kAuto))
+    refuse(
+        "--preset says what the records are, and does not go with --format, --record-size or "
+        "--type");
   if (command.record_size || command.array_type || command.format == Format::kFixed) {
     if (is_for_lines(command) ||
         (command.format != Format::kAuto && command.format != Format::kFixed)) {
@@ -36,10 +42,11 @@ Layout bare_layout(const Command& command) {
       command.format != Format::kLines) {
     refuse("-z is for lines, and does not go with another --format");
   }
-  Layout layout = command.format == Format::kLines ? Layout::lines()
-                  : command.format == Format::kCsv ? Layout::csv()
-                  : command.format == Format::kNpy ? Layout::npy()
-                                                   : Layout::automatic();
+  Layout layout = command.preset                     ? Layout::preset(*command.preset)
+                  : command.format == Format::kLines ? Layout::lines()
+                  : command.format == Format::kCsv   ? Layout::csv()
+                  : command.format == Format::kNpy   ? Layout::npy()
+                                                     : Layout::automatic();
   if (command.zero_terminated) layout = layout.terminator('\0');
   for (const std::string& column : command.by) layout = layout.by(Column::parse(column));
   return with_line_flags(layout, command);
@@ -58,6 +65,11 @@ Layout Command::layout() const {
                       .output_compression(output_compression)
                       .compression_level(compression_level);
   if (decimal_mark) layout = layout.decimal_mark(*decimal_mark);
+  if (quote) layout = layout.quote(*quote);
+  if (escape) layout = layout.escape(*escape);
+  for (const std::string& text : nulls) layout = layout.null(text);
+  if (date_format) layout = layout.date_format(*date_format);
+  if (list_file) layout = layout.list(read_first_column(*list_file));
   return limit ? layout.limit(*limit) : layout;
 }
 

@@ -19,7 +19,8 @@ struct Command {
   Action action = Action::kSort;
   bool merge = false;
   bool dry_run = false;
-  std::string generated;  ///< What kGenerate prints.
+  bool has_own_flags = false;  ///< Whether it has a flag that GNU sort lacks.
+  std::string generated;       ///< What kGenerate prints.
   std::vector<std::string> files;
   std::optional<std::string> file_list;
   std::optional<std::string> output;
@@ -46,6 +47,12 @@ struct Command {
   std::optional<Key> array_type;
   std::vector<std::string> by;
   std::optional<char> decimal_mark;
+  std::optional<char> quote;
+  std::optional<char> escape;
+  std::vector<std::string> nulls;
+  std::optional<std::string> date_format;
+  std::optional<std::string> list_file;
+  std::optional<Layout::Preset> preset;
   std::uint64_t header_bytes = 0;
 
   std::vector<std::string> keys;  ///< As -k spells them.

@@ -33,15 +33,21 @@ void add_key_letter(Command& command, Value /*none*/) {
 
 /// In the order of the enumerators of Compression.
 constexpr std::string_view kCompressions = "auto|none|zstd|gzip|xz|bzip2|lz4";
+/// Likewise of Layout::Preset.
+constexpr std::string_view kPresets = "bed|vcf|gff|sam|pairs";
 
-Compression compression_named(Value name) {
-  const std::vector<std::string_view> names = Flag{.value = kCompressions}.choices();
-  return static_cast<Compression>(std::ranges::find(names, name) - names.begin());
+template <class Choice>
+Choice choice_of(std::string_view choices, Value name) {
+  const std::vector<std::string_view> names = Flag{.value = choices}.choices();
+  return static_cast<Choice>(std::ranges::find(names, name) - names.begin());
 }
+
+void set_list(Command& command, Value path) { set_once(command.list_file, path, "list"); }
 
 constexpr Flag kOrder[] = {
     {"by", 0, "KEY",
-     "A key of CSV or NumPy, as COLUMN[:TYPE][:desc], or of fixed-size records, as "
+     "A key of CSV or NumPy, as COLUMN[:TYPE][:asc|:desc][:nulls-first], or of fixed-size records, "
+     "as "
      "OFFSET:TYPE[:desc]. Repeat it for more.",
      [](Command& c, Value v) { c.by.push_back(v); }},
     {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; },
@@ -107,6 +113,25 @@ constexpr Flag kCsv[] = {
      [](Command& c, Value) { c.header_lines = 0; }},
     {"decimal", 0, "point|comma|.|,", "The decimal mark. By default the first 1 MiB decides.",
      [](Command& c, Value v) { c.decimal_mark = v == "comma" || v == "," ? ',' : '.'; }},
+    {"quote", 0, "CHAR", "What quotes a cell, or none. By default the first 1 MiB decides.",
+     [](Command& c, Value v) { c.quote = parse_byte_or_none(v); }},
+    {"escape", 0, "CHAR", "What makes the next byte data, such as a backslash, or none.",
+     [](Command& c, Value v) { c.escape = parse_byte_or_none(v); }},
+    {"null", 0, "TEXT", "Take TEXT as a missing value. Repeat it for more.",
+     [](Command& c, Value v) { c.nulls.push_back(v); }},
+    {"date-format", 0, "FORMAT", "Another spelling of dates, in the letters of strptime.",
+     [](Command& c, Value v) { set_once(c.date_format, v, "date format"); }},
+    {"list", 0, "FILE", "The order of the type listed: that of the first column of FILE.",
+     set_list},
+};
+
+constexpr Flag kGenomes[] = {
+    {"preset", 0, kPresets,
+     "Sort such a file by sequence and position, as the indexers of genome files need it.",
+     [](Command& c, Value v) { c.preset = choice_of<Layout::Preset>(kPresets, v); }},
+    {"genome", 0, "FILE",
+     "The order of sequences: a .fai or sizes file. Default: the header's, else byte order.",
+     set_list},
 };
 
 constexpr Flag kFormats[] = {
@@ -120,11 +145,11 @@ constexpr Flag kFormats[] = {
                                  : Command::Format::kAuto;
      }},
     {"input-compression", 0, kCompressions, "By default each input's content tells.",
-     [](Command& c, Value v) { c.input_compression = compression_named(v); }},
+     [](Command& c, Value v) { c.input_compression = choice_of<Compression>(kCompressions, v); }},
     {"output-compression", 0, kCompressions,
      "By default a name that ends in .zst, .gz, .bgz, .xz, .bz2 or .lz4 tells. gzip is written as "
      "BGZF.",
-     [](Command& c, Value v) { c.output_compression = compression_named(v); }},
+     [](Command& c, Value v) { c.output_compression = choice_of<Compression>(kCompressions, v); }},
     {"compression-level", 0, "N",
      "Of the output: 1 to 19 for zstd (default 3), to 12 for gzip (6) and lz4 (1), or to 9 for xz "
      "(6) and bzip2 (9).",
@@ -281,6 +306,7 @@ constexpr FlagGroup kGroups[] = {
     {"Lines", kLines},
     {"Orders of lines", kLineOrders},
     {"CSV", kCsv},
+    {"Genome files", kGenomes},
     {"Fixed-size records", kRecords},
     {"Formats and compression", kFormats},
     {"Input and output", kActions},

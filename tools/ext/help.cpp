@@ -43,7 +43,8 @@ constexpr std::string_view kNotes[] = {
      "ends, counted from 1. It ends with the line by default. OPTS are letters from bdfghiMnRrV, "
      "and with any of them the key ignores the global ones. The old form +POS [-POS] works too."},
     {"A COLUMN of CSV is a header's name or a number from 1. Its TYPE is text, nocase, natural, "
-     "number, date, date-dmy or date-mdy; with none, numbers come by value and then text. In a "
+     "number, date, date-dmy, date-mdy, ip or listed; with none, numbers come by value and then "
+     "text. In a "
      "NumPy array it is a field's name or a number from 0."},
     {"The TYPE of a binary value is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, "
      "little-endian "

@@ -41,19 +41,26 @@ bool is_for_lines(const Command& command) {
          !command.header_prefixes.empty();
 }
 
+std::vector<LineKey> line_keys(const Command& command) {
+  std::vector<LineKey> keys;
+  keys.reserve(command.keys.size());
+  for (const std::string& text : command.keys) keys.push_back(key_of(command, text));
+  if (keys.empty() && !command.key_letters.empty()) keys.push_back(key_of(command, "1"));
+  return keys;
+}
+
 Layout with_line_flags(Layout layout, const Command& command) {
   layout = layout.count(command.count);
   if (command.header_lines) layout = layout.header_lines(*command.header_lines);
-  const bool is_csv = command.format == Command::Format::kCsv || !command.by.empty();
+  const bool is_csv =
+      command.format == Command::Format::kCsv || !command.by.empty() || command.preset;
   if (command.separator)
     layout = layout.separator(
         is_csv && command.separator == "\\t" ? '\t' : parse_separator(*command.separator));
   for (const std::string& prefix : command.header_prefixes) layout = layout.header_prefix(prefix);
 
   bool shuffles = false;
-  const bool implies_key = command.keys.empty() && !command.key_letters.empty();
-  for (const std::string& text : implies_key ? std::vector<std::string>{"1"} : command.keys) {
-    const LineKey key = key_of(command, text);
+  for (const LineKey& key : line_keys(command)) {
     shuffles = shuffles || key.order == LineKey::Order::kRandom;
     layout = layout.by(key);
   }

@@ -11,4 +11,7 @@ namespace gpusort::cli {
 /// the caller must reverse the whole layout.
 [[nodiscard]] Layout with_line_flags(Layout layout, const Command& command);
 
+/// The keys of -k, with the global flags that they inherit, or the one key that those flags imply.
+[[nodiscard]] std::vector<LineKey> line_keys(const Command& command);
+
 }  // namespace gpusort::cli

@@ -9,6 +9,7 @@
 #include <new>
 #include <utility>
 
+#include "next_sort.hpp"
 #include "parser.hpp"
 #include "reports.hpp"
 #include "run.hpp"
@@ -59,10 +60,15 @@ void prepare_process() {
 int main(int argc, char** argv) {
   using namespace gpusort::cli;
   try {
+    Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
+    if (program_name() == "sort") {
+      // This comes first, so that the other program inherits nothing from us.
+      if (depends_on_locale(command)) run_next_sort(command, argv);
+      command.verbatim = true;
+    }
     prepare_process();
     clean_up_on_signals();
-    Command command = parse_command(std::vector<std::string>(argv + 1, argv + argc));
-    if (program_name() == "sort") command.verbatim = true;
+    settle_inputs(command);
     // Parsing many file names leaves freed memory behind, which would still count as resident.
     ::malloc_trim(0);
     return run(std::move(command));

@@ -48,14 +48,19 @@ Command parse_command(std::span<const std::string> arguments) {
     } catch (const Error& failure) {
       refuse("--" + std::string(flag.name) + ": " + failure.what());
     }
-    if (command.is_query()) return command;
+    command.has_own_flags = command.has_own_flags || (!flag.is_gnu && flag.letter == 0);
+    if (command.is_query()) break;
   }
+  return command;
+}
+
+void settle_inputs(Command& command) {
+  if (command.is_query()) return;
   if (command.file_list) {
     if (!command.files.empty()) refuse("--files0-from names all the files, so give no others");
     command.files = read_file_list(*command.file_list);
   }
   if (command.files.empty()) command.files.emplace_back("-");
-  return command;
 }
 
 }  // namespace gpusort::cli

@@ -82,6 +82,7 @@ std::string describe(const Forecast& forecast) {
     folders += (folders.empty() ? " in " : ", ") + printable(folder);
   }
   add("format:", forecast.format);
+  for (const Forecast::Detail& detail : forecast.details) add(detail.name + ':', detail.value);
   add("input:", if_known(format_size(forecast.input_bytes.value_or(0))));
   add("backend:", forecast.backend + ", " + std::to_string(forecast.threads) + " host threads");
   if (forecast.output_compressor != "none") add("compressor:", forecast.output_compressor);

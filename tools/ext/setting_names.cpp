@@ -32,6 +32,12 @@ const char* flag_for(Setting setting) {
     case Setting::kCount: return "--count";
     case Setting::kLimit: return "--limit";
     case Setting::kCompressionLevel: return "--compression-level";
+    case Setting::kQuote: return "--quote";
+    case Setting::kEscape: return "--escape";
+    case Setting::kNull: return "--null";
+    case Setting::kDateFormat: return "--date-format";
+    case Setting::kList: return "--list";
+    case Setting::kPreset: return "--preset";
     case Setting::kNone: break;
   }
   return "";
@@ -44,6 +50,7 @@ std::string spell_as_flag(Setting setting, std::string_view value) {
   if (word.empty()) return flag_for(setting);
   if (setting == Setting::kLineKey) return '-' + word;
   if (setting == Setting::kFormat && word == "csv") return "--csv";
+  if (setting == Setting::kHeaderLines && word == "0") return "--no-header";
   return flag_for(setting) + (' ' + word);
 }
 

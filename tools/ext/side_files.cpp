@@ -1,5 +1,6 @@
 #include "side_files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -29,7 +30,57 @@ std::unique_ptr<std::FILE, Close> open_to_read(const std::string& path) {
   return file;
 }
 
+/// Leaves out blank lines, and the mark of UTF-8.
+std::vector<std::string> read_lines(const std::string& path) {
+  const auto file = open_to_read(path == "-" ? "./-" : path);
+  std::vector<std::string> lines(1);
+  for (int byte = 0; (byte = std::getc(file.get())) != EOF;) {
+    if (byte == 0)
+      refuse(printable(path) + ": a list must be plain text, and not compressed or UTF-16");
+    byte == '\n' || byte == '\r' ? void(lines.emplace_back())
+                                 : lines.back().push_back(static_cast<char>(byte));
+  }
+  if (std::ferror(file.get()) != 0) fail_to_read(path);
+  if (lines.front().starts_with("\xEF\xBB\xBF")) lines.front().erase(0, 3);
+  std::erase(lines, "");
+  return lines;
+}
+
+/// A tab always ends a list's first column. Any other byte does only if all lines agree, since a
+/// value may be such as "very high" or "Smith, J".
+char delimiter_of(const std::vector<std::string>& lines) {
+  const auto is_everywhere = [&](const auto& has) { return std::ranges::all_of(lines, has); };
+  if (lines.front().find('\t') != std::string::npos) return '\t';
+  for (const char mark : {',', ';'}) {
+    if (is_everywhere([&](const std::string& line) {
+          const std::size_t at = line.rfind(mark);
+          return at != std::string::npos && line[at + 1] != ' ';
+        }))
+      return mark;
+  }
+  // A file of sizes has lines such as "chr1 248956422".
+  constexpr std::size_t kSizeDigits = 3;
+  const auto is_size = [](const std::string& line) {
+    const std::size_t at = line.find(' ');
+    return at != std::string::npos && at + kSizeDigits < line.size() &&
+           line.find_first_not_of(" 0123456789", at) == std::string::npos;
+  };
+  return is_everywhere(is_size) ? ' ' : '\t';
+}
+
 }  // namespace
+
+std::vector<std::string> read_first_column(const std::string& path) {
+  std::vector<std::string> lines = read_lines(path);
+  if (lines.empty()) refuse(printable(path) + ": the list is empty");
+  const char delimiter = delimiter_of(lines);
+  for (std::string& line : lines) {
+    const std::size_t closing = line.starts_with('"') ? line.find('"', 1) : std::string::npos;
+    line = closing != std::string::npos ? line.substr(1, closing - 1)
+                                        : line.substr(0, line.find(delimiter));
+  }
+  return lines;
+}
 
 std::vector<std::string> read_file_list(const std::string& path) {
   const auto file = open_to_read(path);

@@ -62,6 +62,12 @@ ClusterSort::Part parse_part(std::string_view text) {
   return {parse_count(text.substr(0, slash)), parse_count(text.substr(slash + 1))};
 }
 
+char parse_byte_or_none(std::string_view text) {
+  if (text == "none" || text.empty()) return '\0';
+  if (text.size() != 1) refuse("'" + printable(text) + "' is neither one byte nor none");
+  return text.front();
+}
+
 char parse_separator(std::string_view text) {
   if (text == "\\0") return '\0';
   if (text.size() == 1) return text.front();

@@ -24,4 +24,7 @@ namespace gpusort::cli {
 /// One byte, or "\0" for NUL.
 [[nodiscard]] char parse_separator(std::string_view text);
 
+/// Returns '\0' for "none".
+[[nodiscard]] char parse_byte_or_none(std::string_view text);
+
 }  // namespace gpusort::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/errors.hpp"
 #include "base/mention.hpp"
 #include "base/utf8.hpp"
 #include "format/csv/spellings.hpp"
@@ -14,6 +15,23 @@ namespace gpusort {
 namespace {
 
 using Names = std::vector<std::string>;
+
+/// Returns `column` with its suffixes as part of its name, if one of `names` is spelled so.
+std::optional<Column> with_suffixes_in_name(const Names& names, const Column& column) {
+  Column typed = column;
+  typed.descending = false;
+  typed.nulls_first = false;
+  const auto has = [&](const Column& spelled) {
+    return std::ranges::find(names, spelled.to_string()) != names.end();
+  };
+  if (has(column)) return Column{column.to_string()};
+  const bool has_new_type =
+      column.type == Column::Type::kIp || column.type == Column::Type::kListed;
+  if (!has_new_type || !has(typed)) return std::nullopt;
+  return Column{.name = typed.to_string(),
+                .descending = column.descending,
+                .nulls_first = column.nulls_first};
+}
 
 /// Takes each byte that is not valid UTF-8 as Latin-1.
 std::string as_utf8(std::string_view text) {
@@ -46,7 +64,13 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
 
 [[noreturn]] void refuse_unknown(const Names& names, const Column& column, u32 width) {
   constexpr std::size_t kMaxListed = 100;
-  std::string message = "there is no column '" + printable(column.name) + "'; ";
+  const std::size_t colon = column.name.find(':');
+  const Column front{column.name.substr(0, colon)};
+  const bool has_odd_type =
+      colon != std::string::npos && (has_name(names, front) || column_number(front));
+  std::string message =
+      has_odd_type ? "'" + printable(column.name.substr(colon + 1)) + "' is no type of column; "
+                   : "there is no column '" + printable(column.name) + "'; ";
   if (names.empty())
     message += "without a header, give a number from 1 to " + std::to_string(width);
   for (std::size_t i = 0; i < std::min(names.size(), kMaxListed); ++i) {
@@ -58,16 +82,16 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
     message += "; " + mention(Setting::kHeaderPrefix) + " skips comments";
   if (column.name.find(',') != std::string::npos)
     message += "; repeat " + mention(Setting::kKey) + " for more than one";
-  if (column.name.find(':') != std::string::npos) {
-    message += ", and the types text, nocase, natural, number, date, date-dmy and date-mdy";
-  }
+  if (colon != std::string::npos)
+    message +=
+        ", and the types text, nocase, natural, number, date, date-dmy, date-mdy, ip and listed";
   throw Error(ErrorCode::kInvalidArgument, message);
 }
 
 /// Returns the column's index, from 0. If the header has a name such as "a:text", the suffix is
 /// part of the name, and `column` is changed to match.
 u32 find_column(const Names& names, u32 width, Column& column) {
-  if (!matches(names, column.to_string(), false).empty()) column = {column.to_string()};
+  column = with_suffixes_in_name(names, column).value_or(column);
   std::vector<u32> found = matches(names, column.name, false);
   const u64 number = column_number(column).value_or(0);
   if (found.empty() && number >= 1 && number <= width) return static_cast<u32>(number - 1);
@@ -79,11 +103,20 @@ u32 find_column(const Names& names, u32 width, Column& column) {
                   " are both named '" + printable(column.name) + "'; give the number of one");
 }
 
+void check_list(const Schema& schema) {
+  const bool is_used = std::ranges::any_of(
+      schema.parts, [](const KeyPart& part) { return part.cell.type == Column::Type::kListed; });
+  if (is_used && schema.list.empty())
+    throw_invalid_argument("the type listed needs " + mention(Setting::kList));
+  if (!is_used && !schema.list.empty())
+    throw_invalid_argument(mention(Setting::kList) + " needs a key such as " +
+                           mention(Setting::kKey, "1:listed"));
+}
+
 }  // namespace
 
 bool has_name(const Names& names, const Column& column) {
-  return !matches(names, column.name, true).empty() ||
-         !matches(names, column.to_string(), false).empty();
+  return !matches(names, column.name, true).empty() || with_suffixes_in_name(names, column);
 }
 
 std::optional<u64> column_number(const Column& column) {
@@ -93,7 +126,7 @@ std::optional<u64> column_number(const Column& column) {
   return failure == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
-Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, bool is_all) {
+Schema compile_columns(const CsvDialect& dialect, const FormatRequest& request, bool is_all) {
   Names names = dialect.names();
   if (dialect.has_row_names) names.insert(names.begin(), "");
   auto width = static_cast<u32>(std::max<std::size_t>(names.size(), 1));
@@ -104,11 +137,17 @@ Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, boo
 
   Schema schema{.format = dialect.sample.format(),
                 .encoder = Encoder::kCsv,
-                .syntax = dialect.sample.format().syntax()};
-  Spellings spellings(dialect, request.decimal_mark, is_all);
+                .syntax = dialect.sample.format().syntax(),
+                .nulls = make_word_table(request.nulls),
+                .list = make_word_table(request.list),
+                .date_format = request.date_format};
+  schema.syntax.has_clean_quotes = dialect.sample.has_clean_quotes();
+  schema.syntax.width = dialect.sample.usual_width();
+  Spellings spellings(dialect, schema.key_spec(), request.decimal_mark, is_all);
   const auto add = [&](u32 place, const Column& column) {
     schema.parts.push_back(
         {.descending = column.descending, .cell = spellings.settle(place, column.type)});
+    schema.parts.back().cell.nulls_first = column.nulls_first;
     schema.column_names.push_back(place < names.size() && !names[place].empty()
                                       ? "'" + printable(as_utf8(names[place])) + "'"
                                       : std::to_string(place + 1));
@@ -118,12 +157,14 @@ Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request, boo
     // The cells of longer rows count too, or -u would drop rows that differ in them.
     schema.parts.push_back(
         {.cell = {.column = static_cast<u32>(schema.parts.size()), .is_rest = true}});
+    if (request.columns.empty()) check_list(schema);
     return schema;
   }
   for (Column column : request.columns) {
     const u32 place = find_column(names, width, column);
     add(place, column);
   }
+  check_list(schema);
   return schema;
 }
 

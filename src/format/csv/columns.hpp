@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/csv/dialect.hpp"
+#include "format/request.hpp"
 
 namespace gpusort {
 
@@ -18,7 +19,7 @@ namespace gpusort {
 /// Returns the schema that sorts by the request's columns, with what the sample says about their
 /// numbers and dates. `is_all` says that no other rows exist. Throws Error, without the file's
 /// name, for a column that is not there.
-[[nodiscard]] Schema compile_columns(const CsvDialect& dialect, const CsvRequest& request,
+[[nodiscard]] Schema compile_columns(const CsvDialect& dialect, const FormatRequest& request,
                                      bool is_all);
 
 }  // namespace gpusort

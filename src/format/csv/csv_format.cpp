@@ -4,7 +4,9 @@
 
 #include "base/mention.hpp"
 #include "format/csv/columns.hpp"
+#include "format/csv/details.hpp"
 #include "format/csv/errors.hpp"
+#include "format/csv/notes.hpp"
 #include "format/detect.hpp"
 #include "format/long_record.hpp"
 #include "format/row_errors.hpp"
@@ -13,8 +15,24 @@ namespace gpusort {
 namespace {
 
 CsvRequest csv_request_of(const FormatRequest& request) {
-  return {request.columns, request.separator, request.decimal_mark,
-          request.states_header_lines ? std::optional(request.header.lines) : std::nullopt};
+  return {.columns = request.columns,
+          .delimiter = request.separator,
+          .header_rows =
+              request.states_header_lines ? std::optional(request.header.lines) : std::nullopt,
+          .quote = request.quote,
+          .escape = request.escape};
+}
+
+/// The last line of `comments` without its prefix, unless a key's name has that prefix too.
+std::string last_comment(std::string_view comments, const FormatRequest& request) {
+  comments.remove_suffix(1);
+  std::string_view line = comments.substr(comments.rfind('\n') + 1);
+  for (const std::string& prefix : request.header.prefixes) {
+    const auto has_prefix = [&](const Column& column) { return column.name.starts_with(prefix); };
+    if (line.starts_with(prefix) && std::ranges::none_of(request.columns, has_prefix))
+      line.remove_prefix(prefix.size());
+  }
+  return std::string(line);
 }
 
 void refuse_binary(Input& input) {
@@ -27,53 +45,91 @@ void refuse_binary(Input& input) {
 class CsvPreamble final : public Preamble {
  public:
   CsvPreamble(const FormatRequest& request, u64 host_budget)
-      : request_(csv_request_of(request)), rule_(request.header), host_budget_(host_budget) {
+      : asked_(request),
+        request_(csv_request_of(request)),
+        rule_(request.header),
+        host_budget_(host_budget) {
     rule_.lines = 0;  // The header's rows are rows of CSV, which may span lines.
   }
 
   Entry take_first(Input& input, bool is_only) override {
     CsvRequest request = request_;
-    header_ = take_prologue(input, request);
-    const CsvDialect dialect = sample(input, kCsvSampleBytes, request, header_.lines);
+    header_ = take_prologue(input, request, comments_);
+    CsvDialect dialect = sample(input, kCsvSampleBytes, request, header_.lines);
+    if (dialect.sample.rows().empty() && request.comment)
+      dialect = dialect_of_comment(input, request);
+    if (dialect.header_may_be_data) {
+      note(input, "the row that is taken for the header looks like data; if it is, give " +
+                      mention(Setting::kHeaderLines, "0"));
+    }
     settle_keys(input, dialect, is_only);
     names_ = dialect.names();
-    return take_rows(input, dialect, header_);
+    if (!dialect.header && !names_.empty()) header_place_ = "the last line with a prefix";
+    if (!dialect.header && (!dialect.sample.rows().empty() || !names_.empty()))
+      request_.header_rows = 0;
+    const Entry entry = take_rows(input, dialect, header_, comments_);
+    if (dialect.header) header_place_ = "row " + std::to_string(header_.lines);
+    return entry;
   }
 
   Entry take_later(Input& input) override {
     CsvRequest request = request_;
     request.format = schema_.format;
     request.names = names_;
-    Header own = take_prologue(input, request);
+    std::vector<u8> comments;
+    Header own = take_prologue(input, request, comments);
     const u64 bytes = has_seen_rows_ ? kProbeBytes + 2 * header_.bytes.size() : kCsvSampleBytes;
     const CsvDialect dialect = sample(input, bytes, request, own.lines);
-    if (!dialect.sample.rows().empty() && dialect.names() != names_) {
+    const std::vector<std::string> names = dialect.names();
+    if ((dialect.header || (!names.empty() && !names_.empty() && request.header_rows == 0U)) &&
+        names != names_) {
       input.refuse(
           "its header is not the first input's; inputs must have the same columns, delimiter "
           "and line ends");
     }
     if (!has_seen_rows_ && !dialect.body().empty()) settle_keys(input, dialect, /*is_only=*/false);
-    return take_rows(input, dialect, own);
+    const Entry entry = take_rows(input, dialect, own, comments);
+    compare_headers(input, comments_, comments);
+    return entry;
   }
 
   [[nodiscard]] Schema schema() const override { return schema_; }
   [[nodiscard]] std::vector<u8> header(u64 /*records*/) const override { return header_.bytes; }
+  [[nodiscard]] u64 key_revision() const override { return 1; }
+  [[nodiscard]] std::vector<Forecast::Detail> details() const override {
+    return describe_csv(schema_, header_place_);
+  }
 
  private:
   void settle_keys(const Input& input, const CsvDialect& dialect, bool is_only) {
     schema_ = naming(input, [&] {
-      return compile_columns(dialect, request_, is_only && dialect.sample.is_complete());
+      return compile_columns(dialect, asked_, is_only && dialect.sample.is_complete());
     });
+    for (const std::string& text : review_keys(dialect, schema_)) note(input, text);
     has_seen_rows_ = !dialect.body().empty();
   }
 
-  /// Takes all that comes before the rows.
-  [[nodiscard]] Header take_prologue(Input& input, CsvRequest& request) const {
+  /// For an input without rows, such as a VCF without variants.
+  [[nodiscard]] static CsvDialect dialect_of_comment(const Input& input, CsvRequest request) {
+    const std::string line = request.comment.value_or("") + '\n';
+    request.header_rows = 0;
+    const CsvDialect of_line =
+        naming(input, [&] { return detect_dialect(as_bytes(line), true, request); });
+    request.format = of_line.sample.format();
+    return detect_dialect({}, true, request);
+  }
+
+  /// Takes all that comes before the rows, and copies the lines with a prefix to `comments`.
+  [[nodiscard]] Header take_prologue(Input& input, CsvRequest& request,
+                                     std::vector<u8>& comments) const {
     HeaderRule rule = rule_;
     const CsvPrologue prologue = read_prologue(input.peek(kPageBytes));
     rule.bytes = std::max(rule.bytes, prologue.bytes);
     if (!request.delimiter) request.delimiter = prologue.delimiter;
     Header header = take_header(input, rule, host_budget_);
+    comments.assign(header.bytes.begin() + static_cast<std::ptrdiff_t>(rule.bytes),
+                    header.bytes.end());
+    if (!comments.empty()) request.comment = last_comment(as_text(comments), asked_);
     header.lines += prologue.lines;
     return header;
   }
@@ -112,12 +168,19 @@ class CsvPreamble final : public Preamble {
     });
   }
 
-  static Entry take_rows(Input& input, const CsvDialect& dialect, Header& header) {
+  /// Adds the header's rows to `header`, and the titles above the names to `comments`.
+  static Entry take_rows(Input& input, const CsvDialect& dialect, Header& header,
+                         std::vector<u8>& comments) {
     const std::string line_end = dialect.sample.line_end();
     if (!dialect.header) return {header.lines, line_end};
     const SampleRow& row = dialect.sample.rows()[*dialect.header];
     const Bytes bytes = input.peek(dialect.sample.bytes_through(row));
     header.bytes.insert(header.bytes.end(), bytes.begin(), bytes.end());
+    if (*dialect.header > 0) {
+      const Bytes titles =
+          bytes.first(dialect.sample.bytes_through(dialect.sample.rows()[*dialect.header - 1]));
+      comments.insert(comments.end(), titles.begin(), titles.end());
+    }
     header.lines += row.number;
     const Bytes end = as_bytes(missing_line_end(bytes.back(), line_end));
     header.bytes.insert(header.bytes.end(), end.begin(), end.end());
@@ -125,13 +188,16 @@ class CsvPreamble final : public Preamble {
     return {header.lines, line_end};
   }
 
-  const CsvRequest request_;
+  const FormatRequest& asked_;
+  CsvRequest request_;
   HeaderRule rule_;
   const u64 host_budget_;
   Schema schema_;
   std::vector<std::string> names_;
   bool has_seen_rows_ = false;
   Header header_;
+  std::vector<u8> comments_;
+  std::string header_place_ = "none";
 };
 
 }  // namespace
@@ -139,10 +205,10 @@ class CsvPreamble final : public Preamble {
 constexpr Format kCsvFormat{
     .id = Layout::Format::kCsv,
     .name = "CSV",
-    .modifiers =
-        Modifier::kColumn | Modifier::kDecimalMark | Modifier::kHeaderBytes | Modifier::kFields,
+    .modifiers = Modifier::kColumn | Modifier::kDecimalMark | Modifier::kHeaderBytes |
+                 Modifier::kFields | Modifier::kCells | Modifier::kList,
     .is_text = true,
-    .implied_by = Modifier::kColumn | Modifier::kDecimalMark,
+    .implied_by = Modifier::kColumn | Modifier::kDecimalMark | Modifier::kCells | Modifier::kList,
     .check_implied = refuse_binary,
     .make_preamble = make_preamble_of<CsvPreamble>,
     .samples_records = true,
@@ -150,6 +216,7 @@ constexpr Format kCsvFormat{
     .line_end = [](const FormatRequest& request,
                    Bytes head) { return guess_line_end(head, request.separator); },
     .throw_bad_value = throw_bad_cell,
+    .describe_odd_value = describe_odd_cell,
     .throw_unfinished = throw_unclosed_quote,
 };
 

@@ -5,11 +5,13 @@
 
 #include "base/mention.hpp"
 #include "codec/utf16.hpp"
+#include "format/csv/choose_quoting.hpp"
+#include "format/csv/errors.hpp"
 #include "format/csv/header.hpp"
 #include "format/csv/quoting.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
-#include "keys/cells.hpp"
+#include "keys/row_fault.hpp"
 
 namespace gpusort {
 namespace {
@@ -17,12 +19,11 @@ namespace {
 constexpr std::string_view kDelimiters = "\t,;|";
 
 /// Rows end in CR if the first does, and otherwise in LF, with or without a CR before it.
-u8 find_terminator(Bytes text, u8 delimiter) {
-  const QuoteScanner scanner{{.boundary = Boundary::kUnquotedTerminator, .delimiter = delimiter},
-                             text.data()};
+u8 find_terminator(Bytes text, const RecordFormat& format) {
+  const QuoteScanner scanner{format, text.data()};
   Quoting state = Quoting::kOutside;
   for (u64 at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') state = scanner.after_quote(state, at);
+    if (text[at] == format.quote && format.quote != 0) state = scanner.after_quote(state, at);
     if (state == Quoting::kInside || (text[at] != '\r' && text[at] != '\n')) continue;
     const std::size_t next = as_text(text).find_first_not_of('\r', at);
     return next != std::string_view::npos && text[next] == '\n' ? '\n' : '\r';
@@ -43,11 +44,15 @@ bool spaces_follow_delimiters(const CsvSample& sample, const SampleRow& row) {
 /// With no delimiter, the file has one column.
 CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
                      const CsvRequest& request) {
-  RecordFormat format{.terminator = find_terminator(text, delimiter.value_or('\n')),
-                      .boundary = Boundary::kUnquotedTerminator};
-  format.delimiter = delimiter ? *delimiter : format.terminator;
+  RecordFormat format{.boundary = Boundary::kUnquotedTerminator,
+                      .delimiter = static_cast<u8>(delimiter.value_or('\n')),
+                      .quote = static_cast<u8>(request.quote.value_or('"')),
+                      .escape = static_cast<u8>(request.escape.value_or(0))};
+  if (format.escape == format.quote) format.escape = 0;  // Two quotes stand for one anyway.
+  format.terminator = find_terminator(text, format);
+  if (!delimiter) format.delimiter = format.terminator;
   while (true) {
-    CsvDialect dialect{CsvSample(text, is_whole, format)};
+    CsvDialect dialect{sample_with_fitting_quotes(text, is_whole, format, request)};
     find_header(dialect, request);
     const std::vector<SampleRow>& rows = dialect.sample.rows();
     if (format.skips_spaces || rows.empty() || delimiter == ' ' ||
@@ -67,7 +72,7 @@ struct Merit {
 };
 
 bool header_has_the_names(const CsvDialect& dialect, const CsvRequest& request) {
-  return dialect.header && has_the_names(dialect.names(), request.columns);
+  return has_the_names(dialect.names(), request.columns);
 }
 
 Merit merit_of(const CsvDialect& dialect, const CsvRequest& request) {
@@ -87,23 +92,11 @@ Merit merit_of(const CsvDialect& dialect, const CsvRequest& request) {
 
 /// A row that ends in another way than the first would be taken as part of the next.
 void refuse_mixed_line_ends(const CsvDialect& dialect) {
-  const RecordFormat& format = dialect.sample.format();
-  RecordFormat other = format;
-  other.terminator = format.terminator == '\r' ? '\n' : '\r';
+  TextSyntax syntax = dialect.sample.format().syntax();
+  syntax.width = dialect.sample.usual_width();
   for (const SampleRow& row : dialect.sample.rows()) {
-    const Bytes content(row.content.data, row.content.size);
-    const std::size_t end = as_text(content).find(static_cast<char>(other.terminator));
-    if (end >= as_text(content).find_last_not_of('\r') && other.terminator == '\r') continue;
-    if (end == std::string_view::npos ||
-        QuoteScanner{format, content.data()}.after(Quoting::kOutside, 0, end) == Quoting::kInside) {
-      continue;
-    }
-    // A stray CR within a row that has the usual cells is data.
-    if (other.terminator == '\r' && row.width <= dialect.sample.usual_width()) continue;
-    throw Error(
-        ErrorCode::kBadInput,
-        "row " + std::to_string(row.number) +
-            ": some rows end in CR alone and others in LF; convert the line ends to one kind");
+    if (find_row_fault(row.content, syntax) == RowFault::kOtherLineEnd)
+      throw_row_fault(RowFault::kOtherLineEnd, "row " + std::to_string(row.number));
   }
 }
 
@@ -113,7 +106,9 @@ CsvDialect choose_delimiter(Bytes text, bool is_whole, const CsvRequest& request
   std::optional<char> rival;
   std::optional<CsvDialect> unfinished;  // A dialect in which not even the first row ends.
   for (const char delimiter : kDelimiters) {
-    if (as_text(text).find(delimiter) == std::string_view::npos) continue;
+    if (as_text(text).find(delimiter) == std::string_view::npos || delimiter == request.quote ||
+        delimiter == request.escape)
+      continue;
     CsvDialect dialect = read_with(text, is_whole, delimiter, request);
     const Merit own = merit_of(dialect, request);
     if (dialect.sample.rows().empty()) {
@@ -170,9 +165,12 @@ std::string guess_line_end(Bytes text, std::optional<char> delimiter) {
 }
 
 CsvDialect detect_dialect(Bytes text, bool is_whole, const CsvRequest& request) {
-  if (request.delimiter &&
-      std::string_view("\"\r\n").find(*request.delimiter) != std::string_view::npos) {
-    throw Error(ErrorCode::kInvalidArgument, "a quote or a line end cannot be the delimiter");
+  const char quote = request.quote.value_or('"');
+  if (request.delimiter && (request.delimiter == '\r' || request.delimiter == '\n' ||
+                            (request.delimiter != '\0' && (request.delimiter == quote ||
+                                                           request.delimiter == request.escape)))) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a quote, an escape or a line end cannot be the delimiter");
   }
   if (request.format) {
     CsvDialect dialect{CsvSample(text, is_whole, *request.format)};

@@ -14,9 +14,12 @@ namespace gpusort {
 struct CsvRequest {
   std::vector<Column> columns;  ///< None means all.
   std::optional<char> delimiter;
-  std::optional<char> decimal_mark;
   /// The number of header rows, of which the last has the names. Detected if not set.
   std::optional<u64> header_rows;
+  std::optional<char> quote;  ///< This and `escape` are 0 for none.
+  std::optional<char> escape;
+  /// The last line that was taken off for its prefix, if any. It may have the columns' names.
+  std::optional<std::string> comment;
   /// `format` and `names` are set if an earlier input has settled them.
   std::optional<RecordFormat> format;
   std::vector<std::string> names;
@@ -37,9 +40,11 @@ struct CsvDialect {
   std::optional<std::size_t> rival_header;
   bool has_row_names =
       false;  ///< Whether each row starts with a cell that the header has no name for.
+  bool header_may_be_data = false;
+  std::vector<std::string> comment_names;  ///< For a file whose first row is data.
 
   [[nodiscard]] std::vector<std::string> names() const {
-    return header ? sample.values(sample.rows()[*header]) : std::vector<std::string>{};
+    return header ? sample.values(sample.rows()[*header]) : comment_names;
   }
 
   /// Whether the sample reaches past the header.

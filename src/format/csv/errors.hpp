@@ -4,12 +4,15 @@
 #include <string>
 
 #include "format/schema.hpp"
+#include "keys/row_fault.hpp"
 
 namespace gpusort {
 
 [[noreturn]] void throw_unclosed_quote(const std::string& place);
+[[noreturn]] void throw_row_fault(RowFault fault, const std::string& place);
 
-/// For a row whose key has a bad value. It names the first such value and its column.
+/// For a row whose key has a bad value. It names the first such value and its column, or the
+/// RowFault.
 [[noreturn]] void throw_bad_cell(const Schema& schema, ByteView row, const std::string& place);
 
 }  // namespace gpusort

@@ -34,12 +34,25 @@ class HeaderFinder {
           std::ranges::upper_bound(rows_, *request_.header_rows, {}, &SampleRow::number);
       dialect_.header = std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
     } else if (!find_by_names()) {
+      if (is_under_comment_with_names()) return;
       find_by_shape();
+      dialect_.header_may_be_data =
+          looks_like_data(dialect_.header.value_or(0)) || comment_fits(rows_.front());
     }
     dialect_.has_row_names = has_row_names(dialect_.header.value_or(0));
   }
 
  private:
+  [[nodiscard]] bool is_under_comment_with_names() const {
+    if (!request_.comment) return false;
+    return has_the_names(dialect_.comment_names, request_.columns) || looks_like_data(0) ||
+           (comment_fits(rows_.front()) && rows_.size() == 1 && has_values(rows_.front()));
+  }
+
+  [[nodiscard]] bool comment_fits(const SampleRow& row) const {
+    return row.cells > 1 && dialect_.comment_names.size() == row.cells;
+  }
+
   bool find_by_names() {
     for (std::size_t row = 0; row <= last_; ++row) {
       const std::vector<std::string> names = sample_.values(rows_[row]);
@@ -112,27 +125,40 @@ class HeaderFinder {
     return false;
   }
 
-  /// Whether some column under the row has values and no words, or there are no rows under it.
-  [[nodiscard]] bool stands_over_values(std::size_t row) const {
+  /// How many cells of the row have `content`, and stand over a column of values and no words.
+  [[nodiscard]] u32 count_over_values(std::size_t row, Content content) const {
     const std::span<const SampleRow> body =
         std::span(rows_).subspan(row + 1).first(std::min(rows_.size() - row - 1, kComparedRows));
+    u32 count = 0;
     for (u32 column = 0; column < std::min<u64>(rows_[row].width, kComparedRows); ++column) {
-      const auto content = [&](const SampleRow& below) { return content_of(below, column); };
-      if (content(rows_[row]) == Content::kWords &&
-          std::ranges::count(body, Content::kValue, content) > 0 &&
-          std::ranges::count(body, Content::kWords, content) == 0)
-        return true;
+      const auto own = [&](const SampleRow& below) { return content_of(below, column); };
+      if (own(rows_[row]) == content &&
+          std::ranges::find(body, Content::kWords, own) == body.end() &&
+          std::ranges::find(body, Content::kValue, own) != body.end())
+        ++count;
     }
-    return body.empty();
+    return count;
+  }
+
+  [[nodiscard]] bool stands_over_values(std::size_t row) const {
+    return row + 1 == rows_.size() || count_over_values(row, Content::kWords) > 0;
+  }
+
+  /// Whether the row has values where the rows below have.
+  [[nodiscard]] bool looks_like_data(std::size_t row) const {
+    return count_over_values(row, Content::kWords) == 0 &&
+           count_over_values(row, Content::kValue) > 0;
   }
 
   [[nodiscard]] Content content_of(const SampleRow& row, u32 column) const {
-    CellCursor value(Cells(row.content, sample_.format().syntax()).at(column));
+    CellCursor value = Cells(row.content, sample_.format().syntax()).value(column);
     value.trim();
-    if (means_missing(value.raw())) return Content::kMissing;
+    if (means_missing(value.raw()) || means_no_value(value.raw())) return Content::kMissing;
+    constexpr CellField kAnySpelling{
+        .decimal_mark = Reading::kUnsettled, .date_order = Reading::kUnsettled, .unit = kAnyUnit};
     bool unclear = false;
-    const bool is_value = read_cell_number(value.raw(), Reading::kUnsettled, unclear).is_valid ||
-                          read_cell_date(value.raw(), Reading::kUnsettled, unclear).is_valid;
+    const bool is_value = read_cell_number(value.raw(), kAnySpelling, unclear).is_valid ||
+                          read_cell_date(value.raw(), kAnySpelling, {}, unclear).is_valid;
     return is_value ? Content::kValue : Content::kWords;
   }
 
@@ -143,9 +169,20 @@ class HeaderFinder {
   const std::size_t last_;  // The last row that could be the header.
 };
 
+/// A comment with fewer cells than the rows is prose, unless it has the names asked for.
+std::vector<std::string> names_in_comment(const CsvSample& sample, const CsvRequest& request) {
+  const CsvSample line(as_bytes(request.comment.value_or("")), /*is_whole=*/true, sample.format());
+  if (line.rows().empty()) return {};
+  std::vector<std::string> names = line.values(line.rows().front());
+  const bool fits =
+      names.size() >= std::max(sample.usual_width(), 2U) || has_the_names(names, request.columns);
+  return fits ? names : std::vector<std::string>{};
+}
+
 }  // namespace
 
 void find_header(CsvDialect& dialect, const CsvRequest& request) {
+  dialect.comment_names = names_in_comment(dialect.sample, request);
   if (!dialect.sample.rows().empty() && request.header_rows != 0U)
     HeaderFinder(dialect, request).find();
 }

@@ -4,14 +4,22 @@
 #include <map>
 
 #include "format/record_splitter.hpp"
+#include "gpusort/text.hpp"
 
 namespace gpusort {
 
-std::string unquoted(ByteView cell) {
-  std::string value;
-  for (CellCursor rest(cell); !rest.at_end(); rest.advance())
-    value += static_cast<char>(rest.byte());
-  return value;
+std::string text_of(CellCursor value) {
+  std::string text;
+  for (; !value.at_end(); value.advance()) text += static_cast<char>(value.byte());
+  return text;
+}
+
+std::string shown(CellCursor value) {
+  constexpr std::size_t kShownBytes = 60;
+  std::string text;
+  for (; !value.at_end() && text.size() < kShownBytes; value.advance())
+    text += static_cast<char>(value.byte());
+  return '\'' + printable(text) + (value.at_end() ? "'" : "...'");
 }
 
 CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
@@ -21,6 +29,8 @@ CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
       text_(text.size() + 1 + kReadSlack) {
   std::ranges::copy(text, text_.begin());
   text_[size_] = format.terminator;
+  // See `end_with_cr`.
+  if (is_whole && as_text(text).ends_with('\n')) text_[size_ - 1] = format.terminator;
   RecordSplitter splitter(format, Bytes(text_).first(fed_bytes_));
 
   // More rows than this tell no more about the layout, and short ones would take much memory.
@@ -31,15 +41,19 @@ CsvSample::CsvSample(Bytes text, bool is_whole, const RecordFormat& format)
     Cells cells(*content, format.syntax());
     for (u32 column = 0; cells.seek(column); ++column) {
       ++row.cells;
-      if (CellCursor(cells.at(column)).at_end()) continue;
+      if (cells.value(column).at_end()) continue;
       row.width = column + 1;
       ++row.filled;
     }
+    has_clean_quotes_ = has_clean_quotes_ && !cells.has_met_stray_quote();
     rows_.push_back(row);
     if (row.width > 0) ++rows_by_width[row.width];
   }
   rows_seen_ = splitter.count();
   is_complete_ = is_whole && rows_.size() < kMaxRows && !splitter.is_within_record();
+  const u64 unfinished = size_ - (rows_.empty() ? 0 : bytes_through(rows_.back()));
+  if (rows_.size() < kMaxRows && (is_whole ? !is_complete_ : unfinished > size_ / 2))
+    has_clean_quotes_ = false;
 
   u32 most = 0;
   for (const auto& [width, count] : rows_by_width) {
@@ -65,7 +79,7 @@ std::string CsvSample::line_end() const {
 std::vector<std::string> CsvSample::values(const SampleRow& row) const {
   std::vector<std::string> found;
   Cells cells(row.content, format_.syntax());
-  for (u32 column = 0; cells.seek(column); ++column) found.push_back(unquoted(cells.at(column)));
+  for (u32 column = 0; cells.seek(column); ++column) found.push_back(text_of(cells.value(column)));
   return found;
 }
 

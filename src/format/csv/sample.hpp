@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "format/schema.hpp"
+#include "keys/cells.hpp"
 
 namespace gpusort {
 
 /// How much of a CSV file settles its dialect.
 inline constexpr u64 kCsvSampleBytes = kMiB;
 
-/// Returns the value of a cell.
-[[nodiscard]] std::string unquoted(ByteView cell);
+[[nodiscard]] std::string text_of(CellCursor value);
+/// For a message: escaped, in single quotes, and cut short if it is long.
+[[nodiscard]] std::string shown(CellCursor value);
 
 /// A row of a sample, without its terminator.
 struct SampleRow {
@@ -37,6 +39,8 @@ class CsvSample {
   [[nodiscard]] u64 rows_seen() const { return rows_seen_; }
   /// Whether it has all rows of the file, and no quote is left open.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
+  /// Whether no cell goes on after its closing quote, and no quote seems to be left open.
+  [[nodiscard]] bool has_clean_quotes() const { return has_clean_quotes_; }
   /// How the first row ends.
   [[nodiscard]] std::string line_end() const;
   /// The most common width.
@@ -57,6 +61,7 @@ class CsvSample {
   std::vector<SampleRow> rows_;
   u64 rows_seen_ = 0;
   bool is_complete_ = false;
+  bool has_clean_quotes_ = true;
   u32 usual_width_ = 0;
 };
 

@@ -239,6 +239,8 @@ bool NpyHeader::has_dotted_namesake(const std::vector<Column>& columns) const {
 }
 
 void NpyHeader::add_key(Schema& schema, const Column& column) const {
+  if (column.nulls_first)
+    throw_invalid_argument("nulls-first is for CSV; an array's NaNs have NumPy's order");
   const std::string name = field_name_of(column);
   const std::vector<const Field*> named = fields_named(name);
   for (const Field* field : named)

@@ -1,0 +1,182 @@
+#include "format/csv/notes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "base/mention.hpp"
+#include "format/csv/lookalikes.hpp"
+#include "keys/csv_encoder.hpp"
+
+namespace gpusort {
+namespace {
+
+constexpr std::size_t kMaxNotes = 3;
+
+/// It finds dates also in a column that has too few to be sorted by them.
+CellDate date_in(ByteView text, const KeySpec& spec, CellField field) {
+  if (!field.has_dates) field.date_order = Reading::kFirstIfBoth;
+  bool unclear = false;
+  return read_cell_date(text, field, spec.date_format, unclear);
+}
+
+CellKind kind_of(ByteView text, const KeySpec& spec, const CellField& field) {
+  if (field.type == Column::Type::kAuto ? !field.has_date_format : !field.has_dates) {
+    bool unclear = false;
+    const CellNumber number = read_cell_number(text, field, unclear);
+    if (number.is_valid)
+      return number.unit != kNoUnit && field.unit == kAnyUnit ? CellKind::kAmount
+                                                              : CellKind::kNumber;
+  }
+  const CellDate date = date_in(text, spec, field);
+  return date.is_valid ? date.kind : CellKind::kText;
+}
+
+std::string remark_on_mix(CellKind usual, CellKind odd, const CellCursor& example) {
+  if (odd == CellKind::kAmount)
+    return "has a unit in " + shown(example) +
+           " and none in its first rows; amounts are sorted by their numbers, whatever their units";
+  const bool has_text = usual == CellKind::kText || odd == CellKind::kText;
+  return std::string("has both ") + name_of(usual) + " and " + name_of(odd) + " such as " +
+         shown(example) + ", which are not compared by value" +
+         (has_text ? "; state the column's type, or name what means no value with " +
+                         mention(Setting::kNull)
+                   : "");
+}
+
+/// Looks at the sample's cells of one key.
+class KeyReview {
+ public:
+  KeyReview(const CsvDialect& dialect, const KeySpec& spec, CellField& field)
+      : spec_(spec), field_(field) {
+    dialect.for_each_row_of_body(
+        [&](ByteView row) { add(Cells(row, spec.syntax).at(field.column)); });
+  }
+
+  /// Returns words that follow the column's name.
+  std::optional<std::string> remark() {
+    constexpr u64 kFewestRows = 3;
+    constexpr u64 kRareShare = 20;
+    if (rows_ >= kFewestRows && values_.size() * kRareShare <= rows_)
+      return "is empty in " + std::to_string(rows_ - values_.size()) + " of the first " +
+             std::to_string(rows_) +
+             " rows; check that it is the column you mean, and the delimiter";
+    if (values_.empty() || field_.type == Column::Type::kIp) return std::nullopt;
+    if (field_.type == Column::Type::kListed) return remark_on_list();
+    if (field_.is_text()) return std::nullopt;
+    if (std::optional<std::string> text = remark_on_kinds()) return text;
+    return field_.has_dates ? remark_on_dates() : std::nullopt;
+  }
+
+ private:
+  void add(ByteView cell) {
+    ++rows_;
+    CellCursor value(cell, spec_.syntax);
+    if (!field_.is_text()) value.trim();
+    if (value.at_end() || is_stated_null(spec_, cell, value)) return;
+    if (!field_.is_text() && means_missing(value.raw())) return;
+    if (!field_.has_values || !lacks_value(spec_, cell, value)) values_.push_back(value);
+  }
+
+  [[nodiscard]] std::optional<std::string> remark_on_list() const {
+    const auto is_listed = [&](const CellCursor& value) {
+      return spec_.list.rank_of(value) != WordTable::kAbsent;
+    };
+    if (std::ranges::any_of(values_, is_listed)) return std::nullopt;
+    return "has values such as " + shown(values_.front()) + ", none of which is in the list";
+  }
+
+  std::optional<std::string> remark_on_kinds() {
+    std::map<CellKind, std::vector<CellCursor>> by_kind;
+    for (const CellCursor& value : values_)
+      by_kind[kind_of(value.raw(), spec_, field_)].push_back(value);
+    // With a stated type, any text is an error.
+    if (field_.type != Column::Type::kAuto && by_kind.contains(CellKind::kText))
+      return std::nullopt;
+    const auto count = [](const auto& entry) { return entry.second.size(); };
+    const auto usual = std::ranges::max_element(by_kind, {}, count);
+    if (usual->first == CellKind::kText) {
+      if (std::optional<std::string> text = remark_on_lookalikes(usual->second)) return text;
+    }
+    if (by_kind.size() == 1) {
+      field_.usual_kind = usual->first;
+      return std::nullopt;
+    }
+    const auto odd = usual == by_kind.begin() ? std::next(usual) : by_kind.begin();
+    return remark_on_mix(usual->first, odd->first, odd->second.front());
+  }
+
+  [[nodiscard]] std::optional<std::string> remark_on_dates() const {
+    constexpr u32 kDoubtfulYear = 2040;
+    const CellCursor* long_minutes = nullptr;
+    bool has_seconds = false;
+    for (const CellCursor& value : values_) {
+      const ByteView text = value.raw();
+      const CellDate date = date_in(text, spec_, field_);
+      if (date.short_year >= kDoubtfulYear)
+        return "has years of two digits, and " + shown(value) + " is taken to be in " +
+               std::to_string(date.short_year);
+      if (date.kind != CellKind::kTime) continue;
+      const bool is_short = std::count(text.data, text.data + text.size, ':') == 1;
+      has_seconds = has_seconds || !is_short;
+      if (is_short && date.seconds > u64{2} * kDaySeconds) long_minutes = &value;
+    }
+    if (long_minutes == nullptr || !has_seconds) return std::nullopt;
+    return "has times with and without seconds, and " + shown(*long_minutes) +
+           " is taken as hours and minutes";
+  }
+
+  const KeySpec& spec_;
+  CellField& field_;
+  u64 rows_ = 0;
+  std::vector<CellCursor> values_;
+};
+
+}  // namespace
+
+const char* name_of(CellKind kind) {
+  switch (kind) {
+    case CellKind::kNumber: return "numbers";
+    case CellKind::kAmount: return "amounts";
+    case CellKind::kDate: return "dates";
+    case CellKind::kDayOfYear: return "dates without a year";
+    case CellKind::kTime: return "times";
+    case CellKind::kText: return "text";
+    case CellKind::kUnknown: break;
+  }
+  return "numbers, then text";
+}
+
+std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema) {
+  const KeySpec spec = schema.key_spec();
+  // Where all columns are the key, the later ones only break ties.
+  const std::size_t keys = schema.parts.back().cell.is_rest ? 1 : schema.parts.size();
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < keys; ++i) {
+    const std::optional<std::string> remark =
+        KeyReview(dialect, spec, schema.parts[i].cell).remark();
+    if (remark && notes.size() < kMaxNotes)
+      notes.push_back("column " + schema.column_names[i] + ' ' + *remark);
+  }
+  return notes;
+}
+
+std::string describe_odd_cell(const Schema& schema, ByteView row, const std::string& place) {
+  const KeySpec spec = schema.key_spec();
+  Cells cells(row, schema.syntax);
+  for (std::size_t i = 0; i < schema.parts.size(); ++i) {
+    KeyMeasure key;
+    encode_cell(spec, schema.parts[i], cells, key);
+    if (!key.has_odd_value) continue;
+    const CellField& field = schema.parts[i].cell;
+    CellCursor value = cells.value(field.column);
+    value.trim();
+    return place + ": column " + schema.column_names[i] + ' ' +
+           remark_on_mix(field.usual_kind, kind_of(value.raw(), spec, field), value);
+  }
+  return place +
+         ": a cell goes on after its closing quote, which may shift the columns; if so, give " +
+         mention(Setting::kQuote, "none") + " or " + mention(Setting::kEscape);
+}
+
+}  // namespace gpusort

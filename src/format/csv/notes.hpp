@@ -1,0 +1,22 @@
+// What to tell a user about keys of CSV that can be sorted, but perhaps not as they expect.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/csv/dialect.hpp"
+
+namespace gpusort {
+
+/// Returns notes on the sample's keys, without the file's name. Where all of a key's cells are of
+/// one kind, it sets that as the usual kind, so that the sort finds any later one that is not.
+[[nodiscard]] std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema);
+
+/// For a row whose key has an odd value. `place` is from `row_place`.
+[[nodiscard]] std::string describe_odd_cell(const Schema& schema, ByteView row,
+                                            const std::string& place);
+
+/// Such as "numbers" or "dates".
+[[nodiscard]] const char* name_of(CellKind kind);
+
+}  // namespace gpusort

@@ -1,0 +1,61 @@
+// Rows of CSV that are in truth several rows.
+#pragma once
+
+#include "keys/cells.hpp"
+
+namespace gpusort {
+
+enum class RowFault : u8 {
+  kNone,
+  kStrayQuote,    ///< A quoted cell spans lines, and goes on after its closing quote.
+  kOtherLineEnd,  ///< Some rows end in CR alone, and others in LF.
+};
+
+GPUSORT_HD inline bool has_byte(ByteView text, u8 byte) {
+  for (u32 at = 0; at < text.size; at += 64) {
+    if (match_bytes(text.data + at, text.size - at, byte) != 0) return true;
+  }
+  return false;
+}
+
+/// Whether some quote touches neither the end of a cell nor another quote. Most rows that span
+/// lines have none, which is quicker to see than their cells.
+GPUSORT_HD inline bool may_have_stray_quote(ByteView row, const TextSyntax& syntax) {
+  bool is_inside = false;
+  for (u32 at = 0; (at = find_byte(row, syntax.quote, at)) < row.size; ++at) {
+    const u8 beside = is_inside ? (at + 1 < row.size ? row[at + 1] : syntax.separator)
+                                : (at > 0 ? row[at - 1] : syntax.separator);
+    if (beside != syntax.separator && beside != syntax.quote) return true;
+    is_inside = !is_inside;
+  }
+  return false;
+}
+
+GPUSORT_HD GPUSORT_NOINLINE inline RowFault find_fault_in_cells(ByteView row,
+                                                                const TextSyntax& syntax) {
+  const u8 other_end = syntax.terminator == '\r' ? '\n' : '\r';
+  Cells cells(row, syntax);
+  bool has_other_end = false;
+  u32 width = 0;
+  for (u32 column = 0; cells.seek(column); ++column) {
+    const ByteView cell = cells.at(column);
+    const ByteView quoted = cells.quoted_part();
+    if (cells.has_stray_quote() && has_byte(quoted, syntax.terminator))
+      return RowFault::kStrayQuote;
+    has_other_end = has_other_end || has_byte(cell.slice(quoted.size, cell.size), other_end);
+    if (!cells.value(column).at_end()) width = column + 1;
+  }
+  // A stray CR within a row that has the usual cells is data.
+  const bool is_data = other_end == '\r' && (syntax.width == 0 || width <= syntax.width);
+  return has_other_end && !is_data ? RowFault::kOtherLineEnd : RowFault::kNone;
+}
+
+GPUSORT_HD inline RowFault find_row_fault(ByteView row, const TextSyntax& syntax) {
+  if (row.size > 0 && row[row.size - 1] == '\r') --row.size;
+  const bool is_doubtful = has_byte(row, syntax.terminator == '\r' ? '\n' : '\r') ||
+                           (has_byte(row, syntax.terminator) &&
+                            (syntax.escape != 0 || may_have_stray_quote(row, syntax)));
+  return is_doubtful ? find_fault_in_cells(row, syntax) : RowFault::kNone;
+}
+
+}  // namespace gpusort

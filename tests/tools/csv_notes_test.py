@@ -1,0 +1,172 @@
+"""CSV that may not sort as its owner expects gets a note or an error, wherever the cause lies."""
+
+import shlex
+import unittest
+
+from trials import TrialTest
+
+# More than the first 1 MiB, from which spellings are settled.
+MANY = "".join(f"{i * 7919 % 100_000},some text\n" for i in range(100_000))
+DOLLARS = MANY.replace(",", "$,")
+
+
+def run(trial, flags, *inputs):
+    for i, text in enumerate(inputs):
+        trial.write(f"in{i}", text.encode())
+    result = trial.run_sorter(*shlex.split(flags), *(f"in{i}" for i in range(len(inputs))))
+    return result.returncode, result.stderr.decode()
+
+
+class Messages(TrialTest):
+    def expect(self, status, *cases):
+        """Each case is the flags, one input or more, and a pattern for the only message."""
+
+        def check(trial, case):
+            *arguments, pattern = case
+            outcome = run(trial, *arguments)
+            trial.assertEqual(
+                (outcome[0], outcome[1].count("\n")), (status, pattern != "^$"), outcome
+            )
+            trial.assertRegex(outcome[1], pattern)
+
+        self.for_each(cases, check)
+
+    def test_notes_on_the_first_rows(self):
+        self.expect(
+            0,
+            ("--by k", "k\n$5\n€40\n$300\n", "'\\$5' in more than one unit"),
+            ("--by k", "k\n5 kg\n40 kg\n300 kg\n", "looks like amounts or dates.*'5 kg'"),
+            ("--by k", "k\n$1.2M\n$300K\n", "looks like amounts or dates"),
+            ("--by k", "k\n3 févr. 2024\n12 janv. 2024\n", "--date-format"),
+            ("--by k", "k\n10.0.0.2\n9.1.1.1\n", "the type ip"),
+            (
+                "--by k",
+                "k\nJan 9\nJan 9 2020\nFeb 1 2020\n",
+                "dates without a year such as 'Jan 9'",
+            ),
+            ("--by k", "k\nApr-77\nMay-58\n", "'May-58' is taken to be in 2058"),
+            ("--by k", "k\n59:30\n1:02:03\n", "'59:30' is taken as hours"),
+            ("--by k", "k,n\n" + ",1\n" * 40 + "5,1\n", "'k' is empty in 40 of the first 41 rows"),
+            ("--by 2", "a,5\nb,3\nc,4\n", "looks like data.*--no-header"),
+            ("--by 1 --header-prefix '#'", "#x,y\nb,c\na,d\n", "looks like data"),
+            ("--by k:listed --list in0", "k\n", "k\nb\n", "none of which is in the list"),
+        )
+
+    def test_plain_files_get_no_note(self):
+        self.expect(
+            0,
+            ("--by k", "k\nchr10\nchr2\nRM5\n", "^$"),
+            ("--by k", "k\n2024-Q2\n2023-Q4\n", "^$"),
+            ("--by k", "k\n9f86d081\n2c26b46b\n", "^$"),
+            ("--by k:text", "k\n5 kg\n7\n", "^$"),
+            ("--by k", "k\nNone\nSome\n-\nAll\n", "^$"),
+            ("--header 1", "a\n2\n", "\ufeffa\r\n1\n", "^$"),
+        )
+
+    def test_notes_on_later_rows(self):
+        self.expect(
+            0,
+            ("--by k", f"k,t\n{MANY}Total,\n", "in0: row 100002: column 'k'.*'Total'"),
+            ("--by k --run-size 100K", f"k,t\n{MANY}a,\n{MANY}b,\n", "row 100002.*'a'"),
+            ("--by k", f"k,t\n{MANY}$5,\n", "has a unit in '\\$5'"),
+            ("--by k", f"k,t\n{DOLLARS}5€,\n", "'5€'"),
+            ("--by t", f'k,t\n{MANY}"5\\" a, b",c\n', "row 100002: a cell goes on after.*--escape"),
+        )
+
+    def test_headers_that_differ(self):
+        self.expect(
+            0,
+            ("--header 1", "a\n2\n", "b\n1\n", "c\n0\n", "in1: its header differs"),
+            ("--header-prefix '#' -n", "#a\n2\n", "#b\n1\n", "in1: its header differs"),
+            ("--by k", "May\nk,n\n2,2\n", "June\nk,n\n1,1\n", "in1: its header differs"),
+        )
+        names = "--header-prefix '#' --by POS"
+        self.expect(
+            2, (names, "#POS\tA\tB\n2\t0\t1\n", "#POS\tB\tA\n1\t0\t1\n", "in1: its header is not")
+        )
+
+    def test_errors(self):
+        stray = f'k,t\n{MANY}5,"open\n{MANY * 2}6,"closed"\n'
+        self.expect(
+            2,
+            *(
+                (
+                    f"--by k {flags}",
+                    stray,
+                    "in0: row 100002: a quote is opened.*--quote none, --escape",
+                )
+                for flags in ("", "--verify", "-m", "-S16M", "-m -S16M", "--run-size 100K")
+            ),
+            ("-c --by t", stray, "in0: row 100002: a quote is opened"),
+            ("--by k", f"k,t\n{MANY}1,a\r2,b\r3,c\n", "row 100002: some rows end in CR alone"),
+            (
+                "--by k",
+                f"k,t\n{MANY}".replace("\n", "\r") + "1,a\n2,b\r",
+                "row 100002: some rows end",
+            ),
+            ("--by k:number", "k\n$5\n$6\n€7\n", "'€7' has another unit"),
+            ("--by k:ip", "k\n1.2.3.256\n", "is not an IP address"),
+            (
+                "--by k:date --date-format %d/%m",
+                "k\n3/4\n31/2\n",
+                "'31/2' is not a date in the format",
+            ),
+            ("--by k --date-format %Q", "k\n1\n", "unknown letter Q"),
+            ("--by k:listed", "k\n1\n", "needs --list"),
+            ("--by k --list in0", "k\n1\n", "needs a key such as"),
+            ("--by k:numbr:desc", "k\n1\n", "'numbr' is no type.*number"),
+        )
+
+
+class Layouts(TrialTest):
+    def test_a_dry_run_shows_what_was_detected(self):
+        def check(trial, _):
+            trial.write("in", 'Title\nn;when;price\n"a\\"b";25/12/2020;1,5 €\n'.encode())
+            plan = trial.sort("--dry-run", "--by=price", "--by=when", "in").decode()
+            for line in (
+                "delimiter: +';'",
+                "quoting: +'\"', with the escape",
+                "header: +row 2",
+                "key 1: +column 3 'price': numbers in €, with a decimal comma",
+                "key 2: +column 2 'when': dates, day before month",
+            ):
+                trial.assertRegex(plan, line)
+
+        self.for_each([None], check)
+
+    def test_the_last_prefixed_line_names_the_columns(self):
+        def check(trial, key):
+            top = b"##about\n#CHROM\tPOS\n"
+            inputs = [top, top + b"b\t10\n", top + b"c\t11\na\t9\n"][trial.random.randrange(2) :]
+            result = trial.sort_somehow(inputs, "--header-prefix=#", f"--by={key}")
+            trial.same(result, top + b"a\t9\nb\t10\nc\t11\n")
+
+        self.for_each(["POS", "CHROM", "#CHROM", "2", "pos:number"] * 2, check)
+
+    def test_a_final_lf_stays_at_the_end(self):
+        def check(trial, _):
+            result = trial.sort_somehow([b"w,n\ra,1\rb,2\rc,0\n"], "--by=n")
+            trial.same(result, b"w,n\rc,0\ra,1\rb,2\n")
+
+        self.for_each(range(8), check)
+
+    def test_a_long_pipe_with_a_final_lf(self):
+        def check(trial, _):
+            data = f"k,t\n{MANY}".replace("\n", "\r").encode()
+            trial.same(
+                trial.sort("--by=k", data=data[:-1] + b"\n"), trial.sort("--by=k", data=data)
+            )
+
+        self.for_each([None], check)
+
+    def test_names_that_end_like_a_new_suffix(self):
+        def check(trial, key):
+            data = b"a,a:ip,a:asc\n1,2,2\n2,1,1\n"
+            rows = [b"2,1,1\n", b"1,2,2\n"][:: -1 if key.endswith("desc") else 1]
+            trial.same(trial.sort(f"--by={key}", data=data), data[:13] + b"".join(rows))
+
+        self.for_each(["a:ip", "a:ip:desc", "a:asc"], check)
+
+
+if __name__ == "__main__":
+    unittest.main()
