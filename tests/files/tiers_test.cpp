@@ -27,7 +27,7 @@ class Tiers : public BackendTest {
 
 TEST_P(Tiers, RunsStayInMemoryWhileTheBudgetLasts) {
   const std::string records = Random(1).bytes(100 * 503'000);  // One and a half times 32 MiB.
-  sort_records(records, within(32));
+  sort_records(records, within(32 + 8));                       // The verifier takes 8.
   EXPECT_GT(stats.spill_bytes_written, 0);
   EXPECT_LT(stats.spill_bytes_written, records.size() / 3 * 2);
 

@@ -21,6 +21,8 @@ JOB='in -o out --work w'
 PLAN='--dry-run --input-size 10G'
 SPILL='--run-size 50K --run-memory 0 -T . -o out --stats -'
 """
+# A later release may add such notes.
+NOTE_ON_A_COLUMN = ": note: standard input: column "
 
 
 def abbreviations(word):
@@ -68,7 +70,8 @@ def output_of(command, **variables):
             stderr=subprocess.STDOUT,
             check=False,
         )
-    return " ".join(result.stdout.decode(errors="replace").split())
+    lines = result.stdout.decode(errors="replace").splitlines()
+    return " ".join(" ".join(line for line in lines if NOTE_ON_A_COLUMN not in line).split())
 
 
 class ReleasedFlags(unittest.TestCase):

@@ -94,6 +94,7 @@ class Formats(TrialTest):
     def check(self, trial, case):
         (name, (makers, flags)), (count, parts, slices), unique = case
         flags = [*flags, *unique, *(f"in{i}" for i in range(len(makers)))]
+        trial.allows_notes = True  # The inputs' headers differ.
         trial.write("seed", bytes(range(16)))
         for i, make in enumerate(makers):
             trial.write(f"in{i}", make(trial.random, count))

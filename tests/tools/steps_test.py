@@ -174,7 +174,7 @@ class Attempts(StepsTest):
         shares = bytes_in(7, "in")
         self.assertEqual(sum(shares), size)
         self.assertLess(max(shares) - min(shares), 30)
-        self.assertEqual(bytes_in(3, "--csv", "--no-header", "in", "in", "in"), [size] * 3)
+        self.assertEqual(bytes_in(3, "--by=1:text", "--no-header", "in", "in", "in"), [size] * 3)
 
     def test_a_note_says_that_one_large_file_keeps_the_others_idle(self):
         self.write("in.gz", gzip.compress(self.read("in")))
