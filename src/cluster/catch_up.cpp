@@ -1,3 +1,4 @@
+// A scheduler does not run again the tasks that were done for an outdated sort, so later steps do.
 #include "cluster/task.hpp"
 
 namespace gpusort {

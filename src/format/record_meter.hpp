@@ -45,8 +45,9 @@ class RecordMeter {
   }
 
   bool ends_row(u8 byte) {
+    const bool may_escape = byte != 0 && (format_.escapes_all || state_ == Quoting::kInside);
     const bool is_escaped =
-        std::exchange(escapes_next_, !escapes_next_ && byte == format_.escape && byte != 0);
+        std::exchange(escapes_next_, !escapes_next_ && may_escape && byte == format_.escape);
     const bool is_line_end = byte == format_.terminator;
     if (byte == format_.quote && byte != 0 && !is_escaped) {
       if (state_ == Quoting::kOutside) spans_lines_ = false;

@@ -43,7 +43,7 @@ class RecordSplitter {
       if (last == nullptr) break;
       const u64 end = static_cast<const u8*>(last) + 1 - rest_.data();
       if (format_.has_quotes()) state = scanner.after(state, std::exchange(begin, end), end);
-      if (state != Quoting::kInside && !scanner.is_escaped(end - 1)) return end;
+      if (state != Quoting::kInside && !scanner.is_escaped_outside(end - 1)) return end;
     }
     return std::nullopt;
   }

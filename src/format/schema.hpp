@@ -29,6 +29,7 @@ struct RecordFormat {
   bool skips_spaces = false;
   u8 quote = '"';  ///< Of rows, as in TextSyntax.
   u8 escape = 0;
+  bool escapes_all = false;
 
   [[nodiscard]] GPUSORT_HD bool is_fixed() const { return fixed_size != 0; }
   /// Whether a terminator may be data.
@@ -51,7 +52,8 @@ struct RecordFormat {
             .has_separator = true,
             .skips_spaces = skips_spaces,
             .quote = quote,
-            .escape = escape};
+            .escape = escape,
+            .escapes_all = escapes_all};
   }
 };
 

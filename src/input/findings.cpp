@@ -33,7 +33,8 @@ std::vector<u8> write_findings(const Schema& schema, u64 header_bytes, u64 revis
     put_numbers(found, {number(cell.has_values), number(cell.has_date_format),
                         number(cell.short_date), cell.unit});
   }
-  put_numbers(found, {schema.format.quote, schema.format.escape, kRevisionMark + revision});
+  put_numbers(found, {schema.format.quote, schema.format.escape, number(schema.format.escapes_all),
+                      kRevisionMark + revision});
   return found;
 }
 

@@ -14,10 +14,12 @@ struct CellDate {
   CellKind kind = CellKind::kDate;
   bool has_order = false;  ///< Whether day and month are numbers that could change places.
   bool is_dotted = false;  ///< Whether it is like 03.02.2024, which has the day first by custom.
-  bool is_new = false;     ///< Whether release 0.1 could not read it.
-  u32 short_year = 0;      ///< The year, if two digits stood for it.
-  u64 seconds = 0;         ///< In UTC. A time without an offset is taken as UTC.
-  ByteView fraction;       ///< The digits after the seconds, without trailing zeros.
+  /// Whether release 0.1 read it otherwise. Every spelling that is added must set this, or runs
+  /// that 0.1 has stored would be merged by other keys than they were sorted by.
+  bool is_new_spelling = false;
+  u32 short_year = 0;  ///< The year, if two digits stood for it.
+  u64 seconds = 0;     ///< In UTC. A time without an offset is taken as UTC.
+  ByteView fraction;   ///< The digits after the seconds, without trailing zeros.
 };
 
 /// A day without a year lies in the year 0, which is a leap year.

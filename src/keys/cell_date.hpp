@@ -16,13 +16,13 @@ class CellDateReader {
     // Web logs put it in brackets.
     if (in_.peek() == '[' && in_.text[in_.text.size - 1] == ']') {
       in_.text = in_.text.slice(1, in_.text.size - 1);
-      date_.is_new = true;
+      date_.is_new_spelling = true;
     }
     if (!is_at_time() && take_weekday_name(in_) != 0) take_gap();
     const CellDateReader start = *this;
     if (is_at_time() ? !read_time_first() : !read_day_first()) {
       *this = start;
-      date_.is_new = true;
+      date_.is_new_spelling = true;
       if (!read_short_date()) return {};
     }
     // A time alone lies in day 1, so that subtracting its offset cannot underflow.
@@ -42,13 +42,13 @@ class CellDateReader {
 
   /// 14:05, or 14:05 3 Feb 2024
   GPUSORT_HD bool read_time_first() {
-    date_.is_new = date_.is_new || in_.at > 0;
+    const bool has_weekday = in_.at > 0;
     if (!read_time(/*is_alone=*/true)) return false;
     if (in_.at_end()) {
       date_.kind = CellKind::kTime;
-      return true;
+      return !has_weekday;
     }
-    date_.is_new = true;
+    date_.is_new_spelling = true;
     take_gap();
     if (in_.take_word("ON ")) in_.take_spaces();
     if (take_weekday_name(in_) != 0) take_gap();
@@ -67,11 +67,9 @@ class CellDateReader {
     const bool has_apostrophe = in_.take('\'');
     const bool looks_like_year = has_apostrophe || (in_.at == gap + 1 && in_.text[gap] == '-');
     const u32 digits = in_.digits_ahead();
-    if (!take_day()) return false;
-    if (has_number_first) {
-      take_gap();
-      if ((day_.month = take_month_name(in_)) == 0) return false;
-    }
+    // Without a gap it is rather a name, as the gene SEPT2 has.
+    if ((!has_number_first && in_.at == gap) || !take_day()) return false;
+    if (has_number_first && (!take_gap() || (day_.month = take_month_name(in_)) == 0)) return false;
 
     const bool prefers_year =
         short_date_ == Reading::kUnsettled ? looks_like_year : short_date_ == Reading::kSecond;
@@ -106,7 +104,7 @@ class CellDateReader {
     const u32 after_day = in_.at;
     take_gap();
     if ((day_.month = take_month_name(in_)) != 0) {  // 3 Feb 2024, or 03FEB2024
-      date_.is_new = !take_gap() || date_.is_new;
+      date_.is_new_spelling = !take_gap() || date_.is_new_spelling;
       return take_year();
     }
     in_.at = after_day;
@@ -115,7 +113,7 @@ class CellDateReader {
 
   /// After the year of 2024-Feb-03.
   GPUSORT_HD bool read_named_month_and_day() {
-    date_.is_new = true;
+    date_.is_new_spelling = true;
     return (day_.month = take_month_name(in_)) != 0 && (in_.at_end() || (take_gap() && take_day()));
   }
 
@@ -123,7 +121,7 @@ class CellDateReader {
   GPUSORT_HD bool read_month_and_year(u32 digits) {
     const char mark = take_mark();
     if (mark != 0 && mark != '.' && in_.digits_ahead() == 4) {
-      date_.is_new = true;
+      date_.is_new_spelling = true;
       day_ = {.month = day_.day};
       return take_year() && day_.year >= 1000 && in_.at_end();
     }
@@ -143,9 +141,9 @@ class CellDateReader {
     if (in_.at_end()) return true;
     if (!in_.take_word("T") && !take_gap()) {
       if (!in_.take(':') && !in_.take('_')) return false;
-      date_.is_new = true;
+      date_.is_new_spelling = true;
     }
-    if (in_.take_word("AT ") || in_.take_word("- ")) date_.is_new = true;
+    if (in_.take_word("AT ") || in_.take_word("- ")) date_.is_new_spelling = true;
     return read_time(/*is_alone=*/false);
   }
 
@@ -156,7 +154,7 @@ class CellDateReader {
     u32 second = 0;
     bool has_seconds = false;
     if (is_alone || in_.digits_ahead() <= 2) {
-      date_.is_new = date_.is_new || in_.digits_ahead() > 2;
+      date_.is_new_spelling = date_.is_new_spelling || in_.digits_ahead() > 2;
       if (!in_.take_number(1, kMaxHourDigits, hour)) return false;
       const char mark = in_.peek() == '.' ? '.' : ':';
       if (in_.take(mark) && !take(2, minute)) return false;
@@ -170,7 +168,7 @@ class CellDateReader {
     if (!read_half_of_day(hour)) return false;
     const u64 seconds = (u64{hour} * 60 + minute) * 60 + second;
     date_.seconds += seconds;
-    date_.is_new = date_.is_new || seconds > kDaySeconds;
+    date_.is_new_spelling = date_.is_new_spelling || seconds > kDaySeconds;
     return minute < 60 && second <= 60 && (is_alone || hour < 48) && read_zone();
   }
 
@@ -178,7 +176,7 @@ class CellDateReader {
     if (!in_.take_word("\xE2\x80\xAF")) in_.take_spaces();  // U+202F, a narrow no-break space.
     const u32 half = in_.take_one_of("AM PM A.M. P.M. ");
     if (half == 0) return true;
-    date_.is_new = date_.is_new || half > 2;
+    date_.is_new_spelling = date_.is_new_spelling || half > 2;
     const bool is_valid = hour >= 1 && hour <= 12;
     hour = hour % 12 + (half % 2 == 0 ? 12 : 0);
     return is_valid;
@@ -186,10 +184,13 @@ class CellDateReader {
 
   GPUSORT_HD bool read_zone() {
     in_.take_spaces();
-    if (in_.take_word("- ")) return date_.is_new = true;  // It leads to a date.
+    if (in_.take_word("- ")) {  // A day follows, and no offset.
+      date_.is_new_spelling = true;
+      return true;
+    }
     const TimeZone zone = take_time_zone(in_);
     date_.seconds -= std::int64_t{zone.east_minutes} * 60;
-    date_.is_new = date_.is_new || zone.is_new;
+    date_.is_new_spelling = date_.is_new_spelling || zone.is_new_spelling;
     return zone.is_valid;
   }
 

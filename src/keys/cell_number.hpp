@@ -14,6 +14,7 @@ struct CellNumber {
   u32 digit_count = 0;
   std::int64_t exponent = 0;  ///< The value is 0.DIGITS times ten to this power.
   Unit unit = kNoUnit;
+  bool is_new_spelling = false;  ///< See CellDate. Any number with a unit is new too.
 };
 
 class CellNumberReader {
@@ -48,7 +49,9 @@ class CellNumberReader {
   GPUSORT_HD void read_sign() {
     if (has_sign_) return;
     is_bracket_open_ = in_.take('(');
-    number_.negative = is_bracket_open_ || in_.take('-') || in_.take_word("\xE2\x88\x92");
+    number_.is_new_spelling = in_.take_word("–");
+    number_.negative =
+        is_bracket_open_ || number_.is_new_spelling || in_.take('-') || in_.take_word("−");
     has_sign_ = number_.negative || in_.take('+');
   }
 
@@ -87,6 +90,8 @@ class CellNumberReader {
     if (in_.take(decimal_mark_)) {
       number_.has_marks = true;
       fraction = skip_run();
+      // In a price such as "9,-" the dash stands for no cents.
+      if (fraction == 0 && in_.take_one_of("-- - – ") != 0) number_.is_new_spelling = true;
     }
 
     ByteView& digits = number_.digits;

@@ -42,6 +42,12 @@ GPUSORT_HD GPUSORT_NOINLINE inline Unit take_any_unit(TextReader& in) {
   return unit;
 }
 
+/// Whether a unit is all letters, and so may as well be a part of a name such as RM5.
+GPUSORT_HD inline bool is_word(Unit unit) {
+  while (is_letter(static_cast<u8>(unit))) unit >>= 8;
+  return unit == 0;
+}
+
 /// Takes the unit `wanted`, which may be kAnyUnit. Returns kNoUnit if that does not come next.
 GPUSORT_HD inline Unit take_unit(TextReader& in, Unit wanted) {
   if (wanted == kAnyUnit) return take_any_unit(in);

@@ -25,7 +25,8 @@ class CellCursor {
       : next_(cell.data),
         end_(cell.data + cell.size),
         quote_(syntax.quote),
-        escape_(syntax.escape) {
+        escape_(syntax.escape),
+        escapes_all_(syntax.escapes_all) {
     quoted_ = quote_ != 0 && at(quote_);
     quoted_ ? advance() : skip_escape();
   }
@@ -59,7 +60,7 @@ class CellCursor {
   }
 
   /// Whether the rest of the value is just the bytes that are left.
-  [[nodiscard]] GPUSORT_HD bool is_plain() const { return !quoted_ && escape_ == 0; }
+  [[nodiscard]] GPUSORT_HD bool is_plain() const { return !quoted_ && !escapes_all_; }
 
   /// The bytes that are left. After `trim` they are the value, unless that holds a quote or an
   /// escape.
@@ -67,13 +68,15 @@ class CellCursor {
 
  private:
   GPUSORT_HD void skip_escape() {
-    if (escape_ != 0 && end_ - next_ > 1 && *next_ == escape_) ++next_;
+    if (escape_ == 0 || end_ - next_ < 2 || *next_ != escape_) return;
+    if (escapes_all_ || (quoted_ && (next_[1] == quote_ || next_[1] == escape_))) ++next_;
   }
 
   const u8* next_;
   const u8* end_;
   u8 quote_;
   u8 escape_;
+  bool escapes_all_;
   bool quoted_ = false;
 };
 
@@ -132,15 +135,15 @@ class Cells {
     begin_ = at;
     // The cell's opening quote, or the second of two.
     while (at < row_.size && row_[at] == syntax_.quote && syntax_.quote != 0)
-      at = min_of(find(syntax_.quote, at + 1) + 1, row_.size);
+      at = min_of(find(syntax_.quote, at + 1, syntax_.escape != 0) + 1, row_.size);
     quoted_end_ = at;
-    end_ = find(syntax_.separator, at);
+    end_ = find(syntax_.separator, at, syntax_.escapes_all);
     has_met_stray_quote_ = has_met_stray_quote_ || has_stray_quote();
   }
 
   /// The first place from `at` on of a `byte` that is not escaped, or the row's size.
-  [[nodiscard]] GPUSORT_HD u32 find(u8 byte, u32 at) const {
-    if (syntax_.escape == 0) return find_byte(row_, byte, at);
+  [[nodiscard]] GPUSORT_HD u32 find(u8 byte, u32 at, bool has_escapes) const {
+    if (!has_escapes) return find_byte(row_, byte, at);
     while (at < row_.size && row_[at] != byte) at += row_[at] == syntax_.escape ? 2 : 1;
     return min_of(at, row_.size);
   }

@@ -64,10 +64,10 @@ GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& fie
                                        CellCursor value, Output& out) {
   enum Rank : u8 { kNumber, kDate, kText };
   const bool is_stated = field.type != Column::Type::kAuto;
-  const auto begin = [&](Rank rank, CellKind kind, bool is_new) {
+  const auto begin = [&](Rank rank, CellKind kind, bool is_new_spelling) {
     if (!is_stated) out.put(rank);
     if (kind != field.usual_kind && field.usual_kind != CellKind::kUnknown) out.note_odd_value();
-    if (is_new) out.note_new_spelling();
+    if (is_new_spelling) out.note_new_spelling();
   };
   bool unclear = false;
   if (is_stated ? field.type == Column::Type::kNumber : !field.has_date_format) {
@@ -76,7 +76,7 @@ GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& fie
     if (number.is_valid) {
       const bool has_unit = number.unit != kNoUnit;
       begin(kNumber, has_unit && field.unit == kAnyUnit ? CellKind::kAmount : CellKind::kNumber,
-            has_unit);
+            has_unit || number.is_new_spelling);
       encode_cell_number(number, out);
       return CellFault::kNone;
     }
@@ -87,13 +87,13 @@ GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& fie
     const CellDate date = read_cell_date(value.raw(), field, spec.date_format, unclear);
     if (unclear) return CellFault::kDateOrder;
     if (date.is_valid) {
-      begin(kDate, date.kind, date.is_new);
+      begin(kDate, date.kind, date.is_new_spelling);
       encode_cell_date(date, out);
       return CellFault::kNone;
     }
     if (is_stated) return CellFault::kNoDate;
   }
-  begin(kText, CellKind::kText, /*is_new=*/false);
+  begin(kText, CellKind::kText, /*is_new_spelling=*/false);
   encode_cell_text(value, Column::Type::kText, out);
   return CellFault::kNone;
 }
@@ -106,7 +106,7 @@ GPUSORT_HD inline bool is_stated_null(const KeySpec& spec, ByteView cell, const 
 
 /// As `means_no_value`. Under an escape, the value of `\N` is "N".
 GPUSORT_HD inline bool lacks_value(const KeySpec& spec, ByteView cell, const CellCursor& value) {
-  return means_no_value(value.raw()) || (spec.syntax.escape != 0 && means_no_value(cell));
+  return means_no_value(value.raw()) || (spec.syntax.escapes_all && means_no_value(cell));
 }
 
 template <class Output>
@@ -164,7 +164,9 @@ struct CsvEncoder {
     }
     if constexpr (Output::kMeasures) {
       if (find_row_fault(row, spec.syntax) != RowFault::kNone) out.note_bad_value();
-      if (spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) out.note_odd_value();
+      if ((spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) ||
+          (spec.syntax.doubts_quotes && looks_like_several_rows(row, spec.syntax)))
+        out.note_odd_value();
     }
     return out;
   }

@@ -37,6 +37,8 @@ class DateFormatReader {
 
  private:
   GPUSORT_HD bool read_part(u8 letter) {
+    has_month_or_day_ =
+        has_month_or_day_ || letter == 'm' || letter == 'b' || letter == 'd' || letter == 's';
     switch (letter) {
       case 'Y': return take(4, 0, 9999, day_.year);
       case 'C': return take(2, 0, 99, century_);
@@ -90,9 +92,9 @@ class DateFormatReader {
 
   /// For a format with no month or day: the days from 1 January, which may be negative.
   [[nodiscard]] GPUSORT_HD std::int64_t days_into_year() const {
-    if (day_.month != 1 || day_.day != 1) return 0;
+    if (has_month_or_day_) return 0;
     if (day_of_year_ > 0) return day_of_year_ - 1;
-    if (week_letter_ == 0) return 0;
+    if (week_letter_ == 0) return weekday_ == kNoWeekday ? 0 : (weekday_ + 6) % 7;
     const u32 first_weekday = week_letter_ == 'U' ? 0 : 1;
     std::int64_t week_1 = (7 + first_weekday - day_.weekday()) % 7;
     if (week_letter_ == 'V' && week_1 > 3) week_1 -= 7;  // Its week 1 holds 4 January.
@@ -103,7 +105,7 @@ class DateFormatReader {
   static constexpr u32 kNoWeekday = 8;
 
   TextReader in_;
-  CellDate date_{.is_new = true};
+  CellDate date_{.is_new_spelling = true};
   Day day_;
   u32 century_ = 0;
   u32 day_of_year_ = 0;
@@ -115,6 +117,7 @@ class DateFormatReader {
   u32 minute_ = 0;
   u32 second_ = 0;
   bool has_zone_ = false;
+  bool has_month_or_day_ = false;
 };
 
 }  // namespace gpusort

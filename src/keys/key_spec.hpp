@@ -102,9 +102,12 @@ struct TextSyntax {
   u8 terminator = '\n';
   u8 separator = 0;
   bool has_separator = false;
-  bool skips_spaces = false;      ///< Whether spaces at the start of a cell are skipped.
-  u8 quote = 0;                   ///< Of cells, or 0 for none.
-  u8 escape = 0;                  ///< It makes the next byte data. 0 for none.
+  bool skips_spaces = false;  ///< Whether spaces at the start of a cell are skipped.
+  u8 quote = 0;               ///< Of cells, or 0 for none.
+  u8 escape = 0;              ///< It makes the next byte data. 0 for none.
+  /// If not, an escape counts only within quotes, and only before a quote or another escape.
+  bool escapes_all = false;
+  bool doubts_quotes = false;     ///< If so, a row that looks like several is odd.
   bool has_clean_quotes = false;  ///< If so, a cell that goes on after its closing quote is odd.
   u32 width = 0;                  ///< The usual number of cells, if known.
 };

@@ -50,6 +50,21 @@ GPUSORT_HD GPUSORT_NOINLINE inline RowFault find_fault_in_cells(ByteView row,
   return has_other_end && !is_data ? RowFault::kOtherLineEnd : RowFault::kNone;
 }
 
+/// Whether a row spans lines, each of which has the delimiters of a whole row. Text with one comma
+/// on each line is too common to count.
+GPUSORT_HD inline bool looks_like_several_rows(ByteView row, const TextSyntax& syntax) {
+  if (syntax.width < (syntax.separator == '\t' ? 2 : 3) || !has_byte(row, syntax.terminator))
+    return false;
+  for (u32 begin = 0, end = 0; begin <= row.size; begin = end + 1) {
+    end = find_byte(row, syntax.terminator, begin);
+    u32 cells = 1;
+    for (u32 at = begin; at < end; at += 64)
+      cells += count_ones(match_bytes(row.data + at, end - at, syntax.separator));
+    if (cells != syntax.width) return false;
+  }
+  return true;
+}
+
 GPUSORT_HD inline RowFault find_row_fault(ByteView row, const TextSyntax& syntax) {
   if (row.size > 0 && row[row.size - 1] == '\r') --row.size;
   const bool is_doubtful = has_byte(row, syntax.terminator == '\r' ? '\n' : '\r') ||

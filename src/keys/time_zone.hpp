@@ -7,7 +7,7 @@ namespace gpusort {
 
 struct TimeZone {
   bool is_valid = true;
-  bool is_new = false;  ///< See CellDate.
+  bool is_new_spelling = false;  ///< See CellDate.
   int east_minutes = 0;
 };
 
@@ -41,14 +41,14 @@ GPUSORT_HD inline TimeZone take_time_zone(TextReader& in) {
   if (in.at_end() || in.take_word("Z")) return zone;
   const bool is_utc = in.take_word("UTC") || in.take_word("GMT");
   if (!is_utc && is_letter(in.peek())) {
-    zone.is_new = take_zone_name(in, zone.east_minutes);
+    zone.is_new_spelling = take_zone_name(in, zone.east_minutes);
     return zone;
   }
   const bool is_west = in.take('-');
   if (!is_west && !in.take('+')) return zone;
   u32 hours = 0;
   u32 minutes = 0;
-  zone.is_new = in.digits_ahead() == 1;
+  zone.is_new_spelling = in.digits_ahead() == 1;
   if (!in.take_number(1, 2, hours) || (in.take(':') && in.at_end())) return {.is_valid = false};
   in.take_number(2, 2, minutes);
   zone.east_minutes = static_cast<int>(hours * 60 + minutes) * (is_west ? -1 : 1);
@@ -63,7 +63,7 @@ GPUSORT_HD inline TimeZone take_time_zone(TextReader& in) {
   } else if (!ahead.take_word("UTC") && !take_zone_name(ahead, unused)) {
     return zone;
   }
-  zone.is_new = true;
+  zone.is_new_spelling = true;
   in = ahead;
   return zone;
 }

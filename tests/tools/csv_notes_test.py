@@ -50,6 +50,34 @@ class Messages(TrialTest):
             ("--by 2", "a,5\nb,3\nc,4\n", "looks like data.*--no-header"),
             ("--by 1 --header-prefix '#'", "#x,y\nb,c\na,d\n", "looks like data"),
             ("--by k:listed --list in0", "k\n", "k\nb\n", "none of which is in the list"),
+            ("--by k", "k\n$950\n$1850\nFree\nFree\nFree\n", "has both text and numbers"),
+            ("--by k", "k\n$950\n€18\nFree\nFree\nFree\n", "more than one unit"),
+            ("--by k", "a;k\nx;$12.500\ny;$950\n", "12.500.*--decimal"),
+            ("--by k", "k\nJan 23\nFeb 23\nJan 24\n", "taken as a day and not a year"),
+            ("--by k", "k\n24-01-31\n24-02-01\n25-01-15\n", "last number is taken as the year"),
+            ("--by k", "k\n23:10\n1:02:03\n", "'23:10' is taken as hours"),
+            ("--by k --date-format %Y_%j", "k\n3 Feb 2024\n", "no key has dates in the format"),
+            ("--by k", "n,k\n3,$950\n2,$1,850,000\n1,$20\n", "more cells than the header"),
+            (
+                "--by 1 --header-prefix '#'",
+                "# by\ncountry,2019\nb,5\na,1\n",
+                "taken as data.*--header 1",
+            ),
+            ("--by 1:ip", "10.0.0.9,y\n10.0.0.2,c\n", "looks like data"),
+            ("--by k", 'k,t,n\n3,"a,1\n2,b,1\n1,5",1\n0,a,1\n', "row 2: .* each look like a row"),
+            *(
+                ("--by k", f"k\n{cells}\n", "looks like amounts or dates")
+                for cells in (
+                    "Ksh 900\nKsh 1000",
+                    "R9.50\nR10.00",
+                    "'9'\n'10'",
+                    "Q1 2023\nQ4 2022",
+                    "9 de septiembre de 2023",
+                    "January\nFeb",
+                    "Mon 23:00\nTue 10:00",
+                    "2024-01-01 10:00 Europe/Paris\n2024-01-01 10:00 Asia/Tokyo",
+                )
+            ),
         )
 
     def test_plain_files_get_no_note(self):
@@ -69,7 +97,7 @@ class Messages(TrialTest):
             ("--by k", f"k,t\n{MANY}Total,\n", "in0: row 100002: column 'k'.*'Total'"),
             ("--by k --run-size 100K", f"k,t\n{MANY}a,\n{MANY}b,\n", "row 100002.*'a'"),
             ("--by k", f"k,t\n{MANY}$5,\n", "has a unit in '\\$5'"),
-            ("--by k", f"k,t\n{DOLLARS}5€,\n", "'5€'"),
+            ("--by k", f"k,t\n{DOLLARS}5€,\n", "another unit in '5€'"),
             ("--by t", f'k,t\n{MANY}"5\\" a, b",c\n', "row 100002: a cell goes on after.*--escape"),
         )
 
@@ -142,6 +170,38 @@ class Layouts(TrialTest):
             trial.same(result, top + b"a\t9\nb\t10\nc\t11\n")
 
         self.for_each(["POS", "CHROM", "#CHROM", "2", "pos:number"] * 2, check)
+
+    def test_small_files(self):
+        def check(trial, case):
+            flags, header, *rows = case
+            trial.allows_notes = True
+            data, expected = (
+                "".join(f"{row}\n" for row in (header, *each)).encode()
+                for each in (rows[::-1], rows)
+            )
+            trial.same(trial.sort_somehow([data], *shlex.split(flags)), expected)
+
+        # Each has the flags, the header, and the rows in order.
+        cases = [
+            ("--by k", "k,s", r'2,"a \"b\""', "3,C:\\dir\\", "4,y"),
+            ("--by n", "p,n", r'"a \"b\", c",2', '"x",3', "C:\\dir\\,10"),
+            ("--by s -u", "s,n", r'"C:\a",2', '"C:a",3', r'"say \"x\"",1'),
+            ("--by s", "s\tt", "a\tx", "c\tline\\\nnext", "z\tab"),
+            ("--by n", '"s"\t"n"', '"12" pizza"\t"9"', '"b"\t"10"', '"a"\t"100"'),
+            ("--by k", "k\ts", "0\ta", '1\tpipe 5"', "2\tb", '3\t"Hello'),
+            ("--by k", "k", "APR1", "DEC1", "MARCH1", "SEPT2"),
+            ("--by k", "k;n", "\u201310 €;0", "9,- €;1", "10,- €;2", "10,50 €;3"),
+            ("--by k", "k", "$950", '"$1,850,000"', "Free", "Gift", "Other"),
+            ("--by k --date-format '%a %H:%M'", "k", "Mon 23:00", "Tue 10:00", "Sun 08:00"),
+            (
+                "--by 1 --by 2 --header-prefix '#'",
+                "#CHROM\tPOS\tID",
+                "1\t9\t.",
+                "2\t5\t.",
+                "X\t7\t.",
+            ),
+        ]
+        self.for_each(cases, check)
 
     def test_a_final_lf_stays_at_the_end(self):
         def check(trial, _):

@@ -156,6 +156,8 @@ class Orders(TrialTest):
                 sam_header("SO:unknown", GENOME),
                 "lists other",
             ),
+            ("--preset=sam", "@RG\tID:1\tSM:a\n", "@RG\tID:1\tSM:b\n", "in1: its samples"),
+            ("--preset=vcf", VCF_HEADER, VCF_HEADER.replace("9000000", "5"), "in1: its samples"),
             ("--preset=bed -r", "c\t1\n", "--preset sets"),
             ("--preset=bed -k1,1", "c\t1\n", "cannot be used with genome files"),
         ]

@@ -190,6 +190,7 @@ class Quoting(TrialTest):
 
     def test_backslashes_are_detected(self):
         def check(trial, _):
+            trial.allows_notes = True  # A cell's lines may look like rows.
             quoting = trial.random.choice([csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
             dialect = {"doublequote": False, "escapechar": "\\", "quoting": quoting}
             self.compare(trial, 'ab ,"\\\n', 'a"b', dialect)

@@ -141,7 +141,8 @@ Schema compile_columns(const CsvDialect& dialect, const FormatRequest& request, 
                 .nulls = make_word_table(request.nulls),
                 .list = make_word_table(request.list),
                 .date_format = request.date_format};
-  schema.syntax.has_clean_quotes = dialect.sample.has_clean_quotes();
+  schema.syntax.doubts_quotes = !request.quote && !request.escape;
+  schema.syntax.has_clean_quotes = schema.syntax.doubts_quotes && dialect.sample.has_clean_quotes();
   schema.syntax.width = dialect.sample.usual_width();
   Spellings spellings(dialect, schema.key_spec(), request.decimal_mark, is_all);
   const auto add = [&](u32 place, const Column& column) {

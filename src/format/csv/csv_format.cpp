@@ -62,6 +62,11 @@ class CsvPreamble final : public Preamble {
       note(input, "the row that is taken for the header looks like data; if it is, give " +
                       mention(Setting::kHeaderLines, "0"));
     }
+    if (dialect.data_may_be_header) {
+      note(input, "the first row without a prefix is taken as data; give " +
+                      mention(Setting::kHeaderLines, "1") + " if it is the header, or else " +
+                      mention(Setting::kHeaderLines, "0"));
+    }
     settle_keys(input, dialect, is_only);
     names_ = dialect.names();
     if (!dialect.header && !names_.empty()) header_place_ = "the last line with a prefix";
@@ -105,6 +110,8 @@ class CsvPreamble final : public Preamble {
     schema_ = naming(input, [&] {
       return compile_columns(dialect, asked_, is_only && dialect.sample.is_complete());
     });
+    if (const auto text = asked_.separator ? std::nullopt : remark_on_widths(dialect))
+      note(input, *text);
     for (const std::string& text : review_keys(dialect, schema_)) note(input, text);
     has_seen_rows_ = !dialect.body().empty();
   }

@@ -47,7 +47,9 @@ std::vector<Forecast::Detail> describe_csv(const Schema& schema, const std::stri
   std::vector<Forecast::Detail> details = {
       {"delimiter", name_of_delimiter(format)},
       {"quoting", (format.quote != 0 ? quoted(format.quote) : "none") +
-                      (format.escape != 0 ? ", with the escape " + quoted(format.escape) : "")},
+                      (format.escape != 0 ? ", with the escape " + quoted(format.escape) +
+                                                (format.escapes_all ? "" : " within quotes")
+                                          : "")},
       {"header", header}};
   for (std::size_t i = 0; i < schema.column_names.size(); ++i) {
     const CellField& field = schema.parts[i].cell;

@@ -49,6 +49,7 @@ CsvDialect read_with(Bytes text, bool is_whole, std::optional<char> delimiter,
                       .quote = static_cast<u8>(request.quote.value_or('"')),
                       .escape = static_cast<u8>(request.escape.value_or(0))};
   if (format.escape == format.quote) format.escape = 0;  // Two quotes stand for one anyway.
+  format.escapes_all = format.escape != 0;
   format.terminator = find_terminator(text, format);
   if (!delimiter) format.delimiter = format.terminator;
   while (true) {

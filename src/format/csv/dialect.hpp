@@ -41,6 +41,7 @@ struct CsvDialect {
   bool has_row_names =
       false;  ///< Whether each row starts with a cell that the header has no name for.
   bool header_may_be_data = false;
+  bool data_may_be_header = false;
   std::vector<std::string> comment_names;  ///< For a file whose first row is data.
 
   [[nodiscard]] std::vector<std::string> names() const {

@@ -34,7 +34,11 @@ class HeaderFinder {
           std::ranges::upper_bound(rows_, *request_.header_rows, {}, &SampleRow::number);
       dialect_.header = std::max<std::ptrdiff_t>(later - rows_.begin(), 1) - 1;
     } else if (!find_by_names()) {
-      if (is_under_comment_with_names()) return;
+      if (is_data_under_comment()) {
+        dialect_.data_may_be_header =
+            dialect_.comment_names.empty() && has(rows_.front(), Content::kWords);
+        return;
+      }
       find_by_shape();
       dialect_.header_may_be_data =
           looks_like_data(dialect_.header.value_or(0)) || comment_fits(rows_.front());
@@ -43,10 +47,12 @@ class HeaderFinder {
   }
 
  private:
-  [[nodiscard]] bool is_under_comment_with_names() const {
+  [[nodiscard]] bool is_data_under_comment() const {
     if (!request_.comment) return false;
-    return has_the_names(dialect_.comment_names, request_.columns) || looks_like_data(0) ||
-           (comment_fits(rows_.front()) && rows_.size() == 1 && has_values(rows_.front()));
+    if (has_the_names(dialect_.comment_names, request_.columns)) return true;
+    if (!comment_fits(rows_.front()))
+      return count_over_values(0, Content::kValue) > count_over_values(0, Content::kWords);
+    return rows_.size() == 1 ? has(rows_.front(), Content::kValue) : looks_like_data(0);
   }
 
   [[nodiscard]] bool comment_fits(const SampleRow& row) const {
@@ -71,7 +77,7 @@ class HeaderFinder {
     while (full < last_ && is_short(rows_[full])) ++full;
     dialect_.header = 0;
     if (full == 0 || has_row_names(0)) return;
-    const bool is_data = has_values(rows_[full]);
+    const bool is_data = has(rows_[full], Content::kValue);
     if (!is_data && (follows_blank(full) || stands_over_values(full))) {
       dialect_.header = full;
     } else if (!is_data || is_sparse(rows_[0])) {
@@ -118,9 +124,9 @@ class HeaderFinder {
            std::ranges::any_of(body, [](const SampleRow& row) { return row.width == row.cells; });
   }
 
-  [[nodiscard]] bool has_values(const SampleRow& row) const {
+  [[nodiscard]] bool has(const SampleRow& row, Content content) const {
     for (u32 column = 0; column < std::min<u64>(row.width, kMaxKeys); ++column) {
-      if (content_of(row, column) == Content::kValue) return true;
+      if (content_of(row, column) == content) return true;
     }
     return false;
   }
@@ -144,10 +150,10 @@ class HeaderFinder {
     return row + 1 == rows_.size() || count_over_values(row, Content::kWords) > 0;
   }
 
-  /// Whether the row has values where the rows below have.
+  /// Whether the row has values where the rows below have. Chromosome X may stand over 1 and 2.
   [[nodiscard]] bool looks_like_data(std::size_t row) const {
-    return count_over_values(row, Content::kWords) == 0 &&
-           count_over_values(row, Content::kValue) > 0;
+    return count_over_values(row, Content::kValue) >=
+           std::max(count_over_values(row, Content::kWords), 1U);
   }
 
   [[nodiscard]] Content content_of(const SampleRow& row, u32 column) const {
@@ -158,7 +164,8 @@ class HeaderFinder {
         .decimal_mark = Reading::kUnsettled, .date_order = Reading::kUnsettled, .unit = kAnyUnit};
     bool unclear = false;
     const bool is_value = read_cell_number(value.raw(), kAnySpelling, unclear).is_valid ||
-                          read_cell_date(value.raw(), kAnySpelling, {}, unclear).is_valid;
+                          read_cell_date(value.raw(), kAnySpelling, {}, unclear).is_valid ||
+                          read_cell_address(value.raw()).is_valid;
     return is_value ? Content::kValue : Content::kWords;
   }
 

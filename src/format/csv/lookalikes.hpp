@@ -9,6 +9,9 @@
 
 namespace gpusort {
 
+/// Whether it is a number with any unit and either decimal mark.
+[[nodiscard]] bool is_amount(ByteView text);
+
 /// If most of the trimmed `values` look so, returns words on that to follow the column's name.
 [[nodiscard]] std::optional<std::string> remark_on_lookalikes(std::span<const CellCursor> values);
 

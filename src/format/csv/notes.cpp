@@ -5,13 +5,12 @@
 #include <optional>
 
 #include "base/mention.hpp"
+#include "format/csv/ambiguities.hpp"
 #include "format/csv/lookalikes.hpp"
 #include "keys/csv_encoder.hpp"
 
 namespace gpusort {
 namespace {
-
-constexpr std::size_t kMaxNotes = 3;
 
 /// It finds dates also in a column that has too few to be sorted by them.
 CellDate date_in(ByteView text, const KeySpec& spec, CellField field) {
@@ -36,6 +35,9 @@ std::string remark_on_mix(CellKind usual, CellKind odd, const CellCursor& exampl
   if (odd == CellKind::kAmount)
     return "has a unit in " + shown(example) +
            " and none in its first rows; amounts are sorted by their numbers, whatever their units";
+  if (usual == CellKind::kNumber && is_amount(example.raw()))
+    return "has another unit in " + shown(example) +
+           ", which is sorted as text; convert the amounts to one unit";
   const bool has_text = usual == CellKind::kText || odd == CellKind::kText;
   return std::string("has both ") + name_of(usual) + " and " + name_of(odd) + " such as " +
          shown(example) + ", which are not compared by value" +
@@ -57,15 +59,13 @@ class KeyReview {
   std::optional<std::string> remark() {
     constexpr u64 kFewestRows = 3;
     constexpr u64 kRareShare = 20;
-    if (rows_ >= kFewestRows && values_.size() * kRareShare <= rows_)
-      return "is empty in " + std::to_string(rows_ - values_.size()) + " of the first " +
-             std::to_string(rows_) +
-             " rows; check that it is the column you mean, and the delimiter";
-    if (values_.empty() || field_.type == Column::Type::kIp) return std::nullopt;
-    if (field_.type == Column::Type::kListed) return remark_on_list();
-    if (field_.is_text()) return std::nullopt;
-    if (std::optional<std::string> text = remark_on_kinds()) return text;
-    return field_.has_dates ? remark_on_dates() : std::nullopt;
+    std::optional<std::string> on_values = values_.empty() ? std::nullopt : remark_on_values();
+    if (field_.type != Column::Type::kAuto || rows_ < kFewestRows ||
+        values_.size() * kRareShare > rows_)
+      return on_values;
+    return "is empty in " + std::to_string(rows_ - values_.size()) + " of the first " +
+           std::to_string(rows_) +
+           " rows; check the column and the delimiter, and state its type if they are right";
   }
 
  private:
@@ -106,24 +106,11 @@ class KeyReview {
     return remark_on_mix(usual->first, odd->first, odd->second.front());
   }
 
-  [[nodiscard]] std::optional<std::string> remark_on_dates() const {
-    constexpr u32 kDoubtfulYear = 2040;
-    const CellCursor* long_minutes = nullptr;
-    bool has_seconds = false;
-    for (const CellCursor& value : values_) {
-      const ByteView text = value.raw();
-      const CellDate date = date_in(text, spec_, field_);
-      if (date.short_year >= kDoubtfulYear)
-        return "has years of two digits, and " + shown(value) + " is taken to be in " +
-               std::to_string(date.short_year);
-      if (date.kind != CellKind::kTime) continue;
-      const bool is_short = std::count(text.data, text.data + text.size, ':') == 1;
-      has_seconds = has_seconds || !is_short;
-      if (is_short && date.seconds > u64{2} * kDaySeconds) long_minutes = &value;
-    }
-    if (long_minutes == nullptr || !has_seconds) return std::nullopt;
-    return "has times with and without seconds, and " + shown(*long_minutes) +
-           " is taken as hours and minutes";
+  std::optional<std::string> remark_on_values() {
+    if (field_.type == Column::Type::kListed) return remark_on_list();
+    if (field_.is_text() || field_.type == Column::Type::kIp) return std::nullopt;
+    if (std::optional<std::string> text = remark_on_kinds()) return text;
+    return remark_on_ambiguity(values_, field_);
   }
 
   const KeySpec& spec_;
@@ -147,16 +134,35 @@ const char* name_of(CellKind kind) {
   return "numbers, then text";
 }
 
+std::optional<std::string> remark_on_widths(const CsvDialect& dialect) {
+  const std::size_t names = dialect.names().size() + (dialect.has_row_names ? 1 : 0);
+  const std::span<const SampleRow> body = dialect.body();
+  const auto wide =
+      std::ranges::find_if(body, [&](const SampleRow& row) { return row.width > names; });
+  if (!dialect.header || wide == body.end()) return std::nullopt;
+  // If all rows are as wide, it is the header that lacks a name.
+  if (std::ranges::count(body, wide->cells, &SampleRow::cells) == std::ssize(body))
+    return std::nullopt;
+  return "the row " + shown({wide->content, {}}) +
+         " has more cells than the header; quote a value that holds the delimiter, or confirm that "
+         "with " +
+         mention(Setting::kSeparator);
+}
+
 std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema) {
   const KeySpec spec = schema.key_spec();
   // Where all columns are the key, the later ones only break ties.
   const std::size_t keys = schema.parts.back().cell.is_rest ? 1 : schema.parts.size();
   std::vector<std::string> notes;
+
+  const auto has_format = [](const KeyPart& part) { return part.cell.has_date_format; };
+  if (!schema.date_format.empty() && std::ranges::none_of(schema.parts, has_format))
+    notes.push_back("no key has dates in the format of " + mention(Setting::kDateFormat) +
+                    ", so that is not used");
   for (std::size_t i = 0; i < keys; ++i) {
     const std::optional<std::string> remark =
         KeyReview(dialect, spec, schema.parts[i].cell).remark();
-    if (remark && notes.size() < kMaxNotes)
-      notes.push_back("column " + schema.column_names[i] + ' ' + *remark);
+    if (remark) notes.push_back("column " + schema.column_names[i] + ' ' + *remark);
   }
   return notes;
 }
@@ -174,6 +180,9 @@ std::string describe_odd_cell(const Schema& schema, ByteView row, const std::str
     return place + ": column " + schema.column_names[i] + ' ' +
            remark_on_mix(field.usual_kind, kind_of(value.raw(), spec, field), value);
   }
+  if (looks_like_several_rows(row, schema.syntax))
+    return place + ": a quoted cell spans lines that each look like a row; give " +
+           mention(Setting::kQuote, "none") + " if they are rows, or else state the quote";
   return place +
          ": a cell goes on after its closing quote, which may shift the columns; if so, give " +
          mention(Setting::kQuote, "none") + " or " + mention(Setting::kEscape);

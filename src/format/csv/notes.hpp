@@ -1,6 +1,7 @@
 // What to tell a user about keys of CSV that can be sorted, but perhaps not as they expect.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace gpusort {
 /// Returns notes on the sample's keys, without the file's name. Where all of a key's cells are of
 /// one kind, it sets that as the usual kind, so that the sort finds any later one that is not.
 [[nodiscard]] std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema);
+
+/// A note for a row that is wider than the header. A bare delimiter, as in $1,850,000, shifts the
+/// cells after it.
+[[nodiscard]] std::optional<std::string> remark_on_widths(const CsvDialect& dialect);
 
 /// For a row whose key has an odd value. `place` is from `row_place`.
 [[nodiscard]] std::string describe_odd_cell(const Schema& schema, ByteView row,

@@ -23,6 +23,11 @@ struct QuoteScanner {
     return (place - first) % 2 == 1;
   }
 
+  /// As `is_escaped`, for a place outside quotes.
+  [[nodiscard]] GPUSORT_HD bool is_escaped_outside(u64 place) const {
+    return format.escapes_all && is_escaped(place);
+  }
+
   /// Returns a bit for each quote, of the 64 or fewer bytes from `at` up to `end`.
   [[nodiscard]] GPUSORT_HD u64 quotes(u64 at, u64 end) const {
     return format.quote != 0 ? match_bytes(data + at, end - at, format.quote) : 0;
@@ -30,15 +35,14 @@ struct QuoteScanner {
 
   /// The state after the quote at `place`.
   [[nodiscard]] GPUSORT_HD Quoting after_quote(Quoting state, u64 place) const {
-    if (is_escaped(place)) return state == Quoting::kInside ? state : Quoting::kOutside;
-    if (state == Quoting::kInside) return Quoting::kClosed;
+    if (state == Quoting::kInside) return is_escaped(place) ? state : Quoting::kClosed;
     if (state == Quoting::kClosed && place > 0 && data[place - 1] == format.quote)
       return Quoting::kInside;
     while (format.skips_spaces && place > 0 && data[place - 1] == ' ') --place;
     const bool starts_cell =
         place == 0 ||
         ((data[place - 1] == format.delimiter || data[place - 1] == format.terminator) &&
-         !is_escaped(place - 1));
+         !is_escaped_outside(place - 1));
     return starts_cell ? Quoting::kInside : Quoting::kOutside;
   }
 
@@ -52,7 +56,7 @@ struct QuoteScanner {
       if (was_inside != (state == Quoting::kInside)) inside ^= ~u64{0} << bit;
     }
     u64 ends = match_bytes(data + at, end - at, format.terminator) & ~inside;
-    for (u64 rest = format.escape != 0 ? ends : 0; rest != 0; rest &= rest - 1) {
+    for (u64 rest = format.escapes_all ? ends : 0; rest != 0; rest &= rest - 1) {
       if (is_escaped(at + trailing_zeros(rest))) ends ^= u64{1} << trailing_zeros(rest);
     }
     return ends;

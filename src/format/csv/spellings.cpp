@@ -103,8 +103,8 @@ void Spellings::settle_kind(CellField& field, const Evidence& own) const {
     if (count > most) field.unit = unit;
     most = std::max(most, count);
   }
-  // Among other text, RM5 is rather a name than an amount.
-  if (!is_stated && (units > 1 || 2 * numbers < own.values)) {
+  const bool has_sign = field.unit != kAnyUnit && !is_word(field.unit);
+  if (!is_stated && (units > 1 || (2 * numbers < own.values && !has_sign))) {
     field.unit = kNoUnit;
     numbers = own.numbers.contains(kNoUnit) ? own.numbers.at(kNoUnit) : 0;
   }

@@ -1,6 +1,7 @@
 #include "format/genome/genome_format.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/mention.hpp"
 #include "codec/utf16.hpp"
@@ -45,7 +46,7 @@ class GenomePreamble final : public Preamble {
     original_ = take_own_header(input);
     Lines lines = lines_of(as_text(original_.bytes));
     sequences_ = sequences_in(lines);
-    columns_ = columns_in(lines);
+    facts_ = facts_in(lines);
     compile();
     check_first_lines(input);
 
@@ -62,13 +63,14 @@ class GenomePreamble final : public Preamble {
     const Header own = take_own_header(input);
     const Lines lines = lines_of(as_text(own.bytes));
     if (lines.empty()) return {own.lines, "\n"};
-    if (columns_in(lines) != columns_)
-      input.refuse("its samples or columns, in the line " + std::string(preset_.columns_prefix) +
-                   ", are not the first input's; merge such files with a tool for " + preset_.name);
     if (sequences_in(lines) != sequences_)
       input.refuse(
           "its header lists other sequences than the first input's, or in another order; give all "
           "inputs the same list");
+    if (facts_in(lines) != facts_)
+      input.refuse(std::string("its samples, columns or sequences' lengths are not the first "
+                               "input's; merge such files with a tool for ") +
+                   preset_.name);
     compare_headers(input, original_.bytes, own.bytes);
     return {own.lines, "\n"};
   }
@@ -113,10 +115,13 @@ class GenomePreamble final : public Preamble {
     return names;
   }
 
-  [[nodiscard]] std::string columns_in(const Lines& header) const {
-    const auto found = std::ranges::find_if(
-        header, [&](const std::string& line) { return line.starts_with(preset_.columns_prefix); });
-    return preset_.columns_prefix.empty() || found == header.end() ? "" : *found;
+  [[nodiscard]] std::set<std::string> facts_in(const Lines& header) const {
+    std::set<std::string> facts;
+    for (const std::string& line : header) {
+      if (const std::string_view fact = preset_.fact_in(line); !fact.empty())
+        facts.insert(std::string(preset_.sequence_in(line)).append(" ").append(fact));
+    }
+    return facts;
   }
 
   void compile() {
@@ -157,7 +162,7 @@ class GenomePreamble final : public Preamble {
   Header original_;
   std::string marked_;  // Empty if the header stays as it is.
   Lines sequences_;
-  std::string columns_;
+  std::set<std::string> facts_;
   Schema schema_;
 };
 

@@ -31,6 +31,21 @@ std::string_view pairs_sequence(std::string_view line) {
   return line.starts_with("#chromsize: ") ? between(line, " ", " \t") : std::string_view();
 }
 
+std::string_view vcf_fact(std::string_view line) {
+  if (line.starts_with("#CHROM")) return line;
+  return vcf_sequence(line).empty() ? std::string_view() : between(line, "length=", ",>");
+}
+
+std::string_view sam_fact(std::string_view line) {
+  if (line.starts_with("@RG\t")) return between(line, "\tSM:", "\t");
+  return sam_sequence(line).empty() ? std::string_view() : between(line, "\tLN:", "\t");
+}
+
+std::string_view pairs_fact(std::string_view line) {
+  return line.starts_with("#columns:") || line.starts_with("#chromsize:") ? line
+                                                                          : std::string_view();
+}
+
 /// In SAM, "sorted" means in the order of the @SQ lines, so those follow the list too.
 void order_sam_sequences(Lines& header, const std::vector<std::string>& order) {
   std::map<std::string_view, std::size_t> ranks;
@@ -83,7 +98,7 @@ const GenomePreset& preset_of(Layout::Preset id) {
        .keys = {{"CHROM", 0, false}, {"POS", 1, true}},
        .sequence_in = vcf_sequence,
        .follows_header = true,
-       .columns_prefix = "#CHROM"},
+       .fact_in = vcf_fact},
       {.name = "GFF",
        .prefixes = {"#", "track ", "browser "},
        .keys = {{"seqid", 0, false}, {"start", 3, true}}},
@@ -93,12 +108,13 @@ const GenomePreset& preset_of(Layout::Preset id) {
        .last_names = {"*"},
        .sequence_in = sam_sequence,
        .follows_header = true,
+       .fact_in = sam_fact,
        .mark_sorted = mark_sam_sorted},
       {.name = "pairs",
        .prefixes = {"#"},
        .keys = {{"chr1", 1, false}, {"chr2", 3, false}, {"pos1", 2, true}, {"pos2", 4, true}},
        .sequence_in = pairs_sequence,
-       .columns_prefix = "#columns:",
+       .fact_in = pairs_fact,
        .mark_sorted = mark_pairs_sorted},
   }};
   return presets.at(static_cast<std::size_t>(id));

@@ -31,8 +31,11 @@ struct GenomePreset {
   };
   /// Whether the sequences are sorted as the header lists them.
   bool follows_header = false;
-  /// The start of the line that names the samples or the columns. All inputs must agree on it.
-  std::string_view columns_prefix{};
+  /// Returns what a line says on which all inputs must agree: samples, columns or a sequence's
+  /// length.
+  std::string_view (*fact_in)(std::string_view line) = [](std::string_view) {
+    return std::string_view();
+  };
   /// Makes a header say that the file is sorted. `order` is the user's list of sequences, if any.
   void (*mark_sorted)(Lines& header, const std::vector<std::string>& order) =
       [](Lines&, const std::vector<std::string>&) {};
