@@ -163,9 +163,10 @@ struct CsvEncoder {
       if (encode_cell(spec, spec.parts[i], cells, out) != CellFault::kNone) out.note_bad_value();
     }
     if constexpr (Output::kMeasures) {
+      if (spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) out.note_odd_value();
+      if (!has_line_end(row)) return out;
       if (find_row_fault(row, spec.syntax) != RowFault::kNone) out.note_bad_value();
-      if ((spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) ||
-          (spec.syntax.doubts_quotes && looks_like_several_rows(row, spec.syntax)))
+      if (spec.syntax.doubts_quotes && looks_like_several_rows(row, spec.syntax))
         out.note_odd_value();
     }
     return out;

@@ -18,6 +18,16 @@ GPUSORT_HD inline bool has_byte(ByteView text, u8 byte) {
   return false;
 }
 
+/// Whether a row has CR or LF, apart from a CR at its end. Few do, and only those can have a fault.
+GPUSORT_HD inline bool has_line_end(ByteView row) {
+  if (row.size > 0 && row[row.size - 1] == '\r') --row.size;
+  u64 found = 0;
+  for (u32 at = 0; at < row.size; at += 64)
+    found |= match_bytes(row.data + at, row.size - at, '\n') |
+             match_bytes(row.data + at, row.size - at, '\r');
+  return found != 0;
+}
+
 /// Whether some quote touches neither the end of a cell nor another quote. Most rows that span
 /// lines have none, which is quicker to see than their cells.
 GPUSORT_HD inline bool may_have_stray_quote(ByteView row, const TextSyntax& syntax) {

@@ -108,7 +108,7 @@ class KeyReview {
 
   std::optional<std::string> remark_on_values() {
     if (field_.type == Column::Type::kListed) return remark_on_list();
-    if (field_.is_text() || field_.type == Column::Type::kIp) return std::nullopt;
+
     if (std::optional<std::string> text = remark_on_kinds()) return text;
     return remark_on_ambiguity(values_, field_);
   }
@@ -160,8 +160,10 @@ std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema) 
     notes.push_back("no key has dates in the format of " + mention(Setting::kDateFormat) +
                     ", so that is not used");
   for (std::size_t i = 0; i < keys; ++i) {
-    const std::optional<std::string> remark =
-        KeyReview(dialect, spec, schema.parts[i].cell).remark();
+    CellField& field = schema.parts[i].cell;
+    if ((field.is_text() && field.type != Column::Type::kListed) || field.type == Column::Type::kIp)
+      continue;
+    const std::optional<std::string> remark = KeyReview(dialect, spec, field).remark();
     if (remark) notes.push_back("column " + schema.column_names[i] + ' ' + *remark);
   }
   return notes;
