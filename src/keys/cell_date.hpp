@@ -61,7 +61,7 @@ class CellDateReader {
   /// Feb 3, 3-Feb, Feb 3 14:05, Feb 3 14:05 2024, or Feb-24
   GPUSORT_HD bool read_short_date() {
     const bool has_number_first = is_digit(in_.peek());
-    if (!has_number_first && (day_.month = take_month_name(in_)) == 0) return false;
+    if (!has_number_first && !take_month()) return false;
     const u32 gap = in_.at;
     if (!has_number_first) take_gap();
     const bool has_apostrophe = in_.take('\'');
@@ -69,7 +69,7 @@ class CellDateReader {
     const u32 digits = in_.digits_ahead();
     // Without a gap it is rather a name, as the gene SEPT2 has.
     if ((!has_number_first && in_.at == gap) || !take_day()) return false;
-    if (has_number_first && (!take_gap() || (day_.month = take_month_name(in_)) == 0)) return false;
+    if (has_number_first && (!take_gap() || !take_month())) return false;
 
     const bool prefers_year =
         short_date_ == Reading::kUnsettled ? looks_like_year : short_date_ == Reading::kSecond;
@@ -97,13 +97,13 @@ class CellDateReader {
       return (mark == '-' && in_.at_end()) || (in_.take(mark) && take_up_to_two(day_.day));
     }
     if (digits == 0) {  // Feb 3, 2024 or Feb 2024
-      if ((day_.month = take_month_name(in_)) == 0 || !take_gap()) return false;
+      if (!take_month() || !take_gap()) return false;
       return (in_.digits_ahead() == 4 || (take_day() && take_gap())) && take_year();
     }
     if (!take_day()) return false;
     const u32 after_day = in_.at;
     take_gap();
-    if ((day_.month = take_month_name(in_)) != 0) {  // 3 Feb 2024, or 03FEB2024
+    if (take_month()) {  // 3 Feb 2024, or 03FEB2024
       date_.is_new_spelling = !take_gap() || date_.is_new_spelling;
       return take_year();
     }
@@ -114,7 +114,7 @@ class CellDateReader {
   /// After the year of 2024-Feb-03.
   GPUSORT_HD bool read_named_month_and_day() {
     date_.is_new_spelling = true;
-    return (day_.month = take_month_name(in_)) != 0 && (in_.at_end() || (take_gap() && take_day()));
+    return take_month() && (in_.at_end() || (take_gap() && take_day()));
   }
 
   /// After the first number, of `digits`, in 03/02/2024 or 02/2024.
@@ -217,6 +217,11 @@ class CellDateReader {
   GPUSORT_HD bool take_gap() {
     const bool has_mark = in_.take(',') || take_mark() != 0;
     return in_.take_spaces() || has_mark;
+  }
+
+  GPUSORT_HD bool take_month() {
+    day_.month = take_month_name(in_);
+    return day_.month != 0;
   }
 
   GPUSORT_HD bool take_day() {

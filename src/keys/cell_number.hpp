@@ -126,7 +126,7 @@ class CellNumberReader {
   /// Takes a thousands separator before a digit: whichever of point and comma is not the decimal
   /// mark, an apostrophe, or a space.
   GPUSORT_HD bool take_thousands_mark() {
-    if (in_.at_end() || in_.peek() == decimal_mark_) return false;
+    if (in_.at_end() || in_.peek() == static_cast<u8>(decimal_mark_)) return false;
     TextReader ahead = in_;
     const bool is_mark = ahead.take(decimal_mark_ == '.' ? ',' : '.');
     if (!(is_mark || ahead.take('\'') || ahead.take_any_space()) || !is_digit(ahead.peek()))

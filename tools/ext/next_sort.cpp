@@ -38,7 +38,7 @@ class Locale {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(rules)) != 0;
   }
 
-  [[nodiscard]] bool changes(const LineKey& key) const {
+  [[nodiscard]] bool changes_order(const LineKey& key) const {
     switch (key.order) {
       case LineKey::Order::kNumeric:
       case LineKey::Order::kHumanNumeric:  // GNU sort ignores a separator of more than one byte.
@@ -56,6 +56,15 @@ class Locale {
     return collates();
   }
 
+  /// Whether the key takes some byte for a blank, a letter or a capital in only one of the two.
+  [[nodiscard]] bool changes_bytes(const LineKey& key) const {
+    for (int byte = 0; byte < 256; ++byte) {
+      if (changes_byte(key, byte)) return true;
+    }
+    return false;
+  }
+
+ private:
   [[nodiscard]] bool changes_byte(const LineKey& key, int byte) const {
     const auto differ = [](int a, int b) { return (a != 0) != (b != 0); };
     return differ(::isblank_l(byte, locale_), std::isblank(byte)) ||
@@ -65,7 +74,6 @@ class Locale {
              differ(::isprint_l(byte, locale_), std::isprint(byte))));
   }
 
- private:
   [[nodiscard]] std::string_view text(nl_item item) const { return ::nl_langinfo_l(item, locale_); }
   [[nodiscard]] bool differs(nl_item item) const { return text(item) != ::nl_langinfo(item); }
 
@@ -91,13 +99,10 @@ bool depends_on_locale(const Command& command) {
   if (!locale.is_installed()) return false;
   const std::vector<LineKey> keys = line_keys(command);
   const bool compares_lines = keys.empty() || !(command.stable || command.unique || command.count);
-  return (compares_lines && locale.collates()) ||
-         std::ranges::any_of(keys, [&](const LineKey& key) {
-           for (int byte = 0; byte < 256; ++byte) {
-             if (locale.changes_byte(key, byte)) return true;
-           }
-           return locale.changes(key);
-         });
+  const auto is_changed = [&](const LineKey& key) {
+    return locale.changes_order(key) || locale.changes_bytes(key);
+  };
+  return (compares_lines && locale.collates()) || std::ranges::any_of(keys, is_changed);
 }
 
 void run_next_sort(const Command& command, char** argv) {
