@@ -6,6 +6,7 @@
 #include <string>
 
 #include "format/genome/presets.hpp"
+#include "format/schema.hpp"
 #include "records.hpp"
 
 namespace gpusort::fuzz {

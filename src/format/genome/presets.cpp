@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <sstream>
+#include <tuple>
 
 namespace gpusort {
 namespace {
@@ -53,9 +54,10 @@ void order_sam_sequences(Lines& header, const std::vector<std::string>& order) {
   const auto is_sequence = [](const std::string& line) { return !sam_sequence(line).empty(); };
   Lines sequences;
   std::ranges::copy_if(header, std::back_inserter(sequences), is_sequence);
-  std::ranges::stable_sort(sequences, {}, [&](const std::string& line) {
+  std::ranges::sort(sequences, {}, [&](const std::string& line) {
     const auto found = ranks.find(sam_sequence(line));
-    return std::pair(found != ranks.end() ? found->second : ranks.size(), sam_sequence(line));
+    return std::tuple(found != ranks.end() ? found->second : ranks.size(), sam_sequence(line),
+                      std::string_view(line));
   });
   auto next = sequences.begin();
   for (std::string& line : header) {
