@@ -36,6 +36,7 @@ class NamedSort(ProgramTest):
 
     def run_sort(self, *flags, path, data=b"", **variables):
         others = {k: v for k, v in os.environ.items() if not k.startswith(("LC_", "LANG"))}
+        others["ASAN_OPTIONS"] = "detect_leaks=0"  # glibc's newlocale leaks its copy of LOCPATH.
         folders = ":".join(str(self.folder / name) for name in path)
         environment = {**others, "LOCPATH": self.locales, "PATH": folders, **variables}
         return self.run_sorter(
