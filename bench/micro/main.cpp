@@ -65,14 +65,14 @@ class Rig {
   /// From encoded keys to the order of the records. Making the pairs is timed too.
   double time_sort() {
     const std::unique_ptr<Batch> batch = open();
-    return seconds_of([&] { batch->sort(); });
+    return seconds_of([&] { batch->sort({}); });
   }
 
   double time_merge() {
     Cuts cuts;
     for (u64 run = 0; run <= input_.runs; ++run) cuts.run_starts.push_back(run_start(run));
     const std::unique_ptr<Batch> batch = open();
-    return seconds_of([&] { batch->merge(cuts, kUnlimited); });
+    return seconds_of([&] { batch->merge(cuts, {}); });
   }
 
  private:

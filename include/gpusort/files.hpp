@@ -1,5 +1,6 @@
-// Sorting files. Several inputs count as one, and "-" is standard input or output.
-// Every function throws gpusort::Error when it fails.
+// Sorting files. Several inputs count as one, and "-" is standard input or output. Unless the
+// layout is verbatim, a folder stands for the files in and below it, in byte order of their paths,
+// without names that start with "." or "_". Every function throws gpusort::Error when it fails.
 #pragma once
 
 #include <cstdint>
@@ -50,8 +51,8 @@ struct Disorder {
   std::optional<std::string> line;  ///< Its text without the terminator, if it is a line.
 };
 
-/// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal keys are disorder too,
-/// and under `Layout::count` each line has its count in front. A limit ends the check early.
+/// Checks in one pass that `input` is sorted. Under `Layout::unique`, equal groups are disorder
+/// too, and under `Layout::count` each line has its count in front. A limit ends the check early.
 [[nodiscard]] GPUSORT_API std::optional<Disorder> check_file(const std::string& input,
                                                              const Layout& layout,
                                                              const Options& options = {});

@@ -14,16 +14,21 @@ namespace gpusort {
 /// -inf, numbers with -0 equal to +0, inf, then all NaNs as equals.
 class GPUSORT_API Key {
  public:
-  enum class Kind { kUnsigned, kSigned, kFloat, kBytes };
+  enum class Kind { kUnsigned, kSigned, kFloat, kBytes, kBfloat };
 
   static Key u8(std::uint64_t offset) { return {Kind::kUnsigned, offset, 1}; }
   static Key u16(std::uint64_t offset) { return {Kind::kUnsigned, offset, 2}; }
   static Key u32(std::uint64_t offset) { return {Kind::kUnsigned, offset, 4}; }
   static Key u64(std::uint64_t offset) { return {Kind::kUnsigned, offset, 8}; }
+  static Key u128(std::uint64_t offset) { return {Kind::kUnsigned, offset, 16}; }
   static Key i8(std::uint64_t offset) { return {Kind::kSigned, offset, 1}; }
   static Key i16(std::uint64_t offset) { return {Kind::kSigned, offset, 2}; }
   static Key i32(std::uint64_t offset) { return {Kind::kSigned, offset, 4}; }
   static Key i64(std::uint64_t offset) { return {Kind::kSigned, offset, 8}; }
+  static Key i128(std::uint64_t offset) { return {Kind::kSigned, offset, 16}; }
+  static Key f16(std::uint64_t offset) { return {Kind::kFloat, offset, 2}; }
+  /// A bfloat16, which is the upper half of an f32.
+  static Key bf16(std::uint64_t offset) { return {Kind::kBfloat, offset, 2}; }
   static Key f32(std::uint64_t offset) { return {Kind::kFloat, offset, 4}; }
   static Key f64(std::uint64_t offset) { return {Kind::kFloat, offset, 8}; }
   /// `size` bytes in `memcmp` order.

@@ -61,7 +61,7 @@ class Layout {
   [[nodiscard]] Layout by(const Key& key) const { return adding(&Layout::keys_, key); }
 
   /// Adds a key of lines. Lines whose keys all tie are ordered by their bytes, unless the layout is
-  /// `stable`, `unique` or `count`.
+  /// `stable` or drops records of a group.
   [[nodiscard]] Layout by(const LineKey& key) const { return adding(&Layout::line_keys_, key); }
   /// Ends lines at `byte`. Unlike `lines(byte)`, an automatic layout still refuses files of other
   /// formats, such as tar.
@@ -86,19 +86,54 @@ class Layout {
   }
   /// Keeps lines whose keys tie in input order, as other records always are.
   [[nodiscard]] Layout stable(bool on = true) const { return with(&Layout::stable_, on); }
-  /// Makes the shuffle of `LineKey::Order::kRandom` repeatable. By default each sort draws a seed.
+  /// Makes `shuffle` and `LineKey::Order::kRandom` repeatable. By default each sort draws a seed.
   [[nodiscard]] Layout random_seed(std::uint64_t seed) const {
     return with(&Layout::random_seed_, seed);
   }
 
   /// Reverses the order of keys. Equal keys still keep their input order.
   [[nodiscard]] Layout reverse(bool on = true) const { return with(&Layout::reverse_, on); }
-  /// Keeps only the first record of each key.
+  /// Makes the first `keys` keys a group, within which the later ones order the records. By
+  /// default all keys form the group.
+  [[nodiscard]] Layout group_keys(std::uint64_t keys) const {
+    return with(&Layout::group_keys_, keys);
+  }
+  /// Keeps only the first record of each group.
   [[nodiscard]] Layout unique(bool on = true) const { return with(&Layout::unique_, on); }
-  /// As `unique`, for lines, with each key's count in front as `uniq -c` prints it.
+  /// As `unique`, with each group's size in front: of a line as `uniq -c` prints it, and of a row
+  /// of CSV as a column "count".
   [[nodiscard]] Layout count(bool on = true) const { return with(&Layout::count_, on); }
+  /// Keeps only the first `records` records of each group.
+  [[nodiscard]] Layout per_group(std::uint64_t records) const {
+    return with(&Layout::per_group_, records);
+  }
+  /// Has `unique`, `count` and `per_group` keep the end of each group instead of its start.
+  [[nodiscard]] Layout keep_last(bool on = true) const { return with(&Layout::keep_last_, on); }
   /// Keeps only the first `records` records of the result. A header is not counted.
   [[nodiscard]] Layout limit(std::uint64_t records) const { return with(&Layout::limit_, records); }
+
+  /// Puts the records in a uniformly random order, which depends only on the seed and the inputs.
+  /// It takes no keys.
+  [[nodiscard]] Layout shuffle(bool on = true) const { return with(&Layout::shuffle_, on); }
+  /// Yields each record's number in the input, from 0, in its place, and no header. An output whose
+  /// name ends in ".npy" is an array of int64, and any other has decimal lines. A Sorter yields
+  /// little-endian numbers of 8 bytes.
+  [[nodiscard]] Layout argsort(bool on = true) const { return with(&Layout::argsort_, on); }
+
+  /// Has `sort_files` write several files of at most `records` records, each with the header. "{}"
+  /// in the output's name becomes their numbers, from 00000. After `group_keys`, a file ends with
+  /// the group in which it reaches that many.
+  [[nodiscard]] Layout split_rows(std::uint64_t records) const {
+    return with(&Layout::split_rows_, records);
+  }
+  /// Likewise, by their size before compression.
+  [[nodiscard]] Layout split_size(std::uint64_t bytes) const {
+    return with(&Layout::split_size_, bytes);
+  }
+  /// Likewise, a file for each group. "{}" becomes the group's values, percent-encoded.
+  [[nodiscard]] Layout split_groups(bool on = true) const {
+    return with(&Layout::split_groups_, on);
+  }
 
   /// Copies the first `bytes` bytes of the first input to the output, and skips as many in other
   /// inputs.
@@ -178,6 +213,14 @@ class Layout {
   std::vector<std::string> nulls_;
   std::optional<std::string> date_format_;
   std::vector<std::string> list_;
+  std::optional<std::uint64_t> group_keys_;
+  std::optional<std::uint64_t> per_group_;
+  bool keep_last_ = false;
+  bool shuffle_ = false;
+  bool argsort_ = false;
+  std::optional<std::uint64_t> split_rows_;
+  std::optional<std::uint64_t> split_size_;
+  bool split_groups_ = false;
 };
 
 }  // namespace gpusort

@@ -47,6 +47,16 @@ enum class Setting {
   kDateFormat,
   kList,
   kPreset,
+  kReverse,
+  kUnique,
+  kGroupKeys,
+  kPerGroup,
+  kKeepLast,
+  kShuffle,
+  kArgsort,
+  kSplitRows,
+  kSplitSize,
+  kSplitGroups,
 };
 
 /// Returns how a message names `setting`, or how it says to set it to a non-empty `value`.

@@ -35,7 +35,7 @@ struct OrderedFront {
   u32 end = 0;      ///< The number of the first record that is not among them.
   u32 records = 0;  ///< Not counting blank rows. The fields below are valid only if there is one.
   u32 first = 0;    ///< The number of the first that is not a blank row.
-  u32 first_key_size = 0;
+  u32 first_key_size = 0;  ///< If the schema keeps one record of a group, of the group's key.
   u32 last_key_size = 0;
   u64 hash = 0;           ///< The sum of `hash_record`, if BatchRules asks for it.
   u64 counted_lines = 0;  ///< The sum of their counts, likewise.
@@ -62,6 +62,28 @@ struct Occurrence {
   u64 count = 1;  ///< How many lines it stands for.
 };
 
+/// A group of a batch's result.
+struct Group {
+  Position end;
+  u32 key_size = 0;  ///< How much of their keys its records share.
+};
+
+/// How many records of a window belong to the groups of its cuts.
+struct EdgeGroups {
+  u64 leading = 0;
+  u64 trailing = 0;
+  bool is_one = false;  ///< Whether both cuts lie in the same group.
+};
+
+/// What a sort or a merge is to make of a batch.
+struct Goal {
+  u64 limit = kUnlimited;
+  bool is_run = false;  ///< If so, records keep their tags.
+  /// The records of other windows that use up the share of a group: those before the first group,
+  /// or, if the last records of groups stay, those after the last.
+  u64 outside = 0;
+};
+
 /// Whole records in a backend's memory, with their keys. It holds the workspace while it lives.
 /// Call one of `sort`, `merge`, `merge_offers` and `check_order` once, then read the result. Only
 /// `gather` is thread-safe.
@@ -73,6 +95,9 @@ class Batch {
   [[nodiscard]] virtual u32 records_in() const = 0;
   [[nodiscard]] virtual u64 bytes_in() const = 0;
 
+  /// How many numbers its records take, if the schema yields numbers. Blank rows take none.
+  [[nodiscard]] virtual u32 numbers_taken() const = 0;
+
   /// The number of the first record that has a value of the wrong type, if any.
   [[nodiscard]] virtual std::optional<u32> bad_record() const = 0;
   /// Likewise, for a value that is worth a note.
@@ -82,18 +107,18 @@ class Batch {
   /// Copies from the load.
   virtual void read_load(u64 offset, MutableBytes target) = 0;
 
-  /// Sorting and merging drop blank rows, duplicates, and records past the limit, as the schema
-  /// says.
-  virtual void sort() = 0;
-  /// For a batch of the blocks of a window: merges what lies between the cuts, and keeps at most
-  /// `limit` records.
-  virtual void merge(const Cuts& cuts, u64 limit) = 0;
+  /// Sorting and merging drop blank rows, what the GroupRule drops, and records past the limit.
+  virtual void sort(const Goal& goal) = 0;
+  /// For a batch of the blocks of a window: merges what lies between the cuts.
+  virtual void merge(const Cuts& cuts, const Goal& goal) = 0;
+  /// For such a batch. It may come before `merge`.
+  [[nodiscard]] virtual EdgeGroups edge_groups(const Cuts& cuts) = 0;
   /// Takes the least of the offers' first records again and again, whether they are in order or
   /// not, until it needs more of an input than was offered. Keeps at most `limit` records. A record
   /// may lie in front of the offers, and then comes first.
   [[nodiscard]] virtual MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) = 0;
-  /// Compares neighbours. If the schema drops duplicates, equal keys are out of order too. Only
-  /// `read_key` may follow: rank 0 is the first of the records in order, and rank 1 the last.
+  /// Compares neighbours. If the schema keeps one record of a group, a second is out of order too.
+  /// Only `read_key` may follow: rank 0 is the first of the records in order, and rank 1 the last.
   [[nodiscard]] virtual OrderedFront check_order() = 0;
 
   [[nodiscard]] virtual u32 records() const = 0;
@@ -109,8 +134,11 @@ class Batch {
   /// Finds the record that holds the result's byte `offset`, or the end if that lies past it.
   [[nodiscard]] virtual Position position_at(u64 offset) = 0;
 
-  /// The result must not be empty.
-  [[nodiscard]] virtual Occurrence last_record() = 0;
+  /// Finds the record of that rank, or the end if there are no more records than that.
+  [[nodiscard]] virtual Position position_of(u64 rank) = 0;
+  [[nodiscard]] virtual Occurrence record_at(u32 rank) = 0;
+  /// The group that has the record of that rank.
+  [[nodiscard]] virtual Group group_at(u32 rank) = 0;
 
   /// Cuts the result from `offset`, where a record starts, into blocks of about `block_bytes`.
   /// Returns up to `kMaxBlockStarts` starts. The last entry only marks the end of the block before
@@ -127,6 +155,14 @@ struct BatchRules {
   bool hashes = false;  ///< Whether batches sum `hash_record`, for verification.
 };
 
+/// The bytes of a load from `offset` on come from `input`, starting `input_offset` after its
+/// header.
+struct Provenance {
+  u64 offset = 0;
+  u64 input = 0;
+  u64 input_offset = 0;
+};
+
 /// Raw records in a backend's memory. `kReadSlack` committed bytes follow them.
 struct Load {
   const u8* data = nullptr;
@@ -138,6 +174,11 @@ struct Load {
   /// Known record starts, for key-value records, which can only be parsed sequentially. The offsets
   /// are in host memory, ascend from 0, and are at least `kAnchorSpacing` apart.
   std::span<const u64> anchors;
+
+  // For a schema with tags.
+  bool is_tagged = false;  ///< Whether the records come from runs, and so have their tags in front.
+  u64 first_tag = 0;       ///< If not: the number that the first record gets,
+  std::span<const Provenance> provenance;  ///< or where the records come from, from offset 0 on.
 };
 
 inline constexpr u64 kAnchorSpacing = 4 * kKiB;
@@ -179,7 +220,8 @@ class Backend {
 /// Describes how much workspace batches of `schema` need.
 [[nodiscard]] inline Footprint footprint_of(const Schema& schema) {
   return {!schema.format.is_fixed(), schema.key_spec().encoded_size == KeySpec::kVaries,
-          schema.table_bytes()};
+          schema.table_bytes(),
+          (schema.measures_groups() ? 1U : 0U) + (schema.yields_numbers() ? 1U : 0U)};
 }
 
 }  // namespace gpusort

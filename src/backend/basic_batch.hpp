@@ -4,11 +4,12 @@
 #include "backend/backend.hpp"
 #include "backend/blocks.hpp"
 #include "backend/check_order.hpp"
-#include "backend/duplicates.hpp"
 #include "backend/encode_keys.hpp"
 #include "backend/find_records.hpp"
 #include "backend/gather.hpp"
+#include "backend/groups.hpp"
 #include "backend/offers.hpp"
+#include "backend/tags.hpp"
 #include "backend/tiles.hpp"
 #include "base/errors.hpp"
 #include "base/stage_clock.hpp"
@@ -26,7 +27,10 @@ class BasicBatch final : public Batch {
     const RecordTable records =
         find_records(executor_, rules.schema.format, load, max_records(load.size));
     refuse_long_records(executor_, records, load, rules.plan);
-    keys_ = encode_keys(executor_, rules, load, records);
+    keys_ = rules.schema.shuffles() ? shuffle_keys(executor_, rules.schema, load, records)
+                                    : encode_keys(executor_, rules, load, records);
+    if (rules.schema.yields_numbers() && !load.is_tagged)
+      numbers_taken_ = number_records(executor_, keys_.records, load.first_tag);
     bytes_in_ = fetch_start(executor_, keys_.records, records_in());
     order_ = executor_.workspace().template take<u32>(std::max(records_in(), 2U));
     executor_.finish();
@@ -34,6 +38,7 @@ class BasicBatch final : public Batch {
 
   [[nodiscard]] u32 records_in() const override { return keys_.records.count; }
   [[nodiscard]] u64 bytes_in() const override { return bytes_in_; }
+  [[nodiscard]] u32 numbers_taken() const override { return numbers_taken_; }
 
   [[nodiscard]] std::optional<u32> bad_record() const override {
     return keys_.first_bad < records_in() ? std::optional(keys_.first_bad) : std::nullopt;
@@ -53,20 +58,26 @@ class BasicBatch final : public Batch {
     executor_.copy_out(target.data(), keys_.records.data + offset, target.size());
   }
 
-  void sort() override {
+  void sort(const Goal& goal) override {
     const auto step = begin_step();
     sort_all();
     if (rules_.schema.format.drops_blank_rows())
       blank_rows_ = count_blank_rows(executor_, keys_, order_);
-    conclude(records_in() - blank_rows_, rules_.schema.limit);
+    conclude(records_in() - blank_rows_, goal);
   }
 
-  void merge(const Cuts& cuts, u64 limit) override {
+  void merge(const Cuts& cuts, const Goal& goal) override {
     const auto step = begin_step();
     if (rules_.hashes && !is_window_sound(executor_, keys_, cuts))
       fail_verification("a sorted run has changed");
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
-    conclude(merge_segments(trim_runs(executor_, keys_, cuts, drops_duplicates())), limit);
+    conclude(merge_segments(trim_runs(executor_, keys_, cuts, groups().cuts_between_groups())),
+             goal);
+  }
+
+  [[nodiscard]] EdgeGroups edge_groups(const Cuts& cuts) override {
+    const auto step = begin_step();
+    return find_edge_groups(executor_, keys_, cuts);
   }
 
   [[nodiscard]] MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) override {
@@ -82,16 +93,17 @@ class BasicBatch final : public Batch {
     MergedOffers merged{measure_taken(executor_, keys_.records, table)};
     blank_rows_ = fetch(executor_, table.starts) - count;
     for (const Position& taken : merged.taken) blank_rows_ += taken.rank;
-    merged.has_passed_limit = conclude(count, limit);
+    merged.has_passed_limit = conclude(count, {limit});
     return merged;
   }
 
   [[nodiscard]] OrderedFront check_order() override {
     const auto step = begin_step();
     u32 end = bad_record().value_or(records_in());
-    if (keys_.spec.key_size() != 0 || drops_duplicates())
-      end = find_disorder(executor_, keys_, end, /*allows_equal_keys=*/!drops_duplicates());
-    return describe_front(executor_, keys_, end, rules_.hashes, order_);
+    const bool keeps_one = groups().keeps_one();
+    if (keys_.spec.key_size() != 0 || keeps_one)
+      end = find_disorder(executor_, keys_, end, keeps_one);
+    return describe_front(executor_, keys_, end, rules_.hashes, keeps_one, order_);
   }
 
   [[nodiscard]] u32 records() const override { return sorted_.count; }
@@ -109,14 +121,26 @@ class BasicBatch final : public Batch {
     return find_position(executor_, sorted_, offset);
   }
 
-  [[nodiscard]] Occurrence last_record() override {
+  [[nodiscard]] Position position_of(u64 rank) override {
+    if (rank >= sorted_.count) return {bytes_, sorted_.count};
     const auto step = begin_step();
-    return find_last_record(executor_, sorted_);
+    return find_rank(executor_, sorted_, static_cast<u32>(rank));
+  }
+
+  [[nodiscard]] Occurrence record_at(u32 rank) override {
+    const auto step = begin_step();
+    return find_record(executor_, sorted_, rank);
+  }
+
+  [[nodiscard]] Group group_at(u32 rank) override {
+    const auto step = begin_step();
+    return find_group(executor_, keys_, sorted_, rank);
   }
 
   [[nodiscard]] std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
     const auto step = begin_step();
-    return find_block_starts(executor_, keys_, sorted_, bytes_, offset, block_bytes);
+    return find_block_starts(executor_, keys_, sorted_, bytes_, offset, block_bytes,
+                             groups().cuts_between_groups() && !groups().keeps_one());
   }
 
   void read_key(u32 rank, u32 depth, MutableBytes target) override {
@@ -134,9 +158,7 @@ class BasicBatch final : public Batch {
     return std::pair(executor_.activate(), clock_.busy(Stage::kKernels));
   }
 
-  [[nodiscard]] bool drops_duplicates() const {
-    return rules_.schema.duplicates != Duplicates::kKeep;
-  }
+  [[nodiscard]] const GroupRule& groups() const { return rules_.schema.groups; }
 
   [[nodiscard]] bool worth_merging(const std::vector<Segment>& segments) const {
     return segments.size() > 1 && segments.size() <= E::kMaxMergeRuns &&
@@ -170,23 +192,24 @@ class BasicBatch final : public Batch {
   }
 
   /// Turns the `count` ordered records into the result. Returns whether the limit dropped any.
-  bool conclude(u32 count, u64 limit) {
+  bool conclude(u32 count, const Goal& goal) {
     const RecordTable& records = keys_.records;
     const bool hashes = rules_.hashes && !rules_.schema.keeps_all_records();
     if (hashes) dropped_hash_ = hash_records(executor_, records, order_, count);
 
-    const bool counts = rules_.schema.duplicates == Duplicates::kCount;
-    u64* counts_before = counts ? sum_counts(executor_, records, order_, count) : nullptr;
-    if (drops_duplicates()) count = drop_duplicates(executor_, keys_, order_, count, counts_before);
-    const bool passes_limit = count > limit;
-    if (passes_limit) count = static_cast<u32>(limit);
+    u64* counts_before = groups().counts ? sum_counts(executor_, records, order_, count) : nullptr;
+    if (groups().drops())
+      count = thin_groups(executor_, keys_, groups(), goal.outside, order_, count, counts_before);
+    const bool passes_limit = count > goal.limit;
+    if (passes_limit) count = static_cast<u32>(goal.limit);
     if (hashes) dropped_hash_ -= hash_records(executor_, records, order_, count);
 
-    sorted_ = place_records(
-        executor_,
-        {.records = records, .order = order_, .counts_before = counts_before, .count = count});
-    bytes_ = sorted_.targets != nullptr ? fetch(executor_, sorted_.targets + count)
-                                        : sorted_.target(count);
+    sorted_ = place_records(executor_, {.records = records,
+                                        .order = order_,
+                                        .counts_before = counts_before,
+                                        .count = count,
+                                        .front = front_for(rules_.schema, goal)});
+    bytes_ = find_rank(executor_, sorted_, count).offset;
     executor_.finish();
     return passes_limit;
   }
@@ -197,6 +220,7 @@ class BasicBatch final : public Batch {
   Arena::Scope scope_;
   KeyTable keys_;
   u64 bytes_in_ = 0;
+  u32 numbers_taken_ = 0;
   u32* order_ = nullptr;
   SortedTable sorted_;
   u64 bytes_ = 0;

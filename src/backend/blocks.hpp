@@ -19,12 +19,19 @@ Position find_position(E& executor, const SortedTable& sorted, u64 offset) {
   return {fetch(executor, sorted.targets + rank), rank};
 }
 
+/// See Batch::position_of.
+template <class E>
+Position find_rank(E& executor, const SortedTable& sorted, u32 rank) {
+  return {sorted.targets != nullptr ? fetch(executor, sorted.targets + rank) : sorted.target(rank),
+          rank};
+}
+
 /// See Batch::block_starts. A block starts with the first record at or after each multiple of its
-/// size; `bytes` is the size of the whole result.
+/// size, or with `whole_groups` the first group; `bytes` is the size of the whole result.
 template <class E>
 std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
                                           const SortedTable& sorted, u64 bytes, u64 offset,
-                                          u64 block_bytes) {
+                                          u64 block_bytes, bool whole_groups) {
   const Arena::Scope scope(executor.workspace());
 
   const u64 count = std::min<u64>(ceil_div(bytes - offset, block_bytes) + 1, kMaxBlockStarts);
@@ -32,7 +39,9 @@ std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
   const auto describe = [=] GPUSORT_HD(u64 block) {
     const auto first_rank = [&](u64 of_block) {
       const u64 mark = min_of(offset + of_block * block_bytes, bytes);
-      return mark == 0 ? 0 : sorted.rank_at(mark - 1) + 1;
+      if (mark == 0) return 0U;
+      const u32 before = sorted.rank_at(mark - 1);
+      return whole_groups ? sorted.group_end(keys, before) : before + 1;
     };
     const u32 rank = first_rank(block);
     const u32 end = block + 1 < count ? first_rank(block + 1) : rank;

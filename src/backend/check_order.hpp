@@ -8,17 +8,19 @@
 
 namespace gpusort {
 
-/// Returns the number of the first record below `count` that is out of order, or `count`.
+/// Returns the number of the first record below `count` that is out of order, or `count`. With
+/// `keeps_one`, so is a second record of a group.
 template <class E>
-u32 find_disorder(E& executor, const KeyTable& keys, u32 count, bool allows_equal_keys) {
+u32 find_disorder(E& executor, const KeyTable& keys, u32 count, bool keeps_one) {
   const Arena::Scope scope(executor.workspace());
   u32* first = stash(executor, &count, 1);
-  const int most = allows_equal_keys ? 0 : -1;
   executor.for_each(count, [=] GPUSORT_HD(u64 i) {
     const auto record = static_cast<u32>(i);
     if (keys.records.is_blank(record)) return;
     const u32 before = keys.records.filled_before(record);
-    if (before != record && compare_keys(keys[before], keys[record]) > most)
+    if (before == record) return;
+    if (keeps_one ? keys.compare_groups(before, record) >= 0
+                  : compare_keys(keys[before], keys[record]) > 0)
       atomic_min(first, record);
   });
   return fetch(executor, first);
@@ -50,7 +52,8 @@ bool is_window_sound(E& executor, const KeyTable& keys, const Cuts& cuts) {
 /// See Batch::check_order. It describes the records before `end`, and writes the numbers of the
 /// first and the last to `ends`.
 template <class E>
-OrderedFront describe_front(E& executor, const KeyTable& keys, u32 end, bool hashes, u32* ends) {
+OrderedFront describe_front(E& executor, const KeyTable& keys, u32 end, bool hashes, bool keeps_one,
+                            u32* ends) {
   constexpr u64 kSlice = 16;
   constexpr u64 kHostSlice = 1024;
   const Arena::Scope scope(executor.workspace());
@@ -83,8 +86,8 @@ OrderedFront describe_front(E& executor, const KeyTable& keys, u32 end, bool has
     while (records.is_blank(front->first)) ++front->first;
     ends[0] = front->first;
     ends[1] = records.filled_before(end);
-    front->first_key_size = keys[ends[0]].size();
-    front->last_key_size = keys[ends[1]].size();
+    front->first_key_size = (keeps_one ? keys.group(ends[0]) : keys[ends[0]]).size();
+    front->last_key_size = (keeps_one ? keys.group(ends[1]) : keys[ends[1]]).size();
     front->hash = sums[1];
     front->counted_lines = sums[2];
   });

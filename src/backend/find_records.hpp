@@ -95,13 +95,18 @@ RecordTable list_starts(E& executor, const Finder& finder, const RecordFormat& f
     });
   };
   executor.for_each(chunks, locate_in_chunk, Finder::kGrain);
-  return {format, load.data, starts, static_cast<u32>(count), load.counted_bytes};
+  return {format,
+          load.data,
+          starts,
+          static_cast<u32>(count),
+          load.counted_bytes,
+          load.is_tagged ? tag_front_bytes(false) : 0};
 }
 
 template <class E>
 RecordTable find_varying_records(E& executor, const RecordFormat& format, const Load& load,
                                  u64 max_records) {
-  if (format.states_size()) {
+  if (format.states_size() || load.is_tagged) {
     const u64 anchors = load.anchors.size();
     const KeyValueWalker walker{load.data, load.size, stash(executor, load.anchors.data(), anchors),
                                 anchors};
@@ -112,6 +117,14 @@ RecordTable find_varying_records(E& executor, const RecordFormat& format, const 
       scanner, load.size,
       format.has_quotes() ? scan_quoting(executor, scanner, load.size) : nullptr};
   return list_starts(executor, finder, format, load, max_records);
+}
+
+[[nodiscard]] inline RecordTable find_fixed_records(const RecordFormat& format, const Load& load,
+                                                    u64 max_records) {
+  RecordTable records{
+      .format = format, .data = load.data, .tag_bytes = load.is_tagged ? kTagBytes : 0};
+  records.count = static_cast<u32>(std::min(load.size / records.start(1), max_records));
+  return records;
 }
 
 /// Where record number `record` starts, read from the host.
@@ -148,11 +161,9 @@ void refuse_long_records(E& executor, const RecordTable& records, const Load& lo
 template <class E>
 RecordTable find_records(E& executor, const RecordFormat& format, const Load& load,
                          u64 max_records) {
-  RecordTable records =
-      format.is_fixed()
-          ? RecordTable{format, load.data, nullptr,
-                        static_cast<u32>(std::min(load.size / format.fixed_size, max_records))}
-          : find_varying_records(executor, format, load, max_records);
+  RecordTable records = format.is_fixed()
+                            ? find_fixed_records(format, load, max_records)
+                            : find_varying_records(executor, format, load, max_records);
   if (load.size > load.max_bytes && records.count > 1) {
     const u64 max_bytes = load.max_bytes;
     records.count = search(executor, 1, records.count, [=] GPUSORT_HD(u32 record) {

@@ -38,6 +38,7 @@ template <class E>
 void write_keys_on_host(E& executor, const BatchRules& rules, const Load& load,
                         const KeyTable& keys, u8* encoded) {
   const KeySpec spec = rules.schema.key_spec();
+  const RecordFormat& format = rules.schema.format;
   // With this chunk size, a chunk's keys take about one piece even if all its lines are empty.
   const u64 chunk_bytes = rules.plan.piece_bytes / (kGeneralNumberBytes + 1);
   const std::vector<ChunkStart> starts = find_chunks(executor, keys, load.size, chunk_bytes);
@@ -48,11 +49,14 @@ void write_keys_on_host(E& executor, const BatchRules& rules, const Load& load,
     std::vector<u8> records(size + kReadSlack);
     std::vector<u8> written(starts[chunk + 1].key - start.key);
     executor.copy_out(records.data(), load.data + start.record, size);
-    RecordSplitter splitter(rules.schema.format, Bytes(records).first(size));
     KeyWriter out{written.data()};
-    while (const std::optional<ByteView> record = splitter.next()) {
-      const bool counted = start.record + (record->data - records.data()) < load.counted_bytes;
-      out = encode_key(spec, counted ? without_count(*record) : *record, out);
+    for (u64 at = 0; at < size;) {
+      const bool counted = start.record + at < load.counted_bytes;
+      at += keys.records.tag_bytes;
+      RecordSplitter splitter(format, Bytes(records).subspan(at, size - at));
+      const ByteView record = splitter.next().value_or(ByteView{});
+      out = encode_key(spec, counted ? format.count_style().skip(record) : record, out);
+      at += record.size + format.trailer_size();
     }
     executor.copy_in(encoded + start.key, written.data(), written.size());
   };

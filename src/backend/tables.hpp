@@ -1,7 +1,6 @@
 // Views of a batch in a backend's memory. They own nothing, and are passed to kernels by value.
 #pragma once
 
-#include "format/lines/counts.hpp"
 #include "format/schema.hpp"
 #include "keys/cells.hpp"
 
@@ -16,21 +15,23 @@ struct RecordTable {
   const u8* data = nullptr;
   const u64* starts = nullptr;  ///< One more than there are records. Null for a fixed size.
   u32 count = 0;
-  u64 counted_bytes = 0;  ///< Records that start before this have a count in front.
+  u64 counted_bytes = 0;      ///< Records that start before this have a count in front.
+  u32 tag_bytes = 0;          ///< What each record has in front for its tag.
+  const u64* tags = nullptr;  ///< The tags, if there are any and they are not in front.
 
   [[nodiscard]] GPUSORT_HD u64 start(u32 record) const {
-    return format.is_fixed() ? u64{record} * format.fixed_size : starts[record];
+    return format.is_fixed() ? u64{record} * (format.fixed_size + tag_bytes) : starts[record];
   }
 
-  /// The record without its terminator.
+  /// The record without its terminator and its tag.
   [[nodiscard]] GPUSORT_HD ByteView stored(u32 record) const {
-    const u64 begin = start(record);
+    const u64 begin = start(record) + tag_bytes;
     return {data + begin, static_cast<u32>(start(record + 1) - begin) - format.trailer_size()};
   }
 
   /// The record without its terminator and without any count in front.
   [[nodiscard]] GPUSORT_HD ByteView content(u32 record) const {
-    return has_count(record) ? without_count(stored(record)) : stored(record);
+    return has_count(record) ? format.count_style().skip(stored(record)) : stored(record);
   }
 
   [[nodiscard]] GPUSORT_HD bool has_count(u32 record) const {
@@ -50,9 +51,14 @@ struct RecordTable {
     return record;
   }
 
+  [[nodiscard]] GPUSORT_HD u64 tag(u32 record) const {
+    return tag_bytes == 0 ? tags[record]
+                          : load_little_endian(data + start(record) + tag_bytes - kTagBytes);
+  }
+
   /// How many lines of the input the record stands for.
   [[nodiscard]] GPUSORT_HD u64 count_of(u32 record) const {
-    return has_count(record) ? read_count(stored(record)) : 1;
+    return has_count(record) ? format.count_style().read(stored(record)) : 1;
   }
 };
 
@@ -65,6 +71,9 @@ struct KeyTable {
   /// The first record with a value of the wrong type. Out of range if there is none.
   u32 first_bad = ~u32{0};
   u32 first_odd = ~u32{0};  ///< Likewise, for a value that is worth a note.
+  /// The most bytes of a key's encoded part that are the key of its group, or GroupRule::kWholeKey.
+  u32 group_bytes = GroupRule::kWholeKey;
+  const u64* group_starts = nullptr;  ///< Where that size varies, its prefix sums.
 
   [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
     return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;
@@ -78,6 +87,19 @@ struct KeyTable {
   GPUSORT_HD KeyView operator[](u32 record) const {
     if (spec.slice.size == 0) return {encoded_part(record), {}};
     return spec.key(encoded_part(record), records.content(record));
+  }
+
+  /// The start of the record's key that all records of its group have.
+  [[nodiscard]] GPUSORT_HD KeyView group(u32 record) const {
+    if (group_bytes == GroupRule::kWholeKey) return (*this)[record];
+    const ByteView part = encoded_part(record);
+    const u64 size = group_starts != nullptr ? group_starts[record + 1] - group_starts[record]
+                                             : min_of(group_bytes, part.size);
+    return {part.slice(0, static_cast<u32>(size)), {}};
+  }
+
+  [[nodiscard]] GPUSORT_HD int compare_groups(u32 a, u32 b) const {
+    return a == b ? 0 : compare_keys(group(a), group(b));
   }
 
   /// On the host, starts to fetch the keys of the records that `numbers` lists, at `depth`. Each
@@ -105,33 +127,46 @@ struct KeyTable {
   [[nodiscard]] GPUSORT_HD bool ends_by(u32 depth) const { return spec.key_size() <= depth; }
 };
 
+/// What a result has in front of each record. A number takes the record's place.
+enum class Front : u8 { kNone, kCount, kTag, kBinaryNumber, kDecimalNumber };
+
 /// The result of a sort or a merge, by rank. The records have not moved.
 struct SortedTable {
   RecordTable records;
   const u32* order = nullptr;  ///< The number of the record of each rank.
-  /// For records of variable size: the offset of each in `records.data`.
+  /// Unless there is a `stride`: the offset of each record in `records.data`.
   const u64* sources = nullptr;
-  /// For records of variable size: the offset of each in the result, then the result's size.
+  /// Likewise: the offset of each in the result, then the result's size.
   const u64* targets = nullptr;
   /// Prefix sums of the counts that go in front of records, or null.
   const u64* counts_before = nullptr;
   u32 count = 0;
+  Front front = Front::kNone;
+  u32 stride = 0;  ///< The size of every record in the result, or 0 if that varies.
 
   [[nodiscard]] GPUSORT_HD u64 count_at(u32 rank) const {
     return counts_before[rank + 1] - counts_before[rank];
   }
 
   [[nodiscard]] GPUSORT_HD const u8* source(u32 rank) const {
-    return records.data + (targets != nullptr ? sources[rank] : records.start(order[rank]));
+    return records.data +
+           (targets != nullptr ? sources[rank] : records.start(order[rank]) + records.tag_bytes);
   }
 
   [[nodiscard]] GPUSORT_HD u64 target(u32 rank) const {
-    return targets != nullptr ? targets[rank] : records.start(rank);
+    return targets != nullptr ? targets[rank] : u64{rank} * stride;
+  }
+
+  /// The rank after the last record in the group of `rank`.
+  [[nodiscard]] GPUSORT_HD u32 group_end(const KeyTable& keys, u32 rank) const {
+    return partition_point(rank + 1, count, [&](u32 later) {
+      return keys.compare_groups(order[rank], order[later]) == 0;
+    });
   }
 
   /// The rank of the record that holds the result's byte `offset`.
   [[nodiscard]] GPUSORT_HD u32 rank_at(u64 offset) const {
-    if (targets == nullptr) return static_cast<u32>(offset / records.format.fixed_size);
+    if (targets == nullptr) return static_cast<u32>(offset / stride);
     return partition_point<u32>(1, count + 1, [&](u32 rank) { return targets[rank] <= offset; }) -
            1;
   }

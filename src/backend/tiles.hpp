@@ -32,10 +32,10 @@ struct Tiles {
 };
 
 /// Returns the part of each run that lies between the cuts, leaving out empty ones and guides.
-/// With `whole_keys`, a cut moves back to the first record that has its key.
+/// With `whole_groups`, a cut moves back to the first record of its group.
 template <class E>
 std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cuts,
-                               bool whole_keys) {
+                               bool whole_groups) {
   constexpr u32 kNoCut = ~u32{0};
   const Arena::Scope scope(executor.workspace());
   const u64 runs = cuts.run_starts.size() - 1;
@@ -47,8 +47,7 @@ std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cu
     const u32* run = run_starts + i / 2;
     const u32 cut = i % 2 == 0 ? begin_cut : end_cut;
     const auto before_cut = [&](u32 record) {
-      return whole_keys ? record != cut && compare_keys(keys[record], keys[cut]) < 0
-                        : record_before(keys, record, cut);
+      return whole_groups ? keys.compare_groups(record, cut) < 0 : record_before(keys, record, cut);
     };
     edges[i] = cut == kNoCut ? run[i % 2] : partition_point(run[0], run[1], before_cut);
   });

@@ -38,6 +38,16 @@ const char* cpp_name(Setting setting) {
     case Setting::kDateFormat: return "Layout::date_format";
     case Setting::kList: return "Layout::list";
     case Setting::kPreset: return "Layout::preset";
+    case Setting::kReverse: return "Layout::reverse";
+    case Setting::kUnique: return "Layout::unique";
+    case Setting::kGroupKeys: return "Layout::group_keys";
+    case Setting::kPerGroup: return "Layout::per_group";
+    case Setting::kKeepLast: return "Layout::keep_last";
+    case Setting::kShuffle: return "Layout::shuffle";
+    case Setting::kArgsort: return "Layout::argsort";
+    case Setting::kSplitRows: return "Layout::split_rows";
+    case Setting::kSplitSize: return "Layout::split_size";
+    case Setting::kSplitGroups: return "Layout::split_groups";
     case Setting::kNone: break;
   }
   return "";

@@ -41,6 +41,16 @@ const char* c_name(Setting setting) {
     case Setting::kDateFormat: return "gpusort_layout_set_date_format";
     case Setting::kList: return "gpusort_layout_set_list";
     case Setting::kPreset: return "gpusort_format";
+    case Setting::kReverse: return "GPUSORT_REVERSE";
+    case Setting::kUnique: return "GPUSORT_UNIQUE";
+    case Setting::kGroupKeys: return "GPUSORT_GROUP_KEYS";
+    case Setting::kPerGroup: return "GPUSORT_PER_GROUP";
+    case Setting::kKeepLast: return "GPUSORT_KEEP_LAST";
+    case Setting::kShuffle: return "GPUSORT_SHUFFLE";
+    case Setting::kArgsort: return "GPUSORT_ARGSORT";
+    case Setting::kSplitRows: return "GPUSORT_SPLIT_ROWS";
+    case Setting::kSplitSize: return "GPUSORT_SPLIT_SIZE";
+    case Setting::kSplitGroups: return "GPUSORT_SPLIT_GROUPS";
     case Setting::kNone: break;
   }
   return "";

@@ -70,6 +70,14 @@ Layout changed(const Layout& layout, gpusort_layout_setting setting, std::uint64
     case GPUSORT_VERBATIM: return layout.verbatim(value != 0);
     case GPUSORT_QUOTE: return layout.quote(static_cast<char>(value));
     case GPUSORT_ESCAPE: return layout.escape(static_cast<char>(value));
+    case GPUSORT_GROUP_KEYS: return layout.group_keys(value);
+    case GPUSORT_PER_GROUP: return layout.per_group(value);
+    case GPUSORT_KEEP_LAST: return layout.keep_last(value != 0);
+    case GPUSORT_SHUFFLE: return layout.shuffle(value != 0);
+    case GPUSORT_ARGSORT: return layout.argsort(value != 0);
+    case GPUSORT_SPLIT_ROWS: return layout.split_rows(value);
+    case GPUSORT_SPLIT_SIZE: return layout.split_size(value);
+    case GPUSORT_SPLIT_GROUPS: return layout.split_groups(value != 0);
   }
   refuse_number("setting");
 }

@@ -1,6 +1,7 @@
 #include "cluster/step_jobs.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/cluster.hpp"
+#include "input/input_paths.hpp"
 #include "job/cpu_retry.hpp"
 #include "job/forecast.hpp"
 #include "output/result_sink.hpp"
@@ -40,8 +41,10 @@ Stats attempt(const FileRequest& request, const std::string& work_dir, const Tas
   return stats;
 }
 
-Stats run_step(FileRequest&& request, const std::string& work_dir, const Task::Counts& counts,
+Stats run_step(const FileRequest& given, const std::string& work_dir, const Task::Counts& counts,
                const std::function<Stats(Task&)>& step) {
+  const InputPaths paths(given.inputs, given.output, given.layout);
+  FileRequest request{paths.get(), given.output, given.layout, given.options};
   return retry_on_cpu(request.options, [&] { return attempt(request, work_dir, counts, step); });
 }
 
@@ -78,7 +81,8 @@ Stats ClusterSort::finish(const Options& options) const {
 }
 
 ClusterSort::Status ClusterSort::status(const Options& options) const {
-  const FileRequest request{inputs_, output_, layout_, options};
+  const InputPaths paths(inputs_, output_, layout_);
+  const FileRequest request{paths.get(), output_, layout_, options};
   const Task task(request, work_dir_, {});
   Status status{.is_finished = task.has_finished()};
   for (const FileStamp& input : task.input_stamps()) status.input_bytes += input.size;
@@ -92,16 +96,17 @@ ClusterSort::Status ClusterSort::status(const Options& options) const {
   const u64 runs_hash = has_all_runs ? hash_of_runs(task.parts()) : 0;
   status.merge =
       status_of_step(folder.find(slicing_receipt()).value_or(SlicingReceipt{}).slices,
-                     [&](u64 i) { return has_all_runs && task.find_slice(i, runs_hash); });
+                     [&](u64 i) { return has_all_runs && !task.needs_slice(i, runs_hash); });
   return status;
 }
 
 Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) const {
   check_part({0, parts});
-  const FileRequest request{inputs_, output_, layout_, options};
+  const InputPaths paths(inputs_, output_, layout_);
+  const FileRequest request{paths.get(), output_, layout_, options};
   check_shareable(request);
   const Budget budget = task_budget(options);
-  Source source(inputs_, output_, layout_, options, budget, Opening::kInShares);
+  Source source(paths.get(), output_, layout_, options, budget, Opening::kInShares);
   const Workload whole = workload_to_forecast(source, options);
   const u64 share_bytes = ceil_div(whole.input_bytes.value_or(0), parts);
   Workload share = whole;
@@ -112,15 +117,18 @@ Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) cons
   forecast.input_bytes = whole.input_bytes;
   if (share_bytes == 0) return forecast;
 
-  // The forecast assumes as many slices as tasks that form runs.
-  Job merging = slice_job(request, source, budget, work_dir_, whole, share_bytes);
+  // The forecast assumes as many slices as tasks that form runs. A split output is one slice.
+  const bool is_split = split_names_of(request).has_value();
+  const u64 slice_bytes = is_split ? parts * share_bytes : share_bytes;
+  Job merging = slice_job(request, source, budget, work_dir_, whole, slice_bytes);
   Plan merge_plan = plan_to_forecast(merging);
   forecast.output_compressor = output_compressor(source, output_, merge_plan);
   merge_plan.block_bytes = plan.block_bytes;
   const u64 runs = parts * ceil_div(share_bytes, plan.batch_bytes);
-  add_merge(forecast, forecast_merge(merge_plan, whole.sample, share_bytes, runs));
-  // Unless the output is a folder, the work folder holds the slices as well as the runs.
-  forecast.temp_bytes = whole.input_bytes.value_or(0) * (output_.ends_with('/') ? 1 : 2);
+  add_merge(forecast, forecast_merge(merge_plan, whole.sample, slice_bytes, runs));
+  // If the output is one file, the work folder holds the slices as well as the runs.
+  forecast.temp_bytes =
+      whole.input_bytes.value_or(0) * (is_split || output_.ends_with('/') ? 1 : 2);
   return forecast;
 }
 

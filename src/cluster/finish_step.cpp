@@ -1,16 +1,19 @@
-// The last step: slices ─▶ check ─▶ the output.
+// The last step: slices ─▶ check ─▶ the output, or runs ─▶ the files of a split output.
 #include <fcntl.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "base/machine.hpp"
 #include "base/notes.hpp"
-#include "cluster/task.hpp"
+#include "cluster/slice_merge.hpp"
+#include "cluster/step_jobs.hpp"
 #include "gpusort/text.hpp"
+#include "io/folder.hpp"
 #include "io/space.hpp"
-#include "job/budget.hpp"
 #include "job/loops.hpp"
 #include "output/publish.hpp"
+#include "output/split_destination.hpp"
 #include "plan/tuning.hpp"
 #include "run/file_stamp.hpp"
 
@@ -36,11 +39,47 @@ class FinishStep {
       : task_(task),
         folder_(task.folder()),
         options_(task.request().options),
-        budget_(host_budget(options_)),
+        budget_(task_budget(options_)),
         io_(options_.io(), budget_.threads, clock_),
         parts_(task.parts()) {}
 
   Stats run() {
+    for (const PartReceipt& part : parts_) {
+      add_task(stats_, part.counts);
+      stats_.runs += part.runs.size();
+    }
+    if (task_.split_names()) {
+      add_task(stats_, naming_damaged_runs(folder_, parts_, [&] { return split_runs(); }));
+    } else {
+      publish_slices();
+    }
+    conclude();
+    return std::move(stats_);
+  }
+
+ private:
+  Stats split_runs() {
+    create_folder(task_.slice_folder());
+    SliceMerge merge(task_, {0, 1}, parts_, task_.slice_folder(), budget_, io_);
+    Execution& execution = merge.execution();
+    SplitDestination output(task_.request().output, merge.temp_dir(), merge.source(), options_,
+                            budget_, io_,
+                            {.path = task_.slice_folder() + '/' + std::to_string(draw_token()),
+                             .sync = options_.sync(),
+                             .has_rivals = true,
+                             .last_check = [&] { task_.confirm(); }});
+    output.follow(execution.plan());
+    Stats counts;
+    counts.bytes_out = output.write(execution.session(), execution.pipeline());
+    execution.report(counts);
+    expect_all_records(merge.source().schema(), counts.records_out);
+    Verifier* verifier = output.verifier();
+    const u64 dropped_hash = verifier != nullptr ? show_input(*verifier) : 0;
+    output.commit(counts, dropped_hash + execution.session().dropped_hash);
+    return counts;
+  }
+
+  void publish_slices() {
     collect_slices();
     const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
     const Wrapping wrapping = joined ? joined->wrapping : check_records();
@@ -57,11 +96,8 @@ class FinishStep {
       join(output.file(), wrapping);
       commit(output, wrapping);
     }
-    conclude();
-    return std::move(stats_);
   }
 
- private:
   /// Records that the sort has finished. The output is already published, so a failure is only a
   /// note.
   void conclude() {
@@ -80,8 +116,6 @@ class FinishStep {
   void collect_slices() {
     u64 blocks = 0;
     for (const PartReceipt& part : parts_) {
-      add_task(stats_, part.counts);
-      stats_.runs += part.runs.size();
       for (const SharedRun& shared : part.runs) blocks += shared.run.blocks;
     }
     const std::optional<SlicingReceipt> slicing = folder_.find(slicing_receipt());
@@ -112,19 +146,29 @@ class FinishStep {
 
   [[nodiscard]] Wrapping check_records() {
     const std::unique_ptr<Source> source = task_.open_source(budget_);
-    expect(stats_.records_out == stats_.records_in || !source->schema().keeps_all_records(),
-           "every record that went in came out");
+    expect_all_records(source->schema(), stats_.records_out);
     if (options_.verify()) verify(source->schema());
     return wrapping_of(*source, task_.request().output, budget_, stats_.records_out);
   }
 
-  void verify(const Schema& schema) const {
-    Verifier verifier(schema, 0);
+  void expect_all_records(const Schema& schema, u64 records_out) const {
+    expect(records_out == stats_.records_in || !schema.keeps_all_records(),
+           "every record that went in came out");
+  }
+
+  /// Gives `verifier` what the first step has read, and returns the hash of what that has dropped.
+  u64 show_input(Verifier& verifier) const {
     u64 dropped_hash = 0;
     for (const PartReceipt& part : parts_) {
       verifier.see_input(part.counts.records_in, part.input_hash);
       dropped_hash += part.dropped_hash;
     }
+    return dropped_hash;
+  }
+
+  void verify(const Schema& schema) const {
+    Verifier verifier(schema, 0);
+    u64 dropped_hash = show_input(verifier);
     for (const SliceReceipt& slice : slices_) {
       verifier.see_slice(slice.tally, slice.counts.records_out, slice.keys);
       dropped_hash += slice.dropped_hash;

@@ -32,6 +32,8 @@ struct DraftRuns final : Journal {
 /// Throws if the output cannot be written, before the tasks spend hours on the sort.
 void check_output(const Task& task) {
   if (const std::optional<PartFolder>& folder = task.part_folder()) return folder->create();
+  if (const std::optional<NamePattern>& names = task.split_names())
+    return PartFolder(names->folder() + '/').create();
   const std::string& path = task.request().output;
   const OutputFile probe(path, temp_folders(task.request().options, std::nullopt).front());
 }
@@ -50,7 +52,9 @@ void check_whole_space(const Task& task) {
   const std::string& work = task.folder().root();
   create_folder(work);
   std::vector needs = {space.runs_in(work, work_remedy())};
-  if (task.part_folder()) {
+  if (const std::optional<NamePattern>& names = task.split_names()) {
+    needs.push_back(space.result_in(names->existing_folder(), output_remedy()));
+  } else if (task.part_folder()) {
     needs.push_back(space.result_in(request.output, output_remedy()));
   } else {
     needs.push_back(space.result_in(work, work_remedy()));

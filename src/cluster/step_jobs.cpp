@@ -31,8 +31,11 @@ Job slice_job(const FileRequest& request, const Source& source, const Budget& bu
   Job job = writing_job(request.options, source, budget, temp_folders(request.options, work_dir),
                         request.output);
   job.side_bytes += index_cache_bytes(budget);
+  const std::optional<NamePattern> names = split_names_of(request);
   set_workload(job, source, whole, bytes,
-               request.output.ends_with('/') ? request.output : work_dir);
+               names                           ? names->existing_folder()
+               : request.output.ends_with('/') ? request.output
+                                               : work_dir);
   return job;
 }
 

@@ -1,5 +1,7 @@
 #include "cluster/task.hpp"
 
+#include <algorithm>
+
 #include "base/machine.hpp"
 #include "base/mention.hpp"
 #include "base/notes.hpp"
@@ -30,13 +32,15 @@ void check_shareable(const FileRequest& request) {
   const auto forbid = [](bool is_given, const std::string& message) {
     if (is_given) throw Error(ErrorCode::kInvalidArgument, message);
   };
-  forbid(LayoutCompiler(request.layout).has_limit(),
+  const LayoutCompiler layout(request.layout);
+  layout.extras().check_use(Use::kSteps, request.options.verify());
+  forbid(layout.has_limit(),
          mention(Setting::kLimit) + " does not go with steps; one machine can do that sort");
   forbid(request.options.resume_dir().has_value(),
          mention(Setting::kResumeDir) +
              " does not go with steps, which keep their progress in the folder of " +
              mention(Setting::kWorkDir));
-  if (request.output.ends_with('/')) return;
+  if (split_names_of(request) || request.output.ends_with('/')) return;
   const std::optional<struct stat> status =
       request.output == "-" ? std::nullopt : status_of(request.output);
   forbid(status && S_ISDIR(status->st_mode),
@@ -48,7 +52,10 @@ void check_shareable(const FileRequest& request) {
 }
 
 Task::Task(const FileRequest& request, const std::string& work_dir, const Counts& counts)
-    : request_(request), wanted_(identify_shareable(request)), folder_(work_dir) {
+    : request_(request),
+      split_names_(split_names_of(request)),
+      wanted_(identify_shareable(request)),
+      folder_(work_dir) {
   if (request.output.ends_with('/'))
     part_folder_.emplace(request.output).check_old_parts(request.inputs);
   if (!has_begun()) return;
@@ -198,6 +205,7 @@ void Task::withdraw_slice(u64 index, const SliceReceipt& slice) const {
 }
 
 std::string Task::slice_folder() const {
+  if (split_names_) return split_names_->folder() + '/' + partial_output_name(sort().identity);
   return part_folder_ ? part_folder_->hidden_folder(sort().identity) : folder_.path();
 }
 
@@ -207,11 +215,14 @@ std::string Task::slice_path(u64 index, u64 attempt) const {
 
 std::vector<FileStamp> Task::output_stamps() const {
   std::vector<FileStamp> stamps;
-  for (const std::string& path :
-       part_folder_ ? part_folder_->parts() : std::vector{request_.output}) {
+  for (const std::string& path : split_names_   ? split_names_->matches()
+                                 : part_folder_ ? part_folder_->parts()
+                                                : std::vector{request_.output}) {
     if (const std::optional<File> file = File::open_if_present(path))
       stamps.push_back(stamp_of(*file));
   }
+  // Each attempt at a split output writes files of its own, with the same bytes.
+  if (split_names_) std::ranges::for_each(stamps, [](FileStamp& stamp) { stamp.modified = 0; });
   return stamps;
 }
 
@@ -223,7 +234,7 @@ void Task::conclude() const {
 }
 
 void Task::clear() const {
-  if (part_folder_) try_remove_all(slice_folder());
+  if (part_folder_ || split_names_) try_remove_all(slice_folder());
   folder_.clear();
 }
 

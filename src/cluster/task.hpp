@@ -8,6 +8,7 @@
 #include "cluster/work_folder.hpp"
 #include "gpusort/cluster.hpp"
 #include "job/identity.hpp"
+#include "output/name_pattern.hpp"
 
 namespace gpusort {
 
@@ -37,6 +38,9 @@ class Task {
   [[nodiscard]] const std::vector<FileStamp>& input_stamps() const { return wanted_.inputs; }
   /// Set if the output is a folder of parts.
   [[nodiscard]] const std::optional<PartFolder>& part_folder() const { return part_folder_; }
+  /// Set if the output is split. Where a file ends depends on all records before it, so there are
+  /// no slices, and the last step merges the runs itself.
+  [[nodiscard]] const std::optional<NamePattern>& split_names() const { return split_names_; }
 
   [[nodiscard]] bool has_begun() const { return folder_.sort().has_value(); }
   /// Throws unless it `has_begun`.
@@ -71,9 +75,13 @@ class Task {
   /// Returns a slice's receipt. Returns nothing if the slice is missing, has the wrong size, or was
   /// merged from runs that have since been replaced.
   [[nodiscard]] std::optional<SliceReceipt> find_slice(u64 index, u64 runs_hash) const;
+  /// Whether that slice is still to be merged.
+  [[nodiscard]] bool needs_slice(u64 index, u64 runs_hash) const {
+    return !split_names_ && !find_slice(index, runs_hash);
+  }
   /// Removes an unusable slice, so that it is merged again.
   void withdraw_slice(u64 index, const SliceReceipt& slice) const;
-  /// Where the files of slices lie.
+  /// Where the files of slices lie, or the drafts of a split output.
   [[nodiscard]] std::string slice_folder() const;
   [[nodiscard]] std::string slice_path(u64 index, u64 attempt) const;
 
@@ -92,6 +100,7 @@ class Task {
   const FileRequest& request_;
   const Options quiet_;
   std::optional<PartFolder> part_folder_;
+  const std::optional<NamePattern> split_names_;
   SortIdentity wanted_;
   WorkFolder folder_;
   Overwritten overwritten_;

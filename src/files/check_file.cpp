@@ -21,6 +21,9 @@ class FileCheck {
         source_(paths, "-", layout, options, budget_),
         job_(reading_job(Options(options).set_verify(false), source_, budget_, {})),
         io_(options.io(), budget_.threads, clock_) {
+    if (source_.schema().groups.counts && source_.schema().format.drops_blank_rows())
+      throw_invalid_argument("the counts of CSV are a column like any other; check it without " +
+                             mention(Setting::kCount));
     set_passing_workload(job_, source_, tuning::kCheckEffort);
   }
 
@@ -99,6 +102,7 @@ class FileCheck {
 
 std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
                                    const Options& options) {
+  LayoutCompiler(layout).extras().check_use(Use::kCheck, /*verifies=*/false);
   const std::vector paths = {input};
   Options chosen = options;
   return retry_on_cpu(chosen, [&] { return FileCheck(paths, layout, chosen).run(); });

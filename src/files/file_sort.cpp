@@ -6,16 +6,44 @@
 #include "job/forecast.hpp"
 #include "job/space_check.hpp"
 #include "output/destination.hpp"
+#include "output/split_destination.hpp"
 
 namespace gpusort {
 namespace {
 
+/// Where the result's data will lie, unless it is a stream.
+std::optional<std::string> result_folder(const FileRequest& request) {
+  const std::optional<NamePattern> names = split_names_of(request);
+  return names ? names->existing_folder() : output_folder(request.output);
+}
+
 /// The job of a sort, without its workload.
 Job sort_job(const FileRequest& request, const Source& source, const Budget& budget) {
   return writing_job(request.options, source, budget,
-                     temp_folders(request.options, output_folder(request.output)), request.output);
+                     temp_folders(request.options, result_folder(request)), request.output);
 }
 
+void check_room(const SpaceCheck& space, const Destination& whole) {
+  space.check_output(whole.file());
+}
+
+void check_room(const SpaceCheck& space, const SplitDestination& split) {
+  space.check_output(split.draft_folder().value_or("."));
+}
+
+/// These two write the result of a pipeline that has finished, and return its size.
+u64 write_result(Execution& execution, Destination& whole) {
+  return execution.write_to(whole.sink(), whole.header(), [&](OutputWriter& writer) {
+    if (whole.takes_checkpoints()) execution.pipeline().checkpoint(whole.sync(writer.flush()));
+  });
+}
+
+u64 write_result(Execution& execution, SplitDestination& split) {
+  return split.write(execution.session(), execution.pipeline());
+}
+
+/// `Output` is Destination or SplitDestination.
+template <class Output>
 class FileSort {
  public:
   FileSort(const FileRequest& request, Journal& journal)
@@ -51,16 +79,15 @@ class FileSort {
     }
     // A sort that is resumed has part of its space already.
     const u64 bytes = is_resumed() ? 0 : source_.expected_bytes();
-    const OutputFile& output = destination_.file();
-    const auto folder = output.is_stream() ? std::nullopt : std::optional(output.draft_folder());
+    const std::optional<std::string> folder = destination_.draft_folder();
     set_workload(job_, source_, workload, bytes, folder);
 
     const SpaceCheck space(source_, workload, request_.output, options_, bytes);
-    space.check_output(output);
+    check_room(space, destination_);
     // On a tmpfs, reserving takes longer than starting CUDA and reading, so it starts first. Skip
     // that if runs share the output's file system, since they free their space only as the output
     // grows.
-    if (!destination_.shares_space_with(job_.temp_dirs)) destination_.reserve();
+    destination_.reserve_unless_beside(job_.temp_dirs);
 
     execution_ =
         Execution::start(job_, {io_, host_memory_, journal_, reader_.origins(), &reader_},
@@ -84,7 +111,8 @@ class FileSort {
               inputs.stored_bytes(0, inputs.size())};
     }
     const Workload& workload = job_.workload;
-    return {kReading, totals_of(earlier_.runs).total.bytes,
+    const Volume done = totals_of(earlier_.runs).total;
+    return {kReading, done.bytes - done.records * source_.schema().tag_bytes(),
             workload.size_is_certain ? workload.input_bytes : options_.input_size()};
   }
 
@@ -103,12 +131,8 @@ class FileSort {
   }
 
   Stats write_output() {
-    const auto checkpoint = [&](OutputWriter& writer) {
-      if (!destination_.takes_checkpoints()) return;
-      execution_->pipeline().checkpoint(destination_.sync(writer.flush()));
-    };
     Stats stats;
-    stats.bytes_out = execution_->write_to(destination_.sink(), destination_.header(), checkpoint);
+    stats.bytes_out = write_result(*execution_, destination_);
     stats.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
     execution_->report(stats);
     destination_.commit(stats, execution_->session().dropped_hash);
@@ -127,14 +151,15 @@ class FileSort {
   MemoryMeter host_memory_;
   std::unique_ptr<Execution> execution_;
   // `destination_` and `reader_` are declared last, as they may hold leases of the rings.
-  Destination destination_;
+  Output destination_;
   HeadStart reader_;
 };
 
 }  // namespace
 
 Stats attempt_sort(const FileRequest& request, Journal& journal) {
-  return FileSort(request, journal).run();
+  return split_names_of(request) ? FileSort<SplitDestination>(request, journal).run()
+                                 : FileSort<Destination>(request, journal).run();
 }
 
 Forecast forecast_sort(const FileRequest& request) {
@@ -144,7 +169,7 @@ Forecast forecast_sort(const FileRequest& request) {
   const Workload workload = workload_to_forecast(source, request.options);
   set_workload(job, source, workload,
                request.options.input_size().value_or(source.expected_bytes()),
-               output_folder(request.output));
+               result_folder(request));
   const Plan plan = plan_to_forecast(job);
 
   Forecast forecast = forecast_of(source, job, plan);

@@ -3,6 +3,7 @@
 #include "base/machine.hpp"
 #include "base/mention.hpp"
 #include "gpusort/files.hpp"
+#include "input/input_paths.hpp"
 #include "input/input_stream.hpp"
 #include "job/budget.hpp"
 #include "job/cpu_retry.hpp"
@@ -43,8 +44,7 @@ StreamPlan prepare_merge(Job& job, const Source& source) {
   const u64 spare = spare_descriptors(inputs.size() + kOtherDescriptors);
   const u64 descriptors = spare - std::min(spare, kOtherDescriptors) + inputs.open_count();
   return plan_streams(budget, job.workload, inputs.size(),
-                      std::min(descriptors, inputs.max_at_once()),
-                      job.schema.duplicates != Duplicates::kKeep);
+                      std::min(descriptors, inputs.max_at_once()), job.schema.groups.drops());
 }
 
 /// One attempt of `merge_files`.
@@ -175,7 +175,9 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
     throw Error(ErrorCode::kInvalidArgument,
                 "a merge forms no runs, and so cannot be resumed; leave out " +
                     mention(Setting::kResumeDir));
-  FileRequest request{inputs, output, layout, options};
+  LayoutCompiler(layout).extras().check_use(Use::kMerge, options.verify());
+  const InputPaths paths(inputs, output, layout);
+  FileRequest request{paths.get(), output, layout, options};
   return retry_on_cpu(
       request.options, [&] { return FileMerge(request).run(); },
       [&] { return can_repeat(request); });
@@ -183,9 +185,11 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
 
 Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std::string& output,
                               const Layout& layout, const Options& options) {
+  LayoutCompiler(layout).extras().check_use(Use::kMerge, options.verify());
+  const InputPaths paths(inputs, output, layout);
   const Budget budget = host_budget(options);
-  Source source(inputs, output, layout, options, budget, Opening::kAtOnce);
-  Job job = merge_job({inputs, output, layout, options}, source, budget);
+  Source source(paths.get(), output, layout, options, budget, Opening::kAtOnce);
+  Job job = merge_job({paths.get(), output, layout, options}, source, budget);
   const StreamPlan plan = prepare_merge(job, source);
   Forecast forecast = forecast_of(source, job, plan.batches);
   forecast.output_compressor = output_compressor(source, output, plan.batches);

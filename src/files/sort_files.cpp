@@ -2,6 +2,7 @@
 #include "files/file_sort.hpp"
 #include "files/resume.hpp"
 #include "gpusort/files.hpp"
+#include "input/input_paths.hpp"
 #include "job/cpu_retry.hpp"
 
 namespace gpusort {
@@ -17,14 +18,18 @@ Stats sort_once(const FileRequest& request) {
 
 Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                  const Layout& layout, const Options& options) {
-  FileRequest request{inputs, output, layout, options};
+  LayoutCompiler(layout).extras().check_use(Use::kSort, options.verify());
+  const InputPaths paths(inputs, output, layout);
+  FileRequest request{paths.get(), output, layout, options};
   return retry_on_cpu(
       request.options, [&] { return sort_once(request); }, [&] { return can_repeat(request); });
 }
 
 Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
                         const Layout& layout, const Options& options) {
-  return forecast_sort({inputs, output, layout, options});
+  LayoutCompiler(layout).extras().check_use(Use::kSort, options.verify());
+  const InputPaths paths(inputs, output, layout);
+  return forecast_sort({paths.get(), output, layout, options});
 }
 
 }  // namespace gpusort

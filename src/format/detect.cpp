@@ -45,10 +45,13 @@ Volume sample_records(const Schema& schema, Bytes head) {
 
   Volume sample;
   for_each_record(schema.format, head, [&](ByteView record) {
-    sample += {record.size + 1U, 1, encode_key(spec, record, KeyMeasure{}).size};
+    const bool varies = spec.encoded_size == KeySpec::kVaries;
+    sample += {record.size + 1U, 1,
+               varies ? encode_key(spec, record, KeyMeasure{}).size : spec.encoded_size};
   });
   constexpr u64 kGuessedBytes = 64;
-  if (sample.records == 0) return {kGuessedBytes, 1, schema.parts.empty() ? 0 : kGuessedBytes};
+  if (sample.records == 0)
+    return {kGuessedBytes, 1, std::min<u64>(spec.encoded_size, kGuessedBytes)};
   return sample;
 }
 

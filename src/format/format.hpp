@@ -34,6 +34,9 @@ struct Format {
   Schema (*schema)(const FormatRequest& request) = nullptr;
   /// Whether the schema depends on the first records too, and not only on a header.
   bool samples_records = false;
+  /// Spells the values that the first `parts` parts of the key have in `record`.
+  std::vector<std::string> (*key_values)(const Schema& schema, u32 parts,
+                                         ByteView record) = nullptr;
 
   // Where its records end.
   /// Whether a record's start can be found from any place in a file, so that tasks can share it.

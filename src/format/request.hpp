@@ -38,6 +38,7 @@ struct FormatRequest {
   bool keeps_ties = false;  ///< Whether lines whose keys tie stay in input order.
   bool counts = false;
   bool reverses = false;
+  bool shuffles = false;
   std::optional<char> quote;  ///< This and `escape` are 0 for none.
   std::optional<char> escape;
   std::vector<std::string> nulls;

@@ -4,6 +4,11 @@
 
 namespace gpusort {
 
+u64 Schema::output_bytes(u64 records, u64 run_bytes) const {
+  if (!yields_numbers()) return run_bytes - std::min(run_bytes, records * tag_bytes());
+  return records * (tag == Tag::kBinaryNumber ? kTagBytes : CountStyle::bare('\n').size(records));
+}
+
 void settle_binary_key(Schema& schema) {
   u64 key_bytes = 0;
   for (const KeyPart& part : schema.parts) key_bytes += part.binary.encoded_size();

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "format/counts.hpp"
+#include "format/group_rule.hpp"
+#include "format/tag.hpp"
 #include "gpusort/layout.hpp"
 #include "keys/key_spec.hpp"
 
@@ -44,6 +47,11 @@ struct RecordFormat {
   /// The bytes at a record's end that are no part of its content.
   [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || states_size() ? 0 : 1; }
 
+  /// A row's count is a cell of its own.
+  [[nodiscard]] GPUSORT_HD CountStyle count_style() const {
+    return boundary == Boundary::kUnquotedTerminator ? CountStyle::bare(delimiter) : CountStyle{};
+  }
+
   [[nodiscard]] u64 longest_record() const { return is_fixed() ? fixed_size : kMaxRecordBytes; }
   /// For the cells of CSV.
   [[nodiscard]] TextSyntax syntax() const {
@@ -57,8 +65,6 @@ struct RecordFormat {
   }
 };
 
-enum class Duplicates { kKeep, kDrop, kCount };
-
 /// A layout, checked and compiled: all that the pipeline and the backends know of the data.
 struct Schema {
   RecordFormat format;
@@ -66,17 +72,21 @@ struct Schema {
   std::vector<KeyPart> parts;
   KeySlice slice;
   TextSyntax syntax;
-  Duplicates duplicates = Duplicates::kKeep;
+  GroupRule groups;
+  Tag tag = Tag::kNone;
   u64 limit = kUnlimited;                            ///< The most records in the result.
   Layout::Format format_id = Layout::Format::kAuto;  ///< Selects the errors for bad records.
   std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
   std::vector<u32> nulls;                 ///< This and `list` are from `make_word_table`.
   std::vector<u32> list;
   std::string date_format;
+  /// Where a key that the caller has named may have several parts: how many there are up to its
+  /// end.
+  std::vector<u32> key_ends;
 
   /// The result points into this schema, which must outlive it.
   [[nodiscard]] KeySpec key_spec() const {
-    u32 encoded_size = 0;
+    u32 encoded_size = shuffles() ? kTagBytes : 0;
     for (const KeyPart& part : parts) encoded_size += static_cast<u32>(part.binary.encoded_size());
     if (encoder != Encoder::kBinary && !parts.empty()) encoded_size = KeySpec::kVaries;
     const auto table = [](const std::vector<u32>& words) {
@@ -98,8 +108,28 @@ struct Schema {
     return (nulls.size() + list.size()) * sizeof(u32) + date_format.size();
   }
 
-  [[nodiscard]] bool keeps_all_records() const {
-    return duplicates == Duplicates::kKeep && limit == kUnlimited;
+  [[nodiscard]] bool shuffles() const { return tag == Tag::kShuffle; }
+  /// Whether the output has the records' numbers in their place.
+  [[nodiscard]] bool yields_numbers() const { return tag != Tag::kNone && !shuffles(); }
+  [[nodiscard]] bool keeps_all_records() const { return !groups.drops() && limit == kUnlimited; }
+  /// Whether the output has the size of the input.
+  [[nodiscard]] bool keeps_all_bytes() const { return keeps_all_records() && !yields_numbers(); }
+
+  /// The limit for a run. Where the last records of a group stay, a run needs all of its last
+  /// group.
+  [[nodiscard]] u64 run_limit() const {
+    return groups.keeps_last ? limit + std::min(groups.kept - 1, kUnlimited - limit) : limit;
+  }
+  /// What a run has in front of each record for its tag.
+  [[nodiscard]] u32 tag_bytes() const {
+    return tag != Tag::kNone ? tag_front_bytes(format.is_fixed()) : 0;
+  }
+  /// The most bytes that the output takes for `records` out of runs of `run_bytes`.
+  [[nodiscard]] u64 output_bytes(u64 records, u64 run_bytes) const;
+
+  /// Whether the size of a group's key must be measured for each record.
+  [[nodiscard]] bool measures_groups() const {
+    return encoder != Encoder::kBinary && groups.parts < parts.size();
   }
 
   /// Whether only records that are the same have equal keys.

@@ -7,6 +7,7 @@
 #include "format/csv/sample.hpp"
 #include "format/detect.hpp"
 #include "format/foreign.hpp"
+#include "format/npy/header.hpp"
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "input/advice.hpp"
@@ -65,6 +66,10 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   // Where the first input has only a header, a later one tells how values are spelled.
   if (layout_.format().samples_records) std::ignore = first_with_data();
   schema_ = layout_.compile(preamble_.get());
+  // A task finds the cuts of its slice alone, and sees nothing beyond them.
+  schema_.groups.needs_whole_blocks =
+      opening == Opening::kInShares && !layout_.extras().split.splits();
+  if (schema_.yields_numbers()) settle_numbers(output);
   header_bytes_ = preamble_->header(0).size();
   budget_for_list();
 
@@ -163,11 +168,32 @@ bool Source::may_be_foreign() const {
 void Source::guess_from_records(const std::string& output) {
   layout_.settle(format_fitting(head()));
   guessed_binary_ = !layout_.format().is_text;
-  const std::optional<struct stat> target = output != "-" ? status_of(output) : std::nullopt;
-  if (const Input* input = guessed_binary_ && target ? inputs_.find_file(*target) : nullptr) {
+  if (const Input* input = guessed_binary_ ? input_at(output) : nullptr) {
     input->refuse(std::string("it looks binary, and will not be overwritten on a guess; ") +
                   format_remedy());
   }
+}
+
+const Input* Source::input_at(const std::string& path) const {
+  const std::optional<struct stat> status = path != "-" ? status_if_present(path) : std::nullopt;
+  return status ? inputs_.find_file(*status) : nullptr;
+}
+
+void Source::settle_numbers(const std::string& output) {
+  if (const Input* input = input_at(output))
+    input->refuse(mention(Setting::kArgsort) + " would replace it by numbers; name another output");
+  const std::string_view stem = codec_with_suffix(output) != nullptr
+                                    ? std::string_view(output).substr(0, output.rfind('.'))
+                                    : output;
+  schema_.tag = stem.ends_with(".npy") ? Tag::kBinaryNumber : Tag::kDecimalNumber;
+}
+
+std::vector<u8> Source::output_header(u64 records) const {
+  if (schema_.yields_numbers())
+    return output_states_records() ? int64_array_header(records) : std::vector<u8>();
+  std::vector<u8> bytes = preamble_->header(records);
+  if (utf16_) bytes.insert(bytes.begin(), kUtf8Mark.begin(), kUtf8Mark.end());
+  return bytes;
 }
 
 std::optional<ByteOrder> Source::decode_text(Input& input) const {
@@ -291,7 +317,10 @@ std::optional<u64> Source::progress_total() const {
 Mixing Source::mixing() const {
   if (schema_.key_has_whole_record() && !needs_origins()) return Mixing::kFree;
   // A checkpoint covers all input before it, and so does the result that a limit carries along.
-  return options_.resume_dir() || schema_.limit != kUnlimited ? Mixing::kNone : Mixing::kRuns;
+  // So does a record's number.
+  return options_.resume_dir() || schema_.limit != kUnlimited || schema_.yields_numbers()
+             ? Mixing::kNone
+             : Mixing::kRuns;
 }
 
 std::optional<BacklogPlan> Source::backlog() const {

@@ -33,7 +33,7 @@ enum class Mixing {
 class Source {
  public:
   /// Looks at the start of the inputs, and throws for any fault that shows there. `paths` must
-  /// outlive it. `output` is only used to check whether it is one of the inputs.
+  /// outlive it. `output` is not opened.
   Source(const std::vector<std::string>& paths, const std::string& output, const Layout& layout,
          const Options& options, const Budget& budget, Opening opening = Opening::kInTurn);
   Source(std::vector<std::string>&&, const std::string&, const Layout&, const Options&,
@@ -43,10 +43,24 @@ class Source {
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const Preamble& preamble() const { return *preamble_; }
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
-  /// Set if the inputs are UTF-16, as the output then is.
+  /// Null unless `path` names one of the inputs.
+  [[nodiscard]] const Input* input_at(const std::string& path) const;
+  /// Set if the inputs are UTF-16.
   [[nodiscard]] std::optional<ByteOrder> utf16() const { return utf16_; }
-  /// Whether the first input is known to end in LF although its rows end in CR.
-  [[nodiscard]] bool ends_in_lf() const { return ends_in_lf_; }
+
+  /// Set if the output is UTF-16.
+  [[nodiscard]] std::optional<ByteOrder> output_utf16() const {
+    return schema_.yields_numbers() ? std::nullopt : utf16_;
+  }
+  /// The header of an output of `records` records, before any encoding.
+  [[nodiscard]] std::vector<u8> output_header(u64 records) const;
+  /// Whether that header depends on `records`.
+  [[nodiscard]] bool output_states_records() const {
+    return schema_.yields_numbers() ? schema_.tag == Tag::kBinaryNumber
+                                    : preamble_->stated_records().has_value();
+  }
+  /// Whether the output ends in LF although its rows end in CR, as the first input is known to.
+  [[nodiscard]] bool output_ends_in_lf() const { return ends_in_lf_ && !schema_.yields_numbers(); }
 
   [[nodiscard]] u64 header_bytes() const { return header_bytes_; }
   /// The host memory that this holds, apart from decoders and the list of inputs.
@@ -55,9 +69,10 @@ class Source {
   }
   /// The memory that the list of inputs takes of the budget, including a sort's state per input.
   [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
-  /// Whether the pipeline must know each record's input: to name a bad row, or to resume.
+  /// Whether the pipeline must know each record's input: to name a bad row, to shuffle, or to
+  /// resume.
   [[nodiscard]] bool needs_origins() const {
-    return layout_.format().has_bad_records() || options_.resume_dir();
+    return layout_.format().has_bad_records() || schema_.shuffles() || options_.resume_dir();
   }
   /// What was detected about the format and the keys, serialised for resume and work folders.
   [[nodiscard]] std::vector<u8> findings() const;
@@ -124,6 +139,8 @@ class Source {
   /// as lzip.
   [[nodiscard]] bool may_be_foreign() const;
   void guess_from_records(const std::string& output);
+  /// Chooses how the numbers of an argsort are written to `output`, which must not be an input.
+  void settle_numbers(const std::string& output);
   /// If `input` is UTF-16, decodes it to UTF-8 without the byte order mark, and returns its byte
   /// order.
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;

@@ -26,6 +26,11 @@ u64 encoder_gpu_bytes(const Job& job, int device, u64 spare) {
 
 }  // namespace
 
+std::optional<NamePattern> split_names_of(const FileRequest& request) {
+  if (!LayoutCompiler::extras_of(request.layout).split.splits()) return std::nullopt;
+  return NamePattern(request.output);
+}
+
 bool can_repeat(const FileRequest& request) {
   return output_folder(request.output) &&
          std::ranges::all_of(request.inputs, [](const std::string& path) {

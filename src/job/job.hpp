@@ -9,6 +9,7 @@
 #include "gpusort/layout.hpp"
 #include "gpusort/options.hpp"
 #include "input/source.hpp"
+#include "output/name_pattern.hpp"
 #include "plan/plan.hpp"
 
 namespace gpusort {
@@ -23,6 +24,9 @@ struct FileRequest {
 
 /// Whether a failed attempt can be repeated: all inputs and the output are files, not streams.
 [[nodiscard]] bool can_repeat(const FileRequest& request);
+
+/// The names of the output's files, if it is split.
+[[nodiscard]] std::optional<NamePattern> split_names_of(const FileRequest& request);
 
 /// All that a driver's plan depends on.
 struct Job {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/notes.hpp"
 #include "codec/block_codec.hpp"
@@ -16,6 +17,12 @@ namespace {
 u64 file_size_limit() {
   rlimit limit{};
   return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : kUnlimited;
+}
+
+u64 expected_output_bytes(const Schema& schema, const Volume& sample, u64 input_bytes) {
+  const u64 records = sample.scaled_to(input_bytes).records;
+  if (schema.yields_numbers()) return schema.output_bytes(std::min(schema.limit, records), 0);
+  return schema.limit < records ? schema.limit * (sample.bytes / sample.records) : input_bytes;
 }
 
 /// The file systems that some folders lie on, taken together.
@@ -51,11 +58,10 @@ SpaceCheck::SpaceCheck(Source& source, const Workload& workload, const std::stri
     : workload_(workload),
       options_(options),
       bytes_(bytes < kMiB ? 0 : bytes),
-      output_bytes_(source.schema().limit < workload.sample.scaled_to(bytes_).records
-                        ? source.schema().limit * (workload.sample.bytes / workload.sample.records)
-                        : bytes_),
+      output_bytes_(expected_output_bytes(source.schema(), workload.sample, bytes_)),
       is_certain_(workload.size_is_certain && source.schema().keeps_all_records()),
-      output_is_raw_(!source.layout().output_compression(output_path) && !source.utf16()) {
+      output_is_raw_(!source.layout().output_compression(output_path) && !source.utf16() &&
+                     !source.schema().yields_numbers()) {
   if (bytes_ == 0) return;
   const Bytes head = source.head();
   sample_.assign(head.begin(), head.end());
@@ -83,6 +89,10 @@ void SpaceCheck::check_output(const OutputFile& output) const {
   if (!needs.empty() && needs.front().least_bytes > file_size_limit())
     output.file().fail(EFBIG, "write");
   check_space(needs, notes_to(options_));
+}
+
+void SpaceCheck::check_output(const std::string& folder) const {
+  if (bytes_ > 0) check_space(std::array{result_in(folder, output_remedy())}, notes_to(options_));
 }
 
 void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,

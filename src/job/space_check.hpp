@@ -26,6 +26,8 @@ class SpaceCheck {
   [[nodiscard]] SpaceNeed runs_in(const std::string& folder, std::string remedy) const;
 
   void check_output(const OutputFile& output) const;
+  /// For a split output.
+  void check_output(const std::string& folder) const;
   /// Checks the runs that `plan` will spill to `folders`, beside a result that grows in
   /// `output_folder`. It turns compression on if only that can make them fit, and drops folders
   /// whose space the result needs.

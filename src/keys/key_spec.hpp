@@ -19,6 +19,8 @@ struct BinaryField {
     kBytes,
     kTime,     ///< As kSigned, but the lowest value is NumPy's NaT and sorts last.
     kComplex,  ///< Two floats of `size`.
+    kBfloat,
+    kCodePoint,  ///< Ordered as kUnsigned.
   };
 
   Type type = Type::kBytes;

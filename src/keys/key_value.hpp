@@ -13,6 +13,8 @@ GPUSORT_HD inline u64 key_value_size(u64 header) {
   return kKeyValueHeaderBytes + u64{stated_key_size(header)} + (header >> 32);
 }
 
-inline u64 key_value_header(u64 key_size, u64 value_size) { return value_size << 32 | key_size; }
+GPUSORT_HD inline u64 key_value_header(u64 key_size, u64 value_size) {
+  return value_size << 32 | key_size;
+}
 
 }  // namespace gpusort

@@ -18,17 +18,18 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
 
 std::string type_name(const Key& key) {
   if (key.kind() == Key::Kind::kBytes) return "bytes" + std::to_string(key.size());
-  const char letter = key.kind() == Key::Kind::kUnsigned ? 'u'
-                      : key.kind() == Key::Kind::kSigned ? 'i'
-                                                         : 'f';
-  return letter + std::to_string(8 * key.size()) + (key.is_big_endian() ? "be" : "");
+  const char* letters = key.kind() == Key::Kind::kUnsigned ? "u"
+                        : key.kind() == Key::Kind::kSigned ? "i"
+                        : key.kind() == Key::Kind::kFloat  ? "f"
+                                                           : "bf";
+  return letters + std::to_string(8 * key.size()) + (key.is_big_endian() ? "be" : "");
 }
 
 }  // namespace
 
 Key Key::parse_type(std::string_view text) {
-  for (const Key& key :
-       {u8(0), u16(0), u32(0), u64(0), i8(0), i16(0), i32(0), i64(0), f32(0), f64(0)}) {
+  for (const Key& key : {u8(0), u16(0), u32(0), u64(0), u128(0), i8(0), i16(0), i32(0), i64(0),
+                         i128(0), f16(0), bf16(0), f32(0), f64(0)}) {
     if (text == type_name(key) || text == type_name(key) + "le") return key;
     if (text == type_name(key.big_endian())) return key.big_endian();
   }
@@ -39,8 +40,8 @@ Key Key::parse_type(std::string_view text) {
   }
   throw Error(ErrorCode::kInvalidArgument,
               "'" + printable(text) +
-                  "' is not a key type; use u8 u16 u32 u64 i8 i16 i32 i64 f32 f64, each with an "
-                  "optional 'be', or bytesN");
+                  "' is not a key type; use u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f16 bf16 f32 "
+                  "f64, each with an optional 'be', or bytesN");
 }
 
 Key Key::parse(std::string_view text) {

@@ -15,7 +15,9 @@ namespace gpusort {
 LayoutCompiler::LayoutCompiler(Layout layout)
     : layout_(std::move(layout)),
       format_(&format_of(implied_format(layout_))),
-      request_(request_of(layout_)) {
+      request_(request_of(layout_)),
+      extras_(extras_of(layout_)) {
+  extras_.check();
   check_modifiers("");
   if (std::ranges::any_of(request_.header.prefixes, &std::string::empty))
     throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
@@ -34,8 +36,10 @@ Layout::Format LayoutCompiler::implied_format(const Layout& layout) {
 }
 
 FormatRequest LayoutCompiler::request_of(const Layout& layout) {
-  const bool shuffles = std::ranges::any_of(
-      layout.line_keys_, [](const LineKey& key) { return key.order == LineKey::Order::kRandom; });
+  const bool is_random =
+      layout.shuffle_ || std::ranges::any_of(layout.line_keys_, [](const LineKey& key) {
+        return key.order == LineKey::Order::kRandom;
+      });
   return {.record_size = layout.record_size_,
           .keys = layout.keys_,
           .line_keys = layout.line_keys_,
@@ -45,16 +49,32 @@ FormatRequest LayoutCompiler::request_of(const Layout& layout) {
           .header = {layout.header_bytes_, layout.header_lines_.value_or(0),
                      layout.header_prefixes_, layout.terminator_},
           .states_header_lines = layout.header_lines_.has_value(),
-          .random_seed = layout.random_seed_.value_or(shuffles ? draw_token() : 0),
-          .keeps_ties = layout.stable_ || layout.unique_ || layout.count_,
+          .random_seed = layout.random_seed_.value_or(is_random ? draw_token() : 0),
+          .keeps_ties = layout.stable_ || extras_of(layout).drops_records(),
           .counts = layout.count_,
           .reverses = layout.reverse_,
+          .shuffles = layout.shuffle_,
           .quote = layout.quote_,
           .escape = layout.escape_,
           .nulls = layout.nulls_,
           .date_format = layout.date_format_ ? expand_date_format(*layout.date_format_) : "",
           .list = layout.list_,
           .preset = layout.preset_};
+}
+
+Extras LayoutCompiler::extras_of(const Layout& layout) {
+  return {.named_keys = layout.keys_.size() + layout.line_keys_.size() + layout.columns_.size(),
+          .has_preset = layout.format_ == Layout::Format::kGenome,
+          .reverses = layout.reverse_,
+          .is_unique = layout.unique_,
+          .counts = layout.count_,
+          .group_keys = layout.group_keys_,
+          .per_group = layout.per_group_,
+          .keeps_last = layout.keep_last_,
+          .shuffles = layout.shuffle_,
+          .argsorts = layout.argsort_,
+          .split = {layout.split_rows_, layout.split_size_, layout.split_groups_,
+                    layout.group_keys_.has_value()}};
 }
 
 unsigned LayoutCompiler::modifiers() const {
@@ -104,7 +124,7 @@ void LayoutCompiler::settle(const Format& format) {
   if (format.id == Layout::Format::kFixed) {
     const Layout found = Layout::sort_benchmark();
     request_.record_size = found.record_size_;
-    if (request_.keys.empty()) request_.keys = found.keys_;
+    if (request_.keys.empty() && !request_.shuffles) request_.keys = found.keys_;
   }
   check_modifiers("; " + mention(Setting::kFormat) + " says what the input is");
 }
@@ -136,9 +156,8 @@ Schema LayoutCompiler::compile(const Preamble* preamble) const {
     throw_invalid_argument("a layout may have " + std::to_string(kMaxKeys) +
                            " keys at most; choose some with " + mention(Setting::kKey));
   }
-  schema.duplicates = layout_.count_    ? Duplicates::kCount
-                      : layout_.unique_ ? Duplicates::kDrop
-                                        : Duplicates::kKeep;
+  schema.syntax.random_seed = request_.random_seed;
+  extras_.apply_to(schema);
   schema.limit = layout_.limit_.value_or(kUnlimited);
   return schema;
 }
@@ -174,6 +193,10 @@ std::string LayoutCompiler::spell(const Layout& layout) {
   add_given("seed", layout.random_seed_);
   add_given("limit", layout.limit_);
   add_given("header", layout.header_lines_);
+  add_given("group-keys", layout.group_keys_);
+  add_given("per-group", layout.per_group_);
+  add_given("split-rows", layout.split_rows_);
+  add_given("split-size", layout.split_size_);
   add_number("header-bytes", layout.header_bytes_);
   add_number("input", static_cast<u64>(layout.input_compression_));
   add_number("output", static_cast<u64>(layout.output_compression_));
@@ -181,7 +204,11 @@ std::string LayoutCompiler::spell(const Layout& layout) {
                                     {"reverse", layout.reverse_},
                                     {"unique", layout.unique_},
                                     {"count", layout.count_},
-                                    {"verbatim", layout.verbatim_}}) {
+                                    {"verbatim", layout.verbatim_},
+                                    {"keep-last", layout.keep_last_},
+                                    {"shuffle", layout.shuffle_},
+                                    {"argsort", layout.argsort_},
+                                    {"split-groups", layout.split_groups_}}) {
     add_number(name, is_on ? 1 : 0);
   }
   return text;
@@ -205,7 +232,14 @@ std::string LayoutCompiler::describe() const {
   }
   if (layout_.reverse_) text += layout_.line_keys_.empty() ? ", reversed" : ", ties reversed";
   if (layout_.count_ || layout_.unique_) text += layout_.count_ ? ", counted" : ", unique";
+  if (layout_.per_group_) text += ", " + std::to_string(*layout_.per_group_) + " of each group";
+  if (layout_.keep_last_) text += ", from its end";
+  if (layout_.group_keys_)
+    text += ", grouped by " + std::to_string(*layout_.group_keys_) + " of the keys";
+  if (layout_.shuffle_) text += ", shuffled";
   if (layout_.limit_) text += ", the first " + std::to_string(*layout_.limit_);
+  if (layout_.argsort_) text += ", as their numbers";
+  if (extras_.split.splits()) text += ", in several files";
   return text;
 }
 

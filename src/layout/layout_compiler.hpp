@@ -6,6 +6,7 @@
 #include "codec/compressor.hpp"
 #include "format/format.hpp"
 #include "gpusort/layout.hpp"
+#include "layout/extras.hpp"
 
 namespace gpusort {
 
@@ -23,8 +24,13 @@ class LayoutCompiler {
   /// must never change.
   [[nodiscard]] static std::string spell(const Layout& layout);
 
+  [[nodiscard]] static Extras extras_of(const Layout& layout);
+  /// Whether a folder among the inputs stands for its files.
+  [[nodiscard]] static bool takes_folders(const Layout& layout) { return !layout.verbatim_; }
+
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] const FormatRequest& request() const { return request_; }
+  [[nodiscard]] const Extras& extras() const { return extras_; }
   [[nodiscard]] bool is_automatic() const { return format_->id == Layout::Format::kAuto; }
   [[nodiscard]] bool is_verbatim() const { return layout_.verbatim_; }
   /// Whether the caller has said what the input is, so that its signature does not matter.
@@ -66,6 +72,7 @@ class LayoutCompiler {
   Layout layout_;
   const Format* format_;
   FormatRequest request_;
+  Extras extras_;
 };
 
 }  // namespace gpusort

@@ -9,20 +9,14 @@ namespace gpusort {
 
 namespace {
 
-/// Null unless `path` names one of the inputs.
-const Input* input_at(const Source& source, const std::string& path) {
-  const std::optional<struct stat> status = status_if_present(path);
-  return status ? source.inputs().find_file(*status) : nullptr;
-}
-
 Publishing publishing_of(const OutputFile& output, const std::string& temp_dir,
                          const Source& source, const Options& options, Journal& journal) {
   if (output.is_stream()) return {};
-  const Input* input = input_at(source, output.target());
+  const Input* input = source.input_at(output.target());
   const std::optional<std::string> rescue = find_rescue(output.target(), temp_dir);
   // A pipe may well bring the half-replaced file, of which the rescue is the only whole copy.
-  if (rescue && (input != nullptr || input_at(source, *rescue) != nullptr ||
-                 !source.inputs().are_all_files()))
+  if (rescue &&
+      (input != nullptr || source.input_at(*rescue) != nullptr || !source.inputs().are_all_files()))
     refuse_half_replaced(output.name(), *rescue);
   return {.sync = options.sync() || journal.is_durable(),
           .input = input != nullptr ? std::optional(input->version()) : std::nullopt,
@@ -52,16 +46,17 @@ Destination::Destination(const std::string& path, const std::string& temp_dir, c
   if (verifier() != nullptr) verifier()->resume(resumed_->output.tally, resumed_->records);
 }
 
-bool Destination::shares_space_with(const std::vector<std::string>& folders) const {
+void Destination::reserve_unless_beside(const std::vector<std::string>& folders) {
   const dev_t device = file_.file().status().st_dev;
-  return std::ranges::any_of(folders, [&](const std::string& folder) {
+  const auto is_beside = [&](const std::string& folder) {
     const std::optional<struct stat> status = status_of(folder);
     return status && status->st_dev == device;
-  });
+  };
+  if (std::ranges::none_of(folders, is_beside)) reserve();
 }
 
 void Destination::reserve() {
-  if (!source_.schema().keeps_all_records()) return;
+  if (!source_.schema().keeps_all_bytes()) return;
   result_.reserve(source_.header_bytes() + source_.record_bytes().value_or(0));
 }
 
@@ -86,15 +81,19 @@ void Destination::commit(Stats& stats, u64 dropped_hash) {
                            stats.records_out);
   }
 
+  publish_and_time(clock_, stats, [&] { publish(file_, publishing_); });
+}
+
+void publish_and_time(StageClock& clock, Stats& stats, const std::function<void()>& publishing) {
   // Nothing may fail once the output has changed, so the times are left out if memory has run out.
   Stats timed = stats;
   {
-    const auto busy = clock_.busy(Stage::kWrite);
-    publish(file_, publishing_);
+    const auto busy = clock.busy(Stage::kWrite);
+    publishing();
   }
   try {
-    clock_.end_phase("output");
-    clock_.report(timed);
+    clock.end_phase("output");
+    clock.report(timed);
     stats = std::move(timed);
   } catch (const std::bad_alloc&) {
     stats.seconds = 0;

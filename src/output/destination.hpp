@@ -11,6 +11,9 @@
 
 namespace gpusort {
 
+/// Calls `publishing`, and then adds the times to `stats`, which cannot fail.
+void publish_and_time(StageClock& clock, Stats& stats, const std::function<void()>& publishing);
+
 /// The output of a sort or a merge: its file, the sink that suits it, and its verifier.
 /// It must be destroyed before the ring whose pieces it takes.
 class Destination {
@@ -28,10 +31,14 @@ class Destination {
   /// Null unless the options ask for verification. The caller must feed it the input.
   [[nodiscard]] Verifier* verifier() { return result_.verifier(); }
 
-  /// Whether any of `folders` shares the output's file system.
-  [[nodiscard]] bool shares_space_with(const std::vector<std::string>& folders) const;
+  /// Where the output's data lies, unless it is a stream.
+  [[nodiscard]] std::optional<std::string> draft_folder() const {
+    return file_.is_stream() ? std::nullopt : std::optional(file_.draft_folder());
+  }
   /// Starts to reserve the whole output, if its size is known by now.
   void reserve();
+  /// Likewise, unless one of `folders` shares the output's file system.
+  void reserve_unless_beside(const std::vector<std::string>& folders);
 
   /// The header, which must be written to the sink first. All inputs must have been entered.
   [[nodiscard]] std::vector<u8> header() const;

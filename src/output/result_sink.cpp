@@ -40,15 +40,10 @@ std::unique_ptr<Compressor> make_compressor(const Source& source, const std::str
   return std::make_unique<Compressor>(*how, plan.frame_bytes, plan.workers);
 }
 
-std::vector<u8> header_of(const Source& source, u64 records) {
-  std::vector<u8> bytes = source.preamble().header(records);
-  if (source.utf16()) bytes.insert(bytes.begin(), kUtf8Mark.begin(), kUtf8Mark.end());
-  return bytes;
-}
-
 bool is_header_known_last(const Source& source, Portion portion) {
-  if (!source.preamble().stated_records()) return false;
-  return portion == Portion::kWhole ? source.schema().duplicates != Duplicates::kKeep
+  if (!source.output_states_records()) return false;
+  const Schema& schema = source.schema();
+  return portion == Portion::kWhole ? schema.groups.drops() || schema.yields_numbers()
                                     : portion == Portion::kPart;
 }
 
@@ -56,7 +51,9 @@ bool is_header_known_last(const Source& source, Portion portion) {
 
 const Chunking* gpu_chunking(const Source& source, const std::string& path) {
   const std::optional<Compressing> how = source.layout().output_compression(path);
-  return how && !source.utf16() ? how->chunking : nullptr;
+  // Each file of a split output has an encoder of its own, and a GPU's is slow to set up.
+  return how && !source.output_utf16() && !source.layout().extras().split.splits() ? how->chunking
+                                                                                   : nullptr;
 }
 
 const char* output_compressor(const Source& source, const std::string& path, const Plan& plan) {
@@ -67,13 +64,13 @@ const char* output_compressor(const Source& source, const std::string& path, con
 u64 result_sink_bytes(const Source& source, const std::string& path, const Budget& budget) {
   const std::optional<Compressing> how = source.layout().output_compression(path);
   return (how ? plan_for(*how, budget).total_bytes : 0) +
-         (source.preamble().stated_records() ? Spool::kMemoryBytes : 0);
+         (source.output_states_records() ? Spool::kMemoryBytes : 0);
 }
 
 Wrapping wrapping_of(const Source& source, const std::string& path, const Budget& budget,
                      u64 records) {
-  Wrapping wrapping{.front = header_of(source, records)};
-  if (const std::optional<ByteOrder> order = source.utf16())
+  Wrapping wrapping{.front = source.output_header(records)};
+  if (const std::optional<ByteOrder> order = source.output_utf16())
     wrapping.front = Utf16Encoder(*order).encode(wrapping.front);
   if (const std::unique_ptr<Compressor> compressor = make_compressor(source, path, budget)) {
     if (!wrapping.front.empty() || records == 0)
@@ -92,13 +89,17 @@ ResultSink::ResultSink(const Target& target, const std::string& path, const std:
       source_(source),
       budget_(budget),
       io_(io),
-      header_is_known_last_(is_header_known_last(source, target.portion)) {
-  if (options.verify()) verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
+      header_is_known_last_(is_header_known_last(source, target.portion)),
+      verifier_(target.verifier) {
+  if (options.verify() && verifier_ == nullptr) {
+    own_verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
+    verifier_ = own_verifier_.get();
+  }
   if (!is_encoded()) sink_ = make_storing_sink();
 }
 
 bool ResultSink::is_encoded() const {
-  return source_.utf16() || source_.layout().output_compression(path_);
+  return source_.output_utf16() || source_.layout().output_compression(path_);
 }
 
 void ResultSink::reserve(u64 bytes) {
@@ -118,11 +119,10 @@ void ResultSink::follow(const Plan& plan) {
     spool_ = spool.get();
     sink_ = std::move(spool);
   }
-  if (source_.ends_in_lf() && target_.portion == Portion::kWhole && !target_.is_summed)
+  if (source_.output_ends_in_lf() && target_.portion == Portion::kWhole && !target_.is_summed)
     sink_ = make_last_byte_sink(std::move(sink_), '\n');
-  if (!verifier_) return;
-  verifier_->start(plan, io_.clock());
-  sink_ = verifier_->watch(std::move(sink_), budget_.threads);
+  if (own_verifier_) own_verifier_->start(plan, io_.clock());
+  if (verifier_ != nullptr) sink_ = verifier_->watch(std::move(sink_), budget_.threads);
 }
 
 std::unique_ptr<Sink> ResultSink::make_storing_sink() {
@@ -147,7 +147,7 @@ std::unique_ptr<ResizingSink> ResultSink::make_encoder(const Plan& plan) {
   if (how && plan.budget.encoder_gpu_bytes > 0)
     return std::make_unique<GpuEncodingSink>(make_storing_sink(), *how->codec, plan, rules,
                                              io_.clock());
-  return std::make_unique<EncodingSink>(target_.file, io_.clock(), source_.utf16(),
+  return std::make_unique<EncodingSink>(target_.file, io_.clock(), source_.output_utf16(),
                                         make_compressor(source_, path_, budget_),
                                         target_.is_summed ? &checksum_ : nullptr, rules);
 }
@@ -155,21 +155,21 @@ std::unique_ptr<ResizingSink> ResultSink::make_encoder(const Plan& plan) {
 void ResultSink::report(Stats& stats) const {
   stats.output_compressor = compressor_name_;
   if (encoder_ != nullptr) stats.peak_gpu_bytes += encoder_->peak_gpu_bytes();
-  if (verifier_) verifier_->report(stats);
+  if (own_verifier_) own_verifier_->report(stats);
 }
 
 std::vector<u8> ResultSink::header() const {
   if (target_.portion == Portion::kBare) return {};
-  return header_of(
-      source_, std::min(source_.preamble().stated_records().value_or(0), source_.schema().limit));
+  return source_.output_header(
+      std::min(source_.preamble().stated_records().value_or(0), source_.schema().limit));
 }
 
 u64 ResultSink::conclude(u64 records, u64 bytes) {
   if (!target_.is_stream) target_.file.end_direct();
   if (spool_ != nullptr) {
-    spool_->release(header_of(source_, records));
+    spool_->release(source_.output_header(records));
   } else if (header_is_known_last_) {
-    const std::vector<u8> final_header = header_of(source_, records);
+    const std::vector<u8> final_header = source_.output_header(records);
     target_.file.write_at(0, final_header);
     checksum_.replace_front(header(), final_header, target_.file.status().st_size);
   }

@@ -25,7 +25,7 @@ namespace gpusort {
 
 enum class Portion {
   kWhole,
-  kPart,  ///< A slice with a header of its own.
+  kPart,  ///< A slice, or a file of a split output, with a header of its own.
   kBare,  ///< A slice to be joined with the others, and then wrapped.
 };
 
@@ -51,6 +51,7 @@ class ResultSink {
     bool is_summed = false;  ///< Whether `checksum` is wanted.
     u64 origin = 0;          ///< The stored bytes of an earlier attempt, at which `file` ends.
     Portion portion = Portion::kWhole;
+    Verifier* verifier = nullptr;  ///< One that has seen the files before this one, if any.
   };
 
   /// `path` is the output's name. The references must outlive it.
@@ -65,7 +66,7 @@ class ResultSink {
 
   [[nodiscard]] Sink& sink() { return *sink_; }
   /// Null unless the options ask for verification.
-  [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
+  [[nodiscard]] Verifier* verifier() { return verifier_; }
   /// Whether nothing reaches the file before `conclude`.
   [[nodiscard]] bool holds_back() const { return spool_ != nullptr; }
 
@@ -99,7 +100,8 @@ class ResultSink {
   const bool header_is_known_last_;
   const char* compressor_name_ = "none";
   PiecewiseCrc checksum_;
-  std::unique_ptr<Verifier> verifier_;
+  std::unique_ptr<Verifier> own_verifier_;
+  Verifier* verifier_;
   // `encoder_` and `spool_` point into the chain of `sink_`, or are null.
   ResizingSink* encoder_ = nullptr;
   Spool* spool_ = nullptr;

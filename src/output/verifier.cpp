@@ -18,7 +18,8 @@ void Verifier::start(const Plan& plan, StageClock& clock) {
   resources_ = std::make_unique<Resources>(plan_.output, memory_, clock);
   Backend& backend = *resources_->backends().front();
   input_ = std::make_unique<RecordScan>(backend, BatchRules{keyless_, plan_.input, true});
-  output_ = std::make_unique<RecordScan>(backend, BatchRules{schema_, plan_.output, true});
+  output_ = std::make_unique<RecordScan>(
+      backend, BatchRules{schema_.shuffles() ? keyless_ : schema_, plan_.output, true});
 }
 
 // The only fault that the input can have is a record that is too long, which the sort reports.
@@ -90,8 +91,7 @@ void Verifier::conclude(u64 dropped_hash) {
   const OutputTally all = tally();
   if (all.hash + dropped_hash != input_hash_)
     fail_verification("the output's records are not the input's");
-  if (schema_.duplicates == Duplicates::kCount && records < schema_.limit &&
-      all.counted_lines != input_records_) {
+  if (schema_.groups.counts && records < schema_.limit && all.counted_lines != input_records_) {
     fail_verification("the counts do not add up to the input's lines");
   }
 }

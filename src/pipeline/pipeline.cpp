@@ -81,7 +81,8 @@ void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
   if (passes_ > 1) session_.clock.end_phase("merge");
 
   const MergeMark start = begun.value_or(MergeMark{.runs = runs_.size(), .is_last = true});
-  result_bytes_ = totals_of(runs_).total.bytes;
+  const Volume total = totals_of(runs_).total;
+  result_bytes_ = session_.rules.schema.output_bytes(total.records, total.bytes);
   records_out_ = start.records;
   merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
 }

@@ -2,25 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "keys/key_view.hpp"
+#include "pipeline/key_copy.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {
-namespace {
-
-/// Keys are read in steps that every workspace has room for.
-constexpr u32 kKeyStepBytes = 64 * kKiB;
-
-void read_key(Batch& batch, u32 rank, u32 size, std::vector<u8>& key) {
-  if (size > key.capacity() || key.capacity() > kKeyStepBytes) key = std::vector<u8>();
-  key.resize(size);
-  for (u32 depth = 0; depth < size; depth += kKeyStepBytes)
-    batch.read_key(rank, depth, {key.data() + depth, std::min(size - depth, kKeyStepBytes)});
-}
-
-}  // namespace
 
 RecordScan::RecordScan(Backend& backend, const BatchRules& rules)
     : rules_(rules),
@@ -57,7 +44,7 @@ void RecordScan::flush() {
 
 u64 RecordScan::check_batch(u64 begin) {
   constexpr std::array<u64, 1> kAnchors = {0};
-  const bool has_counts = rules_.schema.duplicates == Duplicates::kCount;
+  const bool has_counts = rules_.schema.groups.counts;
   const std::unique_ptr<Batch> batch =
       worker_.open(rules_, {.data = worker_.load(0, filled_) + begin,
                             .size = filled_ - begin,
@@ -84,17 +71,10 @@ u64 RecordScan::check_batch(u64 begin) {
 }
 
 bool RecordScan::may_follow(Batch& batch, u32 size) const {
-  const auto last_size = static_cast<u32>(last_key_.size());
-  const u32 shorter = std::min(size, last_size);
-  std::vector<u8> part;
-  for (u32 depth = 0; depth < shorter; depth += kKeyStepBytes) {
-    part.resize(std::min(shorter - depth, kKeyStepBytes));
-    batch.read_key(0, depth, part);
-    if (const int order = std::memcmp(last_key_.data() + depth, part.data(), part.size()))
-      return order < 0;
-  }
-  const int order = compare_sizes(last_size, size, rules_.schema.slice.descending);
-  return order < 0 || (order == 0 && rules_.schema.duplicates == Duplicates::kKeep);
+  if (const int order = compare_to_key(last_key_, batch, 0, size)) return order < 0;
+  const int order =
+      compare_sizes(static_cast<u32>(last_key_.size()), size, rules_.schema.slice.descending);
+  return order < 0 || (order == 0 && !rules_.schema.groups.keeps_one());
 }
 
 void RecordScan::stop_at(Batch& batch, u32 record) {

@@ -9,8 +9,8 @@
 namespace gpusort {
 
 /// Checks on a backend that a stream's records are in order, and counts and hashes them. Where the
-/// schema drops duplicates, equal keys are out of order too, and where it counts them, each line
-/// has its count in front. One thread at a time.
+/// schema keeps one record of a group, a second is out of order too, and where it counts, each
+/// record has its count in front. One thread at a time.
 class RecordScan {
  public:
   /// The records before any fault.

@@ -27,7 +27,7 @@ RunFormer::RunFormer(Session& session, BufferRing& ring, const std::vector<Origi
       rows_(session.rules.schema, origins, session.note) {
   Checkpoint earlier = session_.journal.recover();
   runs_ = std::move(earlier.runs);
-  records_ = earlier.records_in;
+  records_ = numbered_ = earlier.records_in;
   has_spilled_ = !runs_.empty();
   session_.arrange(session_.plan.areas);
   // Growing a load step by step is for inputs of unknown size.
@@ -82,15 +82,35 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
     if (mark < pushed_bytes_) add_anchor(anchors, mark - offset);
   }
   const Address start = load(filled_) + begin;
-  const Load records{start.data,   filled_ - begin, session_.plan.batch_bytes,
-                     records_ + 1, counted_bytes_,  anchors};
+  const std::vector<Provenance> provenance = provenance_from(offset);
+  const Load records{.data = start.data,
+                     .size = filled_ - begin,
+                     .max_bytes = session_.plan.batch_bytes,
+                     .first_number = records_ + 1,
+                     .counted_bytes = counted_bytes_,
+                     .anchors = anchors,
+                     .first_tag = numbered_,
+                     .provenance = provenance};
   std::unique_ptr<Batch> batch = start.worker->open(session_.rules, records);
   rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
+  numbered_ += batch->numbers_taken();
   after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
   return batch;
+}
+
+std::vector<Provenance> RunFormer::provenance_from(u64 offset) const {
+  if (!session_.rules.schema.shuffles()) return {};
+  if (origins_.empty()) return {{.input_offset = offset}};
+  std::vector<Provenance> list;
+  for (auto origin = std::ranges::upper_bound(origins_, offset, {}, &Origin::offset) - 1;
+       origin != origins_.end() && origin->offset < pushed_bytes_; ++origin) {
+    const u64 start = std::max(origin->offset, offset);
+    list.push_back({start - offset, origin->number, origin->bytes_before + start - origin->offset});
+  }
+  return list;
 }
 
 void RunFormer::switch_loads() {
@@ -107,17 +127,19 @@ void RunFormer::switch_loads() {
   }
   const Address rest = load(filled_) + batch->bytes_in();
   const u64 rest_bytes = filled_ - batch->bytes_in();
-  const bool has_limit = session_.rules.schema.limit != kUnlimited;
-  if (has_limit) batch->sort();
+  // A load cannot hold records with tags beside those without.
+  const Schema& schema = session_.rules.schema;
+  const bool may_stay = schema.limit != kUnlimited && schema.tag == Tag::kNone;
+  if (may_stay) batch->sort(run_goal());
   ++turn_;
   filled_ = 0;
   const bool stays =
-      has_limit && !session_.journal.is_durable() && batch->bytes() <= batch->bytes_in() / 4 * 3;
+      may_stay && !session_.journal.is_durable() && batch->bytes() <= batch->bytes_in() / 4 * 3;
   if (stays) reload(*batch, pushed_bytes_ - rest_bytes - batch->bytes());
   copy_between(rest, load(filled_ + rest_bytes) + filled_, rest_bytes, *session_.outgoing);
   filled_ += rest_bytes;
   limit_ = std::max(plan.batch_bytes, filled_);
-  if (!stays) return spill(std::move(batch), *rest.worker, /*is_sorted=*/has_limit);
+  if (!stays) return spill(std::move(batch), *rest.worker, /*is_sorted=*/may_stay);
   count_dropped(*batch);
   spilling_.emplace_back();  // An idle group: the batch used a turn, but spills nothing.
 }
@@ -153,7 +175,7 @@ void RunFormer::reload(Batch& batch, u64 offset) {
     filled_ += piece.size();
   }
   records_ -= batch.records();  // The next batch counts these records again.
-  if (session_.rules.schema.duplicates == Duplicates::kCount) counted_bytes_ += batch.bytes();
+  if (session_.rules.schema.groups.counts) counted_bytes_ += batch.bytes();
 }
 
 void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sorted) {
@@ -161,7 +183,9 @@ void RunFormer::spill(std::unique_ptr<Batch> batch, Worker& worker, bool is_sort
   spill->batch = std::move(batch);
   spill->done = spilling_.emplace_back().after([] {});
   has_spilled_ = true;
-  if (!is_sorted) spill->sorting.run(worker.thread(), [&batch = *spill->batch] { batch.sort(); });
+  if (!is_sorted)
+    spill->sorting.run(worker.thread(),
+                       [&batch = *spill->batch, goal = run_goal()] { batch.sort(goal); });
   spill_.run(spill_thread_, [this, spill = std::move(spill), end = after_batch_, records = records_,
                              stretch = stretch_] {
     spill->sorting.wait();
@@ -194,7 +218,7 @@ std::unique_ptr<Batch> RunFormer::end_load(bool may_keep) {
     std::unique_ptr<Batch> batch = open_batch(begin);
     if (batch->records_in() == 0) throw_unfinished();
     if (may_keep && !has_spilled_ && batch->bytes_in() == filled_) {
-      batch->sort();
+      batch->sort({session_.rules.schema.limit});
       count_dropped(*batch);
       return batch;
     }

@@ -46,6 +46,11 @@ class RunFormer {
   /// Returns a batch from the load's bytes at `begin`, once its worker's previous batch has been
   /// spilled.
   std::unique_ptr<Batch> open_batch(u64 begin);
+  /// For a shuffle: where the bytes come from that were pushed from `offset` on.
+  [[nodiscard]] std::vector<Provenance> provenance_from(u64 offset) const;
+  [[nodiscard]] Goal run_goal() const {
+    return {session_.rules.schema.run_limit(), /*is_run=*/true};
+  }
   /// Hands off the full load's batch to be sorted and spilled, and carries the rest over to the
   /// next load.
   void switch_loads();
@@ -81,6 +86,7 @@ class RunFormer {
   u64 limit_;              // The size at which the load is full.
   u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
+  u64 numbered_ = 0;      // See Load::first_tag.
   u64 pushed_bytes_ = 0;  // All bytes pushed, including those in the current load.
   std::atomic<u64> blank_rows_ = 0;
   std::deque<u64> marks_;

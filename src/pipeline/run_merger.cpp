@@ -5,12 +5,10 @@
 namespace gpusort {
 namespace {
 
-std::vector<u64> anchors_of(const Window& window) {
-  std::vector<u64> anchors;
-  for (u64 offset = 0; const Block& block : window.blocks) {
-    add_anchor(anchors, std::exchange(offset, offset + block.volume.bytes));
-  }
-  return anchors;
+/// An earlier pass thins a group only within each window. It may so keep more records than the
+/// last pass will, and cannot tell when it has enough.
+u64 limit_of(const Schema& schema, const MergeMark& start) {
+  return !start.is_last && schema.groups.spans_windows() ? kUnlimited : schema.limit;
 }
 
 }  // namespace
@@ -29,12 +27,46 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
       total_bytes_(totals_of(runs).total.bytes),
       plan_(plan_merge(session.plan, totals_of(runs))),
       cursor_(session.index, runs, session.rules.schema.slice.descending),
-      wanted_(session.rules.schema.limit - start.records) {
+      wanted_(limit_of(session.rules.schema, start) - start.records),
+      follows_groups_(start.is_last && session.rules.schema.groups.spans_windows()) {
   session_.spill.flush();
   session_.arrange(plan_.areas);
   cursor_.skip(start.blocks, [&](std::span<const Place> places) {
     session_.spill.discard(places, total_bytes_);
   });
+  if (follows_groups_ && session.rules.schema.groups.keeps_last) look_ahead(runs);
+}
+
+void RunMerger::look_ahead(std::span<const Run> runs) {
+  WindowCursor cursor(session_.index, runs, session_.rules.schema.slice.descending);
+  cursor.skip(mark_.blocks, [](std::span<const Place>) {});
+  std::vector<EdgeGroups> windows;
+  for (Progress progress{Progress::Phase::kMerging, 0, total_bytes_};
+       const auto window = cursor.next(plan_.window, plan_.max_blocks);) {
+    const u64 bytes = window->volume.bytes;
+    const Address address = session_.load(0, bytes);
+    load_window(session_, ring_, *window, address, std::nullopt);
+    windows.push_back(
+        open_window(session_, address, bytes, anchors_of(*window))->edge_groups(window->cuts));
+    progress.bytes = std::min(progress.bytes + bytes, total_bytes_);
+    session_.progress(progress);
+  }
+  for (u64 later = 0; !windows.empty(); windows.pop_back()) {
+    const EdgeGroups& edges = windows.back();
+    later_records_.push_back(edges.trailing > 0 ? later : 0);
+    later = edges.leading + (edges.is_one ? later : 0);
+  }
+}
+
+u64 RunMerger::count_outside(const PendingWindow& pending) {
+  if (session_.rules.schema.groups.keeps_last) {
+    const u64 later = later_records_.back();
+    later_records_.pop_back();
+    return later;
+  }
+  const EdgeGroups edges = pending.batch->edge_groups(pending.cuts);
+  return std::exchange(mark_.group_records,
+                       edges.trailing + (edges.is_one ? mark_.group_records : 0));
 }
 
 void RunMerger::checkpoint() {
@@ -54,7 +86,7 @@ void RunMerger::load(PendingWindow& pending, u64 number) {
     // Unless a later attempt may read them again, the blocks are of no more use.
     if (!session_.journal.is_durable())
       session_.spill.discard(std::exchange(window->finished, {}), total_bytes_);
-    if (session_.rules.schema.format.states_size()) pending.anchors = anchors_of(*window);
+    pending.anchors = anchors_of(*window);
     pending.cuts = std::move(window->cuts);
     pending.blocks_passed = window->blocks_passed;
     pending.finished = std::move(window->finished);
@@ -65,13 +97,9 @@ void RunMerger::load(PendingWindow& pending, u64 number) {
 void RunMerger::merge(PendingWindow& pending, u64 limit) {
   pending.loading.wait();
   if (pending.bytes == 0) return;
-  const bool counted = session_.rules.schema.duplicates == Duplicates::kCount;
-  pending.batch =
-      pending.address.worker->open(session_.rules, {.data = pending.address.data,
-                                                    .size = pending.bytes,
-                                                    .counted_bytes = counted ? pending.bytes : 0,
-                                                    .anchors = pending.anchors});
-  pending.batch->merge(pending.cuts, limit);
+  pending.batch = open_window(session_, pending.address, pending.bytes, pending.anchors);
+  pending.batch->merge(pending.cuts, {limit, /*is_run=*/!mark_.is_last,
+                                      follows_groups_ ? count_outside(pending) : 0});
 }
 
 Batch* RunMerger::next() {
@@ -83,11 +111,13 @@ Batch* RunMerger::next() {
                         [this, &pending, number = dealt_++] { load(pending, number); });
   }
 
-  // Windows merge one at a time under a limit, since each one's share depends on the one before.
-  // They also do if the host encodes keys, since it has memory for only one window's keys.
+  // Windows merge one at a time under a limit, or if groups span them, since each one's share
+  // depends on the one before. They also do if the host encodes keys, since it has memory for only
+  // one window's keys.
   const Schema& schema = session_.rules.schema;
   const u64 workers = session_.workers.size();
-  const u64 at_once = schema.limit != kUnlimited || schema.needs_host_encoder() ? 1 : workers;
+  const u64 at_once =
+      schema.limit != kUnlimited || follows_groups_ || schema.needs_host_encoder() ? 1 : workers;
   for (u64 i = 1; i < at_once; ++i) {
     PendingWindow& pending = pending_[i];
     if (std::exchange(pending.is_merging, true)) continue;

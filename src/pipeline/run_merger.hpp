@@ -48,6 +48,10 @@ class RunMerger {
 
   void load(PendingWindow& pending, u64 number);
   void merge(PendingWindow& pending, u64 limit);
+  /// Reads all windows that are still to come once, to fill `later_records_`.
+  void look_ahead(std::span<const Run> runs);
+  /// See Goal::outside. Call it once for each window, in order.
+  [[nodiscard]] u64 count_outside(const PendingWindow& pending);
 
   Session& session_;
   BufferRing& ring_;
@@ -55,7 +59,10 @@ class RunMerger {
   u64 total_bytes_;
   MergePlan plan_;
   WindowCursor cursor_;
-  u64 wanted_;  // The records that the limit still allows.
+  u64 wanted_;                 // The records that the limit still allows.
+  const bool follows_groups_;  // Whether it must count a group's records across windows.
+  // For each window, the next one last: the records of its last group in later windows.
+  std::vector<u64> later_records_;
   u64 dealt_ = 0;
   // Only the load thread uses `last_loaded_` and `load_has_failed_`.
   std::optional<Address> last_loaded_;

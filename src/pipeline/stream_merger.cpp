@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/mention.hpp"
-#include "format/lines/counts.hpp"
+#include "format/counts.hpp"
 #include "pipeline/round_size.hpp"
 
 namespace gpusort {
@@ -29,8 +29,7 @@ StreamMerger::StreamMerger(Setup setup)
       spill_schema_(schema_),
       worker_(setup_.backend),
       readers_(plan_.budget.threads) {
-  if (std::exchange(spill_schema_.duplicates, Duplicates::kKeep) != Duplicates::kKeep)
-    spill_schema_.limit = kUnlimited;
+  if (std::exchange(spill_schema_.groups, {}).drops()) spill_schema_.limit = kUnlimited;
   worker_.arrange(plan_.areas);
 }
 
@@ -119,12 +118,11 @@ bool StreamMerger::merge_round(Pass& pass) {
   const MergedOffers merged = batch->merge_offers(offers, pass.records_left);
   take(pass, merged.taken);
 
-  // Only a count needs all duplicates of the last record within the limit.
-  const Duplicates duplicates = pass.rules.schema.duplicates;
-  const bool is_final = duplicates == Duplicates::kCount ? merged.has_passed_limit
-                                                         : batch->records() == pass.records_left;
-  const bool holds_back =
-      duplicates != Duplicates::kKeep && !is_final && !offers.empty() && batch->records() > 0;
+  // The last group within the limit must be whole only for its count or its last record.
+  const GroupRule& groups = pass.rules.schema.groups;
+  const bool is_final = groups.counts || groups.keeps_last ? merged.has_passed_limit
+                                                           : batch->records() == pass.records_left;
+  const bool holds_back = groups.drops() && !is_final && !offers.empty() && batch->records() > 0;
   const Position end = holds_back ? batch->position_at(batch->bytes() - 1)
                                   : Position{batch->bytes(), batch->records()};
   pass.records_left -= end.rank;
@@ -139,7 +137,7 @@ bool StreamMerger::merge_round(Pass& pass) {
   totals_.records_in -= batch->blank_rows();
   totals_.records_out += end.rank;
   totals_.dropped_hash += batch->dropped_hash();
-  const Occurrence last = holds_back ? batch->last_record() : Occurrence{};
+  const Occurrence last = holds_back ? batch->record_at(end.rank) : Occurrence{};
   batch.reset();
   hold_back(last, load_start(pass));
   return true;
@@ -147,7 +145,7 @@ bool StreamMerger::merge_round(Pass& pass) {
 
 u64 StreamMerger::load_start(const Pass& pass) const {
   if (!pass.is_last || held_bytes_ == 0) return kMaxCountBytes + held_bytes_;
-  return schema_.duplicates == Duplicates::kCount ? 0 : kMaxCountBytes;
+  return schema_.groups.counts ? 0 : kMaxCountBytes;
 }
 
 std::unique_ptr<Batch> StreamMerger::open_batch(const Pass& pass, std::vector<Offer>& offers) {
@@ -222,10 +220,10 @@ void StreamMerger::hold_back(const Occurrence& record, u64 start) {
   if (record.size == 0) return;
   u8* load = worker_.load(0, kMaxCountBytes + record.size);
   worker_.move(load + kMaxCountBytes, load + start + record.offset, record.size);
-  if (schema_.duplicates != Duplicates::kCount) return;
+  if (!schema_.groups.counts) return;
   // Leading zeros give every count the same size, so that the record need not move again.
   std::array<u8, kMaxCountBytes> digits{};
-  digits.back() = ' ';
+  digits.back() = schema_.format.count_style().end;
   u64 rest = record.count;
   for (u32 at = kMaxCountBytes - 1; at-- > 0; rest /= 10)
     digits[at] = static_cast<u8>('0' + rest % 10);

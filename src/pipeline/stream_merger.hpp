@@ -41,10 +41,10 @@ class StreamMerger {
 
   explicit StreamMerger(Setup setup);
 
-  /// Merges into the cursors' log. It keeps duplicates, since only the last pass knows which
+  /// Merges into the cursors' log. It keeps whole groups, since only the last pass knows which
   /// records are neighbours in the output.
   [[nodiscard]] SpilledBytes spill(Cursors cursors);
-  /// The last pass. It drops or counts duplicates, and stops at the limit, as the schema says.
+  /// The last pass. It thins groups, and stops at the limit, as the schema says.
   void write(Cursors cursors, OutputWriter& writer);
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
@@ -62,7 +62,7 @@ class StreamMerger {
   void upload(const Pass& pass, std::span<const Offer> offers, u8* load);
   void refuse_bad_value(const Pass& pass, std::span<const Offer> offers, Batch& batch) const;
   void take(Pass& pass, std::span<const Position> taken);
-  /// Keeps `record` at the front of the load, since its duplicates may come in the next round.
+  /// Keeps `record` at the front of the load, since more of its group may come in the next round.
   /// Its offset counts from `start`. An empty record holds back nothing.
   void hold_back(const Occurrence& record, u64 start);
   /// Where the records of a round start in the worker's load. At its front lie a count and the

@@ -61,6 +61,24 @@ void check_and_upload(Session& session, const Read& read, Bytes bytes) {
 
 }  // namespace
 
+std::unique_ptr<Batch> open_window(Session& session, const Address& address, u64 bytes,
+                                   std::span<const u64> anchors) {
+  const Schema& schema = session.rules.schema;
+  return address.worker->open(session.rules, {.data = address.data,
+                                              .size = bytes,
+                                              .counted_bytes = schema.groups.counts ? bytes : 0,
+                                              .anchors = anchors,
+                                              .is_tagged = schema.tag != Tag::kNone});
+}
+
+std::vector<u64> anchors_of(const Window& window) {
+  std::vector<u64> anchors;
+  for (u64 offset = 0; const Block& block : window.blocks) {
+    add_anchor(anchors, std::exchange(offset, offset + block.volume.bytes));
+  }
+  return anchors;
+}
+
 void load_window(Session& session, BufferRing& ring, const Window& window, const Address& target,
                  const std::optional<Address>& earlier) {
   std::vector<Address> targets = {target};

@@ -19,10 +19,12 @@ struct Footprint {
   bool records_vary = false;
   bool keys_vary = false;
   u64 lookup_bytes = 0;  ///< The tables that the keys' encoder searches.
+  u64 extra_tables = 0;  ///< Those with a word for each record, such as its number in the input.
 
-  /// The offset tables: one for the records and one for the encoded keys, each only if sizes vary.
+  /// The offset tables: one for the records and one for the encoded keys, each only if sizes vary,
+  /// and the extra ones.
   [[nodiscard]] u64 table_bytes_per_record() const {
-    return (records_vary ? sizeof(u64) : 0) + (keys_vary ? sizeof(u64) : 0);
+    return ((records_vary ? 1 : 0) + (keys_vary ? 1 : 0) + extra_tables) * sizeof(u64);
   }
 
   [[nodiscard]] u64 bytes_per_record() const {

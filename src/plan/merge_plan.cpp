@@ -60,7 +60,8 @@ MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
     const u64 shares = plan.on_gpu() ? plan.budget.workers_per_gpu() : 1;
     throw Error(
         ErrorCode::kOutOfMemory,
-        "the longest records and their keys are too large to merge in this budget; use " +
+        "the longest records and their keys, or what stays of one group, are too large to merge in "
+        "this budget; use " +
             mention_size(plan.on_gpu() ? Setting::kGpuMemory : Setting::kMemory, shares * enough) +
             " or more");
   }

@@ -69,6 +69,8 @@ std::vector<u8> Manifest::encode(Step step, const Run& run) const {
   }
   put_run(packet, step == Step::kRun ? run : mark.run);
   if (step == Step::kWindow && mark.output.crc) put_numbers(packet, {*mark.output.crc});
+  if (step == Step::kWindow && mark.output.crc && mark.group_records > 0)
+    put_numbers(packet, {mark.group_records});
   return packet;
 }
 
@@ -102,6 +104,7 @@ void Manifest::apply(Bytes packet) {
     mark.output.tally = {in.take(), in.take()};
     mark.run = take_run(in);
     if (in.left() > 0) mark.output.crc = in.take();
+    if (in.left() > 0) mark.group_records = in.take();
     NumberReader::require(input_has_ended && mark.runs > 0 &&
                           (step == Step::kWindow || step == Step::kMerged));
     merge = mark;

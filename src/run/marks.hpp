@@ -39,6 +39,8 @@ struct MergeMark {
   bool is_last = false;
   Run run;
   OutputMark output;
+  /// The records before the cut that belong to its group, if the first several of a group stay.
+  u64 group_records = 0;
 };
 
 /// Puts the run that a finished merge has made in the place of those that it took.

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "format/lines/counts.hpp"
+#include "format/counts.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace gpusort {
 
 Outlet::Outlet(SpillStage& stage, Loan& loan) : stage_(stage), loan_(loan) {
-  loan_.format = stage.schema().format;
+  loan_.format = stage.schema().yields_numbers() ? RecordFormat{.fixed_size = kTagBytes}
+                                                 : stage.schema().format;
   if (Verifier* verifier = stage_.verifier()) verifier->end_input();
 }
 

@@ -26,6 +26,7 @@ StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options
       budget(host_budget(options)),
       layout(settled(chosen_layout)),
       temp_dirs(temp_folders(options, std::nullopt)) {
+  layout.extras().check_use(Use::kSorter, options.verify());
   if (options.resume_dir())
     throw Error(ErrorCode::kInvalidArgument, "only a sort of files can be resumed");
 }
@@ -58,6 +59,7 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
                           .encodes_on_host = schema_.needs_host_encoder()};
   job_.workload = workload;
   job_.held_bytes = head.size() + header_.size();
+  if (schema_.yields_numbers()) header_.clear();
   // Reserve memory to reassemble, for the reader, a record that is longer than a buffer.
   job_.side_bytes =
       std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record());

@@ -42,6 +42,22 @@ TEST_F(CApi, SortsChecksAndMergesFiles) {
   EXPECT_EQ(scratch.read("out"), "#\nb:9\nb:9\na:10\na:10\n");
 }
 
+TEST_F(CApi, KeepsTheEndOfEachGroupInAFileOfItsOwn) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_CSV, 0, &layout), GPUSORT_OK);
+  for (const char* key : {"k", "v"}) ASSERT_EQ(gpusort_layout_add_key(layout, key), GPUSORT_OK);
+  for (const auto setting : {GPUSORT_GROUP_KEYS, GPUSORT_KEEP_LAST, GPUSORT_SPLIT_GROUPS})
+    ASSERT_EQ(gpusort_layout_set(layout, setting, 1), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_set(layout, GPUSORT_PER_GROUP, 2), GPUSORT_OK);
+  const std::string input = scratch.write("in", "k,v\na,3\nb,1\na,1\na,2\n");
+  const char* path = input.c_str();
+  EXPECT_EQ(gpusort_sort_files(&path, 1, scratch.path("{}").c_str(), layout, options, nullptr),
+            GPUSORT_OK);
+  EXPECT_EQ(scratch.read("a") + scratch.read("b"), "k,v\na,2\na,3\nk,v\nb,1\n");
+
+  EXPECT_EQ(gpusort_sorter_create(layout, options, &sorter), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_TRUE(std::string_view(gpusort_last_error()).starts_with("GPUSORT_SPLIT_GROUPS"));
+}
+
 TEST_F(CApi, ReadsCellsAsItIsTold) {
   ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_CSV, 0, &layout), GPUSORT_OK);
   const std::array sizes = {"S", "M,1", "L"};

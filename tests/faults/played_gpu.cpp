@@ -48,13 +48,17 @@ class PlayedBatch final : public Batch {
 
   u64 start_of(u32 record) override { return batch_->start_of(record); }
   void read_load(u64 offset, MutableBytes target) override { batch_->read_load(offset, target); }
-  void sort() override { batch_->sort(); }
-  void merge(const Cuts& cuts, u64 limit) override { batch_->merge(cuts, limit); }
+  void sort(const Goal& goal) override { batch_->sort(goal); }
+  void merge(const Cuts& cuts, const Goal& goal) override { batch_->merge(cuts, goal); }
+  EdgeGroups edge_groups(const Cuts& cuts) override { return batch_->edge_groups(cuts); }
+  [[nodiscard]] u32 numbers_taken() const override { return batch_->numbers_taken(); }
   MergedOffers merge_offers(std::span<const Offer> offers, u64 limit) override {
     return batch_->merge_offers(offers, limit);
   }
   OrderedFront check_order() override { return batch_->check_order(); }
-  Occurrence last_record() override { return batch_->last_record(); }
+  Position position_of(u64 rank) override { return batch_->position_of(rank); }
+  Occurrence record_at(u32 rank) override { return batch_->record_at(rank); }
+  Group group_at(u32 rank) override { return batch_->group_at(rank); }
   void gather(u64 offset, MutableBytes target) const override {
     batch_->gather(offset, target);
     perhaps_flip(Fault::kFlippedInMemory, target);

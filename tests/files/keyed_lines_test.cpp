@@ -3,7 +3,7 @@
 #include <map>
 #include <sstream>
 
-#include "format/lines/counts.hpp"
+#include "format/counts.hpp"
 #include "support/support.hpp"
 
 namespace gpusort::test {
@@ -85,12 +85,12 @@ TEST_P(KeyedLines, ACountOfEightDigitsWidensItsColumn) {
 TEST(Counts, ReadBackAtEveryWidth) {
   for (u64 count = 1; count < kUnlimited / 10; count = count * 10 + count % 7) {
     std::array<u8, kMaxCountBytes + 2> line{};
-    const u32 size = write_count(count, line.data());
+    const u32 size = CountStyle().write(count, line.data());
     line[size] = '7';
     line[size + 1] = ' ';
     EXPECT_EQ(size, std::max<u64>(std::to_string(count).size(), 7) + 1);
-    EXPECT_EQ(read_count({line.data(), size + 2}), count);
-    EXPECT_EQ(without_count({line.data(), size + 2}).size, 2);
+    EXPECT_EQ(CountStyle().read({line.data(), size + 2}), count);
+    EXPECT_EQ(CountStyle().skip({line.data(), size + 2}).size, 2);
   }
 }
 

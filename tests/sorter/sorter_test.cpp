@@ -1,5 +1,6 @@
 // What a Sorter gives back. See sorter_manners_test.cpp for threads, cancelling and misuse.
 #include <algorithm>
+#include <array>
 
 #include "support/support.hpp"
 
@@ -55,6 +56,29 @@ TEST_P(SorterResult, KeysAndValuesOfAnyLength) {
   }
 }
 
+TEST_P(SorterResult, PairsAreShuffledThinnedAndNumbered) {
+  std::vector<Pair> pairs(900);
+  for (u64 i = 0; i < pairs.size(); ++i) pairs[i] = {std::to_string(i % 3), std::to_string(i)};
+  const auto fill = [&](const Layout& layout, u64 run_size) {
+    auto sorter = std::make_unique<Sorter>(layout, options().set_run_size(run_size));
+    for (const auto& [key, value] : pairs) sorter->push(key, value);
+    sorter->finish();
+    return sorter;
+  };
+  const Layout layout = Layout::key_value();
+  const std::vector<Pair> shuffled = pull_pairs(*fill(layout.shuffle().random_seed(1), kGiB));
+  EXPECT_TRUE(shuffled != pairs && std::ranges::is_permutation(shuffled, pairs));
+  for (const u64 run_size : {u64{300}, kGiB}) {
+    EXPECT_EQ(pull_pairs(*fill(layout.shuffle().random_seed(1), run_size)), shuffled);
+    const Layout last_two = layout.per_group(2).keep_last().limit(3);
+    EXPECT_EQ(pull_pairs(*fill(last_two, run_size)),
+              (std::vector{pairs[894], pairs[897], pairs[895]}));
+    const std::array<u64, 3> numbers = {894, 897, 895};
+    EXPECT_EQ(pull_all(*fill(last_two.argsort(), run_size)),
+              text_of(std::as_bytes(std::span(numbers))));
+  }
+}
+
 TEST_P(SorterResult, ManyPairsBeyondTheBudget) {
   Random random(2);
   std::vector<Pair> pairs(300'000);
@@ -84,6 +108,9 @@ TEST_P(SorterResult, EveryLayoutComesOutAsFromAFile) {
        "head:", [&] { return random.bytes(12); }},
       {Layout::lines().header_lines(1), "top\n", line},
       {Layout::lines().by(LineKey::parse("2n")).count(), "", line},
+      {Layout::lines().header_lines(1).shuffle().random_seed(4), "top\n", line},
+      {Layout::fixed(3).by(Key::u8(0)).by(Key::f16(1)).group_keys(1).per_group(3).keep_last(), "",
+       [&] { return random.bytes(3); }},
       {Layout::csv().by(Column{"b"}).unique(), "a;b\r\n",
        [&] { return "\"x\n\";" + std::to_string(random.below(9999)) + ",5\r\n"; }}};
   for (const auto& [layout, header, draw] : all) {

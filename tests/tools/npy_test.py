@@ -97,13 +97,14 @@ class Table:
         self.array = np.ndarray((count, *row_shape), dtype, self.memory)
         fill(random, self.array)
 
-        choices = range(row_shape[0]) if row_shape else dtype.names or ()
+        choices = range(math.prod(row_shape)) if row_shape else dtype.names or ()
         keys = random.sample(choices, random.randint(0, min(3, len(choices))))
         self.flags, self.ranks = [], [] if keys else ranks_of(self.array)
         for key in keys:
             descending = trial.chance(0.4)
             self.flags.append(f"--by={key}" + ":desc" * descending)
-            ranks = ranks_of(self.array[:, key] if row_shape else self.array[key])
+            index = (..., *np.unravel_index(key, row_shape)) if row_shape else key
+            ranks = ranks_of(self.array[index])
             self.ranks += [-rank if descending else rank for rank in ranks]
         if trial.chance(0.3):
             self.flags.append("-r")
@@ -136,7 +137,8 @@ def random_table(trial):
     random = trial.random
     if trial.chance(0.4):
         return Table(trial, random_structure(random))
-    return Table(trial, random_scalar_type(random), random.choice([(), (), (1,), (3,), (7,)]))
+    row_shape = random.choice([(), (), (1,), (3,), (7,), (2, 3), (2, 1, 2)])
+    return Table(trial, random_scalar_type(random), row_shape)
 
 
 def compare(trial, table, *flags):
@@ -255,7 +257,6 @@ class Refusals(TrialTest):
             ("objects", [], saved(np.array([1, "a"], object))),
             ("objects", ["--by=a"], saved(np.zeros(2, [("a", "i4"), ("b", object)]))),
             ("Fortran", [], saved(np.zeros((2, 3), order="F"))),
-            ("3 dimensions", [], saved(np.zeros((2, 2, 2)))),
             ("0 dimensions", [], saved(np.array(1))),
         )
 
@@ -290,6 +291,7 @@ class Refusals(TrialTest):
             *(("dtype", [], self.GOOD, saved(other)) for other in others),
             ("dtype", ["-m"], saved(np.zeros(2, "M8[s]")), saved(np.zeros(2, "M8[D]"))),
             ("", [], saved(np.zeros((2, 3))), saved(np.zeros((3, 2)))),
+            ("", [], saved(np.zeros((1, 2, 3))), saved(np.zeros((1, 3, 2)))),
             ("NumPy", [], self.GOOD, b"some lines\nof text\n"),
         )
 

@@ -1,5 +1,7 @@
 """gpusort-ext on fixed-size records, as a user runs it."""
 
+import functools
+import itertools
 import json
 import os
 import random
@@ -9,6 +11,7 @@ import struct
 import subprocess
 import unittest
 
+import numpy as np
 from program import SANITIZED, SORTER, ProgramTest, backends
 
 RECORDS = random.Random(1).randbytes(100 * 30_000)
@@ -52,6 +55,24 @@ class Sorting(ProgramTest):
 
         output = self.sort("--record-size=6", "--by=2:f32be:desc", "--by", "0:i16", data=pack(rows))
         self.assertEqual(output, pack(sorted(rows, key=lambda row: (-row[1], row[0]))))
+
+    def test_integers_of_128_bits(self):
+        draw = random.Random(2)
+        halves = (0, 1, 2**63 - 1, 2**63, 2**64 - 1, draw.getrandbits(64))
+        values = [(high << 64 | low).to_bytes(16, "big") for high in halves for low in halves]
+        draw.shuffle(values)
+        for backend, kind, end in itertools.product(backends(), "ui", ("big", "little")):
+            number = functools.partial(int.from_bytes, byteorder=end, signed=kind == "i")
+            flags = (f"--backend={backend}", f"--type={kind}128{end[0]}e")
+            output = self.sort(*flags, data=b"".join(values))
+            self.assertEqual(output, b"".join(sorted(values, key=number)))
+
+    def test_every_float_of_16_bits(self):
+        values = np.random.default_rng(3).permutation(1 << 16).astype("<u2")
+        numbers = {"f16": values.view("<f2"), "bf16": (values.astype("<u4") << 16).view("<f4")}
+        for backend, name in itertools.product(backends(), numbers):
+            output = self.sort(f"--backend={backend}", f"--type={name}", data=values.tobytes())
+            self.assertTrue(output == values[np.argsort(numbers[name], kind="stable")].tobytes())
 
     def test_bundles_abbreviations_and_options_after_files(self):
         self.write("-r", b"\1\3\3\2")
@@ -113,7 +134,8 @@ class Failures(ProgramTest):
 
     def test_bad_input(self):
         self.refused("in", "no\nsuch", "-o", "out", naming="no\\nsuch: cannot read: No such file")
-        self.refused(".", "-o", "out", naming="Is a directory")
+        self.refused(".", "-o", "out", naming="out: it is the output, and lies in a folder")
+        self.refused("--verbatim", ".", "-o", "out", naming="Is a directory")
         self.refused("--record-size=7", "in", "-o", "out", naming="7-byte records (3 left over)")
         self.refused("--record-size=7", "-S16M", "-o", "out", data=RECORDS, naming="3 left over")
         self.refused("--type=u8", "--header-bytes=3", "-o", "out", data=b"ab", naming="header")

@@ -61,6 +61,10 @@ class Kills(ResumeTest):
         (lambda seed: [rows(seed, 20_000), rows(seed + 1, 20_000)], ("--by=v", "-u", "--verify")),
         (lambda seed: [random.Random(seed).randbytes(800_000)], ("--type=f64", "-r")),
         (lambda seed: [words(seed, 60_000)], ("--output-compression=gzip", "--header=1")),
+        (lambda seed: [words(seed, 30_000), words(seed + 1, 30_000)], ("--shuffle", "--seed=5")),
+        (lambda seed: [rows(seed, 20_000), rows(seed + 1, 20_000)], ("--by=v", "--argsort")),
+        (lambda seed: [rows(seed, 40_000)], ("--by=v", "--per-group=60", "--verify")),
+        (lambda seed: [rows(seed, 40_000)], ("--by=v", "--per-group=60", "--keep=last")),
     )
 
     def kill_until_done(self, draw, arguments):
@@ -173,6 +177,17 @@ class Stopped(ResumeTest):
         self.stop_after(self.IN_INPUT, *self.FLAGS, "-k1,1R", "--verify")
         self.sort(*self.FLAGS, "-k1,1R", "--verify")
         self.assertTrue(self.sort("out") == self.expected)
+
+    def test_a_split_output_leaves_no_drafts_behind(self):
+        flags = ("--resume=state", "--run-size=30K", "--split-rows=100", "-oparts/{}", "in")
+        with self.start(*flags) as sort:
+            while not any(self.folder.glob("parts/.*/*")) and sort.poll() is None:
+                time.sleep(0.0005)
+            sort.kill()
+        self.sort(*flags)
+        parts = sorted((self.folder / "parts").iterdir())
+        self.assertEqual([part.name for part in parts], [f"{i:05}" for i in range(1000)])
+        self.assertTrue(b"".join(part.read_bytes() for part in parts) == self.expected)
 
     def test_a_bad_row_keeps_its_number(self):
         self.write("in", rows(1, 100_000) + b"\r\nx,y\r\n")

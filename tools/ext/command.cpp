@@ -1,5 +1,8 @@
 #include "command.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "line_layout.hpp"
 #include "side_files.hpp"
 
@@ -52,10 +55,42 @@ Layout bare_layout(const Command& command) {
   return with_line_flags(layout, command);
 }
 
+std::optional<std::uint64_t> seed_of(const Command& command) {
+  const bool is_random =
+      command.shuffle || std::ranges::any_of(line_keys(command), [](const LineKey& key) {
+        return key.order == LineKey::Order::kRandom;
+      });
+  if (command.seed && !is_random) refuse("--seed needs --shuffle or -R");
+  if (command.seed && command.random_source)
+    refuse("--seed and --random-source do not go together");
+  if (!is_random || !command.random_source) return command.seed;
+  const std::uint64_t seed = read_seed(*command.random_source);
+  // A device such as /dev/urandom would give each task a different seed. In that case return none,
+  // so that the first task draws one for all.
+  std::error_code failure;
+  const bool varies = command.is_step() &&
+                      std::filesystem::is_character_file(*command.random_source, failure) &&
+                      read_seed(*command.random_source) != seed;
+  return varies ? std::nullopt : std::optional(seed);
+}
+
+Layout with_extras(Layout layout, const Command& command) {
+  if (command.group_keys) layout = layout.group_keys(*command.group_keys);
+  if (command.per_group) layout = layout.per_group(*command.per_group);
+  if (command.split_rows) layout = layout.split_rows(*command.split_rows);
+  if (command.split_size) layout = layout.split_size(*command.split_size);
+  if (const std::optional<std::uint64_t> seed = seed_of(command))
+    layout = layout.random_seed(*seed);
+  return layout.keep_last(command.keeps_last)
+      .shuffle(command.shuffle)
+      .argsort(command.argsort)
+      .split_groups(command.split_groups);
+}
+
 }  // namespace
 
 Layout Command::layout() const {
-  Layout layout = bare_layout(*this)
+  Layout layout = with_extras(bare_layout(*this), *this)
                       .reverse(reverse)
                       .unique(unique)
                       .stable(stable)

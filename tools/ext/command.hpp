@@ -43,6 +43,16 @@ struct Command {
   bool stable = false;
   std::optional<std::uint64_t> limit;
 
+  std::optional<std::uint64_t> group_keys;
+  std::optional<std::uint64_t> per_group;
+  bool keeps_last = false;
+  bool shuffle = false;
+  std::optional<std::uint64_t> seed;
+  bool argsort = false;
+  std::optional<std::uint64_t> split_rows;
+  std::optional<std::uint64_t> split_size;
+  bool split_groups = false;
+
   std::optional<std::uint64_t> record_size;
   std::optional<Key> array_type;
   std::vector<std::string> by;

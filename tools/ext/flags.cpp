@@ -52,7 +52,8 @@ constexpr Flag kOrder[] = {
      [](Command& c, Value v) { c.by.push_back(v); }},
     {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; },
      kGnu},
-    {"unique", 'u', "", "Keep only the first record of each key. With -c, refuse equal keys.",
+    {"unique", 'u', "",
+     "Keep only the first record of each group of equal keys. With -c, refuse a second.",
      [](Command& c, Value) { c.unique = true; }, kGnu},
     {"stable", 's', "",
      "Keep lines whose keys tie in input order, not in the order of their bytes. Other records "
@@ -60,6 +61,41 @@ constexpr Flag kOrder[] = {
      [](Command& c, Value) { c.stable = true; }, kGnu},
     {"limit", 0, "N", "Write only the first N records of the result.",
      [](Command& c, Value v) { c.limit = parse_count(v); }},
+};
+
+constexpr Flag kGroupFlags[] = {
+    {"group-keys", 0, "N",
+     "The first N keys form a group, and later keys order the records within it. Default: all.",
+     [](Command& c, Value v) { c.group_keys = parse_count(v, 1); }},
+    {"count", 0, "",
+     "As -u, with each group's size in front: as uniq -c prints it, or as a column of CSV.",
+     [](Command& c, Value) { c.count = true; }},
+    {"per-group", 0, "N", "Keep only the first N records of each group.",
+     [](Command& c, Value v) { c.per_group = parse_count(v, 1); }},
+    {"keep", 0, "first|last", "Which end of each group -u, --count and --per-group keep.",
+     [](Command& c, Value v) { c.keeps_last = v == "last"; }},
+};
+
+constexpr Flag kPositions[] = {
+    {"shuffle", 0, "", "Put the records in a uniformly random order. With --limit, draw a sample.",
+     [](Command& c, Value) { c.shuffle = true; }},
+    {"seed", 0, "N", "Make --shuffle or -R repeatable, on any machine.",
+     [](Command& c, Value v) { c.seed = parse_count(v); }},
+    {"argsort", 0, "",
+     "Write each record's number in the input, from 0, in its place: as int64 if -o ends in .npy, "
+     "else as lines.",
+     [](Command& c, Value) { c.argsort = true; }},
+};
+
+constexpr Flag kSplits[] = {
+    {"split-rows", 0, "N",
+     "Write files of at most N records. {} in -o becomes 00000 and so on. With --group-keys, a "
+     "file ends only with a group.",
+     [](Command& c, Value v) { c.split_rows = parse_count(v, 1); }},
+    {"split-size", 0, "SIZE", "The same for files of at most SIZE bytes before compression.",
+     [](Command& c, Value v) { c.split_size = parse_size(v); }},
+    {"split-groups", 0, "", "Write a file for each group. {} in -o becomes the group's values.",
+     [](Command& c, Value) { c.split_groups = true; }},
 };
 
 constexpr Flag kLines[] = {
@@ -74,8 +110,6 @@ constexpr Flag kLines[] = {
      [](Command& c, Value v) { set_once(c.separator, v, "separator"); }, kGnu},
     {"zero-terminated", 'z', "", "Lines end in NUL, not in a newline.",
      [](Command& c, Value) { c.zero_terminated = true; }, kGnu},
-    {"count", 0, "", "As -u, with each key's count in front as uniq -c prints it.",
-     [](Command& c, Value) { c.count = true; }},
     {"header", 0, "N", "Keep the first input's first N lines on top, and skip them in others.",
      [](Command& c, Value v) { c.header_lines = parse_count(v); }},
     {"header-prefix", 0, "TEXT",
@@ -303,6 +337,9 @@ constexpr Flag kCompatibility[] = {
 
 constexpr FlagGroup kGroups[] = {
     {"Order", kOrder},
+    {"Groups", kGroupFlags},
+    {"Shuffling and positions", kPositions},
+    {"Several outputs", kSplits},
     {"Lines", kLines},
     {"Orders of lines", kLineOrders},
     {"CSV", kCsv},

@@ -29,6 +29,10 @@ constexpr Example kExamples[] = {
     {"gpusort-ext --count words.txt | gpusort-ext -rn --limit 10", "The ten most common lines."},
     {"gpusort-ext --by city --by price:number:desc in.csv.gz -o out.csv.zst",
      "Rows of CSV by two columns, compressed at both ends."},
+    {"gpusort-ext --by id --by updated:desc --group-keys 1 -u users.csv",
+     "The latest row of each id."},
+    {"gpusort-ext --shuffle --seed 1 --split-rows 1000000 data/ -o 'out/{}.txt.zst'",
+     "All files of a folder, shuffled into shards."},
     {"gpusort-ext -u ids.npy -o unique.npy", "The distinct values of a NumPy array."},
     {"gpusort-ext big.dat -o sorted.dat", "Binary data: 100-byte records with 10-byte keys."},
     {"gpusort-ext --record-size 24 --by 8:u32 --by 0:f64:desc in.bin -o out.bin",
@@ -46,9 +50,8 @@ constexpr std::string_view kNotes[] = {
      "number, date, date-dmy, date-mdy, ip or listed; with none, numbers come by value and then "
      "text. In a "
      "NumPy array it is a field's name or a number from 0."},
-    {"The TYPE of a binary value is u8, u16, u32, u64, i8, i16, i32, i64, f32 or f64, "
-     "little-endian "
-     "unless followed by 'be', or bytesN."},
+    {"The TYPE of a binary value is u8, u16, u32, u64, u128, i8 to i128, f16, bf16, f32 or f64, "
+     "little-endian unless followed by 'be', or bytesN."},
     {"A SIZE is like 512b, 64K, 1500M or 8G (powers of 1024), or 10GB (of 1000)."},
     {"Exit status: 0; 1 for disorder found by -c or -C; 2 for an error."},
 };

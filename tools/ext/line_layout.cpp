@@ -1,9 +1,5 @@
 #include "line_layout.hpp"
 
-#include <algorithm>
-#include <filesystem>
-
-#include "side_files.hpp"
 #include "values.hpp"
 
 namespace gpusort::cli {
@@ -19,18 +15,6 @@ LineKey key_of(const Command& command, std::string text) {
   const std::size_t comma = text.find(',');
   if (comma != std::string::npos) text.insert(comma, command.key_letters);
   return LineKey::parse(text + command.key_letters);
-}
-
-std::optional<std::uint64_t> seed_of(const Command& command) {
-  if (!command.random_source) return std::nullopt;
-  const std::uint64_t seed = read_seed(*command.random_source);
-  // A device such as /dev/urandom would give each task a different seed. In that case return none,
-  // so that the first task draws one for all.
-  std::error_code failure;
-  const bool varies = command.is_step() &&
-                      std::filesystem::is_character_file(*command.random_source, failure) &&
-                      read_seed(*command.random_source) != seed;
-  return varies ? std::nullopt : std::optional(seed);
 }
 
 }  // namespace
@@ -58,14 +42,7 @@ Layout with_line_flags(Layout layout, const Command& command) {
     layout = layout.separator(
         is_csv && command.separator == "\\t" ? '\t' : parse_separator(*command.separator));
   for (const std::string& prefix : command.header_prefixes) layout = layout.header_prefix(prefix);
-
-  bool shuffles = false;
-  for (const LineKey& key : line_keys(command)) {
-    shuffles = shuffles || key.order == LineKey::Order::kRandom;
-    layout = layout.by(key);
-  }
-  if (const std::optional<std::uint64_t> seed = shuffles ? seed_of(command) : std::nullopt)
-    layout = layout.random_seed(*seed);
+  for (const LineKey& key : line_keys(command)) layout = layout.by(key);
   return layout;
 }
 

@@ -38,6 +38,16 @@ const char* flag_for(Setting setting) {
     case Setting::kDateFormat: return "--date-format";
     case Setting::kList: return "--list";
     case Setting::kPreset: return "--preset";
+    case Setting::kReverse: return "-r";
+    case Setting::kUnique: return "-u";
+    case Setting::kGroupKeys: return "--group-keys";
+    case Setting::kPerGroup: return "--per-group";
+    case Setting::kKeepLast: return "--keep last";
+    case Setting::kShuffle: return "--shuffle";
+    case Setting::kArgsort: return "--argsort";
+    case Setting::kSplitRows: return "--split-rows";
+    case Setting::kSplitSize: return "--split-size";
+    case Setting::kSplitGroups: return "--split-groups";
     case Setting::kNone: break;
   }
   return "";

@@ -7,6 +7,7 @@ namespace gpusort::gen {
 namespace {
 
 constexpr std::uint64_t kZipfOctaves = 20;
+constexpr std::uint64_t kRecordsPerGroup = 4;
 constexpr std::uint64_t kFewKeys = 16;
 constexpr std::uint64_t kRecordsPerStray = 100;
 constexpr Rank kWithinStair = std::numeric_limits<Rank>::max() / 64;
@@ -34,6 +35,7 @@ Rank Ranks::of(std::uint64_t number, Random& random) const {
     case Distribution::kUniform:
     case Distribution::kPrefix: break;
     case Distribution::kZipf: return repeated(draw_zipf(random));
+    case Distribution::kGrouped: return repeated(random.below(span_ / kRecordsPerGroup));
     case Distribution::kFew: return repeated(random.below(kFewKeys));
     case Distribution::kEqual: return repeated(0);
     case Distribution::kSorted: return rising(number);

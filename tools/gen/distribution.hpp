@@ -16,6 +16,7 @@ using Rank = std::uint64_t;
 enum class Distribution {
   kUniform,
   kZipf,
+  kGrouped,
   kFew,
   kEqual,
   kSorted,
@@ -28,6 +29,7 @@ enum class Distribution {
 inline constexpr auto kDistributions = std::to_array<Choice<Distribution>>({
     {"uniform", Distribution::kUniform},
     {"zipf", Distribution::kZipf},
+    {"grouped", Distribution::kGrouped},
     {"few", Distribution::kFew},
     {"equal", Distribution::kEqual},
     {"sorted", Distribution::kSorted},

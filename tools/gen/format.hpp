@@ -60,6 +60,7 @@ using FormatMaker = std::unique_ptr<Format> (*)(const Shape&);
 [[nodiscard]] std::unique_ptr<Format> make_words(const Shape& shape);
 [[nodiscard]] std::unique_ptr<Format> make_urls(const Shape& shape);
 [[nodiscard]] std::unique_ptr<Format> make_csv(const Shape& shape);
+[[nodiscard]] std::unique_ptr<Format> make_events(const Shape& shape);
 [[nodiscard]] std::unique_ptr<Format> make_bed(const Shape& shape);
 [[nodiscard]] std::unique_ptr<Format> make_pairs(const Shape& shape);
 

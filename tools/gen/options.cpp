@@ -38,6 +38,7 @@ constexpr auto kFormats = std::to_array<Choice<FormatMaker>>({
     {"bed", make_bed},
     {"pairs", make_pairs},
     {"csv", make_csv},
+    {"events", make_events},
     {"urls", make_urls},
     {"words", make_words},
 });

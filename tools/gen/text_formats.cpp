@@ -1,6 +1,7 @@
 // Printable lines, words, URLs and CSV.
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "format.hpp"
 #include "spelling.hpp"
@@ -115,7 +116,29 @@ class Urls final : public Format {
   std::string_view prefix_;
 };
 
+void write_day(Draw& draw, Pen& pen) {
+  Random& random = draw.random;
+  pen << 1990 + random.below(40) << '-' << Padded{1 + random.below(12), 2} << '-'
+      << Padded{1 + random.below(28), 2};
+}
+
+/// Writes a day and a time. Records jump through the seconds of 40 years by a stride that visits
+/// each once, so no two of the first billion share a moment.
+void write_moment(Draw& draw, Pen& pen) {
+  constexpr std::uint64_t kDay = 86'400;
+  constexpr std::uint64_t kMonth = 28 * kDay;
+  constexpr std::uint64_t kYear = 12 * kMonth;
+  constexpr std::uint64_t kMoments = 40 * kYear;
+  constexpr std::uint64_t kStride = 717'670'957;  // The golden section, which spreads them evenly.
+  static_assert(std::gcd(kStride, kMoments) == 1);
+  const std::uint64_t at = draw.number % kMoments * kStride % kMoments;
+  pen << 1990 + at / kYear << '-' << Padded{1 + at % kYear / kMonth, 2} << '-'
+      << Padded{1 + at % kMonth / kDay, 2} << ' ' << Padded{at % kDay / 3600, 2} << ':'
+      << Padded{at / 60 % 60, 2} << ':' << Padded{at % 60, 2};
+}
+
 /// Orders with a number, text, a decimal, a date and a note. The key is the number, `id`.
+template <void (*WriteDate)(Draw&, Pen&)>
 class Csv final : public Format {
  public:
   explicit Csv(const Shape& shape) : id_base_(shape.shared_prefix ? 978'123'456 * kIds : 0) {}
@@ -128,9 +151,8 @@ class Csv final : public Format {
     write_word(name, pen);
     pen << (random.below(10) == 0 ? ",-"sv : ","sv) << random.below(10'000) << '.'
         << Padded{random.below(100), 2} << ',';
-    pen << 1990 + random.below(40) << '-' << Padded{1 + random.below(12), 2} << '-'
-        << Padded{1 + random.below(28), 2} << ',';
-    return (pen << random.pick(kNotes) << '\n').end();
+    WriteDate(draw, pen);
+    return (pen << ',' << random.pick(kNotes) << '\n').end();
   }
 
   [[nodiscard]] std::size_t max_size() const override { return 128; }
@@ -155,6 +177,11 @@ class Csv final : public Format {
 std::unique_ptr<Format> make_lines(const Shape& shape) { return std::make_unique<Lines>(shape); }
 std::unique_ptr<Format> make_words(const Shape& shape) { return std::make_unique<Words>(shape); }
 std::unique_ptr<Format> make_urls(const Shape& shape) { return std::make_unique<Urls>(shape); }
-std::unique_ptr<Format> make_csv(const Shape& shape) { return std::make_unique<Csv>(shape); }
+std::unique_ptr<Format> make_csv(const Shape& shape) {
+  return std::make_unique<Csv<write_day>>(shape);
+}
+std::unique_ptr<Format> make_events(const Shape& shape) {
+  return std::make_unique<Csv<write_moment>>(shape);
+}
 
 }  // namespace gpusort::gen

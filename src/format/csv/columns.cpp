@@ -144,6 +144,7 @@ Schema compile_columns(const CsvDialect& dialect, const FormatRequest& request, 
   schema.syntax.doubts_quotes = !request.quote && !request.escape;
   schema.syntax.has_clean_quotes = schema.syntax.doubts_quotes && dialect.sample.has_clean_quotes();
   schema.syntax.width = dialect.sample.usual_width();
+  if (request.shuffles) return schema;
   Spellings spellings(dialect, schema.key_spec(), request.decimal_mark, is_all);
   const auto add = [&](u32 place, const Column& column) {
     schema.parts.push_back(

@@ -8,6 +8,7 @@
 #include "format/csv/errors.hpp"
 #include "format/csv/notes.hpp"
 #include "format/detect.hpp"
+#include "format/key_values.hpp"
 #include "format/long_record.hpp"
 #include "format/row_errors.hpp"
 
@@ -42,6 +43,17 @@ void refuse_binary(Input& input) {
                mention(Setting::kFormat, "csv") + " if it is text");
 }
 
+/// What ends the cell of a count. Rows of one cell have no delimiter, and get one that they lack.
+u8 delimiter_for_counts(const RecordFormat& format, Bytes sample) {
+  if (is_digit(format.delimiter))
+    throw_invalid_argument("a count cannot go in front of cells that a digit separates");
+  if (format.delimiter != format.terminator) return format.delimiter;
+  for (const u8 delimiter : {',', '\t', ';'}) {
+    if (std::ranges::find(sample, delimiter) == sample.end()) return delimiter;
+  }
+  return '|';
+}
+
 class CsvPreamble final : public Preamble {
  public:
   CsvPreamble(const FormatRequest& request, u64 host_budget)
@@ -72,7 +84,17 @@ class CsvPreamble final : public Preamble {
     if (!dialect.header && !names_.empty()) header_place_ = "the last line with a prefix";
     if (!dialect.header && (!dialect.sample.rows().empty() || !names_.empty()))
       request_.header_rows = 0;
+    first_name_ = printable(input.name());
+    if (asked_.counts)
+      count_delimiter_ = delimiter_for_counts(schema_.format, input.peek(kProbeBytes));
+    const u64 before_rows = header_.bytes.size();
     const Entry entry = take_rows(input, dialect, header_, comments_);
+    if (dialect.header) {
+      name_counts(before_rows + dialect.sample.bytes_before(dialect.sample.rows()[*dialect.header]),
+                  dialect.has_row_names);
+    } else if (request.comment && !names_.empty()) {
+      name_counts(before_rows - request.comment->size() - 1, dialect.has_row_names);
+    }
     if (dialect.header) header_place_ = "row " + std::to_string(header_.lines);
     return entry;
   }
@@ -88,9 +110,11 @@ class CsvPreamble final : public Preamble {
     const std::vector<std::string> names = dialect.names();
     if ((dialect.header || (!names.empty() && !names_.empty() && request.header_rows == 0U)) &&
         names != names_) {
-      input.refuse(
-          "its header is not the first input's; inputs must have the same columns, delimiter "
-          "and line ends");
+      input.refuse(std::ranges::is_permutation(names, names_)
+                       ? "its columns are in another order than those of " + first_name_ +
+                             "; put them in the same order"
+                       : "its header is not that of " + first_name_ +
+                             "; inputs must have the same columns, delimiter and line ends");
     }
     if (!has_seen_rows_ && !dialect.body().empty()) settle_keys(input, dialect, /*is_only=*/false);
     const Entry entry = take_rows(input, dialect, own, comments);
@@ -98,7 +122,11 @@ class CsvPreamble final : public Preamble {
     return entry;
   }
 
-  [[nodiscard]] Schema schema() const override { return schema_; }
+  [[nodiscard]] Schema schema() const override {
+    Schema schema = schema_;
+    schema.format.delimiter = count_delimiter_.value_or(schema.format.delimiter);
+    return schema;
+  }
   [[nodiscard]] std::vector<u8> header(u64 /*records*/) const override { return header_.bytes; }
   [[nodiscard]] u64 key_revision() const override { return 1; }
   [[nodiscard]] std::vector<Forecast::Detail> details() const override {
@@ -106,6 +134,16 @@ class CsvPreamble final : public Preamble {
   }
 
  private:
+  /// Gives the counts, if there are any, a name in front of those that start at `offset` in the
+  /// header.
+  void name_counts(u64 offset, bool has_row_names) {
+    if (!count_delimiter_) return;
+    const std::string cells =
+        "count" + std::string(has_row_names ? 2 : 1, static_cast<char>(*count_delimiter_));
+    header_.bytes.insert(header_.bytes.begin() + static_cast<std::ptrdiff_t>(offset), cells.begin(),
+                         cells.end());
+  }
+
   void settle_keys(const Input& input, const CsvDialect& dialect, bool is_only) {
     schema_ = naming(input, [&] {
       return compile_columns(dialect, asked_, is_only && dialect.sample.is_complete());
@@ -200,7 +238,9 @@ class CsvPreamble final : public Preamble {
   HeaderRule rule_;
   const u64 host_budget_;
   Schema schema_;
+  std::string first_name_;
   std::vector<std::string> names_;
+  std::optional<u8> count_delimiter_;
   bool has_seen_rows_ = false;
   Header header_;
   std::vector<u8> comments_;
@@ -213,12 +253,13 @@ constexpr Format kCsvFormat{
     .id = Layout::Format::kCsv,
     .name = "CSV",
     .modifiers = Modifier::kColumn | Modifier::kDecimalMark | Modifier::kHeaderBytes |
-                 Modifier::kFields | Modifier::kCells | Modifier::kList,
+                 Modifier::kFields | Modifier::kCells | Modifier::kList | Modifier::kCount,
     .is_text = true,
     .implied_by = Modifier::kColumn | Modifier::kDecimalMark | Modifier::kCells | Modifier::kList,
     .check_implied = refuse_binary,
     .make_preamble = make_preamble_of<CsvPreamble>,
     .samples_records = true,
+    .key_values = cell_key_values,
     .splits_anywhere = false,  // Any newline may lie within quotes.
     .line_end = [](const FormatRequest& request,
                    Bytes head) { return guess_line_end(head, request.separator); },

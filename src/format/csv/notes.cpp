@@ -150,6 +150,7 @@ std::optional<std::string> remark_on_widths(const CsvDialect& dialect) {
 }
 
 std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema) {
+  if (schema.parts.empty()) return {};
   const KeySpec spec = schema.key_spec();
   // Where all columns are the key, the later ones only break ties.
   const std::size_t keys = schema.parts.back().cell.is_rest ? 1 : schema.parts.size();

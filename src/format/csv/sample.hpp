@@ -50,6 +50,9 @@ class CsvSample {
   void for_each_row(std::size_t skipped, const std::function<void(ByteView)>& visit) const;
   /// The values of all cells of `row`.
   [[nodiscard]] std::vector<std::string> values(const SampleRow& row) const;
+  [[nodiscard]] u64 bytes_before(const SampleRow& row) const {
+    return row.content.data - text_.data();
+  }
   /// The bytes of `text` up to the end of `row`, with its terminator if it had one.
   [[nodiscard]] u64 bytes_through(const SampleRow& row) const;
 

@@ -2,6 +2,7 @@
 
 #include "base/mention.hpp"
 #include "format/detect.hpp"
+#include "format/key_values.hpp"
 
 namespace gpusort {
 namespace {
@@ -11,6 +12,7 @@ BinaryField::Type type_of(const Key& key) {
     case Key::Kind::kUnsigned: return BinaryField::Type::kUnsigned;
     case Key::Kind::kSigned: return BinaryField::Type::kSigned;
     case Key::Kind::kFloat: return BinaryField::Type::kFloat;
+    case Key::Kind::kBfloat: return BinaryField::Type::kBfloat;
     case Key::Kind::kBytes: break;
   }
   return BinaryField::Type::kBytes;
@@ -45,6 +47,7 @@ constexpr Format kFixedFormat{
     .modifiers = Modifier::kOffsetKey | Modifier::kHeaderBytes,
     .fits_records = looks_binary,
     .schema = fixed_schema,
+    .key_values = binary_key_values,
     .splits_anywhere = true,
 };
 

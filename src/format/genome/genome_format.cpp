@@ -7,6 +7,7 @@
 #include "codec/utf16.hpp"
 #include "format/detect.hpp"
 #include "format/genome/presets.hpp"
+#include "format/key_values.hpp"
 #include "keys/genome_encoder.hpp"
 
 namespace gpusort {
@@ -198,6 +199,7 @@ constexpr Format kGenomeFormat{
     .modifiers = Modifier::kFields | Modifier::kList,
     .is_text = true,
     .make_preamble = make_preamble_of<GenomePreamble>,
+    .key_values = cell_key_values,
     .splits_anywhere = true,
     .line_end = [](const FormatRequest& /*request*/, Bytes /*head*/) { return std::string("\n"); },
     .throw_bad_value = throw_bad_line,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/key_values.hpp"
 #include "keys/ascii.hpp"
 
 namespace gpusort {
@@ -61,6 +62,7 @@ constexpr Format kLinesFormat{
     .implied_by = kLineModifiers,
     .fits_records = [](Bytes /*head*/) { return true; },
     .schema = lines_schema,
+    .key_values = line_key_values,
     .splits_anywhere = true,
     .line_end = [](const FormatRequest& request,
                    Bytes /*head*/) { return std::string(1, request.header.terminator); },

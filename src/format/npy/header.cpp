@@ -125,7 +125,7 @@ BinaryField key_of(const Field& field, u64 item_offset) {
   switch (scalar.letter) {
     case 'S':
     case 'V': return key;
-    case 'U': return {Type::kUnsigned, key.offset, 4, key.big_endian, key.count * key.size};
+    case 'U': return {Type::kCodePoint, key.offset, 4, key.big_endian, key.count * key.size};
     case 'b':
     case 'u': key.type = Type::kUnsigned; break;
     case 'i': key.type = Type::kSigned; break;
@@ -165,15 +165,13 @@ NpyHeader::NpyHeader(Bytes header) : version_(header[kVersionAt]), size_(header.
   for (const PythonLiteral& length : shape->items) require(length.kind == Kind::kNumber);
 
   item_bytes_ = add_fields(fields_, *dtype, {}, 0, 1);
-  const std::size_t dimensions = shape->items.size();
-  if (dimensions < 1 || dimensions > 2) {
-    refuse("the array has " + std::to_string(dimensions) + " dimensions; reshape it to 1 or 2");
+  if (shape->items.empty()) refuse("the array has 0 dimensions, and so no rows");
+  for (const PythonLiteral& length : std::span(shape->items).subspan(1)) {
+    row_shape_.push_back(length.number);
+    columns_ = within_row(columns_.value_or(1), length.number);
   }
-  if (dimensions == 2) {
-    if (fortran_order->kind != Kind::kFalse)
-      refuse("the array is in Fortran order; save numpy.ascontiguousarray of it");
-    columns_ = shape->items[1].number;
-  }
+  if (columns_ && fortran_order->kind != Kind::kFalse)
+    refuse("the array is in Fortran order; save numpy.ascontiguousarray of it");
   if (within_row(item_bytes_, columns_.value_or(1)) == 0) refuse("the array's rows hold no bytes");
 
   const PythonLiteral& rows = shape->items[0];
@@ -184,13 +182,17 @@ NpyHeader::NpyHeader(Bytes header) : version_(header[kVersionAt]), size_(header.
 }
 
 bool NpyHeader::has_rows_like(const NpyHeader& other) const {
-  return columns_ == other.columns_ && item_bytes_ == other.item_bytes_ && fields_ == other.fields_;
+  return row_shape_ == other.row_shape_ && item_bytes_ == other.item_bytes_ &&
+         fields_ == other.fields_;
 }
 
 Schema NpyHeader::compile(const std::vector<Column>& columns) const {
-  Schema schema{.format = {.fixed_size = static_cast<u32>(row_bytes())}};
+  Schema schema = keyless();
   if (columns.empty()) add_items(schema, 0, columns_.value_or(1), false);
-  for (const Column& column : columns) add_key(schema, column);
+  for (const Column& column : columns) {
+    add_key(schema, column);
+    schema.key_ends.push_back(static_cast<u32>(schema.parts.size()));
+  }
   settle_binary_key(schema);
   return schema;
 }
@@ -284,6 +286,17 @@ std::vector<u8> NpyHeader::with_rows(u64 rows) const {
   put_little_endian(MutableBytes(header).first(start).subspan(kSizeAt), size_ - start);
   std::ranges::copy(as_bytes(text), header.data() + start);
   return header;
+}
+
+std::vector<u8> int64_array_header(u64 rows) {
+  constexpr std::string_view kVersionAndSize("\x01\0\0\0", 4);
+  const std::string empty =
+      std::string(kNpyMagic)
+          .append(kVersionAndSize)
+          .append("{'descr': '<i8', 'fortran_order': False, 'shape': (0,), }");
+  NpyHeader header(as_bytes(empty));
+  header.make_room();
+  return header.with_rows(rows);
 }
 
 }  // namespace gpusort

@@ -30,6 +30,10 @@ class NpyHeader {
   /// Returns the schema that sorts by `columns`, or by all if there are none.
   [[nodiscard]] Schema compile(const std::vector<Column>& columns) const;
 
+  [[nodiscard]] Schema keyless() const {
+    return {.format = {.fixed_size = static_cast<u32>(row_bytes())}};
+  }
+
   /// Whether one of `columns`, such as "a", leaves out a field with a dot in its own name, such as
   /// "a.b". Folders written by release 0.1.0 have that field in the key: see
   /// Preamble::key_revision.
@@ -63,9 +67,13 @@ class NpyHeader {
   std::string before_rows_;  // The dictionary's text, around its number of rows.
   std::string after_rows_;
   u64 rows_ = 0;
-  std::optional<u64> columns_;  // Of a 2-D array.
+  std::vector<u64> row_shape_;  // The lengths of all axes but the first.
+  std::optional<u64> columns_;  // Their product, if there are any.
   u64 item_bytes_ = 0;
   std::vector<Field> fields_;
 };
+
+/// The header of an array of `rows` little-endian int64. Its size does not depend on that number.
+[[nodiscard]] std::vector<u8> int64_array_header(u64 rows);
 
 }  // namespace gpusort

@@ -1,5 +1,6 @@
 #include "format/npy/npy_format.hpp"
 
+#include "format/key_values.hpp"
 #include "format/npy/header.hpp"
 
 namespace gpusort {
@@ -8,12 +9,13 @@ namespace {
 class NpyPreamble final : public Preamble {
  public:
   NpyPreamble(const FormatRequest& request, u64 host_budget)
-      : columns_(request.columns), host_budget_(host_budget) {}
+      : columns_(request.columns), has_keys_(!request.shuffles), host_budget_(host_budget) {}
 
   Entry take_first(Input& input, bool is_only) override {
     first_ = std::make_unique<NpyHeader>(take(input));
     if (!is_only) first_->make_room();
-    schema_ = naming(input, [&] { return first_->compile(columns_); });
+    schema_ =
+        has_keys_ ? naming(input, [&] { return first_->compile(columns_); }) : first_->keyless();
     return enter(*first_);
   }
 
@@ -51,6 +53,7 @@ class NpyPreamble final : public Preamble {
   }
 
   const std::vector<Column>& columns_;
+  const bool has_keys_;
   const u64 host_budget_;
   std::unique_ptr<NpyHeader> first_;
   Schema schema_;
@@ -66,6 +69,7 @@ constexpr Format kNpyFormat{
     .is_for_sorters = false,
     .has_signature = [](Bytes head) { return as_text(head).starts_with(kNpyMagic); },
     .make_preamble = make_preamble_of<NpyPreamble>,
+    .key_values = binary_key_values,
     .splits_anywhere = true,
 };
 

@@ -1,0 +1,66 @@
+#include "input/input_paths.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+#include "base/errors.hpp"
+#include "io/folder.hpp"
+#include "layout/layout_compiler.hpp"
+
+namespace gpusort {
+namespace {
+
+bool is_folder(const std::string& path) {
+  const std::optional<struct stat> status = path != "-" ? status_of(path) : std::nullopt;
+  return status && S_ISDIR(status->st_mode);
+}
+
+/// Follows symbolic links. One that dangles is listed, so that opening it fails.
+void add_files_below(const std::string& folder, std::vector<std::string>& files) {
+  const std::string prefix = folder.ends_with('/') ? folder : folder + '/';
+  for (const std::string& name : names_in(folder)) {
+    if (name.starts_with('.') || name.starts_with('_')) continue;
+    std::string path = prefix + name;
+    const std::optional<struct stat> status = status_if_present(path);
+    if (!status || S_ISREG(status->st_mode)) {
+      files.push_back(std::move(path));
+    } else if (S_ISDIR(status->st_mode)) {
+      add_files_below(path, files);
+    }
+  }
+}
+
+/// Without this, repeating a command would sort its last result in with the same inputs.
+void refuse_output(const std::string& file, const std::string& output) {
+  std::error_code failure;
+  if (output == "-" || !std::filesystem::equivalent(file, output, failure)) return;
+  throw FileError(ErrorCode::kInvalidArgument, file,
+                  "it is the output, and lies in a folder of inputs",
+                  "write the output elsewhere, or name the inputs one by one");
+}
+
+}  // namespace
+
+InputPaths::InputPaths(const std::vector<std::string>& paths, const std::string& output,
+                       const Layout& layout)
+    : given_(paths) {
+  if (!LayoutCompiler::takes_folders(layout) || std::ranges::none_of(paths, is_folder)) return;
+  std::vector<std::string>& files = listed_.emplace();
+  for (const std::string& path : paths) {
+    if (!is_folder(path)) {
+      files.push_back(path);
+      continue;
+    }
+    const std::ptrdiff_t before = std::ssize(files);
+    add_files_below(path, files);
+    if (std::ssize(files) == before)
+      throw FileError(ErrorCode::kBadInput, path, "the folder has no file to sort",
+                      "names that start with . or _ are left out");
+    for (const std::string& file : std::span(files).subspan(before)) refuse_output(file, output);
+    std::sort(files.begin() + before, files.end());
+  }
+  files.shrink_to_fit();
+}
+
+}  // namespace gpusort
