@@ -15,6 +15,7 @@ gpusort_join_sources(gpusort-floor)
 add_executable(gpusort-check
   check/csv_order.cpp
   check/field_keys.cpp
+  check/latest.cpp
   check/layout.cpp
   check/main.cpp
   check/scan.cpp

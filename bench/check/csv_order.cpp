@@ -4,6 +4,7 @@
 #include <compare>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
 #include "gpusort/text.hpp"
 
@@ -17,14 +18,6 @@ std::size_t first_cell_size(std::string_view row) {
     quoted ^= row[size] == '"';
   }
   return size;
-}
-
-/// Returns a cell without the quotes around it. Those within stay doubled, which changes no order.
-std::string_view cell_of(std::string_view row, std::size_t field) {
-  if (row.ends_with('\r')) row.remove_suffix(1);
-  for (; field > 1; --field) row.remove_prefix(std::min(first_cell_size(row) + 1, row.size()));
-  const std::string_view cell = row.substr(0, first_cell_size(row));
-  return cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell;
 }
 
 bool is_digits(std::string_view text) {
@@ -63,16 +56,25 @@ class Decimal {
   std::string_view fraction_;  ///< Without trailing zeros.
 };
 
-std::strong_ordering compare_cells(std::string_view left, std::string_view right, bool numeric) {
+std::strong_ordering compare_cells(std::string_view left, std::string_view right,
+                                   const FieldKey& key) {
   if (left.empty() || right.empty()) return left.empty() <=> right.empty();
-  return numeric ? Decimal(left) <=> Decimal(right) : left <=> right;
+  if (key.reversed) std::swap(left, right);
+  return key.numeric ? Decimal(left) <=> Decimal(right) : left <=> right;
 }
 
 }  // namespace
 
+std::string_view cell_of(std::string_view row, std::size_t field) {
+  if (row.ends_with('\r')) row.remove_suffix(1);
+  for (; field > 1; --field) row.remove_prefix(std::min(first_cell_size(row) + 1, row.size()));
+  const std::string_view cell = row.substr(0, first_cell_size(row));
+  return cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell;
+}
+
 bool csv_less(std::string_view left, std::string_view right, std::span<const FieldKey> keys) {
-  for (const auto& [field, numeric] : keys) {
-    const auto order = compare_cells(cell_of(left, field), cell_of(right, field), numeric);
+  for (const FieldKey& key : keys) {
+    const auto order = compare_cells(cell_of(left, key.field), cell_of(right, key.field), key);
     if (std::is_neq(order)) return std::is_lt(order);
   }
   return false;

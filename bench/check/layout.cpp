@@ -14,6 +14,7 @@
 
 #include "check/csv_order.hpp"
 #include "check/field_keys.hpp"
+#include "check/latest.hpp"
 #include "check/quoting.hpp"
 #include "gpusort/text.hpp"
 
@@ -34,8 +35,8 @@ struct FieldRules {
 
   [[nodiscard]] bool less(std::string_view left, std::string_view right) const {
     for (const FieldKey& key : keys) {
-      const std::string_view a = field_of(left, key.field);
-      const std::string_view b = field_of(right, key.field);
+      const std::string_view a = field_of(key.reversed ? right : left, key.field);
+      const std::string_view b = field_of(key.reversed ? left : right, key.field);
       if (a != b) return key.numeric && a.size() != b.size() ? a.size() < b.size() : a < b;
     }
     return ties_by_bytes && left < right;
@@ -50,6 +51,7 @@ struct FieldRules {
 
 struct CsvRules {
   std::vector<FieldKey> keys;
+  LatestRows* latest;
 
   static std::size_t size() { return 0; }
 
@@ -140,7 +142,12 @@ class RuledLayout final : public Layout {
         summary.first_disorder = summary.records;
       }
       const auto [count, bytes] = original_of<Rules>(record);
-      summary.hash += count * XXH3_64bits(bytes.data(), bytes.size());
+      const std::uint64_t hash = count * XXH3_64bits(bytes.data(), bytes.size());
+      if constexpr (std::is_same_v<Rules, CsvRules>) {
+        if (rules_.latest != nullptr) rules_.latest->add(record, hash);
+      }
+      summary.hash += hash;
+      summary.order_hash += summary.records * hash;
       summary.records += count;
       previous = record;
       records.remove_prefix(rules_.size() == 0 ? record.size() + 1 : record.size());
@@ -174,8 +181,8 @@ std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_byte
   return layout_of(FieldRules{parse_field_keys(keys), ties_by_bytes});
 }
 
-std::unique_ptr<Layout> csv_layout(const std::string& keys) {
-  return layout_of(CsvRules{parse_field_keys(keys)});
+std::unique_ptr<Layout> csv_layout(const std::string& keys, LatestRows* latest) {
+  return layout_of(CsvRules{parse_field_keys(keys), latest});
 }
 
 std::unique_ptr<Layout> records_layout(std::size_t record_size, std::size_t key_offset,

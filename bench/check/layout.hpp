@@ -10,10 +10,13 @@
 
 namespace gpusort::bench {
 
+class LatestRows;
+
 /// What is kept of a stretch of records: enough to judge it, and to join it to its neighbours.
 struct Summary {
   std::uint64_t records = 0;
   std::uint64_t hash = 0;  ///< The sum of the records' hashes, so their order does not matter.
+  std::uint64_t order_hash = 0;  ///< The sum of each record's hash times its number, from 0.
   std::optional<std::uint64_t> first_disorder;  ///< A record, from 0, below the one before it.
   std::string first;
   std::string last;
@@ -49,7 +52,8 @@ class Layout {
 [[nodiscard]] std::unique_ptr<Layout> fields_layout(const std::string& keys, bool ties_by_bytes);
 
 /// CSV rows under a header, ordered by `keys` such as "2,3n" as `csv_less` orders them.
-[[nodiscard]] std::unique_ptr<Layout> csv_layout(const std::string& keys);
+/// Each row that it summarises is also added to `latest`, unless that is null.
+[[nodiscard]] std::unique_ptr<Layout> csv_layout(const std::string& keys, LatestRows* latest);
 
 /// Records ordered by `key_size` bytes from `key_offset`, which must lie within a record.
 [[nodiscard]] std::unique_ptr<Layout> records_layout(std::size_t record_size,

@@ -40,6 +40,22 @@ Piece digest(const Chunk& chunk, const Layout& layout) {
           std::string(chunk.bytes.substr(end))};
 }
 
+void append(Summary& total, Summary next, const Layout& layout) {
+  if (next.records == 0) return;
+  if (total.records == 0) {
+    total.first = std::move(next.first);
+  } else if (layout.less(next.first, total.last)) {
+    next.first_disorder = 0;
+  }
+  if (!total.first_disorder && next.first_disorder) {
+    total.first_disorder = total.records + *next.first_disorder;
+  }
+  total.order_hash += next.order_hash + total.records * next.hash;
+  total.records += next.records;
+  total.hash += next.hash;
+  total.last = std::move(next.last);
+}
+
 /// Joins pieces in the order of the input, in whichever order threads bring them.
 class Joiner {
  public:
@@ -70,7 +86,7 @@ class Joiner {
  private:
   void join(Piece piece) {
     if (!piece.head.empty()) complete_record(piece.head);
-    append(std::move(piece.body));
+    append(total_, std::move(piece.body), layout_);
     unfinished_ += piece.tail;
   }
 
@@ -79,23 +95,8 @@ class Joiner {
     if (layout_.is_csv() && !total_.header) {
       total_.header = std::move(record);
     } else {
-      append(layout_.summarise(record));
+      append(total_, layout_.summarise(record), layout_);
     }
-  }
-
-  void append(Summary next) {
-    if (next.records == 0) return;
-    if (total_.records == 0) {
-      total_.first = std::move(next.first);
-    } else if (layout_.less(next.first, total_.last)) {
-      next.first_disorder = 0;
-    }
-    if (!total_.first_disorder && next.first_disorder) {
-      total_.first_disorder = total_.records + *next.first_disorder;
-    }
-    total_.records += next.records;
-    total_.hash += next.hash;
-    total_.last = std::move(next.last);
   }
 
   const Layout& layout_;
@@ -106,9 +107,7 @@ class Joiner {
   Summary total_;
 };
 
-}  // namespace
-
-Summary scan(const std::string& path, const Layout& layout, unsigned threads) {
+Summary scan_file(const std::string& path, const Layout& layout, unsigned threads) {
   const std::size_t unit = std::max<std::size_t>(layout.record_size(), 1);
   const std::size_t chunk_size = std::max<std::size_t>(kChunkBytes / unit, 1) * unit;
   Source source(path, layout.is_csv());
@@ -120,6 +119,20 @@ Summary scan(const std::string& path, const Layout& layout, unsigned threads) {
     }
   });
   return joiner.finish(source.name());
+}
+
+}  // namespace
+
+Summary scan(std::span<const std::string> paths, const Layout& layout, unsigned threads) {
+  Summary total = scan_file(paths.front(), layout, threads);
+  for (const std::string& path : paths.subspan(1)) {
+    Summary next = scan_file(path, layout, threads);
+    if (next.header != total.header) {
+      throw std::runtime_error(printable(path) + ": its header is not that of the first file");
+    }
+    append(total, std::move(next), layout);
+  }
+  return total;
 }
 
 }  // namespace gpusort::bench

@@ -33,6 +33,11 @@ def check(flags: str, data: bytes) -> Any:
     return summary
 
 
+def unordered(summary: dict[str, Any]) -> dict[str, Any]:
+    """Returns the part of a summary that does not depend on the order of the records."""
+    return {key: summary.get(key) for key in ("records", "hash", "header")}
+
+
 def swapped(records: list[bytes], at: int) -> list[bytes]:
     return [*records[: at - 1], records[at], records[at - 1], *records[at + 1 :]]
 
@@ -54,7 +59,10 @@ class FaultTest(unittest.TestCase):
                 good = check(flags, b"".join(records))
                 self.assertEqual((good["records"], good["in_order"]), (len(records), True))
                 backwards = check(flags, b"".join(reversed(records)))
-                self.assertEqual(backwards, good | {"in_order": False, "first_disorder": 1})
+                self.assertEqual(
+                    (unordered(backwards), backwards["first_disorder"]), (unordered(good), 1)
+                )
+                self.assertNotEqual(backwards["order_hash"], good["order_hash"])
 
     def test_disorder_is_found_at_the_edges_of_chunks(self) -> None:
         for flags, records in self.cases.items():
@@ -146,9 +154,8 @@ class CsvTest(unittest.TestCase):
     def test_a_right_output_is_accepted(self) -> None:
         self.assertEqual((self.source["records"], self.source["in_order"]), (11_000, False))
         self.assertEqual(self.source["header"], self.HEADER.decode())
-        self.assertEqual(
-            self.summary(self.rows), self.source | {"in_order": True, "first_disorder": None}
-        )
+        found = self.summary(self.rows)
+        self.assertEqual((unordered(found), found["in_order"]), (unordered(self.source), True))
 
     def test_disorder_is_found_at_the_edges_of_chunks(self) -> None:
         edge = bisect(list(accumulate(map(len, self.rows))), CHUNK_BYTES - len(self.HEADER))
@@ -161,10 +168,10 @@ class CsvTest(unittest.TestCase):
         self.assertEqual(lost["records"], self.source["records"] - 1)
         self.assertNotEqual(lost["hash"], self.source["hash"])
 
-    def test_rows_torn_at_a_quoted_newline_change_only_the_hash(self) -> None:
+    def test_rows_torn_at_a_quoted_newline_change_only_the_hashes(self) -> None:
         whole = self.summary([b'1,a,1,"ring\ntwice"\n', b'2,b,1,"knock\nonce"\n'])
         torn = self.summary([b'1,a,1,"ring\nonce"\n', b'2,b,1,"knock\ntwice"\n'])
-        self.assertEqual([key for key in whole if whole[key] != torn[key]], ["hash"])
+        self.assertEqual([key for key in whole if whole[key] != torn[key]], ["hash", "order_hash"])
 
     def test_the_header_must_stay_on_top(self) -> None:
         sunk = check("--csv 2", self.rows[0] + self.HEADER + b"".join(self.rows[1:]))
@@ -184,11 +191,16 @@ class CsvTest(unittest.TestCase):
                 self.assertFalse(check("--csv 1n", f"x\n{high}\n{low}\n".encode())["in_order"])
         self.assertTrue(check("--csv 1n", b"x\r\n0\r\n-0.00\r\n0.\r\n00")["in_order"])
 
+    def test_a_reversed_key_falls_and_keeps_empty_cells_last(self) -> None:
+        self.assertTrue(check("--csv 1,2nr", b"x\na,10\na,9\na,\nb,11\n")["in_order"])
+        self.assertFalse(check("--csv 1,2r", b"x\na,10\na,9\n")["in_order"])
+        self.assertTrue(check("--keys 1,2nr", b"a\t10\na\t9\nb\t11\n")["in_order"])
+
     def test_a_quoted_cell_may_be_longer_than_a_chunk(self) -> None:
         low, high = (b'1,"' + b"x\n" * 2 * CHUNK_BYTES + end for end in (b'a",1\n', b'b",1\n'))
         good, bad = self.summary([low, high]), self.summary([high, low])
         self.assertEqual((good["records"], good["in_order"]), (2, True))
-        self.assertEqual(bad, good | {"in_order": False, "first_disorder": 1})
+        self.assertEqual((unordered(bad), bad["first_disorder"]), (unordered(good), 1))
 
     def test_errors(self) -> None:
         for data, cause in ((b'x\n1\n"2\n', b"never closed"), (b"x\n1\ntwo\n", b"'two' is not")):
