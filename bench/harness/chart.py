@@ -19,6 +19,7 @@ NAMES = {
     "zstd": "zstd -d, zstd",
     "igzip": "igzip -d",
     "zcat-sort-gzip": "zcat | sort | gzip",
+    "shuf": "shuf",
 }
 OURS, FLOOR, PEER = "#2f9e44", "#adb5bd", "#868e96"
 

@@ -4,11 +4,11 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness.machine import available_memory
-from harness.model import MIB, Codec, Mode, Peer, Row
+from harness.model import MIB, Codec, Mode, Peer, Row, Table
 
 Command = list[str]
 
@@ -28,6 +28,7 @@ PEER_PROGRAMS = {
     Peer.ZSTD: "zstd",
     Peer.IGZIP: "igzip",
     Peer.PIPELINE: "igzip",
+    Peer.SHUF: "shuf",
 }
 
 
@@ -36,6 +37,11 @@ class Files:
     sources: Sequence[Path]
     output: Path
     temporary: Path
+
+    @property
+    def written(self) -> list[Path]:
+        """The output's files that exist, in order. `{}` in its name stands for a part's number."""
+        return sorted(self.output.parent.glob(self.output.name.replace("{}", "*")))
 
     @property
     def decompressed(self) -> Path:
@@ -51,7 +57,7 @@ class Files:
 def is_installed(peer: Peer, row: Row) -> bool:
     """Whether the peer has all the programs that it needs for the row."""
     programs = [PEER_PROGRAMS[peer]]
-    if peer.sorts and row.output_codec is Codec.GZIP:
+    if peer.does_the_job and row.output_codec is Codec.GZIP:
         programs.append(GZIP_WRITER)
     return all(map(shutil.which, programs))
 
@@ -80,7 +86,10 @@ def _decompressor(codec: Codec) -> str:
 
 
 def sorter_flags(row: Row) -> Command:
-    flags = [*row.input.layout.sort, *(["--count"] if row.input.layout.counted else [])]
+    layout = row.input.layout
+    flags = list(layout.keyless if row.mode is Mode.SHUFFLE else layout.sort)
+    flags += ["--count"] if layout.counted else []
+    flags += row.mode.value.split() if row.mode in (Mode.LATEST, Mode.SHUFFLE) else []
     if row.caps:
         flags += ["-S", f"{row.caps.host // MIB}M"]
         flags += ["--gpu-memory", f"{row.caps.gpu // MIB}M"] if row.caps.gpu else []
@@ -108,15 +117,30 @@ def _operands(row: Row, files: Files) -> Command:
     return [*flag, *map(str, files.sources), *output]
 
 
-def peer_command(peer: Peer, row: Row, files: Files) -> Command:
-    """Peers get all the row's cores, and the memory that the sorter has."""
+def peer_commands(peer: Peer, row: Row, files: Files) -> dict[str, Command]:
+    """Returns a command for each of the peer's methods, by name. A sole method has no name."""
+    if peer is Peer.DUCKDB:
+        queries = _duckdb_queries(row)
+        return {name: _duckdb_command(query, row, files) for name, query in queries.items()}
+    return {"": _tool_command(peer, row, files)}
+
+
+def _resources(row: Row) -> tuple[int, int]:
+    """A peer's threads and mebibytes: all the row's cores, and the memory that the sorter has."""
     threads = row.cores or len(os.sched_getaffinity(0))
-    mebibytes = (row.caps.host if row.caps else available_memory() // 2) // MIB
+    return threads, (row.caps.host if row.caps else available_memory() // 2) // MIB
+
+
+def _gzip_writer(threads: int) -> Command:
+    return [GZIP_WRITER, "-1", "-c", "-p", str(threads)]
+
+
+def _tool_command(peer: Peer, row: Row, files: Files) -> Command:
+    threads, mebibytes = _resources(row)
     sources = list(map(str, files.sources))
     sort = ["sort", f"--parallel={threads}", f"-S{mebibytes}M", f"-T{files.temporary}"]
     sort += row.input.layout.sort
     zcat = ["igzip", "-d", "-c", *sources]
-    gzip = [GZIP_WRITER, "-1", "-c", "-p", str(threads)]
     match peer:
         case Peer.CAT:
             once = _pipeline(["cat", *sources], ["cat"], into=Path(os.devnull))
@@ -128,33 +152,59 @@ def peer_command(peer: Peer, row: Row, files: Files) -> Command:
         case Peer.IGZIP:
             return _pipeline(zcat, into=Path(os.devnull))
         case Peer.PIPELINE:
-            return _pipeline(zcat, sort, gzip, into=files.output)
+            return _pipeline(zcat, sort, _gzip_writer(threads), into=files.output)
         case Peer.GNU:
             if row.input.layout.counted:
                 return _pipeline([*sort, *sources], ["uniq", "-c"], into=files.output)
             return [*sort, *_operands(row, files)]
-        case Peer.DUCKDB:
-            settings = f"SET threads = {threads}; SET memory_limit = '{mebibytes}MiB';"
-            duckdb = ["duckdb", "-bail", "-c"]
-            if row.output_codec is not Codec.GZIP:
-                return [*duckdb, settings + _duckdb_sort(row, files)]
-            # DuckDB's own gzip writer has one thread.
-            query = _duckdb_sort(row, replace(files, output=Path("/dev/stdout")))
-            return _pipeline([*duckdb, settings + query], gzip, into=files.output)
+        case Peer.SHUF:
+            return ["shuf", *_operands(row, files)]
+    raise AssertionError(peer)
 
 
-def _duckdb_sort(row: Row, files: Files) -> str:
-    table = row.input.layout.table
-    assert table
+def _duckdb_queries(row: Row) -> dict[str, str]:
+    """Each reads the table `input`. The latest rows need not come out in order."""
+    table = _table(row)
+    if row.mode is not Mode.LATEST:
+        return {"": f"FROM input ORDER BY {table.order}"}
+    key, *others = (name for name, _ in table.columns)
+    time = table.time
+    window = f"PARTITION BY {key} ORDER BY {time} DESC"
+    cells = ", ".join(
+        f"arg_max_null({name}, {time}) AS {name}" if name != time else f"max({time}) AS {time}"
+        for name in others
+    )
+    return {
+        "QUALIFY": f"FROM input QUALIFY row_number() OVER ({window}) = 1",
+        "DISTINCT ON": f"SELECT DISTINCT ON ({key}) * FROM input ORDER BY {table.order}",
+        "arg_max": f"SELECT {key}, {cells} FROM input GROUP BY {key}",
+    }
+
+
+def _duckdb_command(query: str, row: Row, files: Files) -> Command:
+    threads, mebibytes = _resources(row)
+    table = _table(row)
     columns = ", ".join(f"{name}: '{kind}'" for name, kind in table.columns)
     dialect = CSV_DIALECT if table.csv else TAB_DIALECT
     paths = ", ".join(map(_sql, files.sources))
     source = f"read_csv([{paths}], {dialect}, auto_detect = false, columns = {{{columns}}})"
-    return (
+    # DuckDB's own gzip writer has one thread.
+    piped = row.output_codec is Codec.GZIP
+    script = (
+        f"SET threads = {threads}; SET memory_limit = '{mebibytes}MiB';"
         f"SET temp_directory = {_sql(files.temporary / 'duckdb')};"
-        f"COPY (FROM {source} ORDER BY {table.order}) TO {_sql(files.output)}"
+        f"SET preserve_insertion_order = {row.mode is not Mode.LATEST};"
+        f"CREATE VIEW input AS FROM {source};"
+        f"COPY ({query}) TO {_sql(Path('/dev/stdout') if piped else files.output)}"
         f" (FORMAT csv, {dialect.replace(' =', '')})"
     )
+    duckdb = ["duckdb", "-bail", "-c", script]
+    return _pipeline(duckdb, _gzip_writer(threads), into=files.output) if piped else duckdb
+
+
+def _table(row: Row) -> Table:
+    assert row.input.layout.table
+    return row.input.layout.table
 
 
 def _sql(path: Path) -> str:

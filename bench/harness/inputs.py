@@ -3,7 +3,7 @@
 import itertools
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,7 +52,7 @@ class Inputs:
         path = self._new_path(spec)
         flags = ["--size", str(spec.size), "--distribution", spec.distribution]
         execute([self._build_dir / "gpusort-gen", *spec.layout.generate, *flags, "-o", path])
-        summary = summarise(self._build_dir, spec.layout, path)
+        summary = summarise(self._build_dir, spec.layout, [path], *spec.layout.check_input)
         return InputFiles((path,), path.stat().st_size, summary)
 
     def _derive(self, spec: Input, base: InputFiles) -> InputFiles:
@@ -88,11 +88,11 @@ class Inputs:
 
 
 def summarise(
-    build_dir: Path, layout: Layout, path: Path, *flags: str, codec: Codec | None = None
+    build_dir: Path, layout: Layout, paths: Sequence[Path], *flags: str, codec: Codec | None = None
 ) -> Json:
-    """Returns what gpusort-check prints for a file's content."""
+    """Returns what gpusort-check prints for the files' content. Only one file may be compressed."""
     check = [str(build_dir / "gpusort-check"), *layout.check, *flags]
-    command = decompressed_into(check, codec, path) if codec else [*check, str(path)]
+    command = decompressed_into(check, codec, *paths) if codec else [*check, *map(str, paths)]
     summary: Json = json.loads(execute(command, accept=(0, 1)).stdout)
     return summary
 

@@ -12,6 +12,7 @@ MIB = 2**20
 GB = 10**9
 
 SHARDS = 16  # The number of files in an input that has several.
+PARTS = 100  # The number of files in an output that has several.
 
 # Scaling stops here. Below these, binary input is not recognised and the sorter has no room.
 LEAST_INPUT = 10_000
@@ -31,10 +32,12 @@ class Peer(enum.StrEnum):
     ZSTD = "zstd"  # Decompresses the input into a file, then compresses that.
     IGZIP = "igzip"  # Decompresses the input, and writes nothing.
     PIPELINE = "zcat-sort-gzip"  # GNU sort between a decompressor and a compressor.
+    SHUF = "shuf"
 
     @property
-    def sorts(self) -> bool:
-        return self in (Peer.GNU, Peer.DUCKDB, Peer.PIPELINE)
+    def does_the_job(self) -> bool:
+        """Whether it writes the records that the sorter does, so that its output is checked."""
+        return self in (Peer.GNU, Peer.DUCKDB, Peer.PIPELINE, Peer.SHUF)
 
 
 class Codec(enum.StrEnum):
@@ -53,6 +56,9 @@ class Mode(enum.Enum):
     VERIFY = "--verify"
     CHECK = "-c"
     MERGE = "-m"
+    LATEST = "--group-keys 1 -u"
+    SHUFFLE = "--shuffle --seed 1"
+    SPLIT = "--split-rows"  # Into PARTS files.
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Table:
     columns: tuple[tuple[str, str], ...]
     order: str
     csv: bool = False  # Whether it has commas, quotes and a header, and not just tabs.
+    time: str | None = None  # The column by which a row is the latest with its first cell.
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,8 @@ class Layout:
     check: tuple[str, ...] = ()
     counted: bool = False  # Whether the sort adds --count.
     table: Table | None = None
+    keyless: tuple[str, ...] = ()  # What a shuffle gets in place of `sort`.
+    check_input: tuple[str, ...] = ()  # What the check of the input gets besides `check`.
 
 
 @dataclass(frozen=True)
@@ -241,6 +250,7 @@ class Result:
     peer_output_bytes: dict[Peer, int] = field(default_factory=dict)
     peer_seconds: dict[Peer, float] = field(default_factory=dict)
     peer_runs: dict[Peer, int] = field(default_factory=dict)  # How many each is the median of.
+    peer_methods: dict[Peer, str] = field(default_factory=dict)  # The fastest, if it has several.
     target_seconds: dict[str, float] = field(default_factory=dict)  # By each one's description.
     misses: list[str] = field(default_factory=list)
     error: str | None = None  # A program failed, or the output is wrong.

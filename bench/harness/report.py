@@ -50,6 +50,7 @@ def as_json(result: Result) -> Json:
         "target_seconds": result.target_seconds,
         "peer_seconds": result.peer_seconds,
         "peer_runs": result.peer_runs,
+        "peer_methods": result.peer_methods,
         "peer_output_bytes": result.peer_output_bytes,
         "flags": sorter_flags(result.row),
         "floor": result.floor,

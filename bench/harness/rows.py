@@ -63,6 +63,25 @@ CSV = Layout(
         csv=True,
     ),
 )
+EVENTS = Layout(
+    ("--format", "events"),
+    sort=("--by", "id:number", "--by", "date:date:desc"),
+    keyless=("--csv",),
+    check=("--csv", "1n,4r"),
+    check_input=("--latest", "4"),
+    table=Table(
+        (
+            ("id", "BIGINT"),
+            ("name", "VARCHAR"),
+            ("amount", "VARCHAR"),
+            ("date", "TIMESTAMP"),
+            ("note", "VARCHAR"),
+        ),
+        "id, date DESC",
+        csv=True,
+        time="date",
+    ),
+)
 
 GNU, DUCKDB, ZSTD = Peer.GNU, Peer.DUCKDB, Peer.ZSTD
 SMALL_CAPS = Caps(host=1500 * MIB, gpu=1500 * MIB)
@@ -159,6 +178,25 @@ CPU_WAYS = (
     ),
 )
 
+# Jobs other than a whole sort into one file.
+EVENTS_10 = Input(EVENTS, 10 * GB, distribution="grouped")
+JOBS = (
+    Row("events", EVENTS_10, floor_passes=0),
+    Row("latest", EVENTS_10, (TimesRow(1.25, "events"),), Mode.LATEST, floor_passes=0),
+    Row("shuffle", EVENTS_10, (TimesRow(1.25, "events"),), Mode.SHUFFLE, floor_passes=0),
+    Row("parts", EVENTS_10, (TimesRow(1.15, "events"),), Mode.SPLIT, floor_passes=0),
+)
+
+CPU_JOBS = (
+    replace(
+        _on_two_cores("cpu-latest", replace(EVENTS_10, size=GB), FasterThan(2, DUCKDB)),
+        mode=Mode.LATEST,
+    ),
+    replace(
+        _on_two_cores("cpu-shuffle", Input(LINES, GB), FasterThan(1, Peer.SHUF)), mode=Mode.SHUFFLE
+    ),
+)
+
 ROWS = (
     Row("records", Input(RECORDS, 10 * GB), (Seconds(3.5), TimesFloor(1.15))),
     *(
@@ -236,11 +274,14 @@ ROWS = (
     replace(_within_100m("cpu-partial", 150 * MIB), expects=(caps_held, spills_at_most(2 / 3))),
     *WAYS,
     *CPU_WAYS,
+    *JOBS,
+    *CPU_JOBS,
 )
 
 
 BY_NAME = {row.name: row for row in ROWS}
-GROUPS = {"ways": WAYS, "cpu-ways": CPU_WAYS}
+GROUPS = {"ways": WAYS, "cpu-ways": CPU_WAYS, "jobs": JOBS, "cpu-jobs": CPU_JOBS}
+GROUPED = frozenset(row.name for rows in GROUPS.values() for row in rows)
 
 
 def select(names: Collection[str]) -> list[Row]:

@@ -9,13 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.checks import faults, rows_per_part
 from harness.commands import (
     HOST_LEVELS,
     Command,
     Files,
     is_installed,
     missing_program,
-    peer_command,
+    peer_commands,
     sorter_command,
 )
 from harness.inputs import Inputs, summarise
@@ -70,7 +71,8 @@ class Runner:
         result.input_bytes = source.size
         if row.floor_passes:
             result.floor = self._floor(row, source.paths[0])
-        output = self._workspace.folder(row.output) / f"output{row.output_codec or ''}"
+        stem = "output-{}" if row.mode is Mode.SPLIT else "output"
+        output = self._workspace.folder(row.output) / f"{stem}{row.output_codec or ''}"
         files = Files(source.paths, output, self._workspace.folder(row.spill or row.output))
         try:
             self._time_sorter(result, files)
@@ -113,21 +115,29 @@ class Runner:
     def _sorter(self, row: Row, files: Files, *flags: str) -> Command:
         program = [self._program("gpusort-ext"), *self._settings.extra]
         program += ["--backend", self._settings.backend] if self._settings.backend else []
+        if row.mode is Mode.SPLIT:
+            program += [row.mode.value, str(rows_per_part(self._inputs.get(row.input).summary))]
         return sorter_command([*program, *flags], row, files)
 
     def _time_peer(self, peer: Peer, result: Result, files: Files) -> None:
+        """Each of the peer's methods runs once and is checked. Only the fastest runs again."""
         row = result.row
-        times: list[float] = []
-        while len(times) < (row.repeat or self._settings.repeat):
-            times.append(_time(peer_command(peer, row, files), row, files).seconds)
-            if len(times) == 1 and peer.sorts and row.mode is not Mode.CHECK:
-                self._check(row, files, any_ties=peer is Peer.DUCKDB, by=f"{peer}'s ")
+        commands = peer_commands(peer, row, files)
+        first: dict[str, float] = {}
+        for method, command in commands.items():
+            first[method] = _time(command, row, files).seconds
+            if peer.does_the_job and row.mode is not Mode.CHECK:
+                self._check(row, files, peer)
                 if row.output_codec:
                     result.peer_output_bytes[peer] = files.output.stat().st_size
-            if times[0] > SLOW_PEER_SECONDS:
-                break
+        fastest = min(first, key=first.__getitem__)
+        times = [first[fastest]]
+        while len(times) < (row.repeat or self._settings.repeat) and times[0] <= SLOW_PEER_SECONDS:
+            times.append(_time(commands[fastest], row, files).seconds)
         result.peer_seconds[peer] = statistics.median(times)
         result.peer_runs[peer] = len(times)
+        if fastest:
+            result.peer_methods[peer] = fastest
 
     def _examine(self, result: Result, files: Files) -> None:
         """Checks the run that has just ended, and notes the sizes of a compressed output."""
@@ -167,23 +177,19 @@ class Runner:
             finally:
                 file.truncate(size)
 
-    def _check(self, row: Row, files: Files, any_ties: bool = False, by: str = "") -> None:
-        flags = ["--lines", "counted"] if row.input.layout.counted else []
-        flags += ["--ties", "any"] if any_ties else []
+    def _check(self, row: Row, files: Files, peer: Peer | None = None) -> None:
+        """Raises BenchError if the output of the sorter, or else of `peer`, is wrong."""
+        layout, paths = row.input.layout, files.written
+        wrong = f"{peer}'s wrong output" if peer else "wrong output"
+        if not paths:
+            raise BenchError(f"{wrong}: there is no file")
+        flags = ["--lines", "counted"] if layout.counted else []
+        flags += ["--ties", "any"] if peer is Peer.DUCKDB else []
+        found = summarise(self._settings.build_dir, layout, paths, *flags, codec=row.output_codec)
         source = self._inputs.get(row.input).summary
-        found = summarise(
-            self._settings.build_dir, row.input.layout, files.output, *flags, codec=row.output_codec
-        )
-        if found.get("header") != source.get("header"):
-            raise BenchError(f"{by}wrong output: it does not start with the input's header")
-        if found["records"] != source["records"]:
-            raise BenchError(
-                f"{by}wrong output: {found['records']} records, not {source['records']}"
-            )
-        if found["hash"] != source["hash"]:
-            raise BenchError(f"{by}wrong output: its records are not those of the input")
-        if not found["in_order"]:
-            raise BenchError(f"{by}wrong output: record {found['first_disorder']} is out of order")
+        any_order = peer is Peer.DUCKDB and row.mode is Mode.LATEST
+        if fault := next(faults(row.mode, source, found, len(paths), any_order), None):
+            raise BenchError(f"{wrong}: {fault}")
 
     def _floor(self, row: Row, source: Path) -> Json:
         """The floor depends on the input's size and the two storages, and not on its content."""
@@ -211,6 +217,6 @@ def _time(command: Command, row: Row, files: Files) -> Finished:
 
 def _clear(files: Files) -> None:
     shutil.rmtree(files.resume, ignore_errors=True)
-    for path in (files.output, files.decompressed):
+    for path in (*files.written, files.decompressed):
         if path.is_file():
             remove(path)

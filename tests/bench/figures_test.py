@@ -84,12 +84,14 @@ class CopyTest(unittest.TestCase):
         (self.root / name).write_text(self.read(name).replace(old, new, 1))
 
     def take_in(
-        self, row: Json, gpu: str = "NVIDIA H100 80GB HBM3", extra: tuple[str, ...] = ()
+        self, row: Json, gpu: str | None = "NVIDIA H100 80GB HBM3", extra: tuple[str, ...] = ()
     ) -> subprocess.CompletedProcess[str]:
-        machine = {"cpus": 16, "gpus": [f"{gpu}, 81559 MiB, 580"]}
+        machine = (
+            {"cpus": 16, "gpus": [f"{gpu}, 81559 MiB, 580"]} if gpu else {"cpus": 2, "gpus": []}
+        )
         result = self.root / "result.json"
         result.write_text(json.dumps({"machine": machine, "extra": extra, "rows": [row]}))
-        return figures("--root", self.root, "--machine", "H100", result)
+        return figures("--root", self.root, "--machine", "H100" if gpu else "2 cores", result)
 
     def assert_unchanged(self) -> None:
         for name in FILES:
@@ -146,6 +148,18 @@ class CopyTest(unittest.TestCase):
         line = "BED, `-o x.gz` | 77.0 | 30.0 | 2.57 | 2, **missed** | 1.05 | 1.1 | GPU | 2 | 3 |"
         self.assertIn(line, self.read(PAGE))
         self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
+
+    def test_the_jobs_are_given_with_their_aims(self) -> None:
+        self.take_in(way_row("parts", input_bytes=10**10, output_bytes=None, times_host_size=None))
+        self.assertRegex(
+            self.read(PAGE), r"into 100 files \| 77.0 \| 30.0 \| 2.57 \| 1.15, \*\*missed"
+        )
+        self.assertNotIn("The H100 rows have no figures yet.", self.read(PAGE))
+        row = way_row("cpu-latest", input_bytes=10**9, times_baseline=None, output_bytes=None)
+        row |= {"peer_seconds": {"duckdb": 231.0}, "peer_runs": {"duckdb": 1}}
+        self.take_in(row | {"peer_methods": {"duckdb": "arg_max"}}, gpu=None)
+        line = "CSV, `--group-keys 1 -u` | 77.0 | DuckDB | arg_max | 231 | 3.0 | 2 |"
+        self.assertIn(line, self.read(PAGE))
 
     def test_the_row_for_c_needs_no_stats(self) -> None:
         runs = [{"seconds": 77.04, "peak_rss": 2 << 20, "stats": {}}]

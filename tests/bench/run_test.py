@@ -113,6 +113,31 @@ class RunTest(unittest.TestCase):
         else:
             self.assertEqual(row["target_seconds"], {})
 
+    def test_the_jobs_are_held_against_the_plain_sort(self) -> None:
+        status, rows = self.bench("jobs")
+        self.assertEqual(status, 0)
+        for name, aim in (("latest", 1.25), ("shuffle", 1.25), ("parts", 1.15)):
+            target = rows[name]["target_seconds"][f"{aim} times events"]
+            self.assertAlmostEqual(target, aim * rows["events"]["seconds"])
+
+    def test_the_jobs_on_two_cores_run_beside_their_peers(self) -> None:
+        status, rows = self.bench("cpu-jobs")
+        self.assertEqual(status, 0)
+        self.assertEqual(rows["cpu-shuffle"]["peer_runs"], {"shuf": 2})
+        if shutil.which("duckdb"):
+            method = rows["cpu-latest"]["peer_methods"]["duckdb"]
+            self.assertIn(method, ("QUALIFY", "DISTINCT ON", "arg_max"))
+
+    def test_a_wrong_job_fails(self) -> None:
+        for row, flags, fault in (
+            ("cpu-latest", "--keep last", "not the latest of each key"),
+            ("cpu-shuffle", "--limit 5", "5 records, not 2000"),
+            ("parts", "--split-size 10K", "parts, not 100"),
+        ):
+            status, rows = self.bench(row, "--extra", flags)
+            self.assertEqual(status, 1, row)
+            self.assertIn(fault, rows[row]["error"])
+
     def test_a_wrong_way_fails(self) -> None:
         status, rows = self.bench("redirect", "merge", "gz-job", "--extra", "-r")
         self.assertEqual(status, 1)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from harness.figures.store import FiguresError
 from harness.model import GB, MIB, Json, Mode
-from harness.rows import BY_NAME, CPU_WAYS, WAYS
+from harness.rows import BY_NAME, GROUPED
 
 
 def take_in(figures: Json, result: Json, machine: str) -> list[str]:
@@ -40,6 +40,8 @@ def _take_row(figures: Json, row: Json, machine: str) -> str:
         theirs = {"peer_seconds": _rounded(seconds), "peer_runs": row["peer_runs"][peer]}
         if size := row.get("peer_output_bytes", {}).get(peer):
             theirs["peer_output_gb"] = _rounded(size / GB)
+        if method := row.get("peer_methods", {}).get(peer):
+            theirs["peer_method"] = method
         figures["peers"][f"{row['name']} beside {peer}"] = measurement | theirs
     return "replaced"
 
@@ -56,15 +58,17 @@ def _objections(figures: Json, row: Json, machine: str) -> Iterator[str]:
     sorts = BY_NAME[name].mode not in (Mode.CHECK, Mode.MERGE)
     if sorts and figures["machines"][machine]["gpu"] and _backend(row) != "gpu":
         yield "it did not run on the GPU"
-    if BY_NAME[name] in WAYS + CPU_WAYS and BY_NAME[name].baseline and not row["times_baseline"]:
+    if name in GROUPED and BY_NAME[name].baseline and not row["times_baseline"]:
         yield "its baseline was not measured"
 
 
 def _belongs(figures: Json, name: str, machine: str) -> bool:
-    """A row stays with its machine. A way's first figure may be from any machine of its kind."""
+    """A row stays with its machine. A grouped row starts on any machine of its kind."""
     if name in figures["rows"]:
         return bool(figures["rows"][name]["machine"] == machine)
-    return BY_NAME[name] in (WAYS if figures["machines"][machine]["gpu"] else CPU_WAYS)
+    return name in GROUPED and bool(BY_NAME[name].cores) != bool(
+        figures["machines"][machine]["gpu"]
+    )
 
 
 def _condense(row: Json, machine: str) -> Json:
@@ -73,7 +77,7 @@ def _condense(row: Json, machine: str) -> Json:
     if row["floor_seconds"]:
         measurement["floor_seconds"] = _rounded(row["floor_seconds"])
         measurement["times_floor"] = round(Decimal(row["ratio"]), 2)
-    if BY_NAME[row["name"]] in WAYS + CPU_WAYS:
+    if row["name"] in GROUPED:
         measurement |= _figures_of_way(row)
     if BY_NAME[row["name"]].spill:
         spilled = _median_run(row)["stats"]["spill_bytes_written"]

@@ -3,7 +3,7 @@
 Its keys:
 
     machines  By name: a description, and the `cpus` and `gpu` that results from it must show.
-    inputs    By the name of a row of bench/run: its input in words. The ways in and out need none.
+    inputs    By the name of a row of bench/run: its input in words. Rows in a group need none.
     rows      By the name of a row: its latest measurement.
     peers     By "ROW beside PEER": the latest measurement of the row in which that peer ran too.
     tables    By name: a list of measurements that bench/run does not make. Their keys are the

@@ -3,8 +3,20 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from harness.model import GB, MIB, SHARDS, FasterThan, Json, Peer, Row, TimesFloor, TimesPeer
-from harness.rows import BY_NAME, CPU_WAYS, WAYS
+from harness.model import (
+    GB,
+    MIB,
+    PARTS,
+    SHARDS,
+    FasterThan,
+    Json,
+    Mode,
+    Peer,
+    Row,
+    TimesFloor,
+    TimesPeer,
+)
+from harness.rows import BED, BY_NAME, CPU_JOBS, CPU_WAYS, EVENTS, GROUPED, JOBS, LINES, WAYS
 
 PEER_NAMES = {
     Peer.GNU: "GNU sort",
@@ -13,7 +25,10 @@ PEER_NAMES = {
     Peer.ZSTD: "`zstd -d`, then `zstd -T0`",
     Peer.IGZIP: "`igzip -d`",
     Peer.PIPELINE: "`igzip -d \\| sort \\| pigz -1`",
+    Peer.SHUF: "GNU shuf",
 }
+LAYOUT_NAMES = {BED: "BED", EVENTS: "CSV", LINES: "lines"}
+WHILE_EMPTY = {"gpu-jobs": "The H100 rows have no figures yet."}
 
 
 def all_tables(figures: Json) -> dict[str, str]:
@@ -22,7 +37,7 @@ def all_tables(figures: Json) -> dict[str, str]:
         {"Machine": name, "Hardware": machine["description"]}
         for name, machine in figures["machines"].items()
     ]
-    others = [row for row in BY_NAME.values() if row not in WAYS + CPU_WAYS]
+    others = [row for row in BY_NAME.values() if row.name not in GROUPED]
     on_cpu = [row for row in others if _on_cpu(row)]
     on_gpu = [row for row in others if not _on_cpu(row)]
     lines = {
@@ -36,9 +51,14 @@ def all_tables(figures: Json) -> dict[str, str]:
         "cpu-capped": _rows(figures, (row for row in on_cpu if row.spill)),
         "cpu-ways": _ways(figures, CPU_WAYS),
         "cpu-ways-peers": _peers(figures, (row for row in CPU_WAYS if not row.baseline)),
+        "gpu-jobs": _ways(figures, JOBS),
+        "cpu-jobs": _peers(figures, CPU_JOBS),
         **{name: [_as_entered(one) for one in table] for name, table in figures["tables"].items()},
     }
-    return {name: _markdown(table) for name, table in lines.items()}
+    return {
+        name: _markdown(table) if table else WHILE_EMPTY.get(name, "Not measured yet.")
+        for name, table in lines.items()
+    }
 
 
 def speedup(measurement: Json) -> Decimal:
@@ -112,12 +132,13 @@ def _ways(figures: Json, rows: Iterable[Row]) -> list[Json]:
 
 def _describe_way(row: Row) -> str:
     source = row.input
-    words = f"{source.size / GB:g} GB of BED"
+    words = f"{source.size / GB:g} GB of {LAYOUT_NAMES[source.layout]}"
     kind = f"`{source.codec}` " if source.codec else "sorted " if source.presorted else ""
     if source.sharded or kind:
         words += f" in {SHARDS} {kind}files" if source.sharded else f" in one {kind}file"
     words += f", both caps {row.caps.host // (1024 * MIB)}G" if row.caps else ""
     words += f", `{row.mode.value}`" if row.mode.value else ""
+    words += f" into {PARTS} files" if row.mode is Mode.SPLIT else ""
     return words + (f", `-o x{row.output_codec}`" if row.output_codec else "")
 
 
@@ -132,10 +153,11 @@ def _peers(figures: Json, rows: Iterable[Row]) -> list[Json]:
                 {
                     "Row": f"`{row.name}`",
                     "Input": _describe_way(row)
-                    if row in WAYS + CPU_WAYS
+                    if row.name in GROUPED
                     else figures["inputs"][row.name],
                     "Seconds": measurement["seconds"],
                     "Peer": PEER_NAMES[peer],
+                    "Its fastest method": measurement.get("peer_method"),
                     "Its seconds": measurement["peer_seconds"],
                     "Times as fast": speedup(measurement),
                     "Aim": _peer_aim(row, peer, measurement),
@@ -191,8 +213,6 @@ def _runs(runs: int | str | None) -> str:
 
 def _markdown(lines: list[Json]) -> str:
     """The first line has every heading. A column without a figure is left out."""
-    if not lines:
-        return "Not measured yet."
     headings = [key for key in lines[0] if any(line.get(key) is not None for line in lines)]
     body = [_markdown_line(spell(line.get(key)) for key in headings) for line in lines]
     return "\n".join([_markdown_line(headings), "|---" * len(headings) + "|", *body])
