@@ -129,7 +129,9 @@ std::unique_ptr<Sink> ResultSink::make_storing_sink() {
   const HugePageBudget pages = plan_huge_pages(budget_);
   const struct stat status = target_.file.status();
   std::unique_ptr<Sink> sink;
-  if (!target_.is_stream) {
+  if (target_.is_small) {
+    sink = make_direct_sink(target_.file, target_.origin, io_);
+  } else if (!target_.is_stream) {
     sink = make_file_sink(target_.file, target_.origin, io_, pages);
   } else if (S_ISREG(status.st_mode) && source_.inputs().find_file(status) == nullptr) {
     sink = make_redirected_sink(target_.file, io_, pages);

@@ -51,6 +51,7 @@ class ResultSink {
     bool is_summed = false;  ///< Whether `checksum` is wanted.
     u64 origin = 0;          ///< The stored bytes of an earlier attempt, at which `file` ends.
     Portion portion = Portion::kWhole;
+    bool is_small = false;         ///< Whether it is too small to repay starting threads.
     Verifier* verifier = nullptr;  ///< One that has seen the files before this one, if any.
   };
 

@@ -54,7 +54,7 @@ void SplitDestination::follow(const Plan& plan) {
 u64 SplitDestination::write(Session& session, Pipeline& pipeline) {
   progress_.total_bytes = pipeline.result_bytes();
   while (Batch* batch = pipeline.pull()) append(session, *batch);
-  if (files_ == 0 && !rule_.at_each_group) open(session, label_of_number(0));
+  if (files_ == 0 && !rule_.at_each_group) open(session, label_of_number(0), /*is_small=*/true);
   close();
   return stored_bytes_;
 }
@@ -64,7 +64,8 @@ void SplitDestination::append(Session& session, Batch& batch) {
     const Splitter::Range range = splitter_.next(batch, at);
     if (range.starts_file) {
       close();
-      open(session, rule_.at_each_group ? label_at(batch, at.rank) : label_of_number(files_));
+      open(session, rule_.at_each_group ? label_at(batch, at.rank) : label_of_number(files_),
+           range.end.rank < batch.records() && range.end.offset - at.offset < kHugePageBytes);
     }
     open_->writer->append(range.end.offset - at.offset, [&](u64 offset, MutableBytes target) {
       batch.gather(at.offset + offset, target);
@@ -85,7 +86,7 @@ std::string SplitDestination::label_at(Batch& batch, u32 rank) const {
       source_.layout().format().key_values(schema, schema.groups.parts, content));
 }
 
-void SplitDestination::open(Session& session, const std::string& label) {
+void SplitDestination::open(Session& session, const std::string& label, bool is_small) {
   if (const Input* input = source_.input_at(pattern_.path_for(label))) {
     input->refuse(
         "it is a file of the output, and those cannot all be replaced at once; choose other names "
@@ -94,9 +95,11 @@ void SplitDestination::open(Session& session, const std::string& label) {
   }
   open_ = std::make_unique<OpenFile>(OpenFile{drafts_.create(label)});
   ++files_;
-  open_->result = std::make_unique<ResultSink>(
-      ResultSink::Target{.file = open_->file, .portion = Portion::kPart, .verifier = verifier()},
-      name_, temp_dir_, source_, options_, budget_, io_);
+  open_->result = std::make_unique<ResultSink>(ResultSink::Target{.file = open_->file,
+                                                                  .portion = Portion::kPart,
+                                                                  .is_small = is_small,
+                                                                  .verifier = verifier()},
+                                               name_, temp_dir_, source_, options_, budget_, io_);
   open_->result->follow(session.plan);
   open_->writer = std::make_unique<OutputWriter>(
       open_->result->sink(), *session.outgoing, session.pool, [&](u64 bytes) {

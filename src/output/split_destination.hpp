@@ -48,7 +48,7 @@ class SplitDestination {
 
   void append(Session& session, Batch& batch);
   [[nodiscard]] std::string label_at(Batch& batch, u32 rank) const;
-  void open(Session& session, const std::string& label);
+  void open(Session& session, const std::string& label, bool is_small);
   void close();
 
   const std::string& name_;

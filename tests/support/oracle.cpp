@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 namespace gpusort::test {
 namespace {
@@ -39,6 +40,7 @@ int compare_key(const Key& key, std::string_view a, std::string_view b) {
       return compare_by_size<uint8_t, uint16_t, uint32_t, uint64_t>(key, a, b);
     case Key::Kind::kSigned: return compare_by_size<int8_t, int16_t, int32_t, int64_t>(key, a, b);
     case Key::Kind::kFloat: return compare_by_size<float, float, float, double>(key, a, b);
+    case Key::Kind::kBfloat: throw std::logic_error("records_test.py has the oracle for bf16");
     case Key::Kind::kBytes: break;
   }
   return std::memcmp(a.data() + key.offset(), b.data() + key.offset(), key.size());

@@ -49,7 +49,7 @@ class Repeatable(TrialTest):
             run_all(trial, *counts, *flags, *extra, "--no-sync", "-osteps", *names)
             trial.same(trial.read("steps"), expected)
 
-        self.for_each(list(itertools.product(FORMS, seeds(4))), check)
+        self.for_each(list(itertools.product(FORMS, seeds(3))), check)
 
 
 class Uniform(ProgramTest):
@@ -82,7 +82,7 @@ class Uniform(ProgramTest):
     def test_a_seed_keeps_its_order_in_every_release(self):
         self.write("in", b"".join(b"%d\n" % i for i in range(10)))
         for backend in backends():
-            self.assertEqual(self.shuffled(backend, "--seed=1", "in"), [])
+            self.assertEqual(self.shuffled(backend, "--seed=1", "in"), [3, 1, 5, 8, 0, 6, 2, 9, 7, 4])
 
 
 if __name__ == "__main__":

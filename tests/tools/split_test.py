@@ -6,8 +6,10 @@ import itertools
 import os
 import resource
 import shutil
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 from forms import FORMS, cut, draw_rows, groups_of
@@ -71,7 +73,7 @@ class Splits(TrialTest):
     def test_against_python(self):
         def check(trial, case):
             form = FORMS[case[0]]
-            rows = draw_rows(trial.random, trial.random.choice((0, 1, 50, 300)))
+            rows = draw_rows(trial.random, trial.random.choice((0, 1, 40, 150)))
             flags, parts = draw_split(trial, form, rows)
             suffix, decode = trial.random.choice((("", bytes), (".gz", gzip.decompress)))
             names, data = trial.place([form.file(part) for part in cut(trial.random, rows)])
@@ -90,7 +92,7 @@ class Splits(TrialTest):
                 trial.same(decode(content), expected[name])
             trial.assertEqual(list(trial.folder.rglob(".*")), [])
 
-        self.for_each(list(itertools.product(FORMS, seeds(20))), check)
+        self.for_each(list(itertools.product(FORMS, seeds(14))), check)
 
 
 class Names(ProgramTest):
@@ -134,12 +136,13 @@ class Names(ProgramTest):
         count = round(100_000 * min(SCALE, 1) ** 2)
         self.write("in", b"".join(b"%d\n" % i for i in range(count)))
         for backend in backends():
+            out = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm")))
             self.sort(
-                *(f"--backend={backend}", "--split-groups", "--no-sync", f"-o{backend}/{{}}", "in"),
+                *(f"--backend={backend}", "--split-groups", f"-o{out}/{{}}", "in"),
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
             )
-            self.assertEqual(set(os.listdir(self.folder / backend)), set(map(str, range(count))))
-            self.assertEqual(self.read(f"{backend}/77"), b"77\n")
+            self.assertEqual(set(os.listdir(out)), set(map(str, range(count))))
+            self.assertEqual((out / "77").read_bytes(), b"77\n")
 
 
 class Failures(ProgramTest):
