@@ -1,63 +1,16 @@
 // The second step of a batch: each record's key.
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 
 #include "backend/backend.hpp"
+#include "backend/draft_keys.hpp"
 #include "backend/executor.hpp"
 #include "backend/host_keys.hpp"
 #include "keys/encoder.hpp"
 
 namespace gpusort {
-
-/// See KeyTable.
-struct Firsts {
-  u32 bad;
-  u32 odd;
-};
-
-/// Returns the prefix sums of the sizes of the encoded keys, and lowers `firsts`.
-template <class KeyEncoder, class E>
-const u64* sum_key_sizes(E& executor, const KeyTable& keys, Firsts* firsts) {
-  return running_sums(executor, keys.records.count, [=] GPUSORT_HD(u64 i) {
-    const ByteView record = keys.records.content(static_cast<u32>(i));
-    const KeyMeasure key = KeyEncoder::encode(keys.spec, record, KeyMeasure{});
-    if (key.has_bad_value) atomic_min(&firsts->bad, static_cast<u32>(i));
-    if (key.has_odd_value) atomic_min(&firsts->odd, static_cast<u32>(i));
-    return key.size + record.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
-  });
-}
-
-/// Fills in where each key starts, and keeps only the records whose keys leave the workspace enough
-/// room to sort them. Throws if not even the first record's key fits.
-template <class KeyEncoder, class E>
-void measure_keys(E& executor, const BatchRules& rules, const Load& load, KeyTable& keys) {
-  const Plan& plan = rules.plan;
-  const u32 count = keys.records.count;
-  const Firsts none{count, count};
-  Firsts* firsts = stash(executor, &none, 1);
-  const u64* starts = sum_key_sizes<KeyEncoder>(executor, keys, firsts);
-  if (rules.schema.measures_groups()) {
-    KeyTable groups = keys;
-    groups.spec.part_count = rules.schema.groups.parts;
-    keys.group_starts = sum_key_sizes<KeyEncoder>(executor, groups, firsts);
-  }
-  keys.encoded_starts = starts;
-  const Firsts found = fetch(executor, firsts);
-  keys.first_bad = found.bad;
-  keys.first_odd = found.odd;
-
-  // The tables have been made for all records, however many are kept.
-  const u64 room = executor.workspace().capacity() -
-                   plan.footprint.workspace({.bytes = load.size}) -
-                   count * plan.footprint.table_bytes_per_record();
-  keys.records.count = search(executor, 0, count, [=] GPUSORT_HD(u32 last) {
-    return starts[last + 1] + (last + 1) * Footprint::kSortBytesPerRecord <= room;
-  });
-  if (keys.records.count == 0 && count > 0) {
-    throw_keys_too_long(plan.budget, load.first_number, fetch(executor, starts + 1));
-  }
-}
 
 template <class KeyEncoder, class E>
 void write_keys(E& executor, const KeyTable& keys, u8* encoded) {
@@ -68,18 +21,58 @@ void write_keys(E& executor, const KeyTable& keys, u8* encoded) {
   });
 }
 
+/// Returns where each key starts, and how many have room.
+template <class KeyEncoder, class E>
+std::pair<const u64*, u32> measure_keys(E& executor, const KeySurvey& survey) {
+  const u32 count = survey.keys.records.count;
+  const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 record) {
+    return survey.measure<KeyEncoder>(static_cast<u32>(record), KeyMeasure{});
+  });
+  return {starts, search(executor, 0, count, [=] GPUSORT_HD(u32 last) {
+            return survey.has_room(last + 1, starts[last + 1]);
+          })};
+}
+
+/// Keeps only the records whose keys leave the workspace enough room to sort them. Throws if not
+/// even the first record's key fits.
+template <class KeyEncoder, class E>
+void encode_varying_keys(E& executor, const BatchRules& rules, const Load& load, KeyTable& keys) {
+  const Plan& plan = rules.plan;
+  Arena& workspace = executor.workspace();
+  const u32 count = keys.records.count;
+  if (rules.schema.measures_groups()) keys.group_sizes = workspace.take<u32>(count);
+  const KeySurvey::Firsts none{count, count};
+  // The tables are made for all records, however many are kept.
+  const KeySurvey survey{keys, stash(executor, &none, 1), rules.schema.groups.parts,
+                         workspace.capacity() - plan.footprint.workspace({.bytes = load.size}) -
+                             count * plan.footprint.table_bytes_per_record()};
+  if constexpr (E::kIsHost) {
+    std::tie(keys.encoded_starts, keys.records.count) = draft_keys<KeyEncoder>(executor, survey);
+  } else {
+    std::tie(keys.encoded_starts, keys.records.count) = measure_keys<KeyEncoder>(executor, survey);
+  }
+  if (keys.records.count == 0 && count > 0)
+    throw_keys_too_long(plan.budget, load.first_number, fetch(executor, keys.encoded_starts + 1));
+  const KeySurvey::Firsts found = fetch(executor, survey.firsts);
+  keys.first_bad = found.bad;
+  keys.first_odd = found.odd;
+
+  u8* encoded = workspace.take<u8>(fetch(executor, keys.encoded_starts + keys.records.count));
+  keys.encoded = encoded;
+  if constexpr (!E::kIsHost) {
+    rules.schema.needs_host_encoder() ? write_keys_on_host(executor, rules, load, keys, encoded)
+                                      : write_keys<KeyEncoder>(executor, keys, encoded);
+  }
+}
+
 template <class KeyEncoder, class E>
 void encode_with(E& executor, const BatchRules& rules, const Load& load, KeyTable& keys) {
-  constexpr bool kSizesVary = !std::is_same_v<KeyEncoder, BinaryEncoder>;
-  if constexpr (kSizesVary) measure_keys<KeyEncoder>(executor, rules, load, keys);
-  const u32 count = keys.records.count;
-  u8* encoded = executor.workspace().template take<u8>(
-      kSizesVary ? fetch(executor, keys.encoded_starts + count) : keys.encoded_start(count));
-  keys.encoded = encoded;
-  if (rules.schema.needs_host_encoder() && !E::kIsHost) {
-    write_keys_on_host(executor, rules, load, keys, encoded);
-  } else {
+  if constexpr (std::is_same_v<KeyEncoder, BinaryEncoder>) {
+    u8* encoded = executor.workspace().template take<u8>(keys.encoded_start(keys.records.count));
+    keys.encoded = encoded;
     write_keys<KeyEncoder>(executor, keys, encoded);
+  } else {
+    encode_varying_keys<KeyEncoder>(executor, rules, load, keys);
   }
 }
 

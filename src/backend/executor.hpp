@@ -74,7 +74,8 @@ template <class E, class Predicate>
 u32 search(E& executor, u32 low, u32 high, Predicate before) {
   const Arena::Scope scope(executor.workspace());
   u32* found = executor.workspace().template take<u32>(1);
-  executor.for_each(1, [=] GPUSORT_HD(u64) { *found = partition_point(low, high, before); });
+  executor.for_each(1,
+                    [=] GPUSORT_HD(u64) { *found = gpusort::partition_point(low, high, before); });
   return fetch(executor, found);
 }
 

@@ -76,7 +76,7 @@ u64* count_groups(E& executor, const KeyTable& keys, const u32* order, u32 count
   executor.for_each(count, [=] GPUSORT_HD(u64 i) {
     const auto rank = static_cast<u32>(i);
     if (rank % kPrefetchRecords == 0) {
-      keys.prefetch_keys(order + rank, min_of(kPrefetchRecords, count - rank), 0);
+      keys.prefetch_groups(order + rank, min_of(kPrefetchRecords, count - rank));
     }
     const KeyView key = keys.group(order[rank]);
     const KeyView before = keys.group(order[rank - min_of(rank, 1U)]);

@@ -73,7 +73,7 @@ struct KeyTable {
   u32 first_odd = ~u32{0};  ///< Likewise, for a value that is worth a note.
   /// The most bytes of a key's encoded part that are the key of its group, or GroupRule::kWholeKey.
   u32 group_bytes = GroupRule::kWholeKey;
-  const u64* group_starts = nullptr;  ///< Where that size varies, its prefix sums.
+  u32* group_sizes = nullptr;  ///< Where that size varies, the size for each record.
 
   [[nodiscard]] GPUSORT_HD u64 encoded_start(u32 record) const {
     return encoded_starts != nullptr ? encoded_starts[record] : u64{record} * spec.encoded_size;
@@ -93,9 +93,8 @@ struct KeyTable {
   [[nodiscard]] GPUSORT_HD KeyView group(u32 record) const {
     if (group_bytes == GroupRule::kWholeKey) return (*this)[record];
     const ByteView part = encoded_part(record);
-    const u64 size = group_starts != nullptr ? group_starts[record + 1] - group_starts[record]
-                                             : min_of(group_bytes, part.size);
-    return {part.slice(0, static_cast<u32>(size)), {}};
+    const u32 size = group_sizes != nullptr ? group_sizes[record] : min_of(group_bytes, part.size);
+    return {part.slice(0, size), {}};
   }
 
   [[nodiscard]] GPUSORT_HD int compare_groups(u32 a, u32 b) const {
@@ -109,11 +108,16 @@ struct KeyTable {
                                 [[maybe_unused]] u32 depth) const {
 #ifndef __CUDA_ARCH__
     for (u32 i = 0; i < count; ++i) {
-      if (records.starts != nullptr) prefetch(records.starts + numbers[i]);
+      if (records.starts != nullptr && spec.slice.size > 0) prefetch(records.starts + numbers[i]);
       if (encoded_starts != nullptr) prefetch(encoded_starts + numbers[i]);
     }
     for (u32 i = 0; i < count; ++i) {
       const ByteView part = encoded_part(numbers[i]);
+      if (spec.slice.size == 0) {
+        prefetch(part.data + min_of(depth, part.size));
+        prefetch(part.data + min_of(depth + 32, part.size));
+        continue;
+      }
       const u8* bytes = depth < part.size ? part.data + depth
                                           : records.data + records.start(numbers[i]) +
                                                 spec.slice.offset + (depth - part.size);
@@ -121,6 +125,14 @@ struct KeyTable {
       prefetch(bytes + 32);
     }
 #endif
+  }
+
+  /// Likewise, for the keys of their groups.
+  GPUSORT_HD void prefetch_groups(const u32* numbers, u32 count) const {
+#ifndef __CUDA_ARCH__
+    for (u32 i = 0; group_sizes != nullptr && i < count; ++i) prefetch(group_sizes + numbers[i]);
+#endif
+    prefetch_keys(numbers, count, 0);
   }
 
   /// Whether keys that agree before `depth` are known to be equal.

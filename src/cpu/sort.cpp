@@ -165,6 +165,7 @@ class HybridSort {
     const u32 tie_shift = lost_bits - std::min(lost_bits, shared_bits);
     run_network(group, shared_bits, lost_bits);
     group.side ^= 1;
+    if (!keys_.ends_by(group.depth + 8)) prefetch_ties(group);
     const Pair* pairs = pairs_[group.side];
     for (u32 begin = group.begin, end = begin; begin < group.end; begin = end) {
       order_[begin] = pairs[begin].record;
@@ -172,6 +173,22 @@ class HybridSort {
       while (end < group.end && (pairs[end].word ^ pairs[begin].word) >> tie_shift == 0) ++end;
       if (end - begin > 1) sort_pairs(group.part(begin, end));
     }
+  }
+
+  /// Records whose words are equal need their next bytes. Few tie with each other, so their cache
+  /// misses overlap only if all ties of the network are fetched together.
+  GPUSORT_NOINLINE void prefetch_ties(const Group& group) const {
+    const Pair* pairs = pairs_[group.side];
+    u32 tied[kNetworkGroup];
+    u32 count = 0;
+    for (u32 i = group.begin; i < group.end; ++i) {
+      tied[count] = pairs[i].record;
+      count += (i > group.begin && pairs[i - 1].word == pairs[i].word) ||
+                       (i + 1 < group.end && pairs[i + 1].word == pairs[i].word)
+                   ? 1
+                   : 0;
+    }
+    keys_.prefetch_keys(tied, count, group.depth + 8);
   }
 
   /// Not inlined, to keep its array off the stack during the recursion.

@@ -179,7 +179,7 @@ GPUSORT_HD void encode_cell_number(const CellNumber& number, Output& out) {
     while (!is_digit(*next)) ++next;
     return *next++ - '0';
   };
-  if constexpr (Output::kMeasures) {
+  if constexpr (!Output::kWrites) {
     out.put(0, (number.digit_count + 1) / 2);  // Only the size counts.
   } else {
     for (u32 left = number.digit_count; left > 0; left -= min_of(left, 2U)) {

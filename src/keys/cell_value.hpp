@@ -4,6 +4,7 @@
 #include "keys/cell_date.hpp"
 #include "keys/cell_number.hpp"
 #include "keys/date_format.hpp"
+#include "keys/iso_date.hpp"
 
 namespace gpusort {
 
@@ -37,6 +38,7 @@ GPUSORT_HD GPUSORT_NOINLINE inline CellDate read_usual_date(ByteView text, bool 
 GPUSORT_HD inline CellDate read_cell_date(ByteView text, const CellField& field, ByteView format,
                                           bool& fault) {
   if (field.has_date_format) return DateFormatReader(text).read(format);
+  if (const CellDate date = read_iso_date(text); date.is_valid) return date;
   return read_either(
       field.date_order,
       [&](bool day_first) { return read_usual_date(text, day_first, field.short_date); },

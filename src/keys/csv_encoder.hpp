@@ -161,6 +161,7 @@ struct CsvEncoder {
     Cells cells(row, spec.syntax);
     for (u32 i = 0; i < spec.part_count; ++i) {
       if (encode_cell(spec, spec.parts[i], cells, out) != CellFault::kNone) out.note_bad_value();
+      out.end_part(i);
     }
     if constexpr (Output::kMeasures) {
       if (spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) out.note_odd_value();

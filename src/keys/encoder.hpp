@@ -32,7 +32,7 @@ GPUSORT_HD void encode_text_field(const TextField& field, ByteView text, const T
 }
 
 /// There is one encoder for each kind of record. Its `encode` writes all parts of `spec` to `out`,
-/// a KeyWriter or a KeyMeasure, and returns `out`.
+/// one of those in key_output.hpp, and returns `out`. Where sizes vary, it calls `end_part` too.
 struct BinaryEncoder {
   template <class Output>
   GPUSORT_HD static Output encode(const KeySpec& spec, ByteView record, Output out) {
@@ -55,6 +55,7 @@ struct LineEncoder {
       const KeyPart& part = spec.parts[i];
       out.flip = part.descending ? 0xFF : 0;
       encode_text_field(part.text, fields.text(part.text), spec.syntax, out);
+      out.end_part(i);
     }
     return out;
   }

@@ -41,6 +41,7 @@ struct GenomeEncoder {
       } else {
         out.note_bad_value();
       }
+      out.end_part(i);
     }
     return out;
   }

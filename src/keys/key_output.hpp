@@ -1,4 +1,5 @@
-// The outputs of an encoder. Where key sizes vary, it runs twice: to measure, then to write.
+// The outputs of an encoder. Where key sizes vary, a GPU runs it twice: to measure, then to write.
+// The host drafts the key, which does both at once.
 #pragma once
 
 #include "keys/key_view.hpp"
@@ -8,12 +9,14 @@ namespace gpusort {
 /// Stores the bytes of a key.
 struct KeyWriter {
   static constexpr bool kMeasures = false;
+  static constexpr bool kWrites = true;
 
   u8* next;
   u8 flip = 0;  ///< XORed into every byte. All ones reverses the order of what is written.
 
   GPUSORT_HD void put(u8 byte) { *next++ = byte ^ flip; }
 
+  GPUSORT_HD void end_part(u32 /*part*/) {}
   GPUSORT_HD void note_bad_value() {}
   GPUSORT_HD void note_odd_value() {}
   GPUSORT_HD void note_new_spelling() {}
@@ -52,13 +55,19 @@ struct KeyWriter {
 /// Counts the bytes of a key without storing them, and notes what the encoder has met.
 struct KeyMeasure {
   static constexpr bool kMeasures = true;
+  static constexpr bool kWrites = false;
 
+  u32 group_parts = 0;  ///< See GroupRule::parts.
+  u64 group_size = 0;   ///< The size of that many parts.
   u64 size = 0;
   u8 flip = 0;
   bool has_bad_value = false;     ///< The record cannot be sorted.
   bool has_odd_value = false;     ///< It can, but perhaps not as its owner expects.
   bool has_new_spelling = false;  ///< Release 0.1 made another key of it.
 
+  GPUSORT_HD void end_part(u32 part) {
+    if (part < group_parts) group_size = size;
+  }
   GPUSORT_HD void note_bad_value() { has_bad_value = true; }
   GPUSORT_HD void note_odd_value() { has_odd_value = true; }
   GPUSORT_HD void note_new_spelling() { has_new_spelling = true; }
@@ -66,6 +75,27 @@ struct KeyMeasure {
   GPUSORT_HD void put(u64 /*value*/, u32 bytes) { size += bytes; }
   template <class Convert>
   GPUSORT_HD void put_each(ByteView bytes, Convert /*convert*/) {
+    size += bytes.size;
+  }
+};
+
+/// Measures a key, and stores it too unless its size is over `capacity`.
+struct KeyDraft : KeyMeasure {
+  static constexpr bool kWrites = true;
+
+  u8* data = nullptr;
+  u64 capacity = 0;
+
+  GPUSORT_HD void put(u8 byte) {
+    if (++size <= capacity) data[size - 1] = byte ^ flip;
+  }
+  GPUSORT_HD void put(u64 value, u32 bytes) {
+    if (size + bytes <= capacity) KeyWriter{data + size, flip}.put(value, bytes);
+    size += bytes;
+  }
+  template <class Convert>
+  GPUSORT_HD void put_each(ByteView bytes, Convert convert) {
+    if (size + bytes.size <= capacity) KeyWriter{data + size, flip}.put_each(bytes, convert);
     size += bytes.size;
   }
 };

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <tuple>
 
 #include "format/genome/presets.hpp"
 #include "format/schema.hpp"
@@ -33,6 +34,13 @@ void test_values(std::string_view text, const std::string& format) {
                                DateFormatReader(view_of(cell)).read(view_of(letters))}) {
     require(!date.is_valid || date.seconds < kLatest, "a moment fits its key");
   }
+
+  const CellDate quick = read_iso_date(view_of(cell));
+  const CellDate usual = read_usual_date(view_of(cell), true, Reading::kFirst);
+  const auto fields_of = [](const CellDate& date) {
+    return std::tuple(date.is_valid, date.kind, date.has_order, date.is_new_spelling, date.seconds);
+  };
+  require(!quick.is_valid || fields_of(quick) == fields_of(usual), "the shortcut changes no date");
 
   const CellAddress address = read_cell_address(view_of(cell));
   std::array<u8, 16> expected{};

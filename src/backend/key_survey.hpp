@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backend/tables.hpp"
+#include "keys/key_output.hpp"
+#include "plan/footprint.hpp"
+
+namespace gpusort {
+
+/// Collects what measuring keys of varying size shows, besides their sizes.
+struct KeySurvey {
+  /// See KeyTable.
+  struct Firsts {
+    u32 bad;
+    u32 odd;
+  };
+
+  KeyTable keys;
+  Firsts* firsts = nullptr;
+  u32 group_parts = 0;
+  u64 room = 0;  ///< The workspace that is left for the keys and for sorting them.
+
+  /// Runs the encoder on a record, with a KeyMeasure or a KeyDraft. Returns the key's size.
+  template <class KeyEncoder, class Output>
+  [[nodiscard]] GPUSORT_HD u64 measure(u32 record, Output out) const {
+    const ByteView content = keys.records.content(record);
+    out.group_parts = group_parts;
+    const Output key = KeyEncoder::encode(keys.spec, content, out);
+    if (key.has_bad_value) atomic_min(&firsts->bad, record);
+    if (key.has_odd_value) atomic_min(&firsts->odd, record);
+    if (keys.group_sizes != nullptr) keys.group_sizes[record] = static_cast<u32>(key.group_size);
+    return key.size + content.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
+  }
+
+  /// Whether the first `records` can be sorted, if their keys take `bytes`.
+  [[nodiscard]] GPUSORT_HD bool has_room(u64 records, u64 bytes) const {
+    return bytes + records * Footprint::kSortBytesPerRecord <= room;
+  }
+};
+
+}  // namespace gpusort
