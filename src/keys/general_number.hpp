@@ -14,15 +14,14 @@ inline constexpr u32 kGeneralNumberBytes = 1 + 2 + (LDBL_MANT_DIG + 63) / 64 * 8
 void write_general_number(ByteView text, KeyWriter& out);
 
 /// A GPU can measure such keys, but only the host can write them.
-GPUSORT_HD inline void encode_general_number(ByteView /*text*/, KeyMeasure& out) {
-  out.size += kGeneralNumberBytes;
-}
-
-GPUSORT_HD inline void encode_general_number([[maybe_unused]] ByteView text,
-                                             [[maybe_unused]] KeyWriter& out) {
+template <class Output>
+GPUSORT_HD void encode_general_number([[maybe_unused]] ByteView text, Output& out) {
+  u8 bytes[kGeneralNumberBytes] = {};
 #ifndef __CUDA_ARCH__
-  write_general_number(text, out);
+  KeyWriter writer{bytes};
+  if constexpr (Output::kWrites) write_general_number(text, writer);
 #endif
+  for (const u8 byte : bytes) out.put(byte);
 }
 
 }  // namespace gpusort

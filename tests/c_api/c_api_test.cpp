@@ -132,11 +132,11 @@ TEST_F(CApi, FailuresAreStatusesWithMessages) {
   EXPECT_EQ(gpusort_layout_add_key(layout, "0:u33"), GPUSORT_INVALID_ARGUMENT);
   EXPECT_NE(std::string(gpusort_last_error()).find("u33"), std::string::npos);
   gpusort_layout* wide = nullptr;
-  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_CSV, 0, &wide), GPUSORT_OK);
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_BED, 0, &wide), GPUSORT_OK);
   ASSERT_EQ(gpusort_layout_set(wide, GPUSORT_COUNT, 1), GPUSORT_OK);
   const char* missing = "/no/such/file";
   EXPECT_EQ(gpusort_sort_files(&missing, 1, "-", wide, nullptr, nullptr), GPUSORT_INVALID_ARGUMENT);
-  EXPECT_STREQ(gpusort_last_error(), "GPUSORT_COUNT cannot be used with CSV");
+  EXPECT_STREQ(gpusort_last_error(), "GPUSORT_COUNT cannot be used with genome files");
   gpusort_layout_destroy(wide);
   EXPECT_EQ(gpusort_sort_files(&missing, 1, "-", layout, nullptr, nullptr), GPUSORT_IO);
 
