@@ -233,7 +233,7 @@ class Folders(ProgramTest):
         (self.folder / "in").mkdir()
         self.write("in/1.csv", b"k,v\n1,2\n")
         self.write("in/2.csv", b"v,k\n1,2\n")
-        message = "in/2.csv: its columns are in another order than those of in/1.csv"
+        message = "in/2.csv: its header is not that of in/1.csv: the columns are in another order"
         self.refused("--by=k", "in", naming=message)
 
 

@@ -110,11 +110,10 @@ class CsvPreamble final : public Preamble {
     const std::vector<std::string> names = dialect.names();
     if ((dialect.header || (!names.empty() && !names_.empty() && request.header_rows == 0U)) &&
         names != names_) {
-      input.refuse(std::ranges::is_permutation(names, names_)
-                       ? "its columns are in another order than those of " + first_name_ +
-                             "; put them in the same order"
-                       : "its header is not that of " + first_name_ +
-                             "; inputs must have the same columns, delimiter and line ends");
+      input.refuse("its header is not that of " + first_name_ +
+                   (std::ranges::is_permutation(names, names_)
+                        ? ": the columns are in another order; put them in the same one"
+                        : "; inputs must have the same columns, delimiter and line ends"));
     }
     if (!has_seen_rows_ && !dialect.body().empty()) settle_keys(input, dialect, /*is_only=*/false);
     const Entry entry = take_rows(input, dialect, own, comments);
