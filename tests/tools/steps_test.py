@@ -97,6 +97,8 @@ class Attempts(StepsTest):
                 attempts[0].kill()
                 results = [(attempt.communicate()[1], attempt.returncode) for attempt in attempts]
                 self.assertEqual(results[1:], [(b"", 0)] * 2, (seed, task))
+            # An attempt that was killed after the others had ended may have left a receipt.
+            self.sort(*JOB[:-1], "-o", output, *step("finish"))
             if output == "out/":
                 self.assert_parts(3)
             else:
