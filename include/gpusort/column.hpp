@@ -7,7 +7,7 @@
 
 namespace gpusort {
 
-/// A key of a CSV row or of a NumPy array.
+/// A key of a CSV row, of a line of JSON or of a NumPy array.
 ///
 /// In CSV, missing values come last in both directions: empty cells, those named by `Layout::null`,
 /// and such as NA and null unless the column has a type of text. Any other value that is not of a
@@ -27,6 +27,7 @@ struct GPUSORT_API Column {
   };
 
   /// A header's or a field's name, or a number: from 1 in CSV, and as NumPy counts in an array.
+  /// In JSON Lines it is a path.
   std::string name = {};
   Type type = Type::kAuto;
   bool descending = false;

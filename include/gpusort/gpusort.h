@@ -44,11 +44,12 @@ typedef enum gpusort_format {
   GPUSORT_FORMAT_NPY,
   GPUSORT_FORMAT_KEY_VALUE,
   GPUSORT_FORMAT_NUL_LINES,
-  GPUSORT_FORMAT_BED, /* From here on, the kinds of gpusort::Layout::preset. */
+  GPUSORT_FORMAT_BED, /* These five are the kinds of gpusort::Layout::preset. */
   GPUSORT_FORMAT_VCF,
   GPUSORT_FORMAT_GFF,
   GPUSORT_FORMAT_SAM,
-  GPUSORT_FORMAT_PAIRS
+  GPUSORT_FORMAT_PAIRS,
+  GPUSORT_FORMAT_JSON_LINES
 } gpusort_format;
 
 typedef enum gpusort_compression {

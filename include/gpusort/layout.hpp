@@ -19,12 +19,13 @@ enum class Compression { kAuto, kNone, kZstd, kGzip, kXz, kBzip2, kLz4 };
 /// Each modifier returns a changed copy. A layout that makes no sense is refused when it is used.
 class Layout {
  public:
-  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome };
+  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome, kJsonLines };
   enum class Preset { kBed, kVcf, kGff, kSam, kPairs };
 
-  /// Detects the format. The first match wins: `npy()` if the input is such a file; `csv()` if
-  /// there is a Column; `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if
-  /// the first 64 KiB look binary; `lines()`.
+  /// Detects the format. The first match wins: `npy()` if the input is such a file; `json_lines()`
+  /// if there is a Column and a file's first line is a JSON object; `csv()` if there is a Column;
+  /// `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if the first 64 KiB
+  /// look binary; `lines()`.
   static Layout automatic() { return {Format::kAuto, 0}; }
   /// Records of 1 byte to 16 MiB. Without `by`, the whole record is the key.
   static Layout fixed(std::uint64_t record_size) { return {Format::kFixed, record_size}; }
@@ -40,6 +41,9 @@ class Layout {
   /// Rows of CSV or TSV, which keep their bytes. The delimiter, the header and the spelling of
   /// numbers and dates are found in the first 1 MiB. Without `by`, all columns are the key.
   static Layout csv() { return {Format::kCsv, 0}; }
+  /// One JSON value on each line. Lines keep their bytes, and blank ones are dropped. A Column's
+  /// name is a path, such as user.tags[0]. Without `by`, the whole value is the key.
+  static Layout json_lines() { return {Format::kJsonLines, 0}; }
   /// The values or rows of a NumPy `.npy` file. Without `by`, all columns or fields are the key.
   static Layout npy() { return {Format::kNpy, 0}; }
 
@@ -55,7 +59,7 @@ class Layout {
   /// (4 little-endian bytes each), then the key, then the value.
   static Layout key_value() { return {Format::kKeyValue, 0}; }
 
-  /// Adds a key of CSV or of a NumPy array.
+  /// Adds a key of CSV, of JSON Lines or of a NumPy array.
   [[nodiscard]] Layout by(const Column& column) const { return adding(&Layout::columns_, column); }
   /// Adds a key of fixed-size records, which breaks the ties of those before it.
   [[nodiscard]] Layout by(const Key& key) const { return adding(&Layout::keys_, key); }

@@ -98,6 +98,8 @@ class Batch {
   /// How many numbers its records take, if the schema yields numbers. Blank rows take none.
   [[nodiscard]] virtual u32 numbers_taken() const = 0;
 
+  /// A bit for each of the first 64 parts of the key whose path some record has.
+  [[nodiscard]] virtual u64 found_parts() const = 0;
   /// The number of the first record that has a value of the wrong type, if any.
   [[nodiscard]] virtual std::optional<u32> bad_record() const = 0;
   /// Likewise, for a value that is worth a note.

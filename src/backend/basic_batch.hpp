@@ -40,12 +40,16 @@ class BasicBatch final : public Batch {
   [[nodiscard]] u64 bytes_in() const override { return bytes_in_; }
   [[nodiscard]] u32 numbers_taken() const override { return numbers_taken_; }
 
+  [[nodiscard]] u64 found_parts() const override { return keys_.remarks.found_parts; }
+
   [[nodiscard]] std::optional<u32> bad_record() const override {
-    return keys_.first_bad < records_in() ? std::optional(keys_.first_bad) : std::nullopt;
+    return keys_.remarks.first_bad < records_in() ? std::optional(keys_.remarks.first_bad)
+                                                  : std::nullopt;
   }
 
   [[nodiscard]] std::optional<u32> odd_record() const override {
-    return keys_.first_odd < records_in() ? std::optional(keys_.first_odd) : std::nullopt;
+    return keys_.remarks.first_odd < records_in() ? std::optional(keys_.remarks.first_odd)
+                                                  : std::nullopt;
   }
 
   [[nodiscard]] u64 start_of(u32 record) override {

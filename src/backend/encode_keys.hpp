@@ -41,9 +41,8 @@ void encode_varying_keys(E& executor, const BatchRules& rules, const Load& load,
   Arena& workspace = executor.workspace();
   const u32 count = keys.records.count;
   if (rules.schema.measures_groups()) keys.group_sizes = workspace.take<u32>(count);
-  const KeySurvey::Firsts none{count, count};
   // The tables are made for all records, however many are kept.
-  const KeySurvey survey{keys, stash(executor, &none, 1), rules.schema.groups.parts,
+  const KeySurvey survey{keys, stash(executor, &keys.remarks, 1), rules.schema.groups.parts,
                          workspace.capacity() - plan.footprint.workspace({.bytes = load.size}) -
                              count * plan.footprint.table_bytes_per_record()};
   if constexpr (E::kIsHost) {
@@ -53,9 +52,7 @@ void encode_varying_keys(E& executor, const BatchRules& rules, const Load& load,
   }
   if (keys.records.count == 0 && count > 0)
     throw_keys_too_long(plan.budget, load.first_number, fetch(executor, keys.encoded_starts + 1));
-  const KeySurvey::Firsts found = fetch(executor, survey.firsts);
-  keys.first_bad = found.bad;
-  keys.first_odd = found.odd;
+  keys.remarks = fetch(executor, survey.remarks);
 
   u8* encoded = workspace.take<u8>(fetch(executor, keys.encoded_starts + keys.records.count));
   keys.encoded = encoded;
@@ -98,6 +95,8 @@ KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
     keys.spec.nulls.data = stash(executor, schema.nulls.data(), schema.nulls.size());
   if (!schema.list.empty())
     keys.spec.list.data = stash(executor, schema.list.data(), schema.list.size());
+  if (!schema.paths.empty())
+    keys.spec.paths = stash(executor, schema.paths.data(), schema.paths.size());
   ByteView& format = keys.spec.date_format;
   if (format.size > 0) format.data = stash(executor, format.data, format.size);
   with_encoder(schema.encoder,

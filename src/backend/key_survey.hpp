@@ -8,14 +8,8 @@ namespace gpusort {
 
 /// Collects what measuring keys of varying size shows, besides their sizes.
 struct KeySurvey {
-  /// See KeyTable.
-  struct Firsts {
-    u32 bad;
-    u32 odd;
-  };
-
   KeyTable keys;
-  Firsts* firsts = nullptr;
+  KeyRemarks* remarks = nullptr;
   u32 group_parts = 0;
   u64 room = 0;  ///< The workspace that is left for the keys and for sorting them.
 
@@ -25,8 +19,9 @@ struct KeySurvey {
     const ByteView content = keys.records.content(record);
     out.group_parts = group_parts;
     const Output key = KeyEncoder::encode(keys.spec, content, out);
-    if (key.has_bad_value) atomic_min(&firsts->bad, record);
-    if (key.has_odd_value) atomic_min(&firsts->odd, record);
+    if (key.has_bad_value) atomic_min(&remarks->first_bad, record);
+    if (key.has_odd_value) atomic_min(&remarks->first_odd, record);
+    if (key.found_parts != 0) atomic_or(&remarks->found_parts, key.found_parts);
     if (keys.group_sizes != nullptr) keys.group_sizes[record] = static_cast<u32>(key.group_size);
     return key.size + content.size <= kMaxKeyBytes ? key.size : kEndlessKeyBytes;
   }

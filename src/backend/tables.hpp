@@ -62,15 +62,21 @@ struct RecordTable {
   }
 };
 
+/// What the encoder has met in a batch's records.
+struct KeyRemarks {
+  /// The first record with a value of the wrong type. Out of range if there is none.
+  u32 first_bad = ~u32{0};
+  u32 first_odd = ~u32{0};  ///< Likewise, for a value that is worth a note.
+  u64 found_parts = 0;      ///< As in KeyMeasure, for any record.
+};
+
 /// Keys by their record's number.
 struct KeyTable {
   RecordTable records;
   KeySpec spec;
   const u8* encoded = nullptr;
   const u64* encoded_starts = nullptr;  ///< Null unless the sizes of encoded keys vary.
-  /// The first record with a value of the wrong type. Out of range if there is none.
-  u32 first_bad = ~u32{0};
-  u32 first_odd = ~u32{0};  ///< Likewise, for a value that is worth a note.
+  KeyRemarks remarks;
   /// The most bytes of a key's encoded part that are the key of its group, or GroupRule::kWholeKey.
   u32 group_bytes = GroupRule::kWholeKey;
   u32* group_sizes = nullptr;  ///< Where that size varies, the size for each record.

@@ -79,7 +79,7 @@ KeyTable shuffle_keys(E& executor, const Schema& schema, const Load& load,
               rest.empty() ? load.size : rest.front().offset, tags);
   }
   if (records.format.has_quotes())
-    keys.first_bad = find_joined_row(executor, records, schema.syntax);
+    keys.remarks.first_bad = find_joined_row(executor, records, schema.syntax);
   return keys;
 }
 

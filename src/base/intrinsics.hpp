@@ -117,6 +117,17 @@ GPUSORT_HD inline void atomic_set(u64* target, u64 value) {
 #endif
 }
 
+/// Sets `bits` in `*target`, and costs only a read when they are set already.
+GPUSORT_HD inline void atomic_or(u64* target, u64 bits) {
+#ifdef __CUDA_ARCH__
+  if ((bits & ~*static_cast<volatile u64*>(target)) != 0)
+    atomicOr(reinterpret_cast<unsigned long long*>(target), bits);
+#else
+  if ((bits & ~__atomic_load_n(target, __ATOMIC_RELAXED)) != 0)
+    __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Lowers `*target` to `value`, and costs only a read when it is that low already.
 GPUSORT_HD inline void atomic_min(u32* target, u32 value) {
 #ifdef __CUDA_ARCH__

@@ -29,7 +29,7 @@ namespace gpusort {
 }
 
 /// Writes the one to four bytes of a character, and returns their end.
-inline u8* put_utf8(u32 point, u8* out) {
+GPUSORT_HD inline u8* put_utf8(u32 point, u8* out) {
   u32 more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   *out++ = static_cast<u8>(more == 0 ? point : 0xFF80U >> more | point >> 6 * more);
   while (more-- > 0) *out++ = static_cast<u8>(0x80 | (point >> 6 * more & 0x3F));

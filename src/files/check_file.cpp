@@ -1,3 +1,4 @@
+#include "base/notes.hpp"
 #include "gpusort/files.hpp"
 #include "input/source_reader.hpp"
 #include "job/budget.hpp"
@@ -21,7 +22,7 @@ class FileCheck {
         source_(paths, "-", layout, options, budget_),
         job_(reading_job(Options(options).set_verify(false), source_, budget_, {})),
         io_(options.io(), budget_.threads, clock_) {
-    if (source_.schema().groups.counts && source_.schema().format.drops_blank_rows())
+    if (source_.schema().groups.counts && source_.schema().format_id == Layout::Format::kCsv)
       throw_invalid_argument("the counts of CSV are a column like any other; check it without " +
                              mention(Setting::kCount));
     set_passing_workload(job_, source_, tuning::kCheckEffort);
@@ -46,6 +47,8 @@ class FileCheck {
     scan.flush();
     if (!scan.fault() && !has_reached_limit(scan) && scan.is_within_record())
       throw_unfinished_record(source_.schema(), place_of_fault(scan));
+    if (!scan.fault() && scan.totals().records > 0)
+      note_absent_paths(source_.schema(), scan.totals().found_parts, notes_to(options_));
     return verdict(scan, plan);
   }
 
@@ -69,7 +72,7 @@ class FileCheck {
   }
 
   [[nodiscard]] std::string place_of_fault(const RecordScan& scan) {
-    return row_place(source_.enter(0).name(), faulty_row(scan));
+    return row_place(source_.schema(), source_.enter(0).name(), faulty_row(scan));
   }
 
   std::optional<Disorder> verdict(const RecordScan& scan, const Plan& plan) {

@@ -2,6 +2,7 @@
 
 #include "base/machine.hpp"
 #include "base/mention.hpp"
+#include "base/notes.hpp"
 #include "gpusort/files.hpp"
 #include "input/input_paths.hpp"
 #include "input/input_stream.hpp"
@@ -84,6 +85,8 @@ class FileMerge {
                     return false;
                   });
     report(merger, log, stats);
+    if (stats.records_in > 0)
+      note_absent_paths(source_.schema(), merger.totals().found_parts, notes_to(options_));
     destination_.commit(stats, merger.totals().dropped_hash);
     return stats;
   }

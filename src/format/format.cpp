@@ -6,6 +6,7 @@
 #include "format/csv/csv_format.hpp"
 #include "format/fixed/fixed_format.hpp"
 #include "format/genome/genome_format.hpp"
+#include "format/jsonl/jsonl_format.hpp"
 #include "format/key_value/key_value_format.hpp"
 #include "format/lines/lines_format.hpp"
 #include "format/npy/npy_format.hpp"
@@ -20,8 +21,9 @@ constexpr Format kUnsettledFormat{.id = Layout::Format::kAuto,
                                   .is_text = true};
 
 /// Where two formats fit an input, the earlier wins.
-constexpr std::array kFormats = {&kNpyFormat,      &kCsvFormat,    &kFixedFormat,    &kLinesFormat,
-                                 &kKeyValueFormat, &kGenomeFormat, &kUnsettledFormat};
+constexpr std::array kFormats = {&kNpyFormat,       &kCsvFormat,      &kFixedFormat,
+                                 &kLinesFormat,     &kKeyValueFormat, &kGenomeFormat,
+                                 &kJsonLinesFormat, &kUnsettledFormat};
 
 template <class Predicate>
 const Format* find_format(const Predicate& fits) {
@@ -43,6 +45,12 @@ const Format* format_with_signature(Bytes head) {
 
 const Format* format_implied_by(unsigned modifiers) {
   return find_format([&](const Format& format) { return (format.implied_by & modifiers) != 0; });
+}
+
+const Format* format_claiming(const FormatRequest& request, Bytes head) {
+  return find_format([&](const Format& format) {
+    return format.claims != nullptr && format.claims(request, head);
+  });
 }
 
 const Format& format_fitting(Bytes head) {

@@ -25,6 +25,8 @@ struct Format {
   bool (*fits_records)(Bytes head) = nullptr;
   /// For a format that was chosen through `implied_by` alone: throws if `input` cannot be of it.
   void (*check_implied)(Input& input) = nullptr;
+  /// Whether it takes the place of the format that was chosen so, for text that starts with `head`.
+  bool (*claims)(const FormatRequest& request, Bytes head) = nullptr;
 
   // Its preamble and its keys.
   /// `request` must outlive the result.
@@ -45,6 +47,7 @@ struct Format {
   std::string (*line_end)(const FormatRequest& request, Bytes head) = nullptr;
 
   // Its errors. Where these are null, no record is bad. `place` is from `row_place`.
+  const char* record_name = "row";
   void (*throw_bad_value)(const Schema& schema, ByteView record,
                           const std::string& place) = nullptr;
   /// The note for a record that has an odd value.
@@ -58,9 +61,10 @@ struct Format {
 /// The entry for `Layout::Format::kAuto` stands for a format that is not settled yet.
 [[nodiscard]] const Format& format_of(Layout::Format id);
 
-/// These two return null if there is no such format.
+/// These three return null if there is no such format.
 [[nodiscard]] const Format* format_with_signature(Bytes head);
 [[nodiscard]] const Format* format_implied_by(unsigned modifiers);
+[[nodiscard]] const Format* format_claiming(const FormatRequest& request, Bytes head);
 /// Returns the first format whose `fits_records` accepts `head`. Lines accept anything.
 [[nodiscard]] const Format& format_fitting(Bytes head);
 

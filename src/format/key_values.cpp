@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "base/utf8.hpp"
-#include "format/csv/sample.hpp"
 #include "keys/binary.hpp"
 #include "keys/fields.hpp"
+#include "keys/json_encoder.hpp"
 
 namespace gpusort {
 namespace {
@@ -115,6 +115,17 @@ std::vector<std::string> cell_key_values(const Schema& schema, u32 parts, ByteVi
     } else if (const ByteView rest = cells.from(part.cell.column); rest.size > 0) {
       values.push_back(copy_of(rest));
     }
+  }
+  return values;
+}
+
+std::vector<std::string> json_key_values(const Schema& schema, u32 parts, ByteView line) {
+  std::vector<std::string> values;
+  for (const KeyPart& part : first_parts(schema, parts)) {
+    const JsonValue value = JsonEncoder::find(schema.key_spec(), part, line);
+    values.push_back(means_missing(value.text) ? ""
+                     : value.is_string()       ? text_of(JsonString(value.content()))
+                                               : copy_of(value.text));
   }
   return values;
 }

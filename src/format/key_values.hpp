@@ -18,4 +18,8 @@ namespace gpusort {
 [[nodiscard]] std::vector<std::string> cell_key_values(const Schema& schema, u32 parts,
                                                        ByteView row);
 
+/// Strings lose their quotes and escapes. A missing value is empty.
+[[nodiscard]] std::vector<std::string> json_key_values(const Schema& schema, u32 parts,
+                                                       ByteView line);
+
 }  // namespace gpusort

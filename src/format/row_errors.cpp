@@ -4,8 +4,9 @@
 
 namespace gpusort {
 
-std::string row_place(const std::string& input, u64 row) {
-  return printable(input) + ": row " + std::to_string(row);
+std::string row_place(const Schema& schema, const std::string& input, u64 row) {
+  return printable(input) + ": " + format_of(schema.format_id).record_name + ' ' +
+         std::to_string(row);
 }
 
 void throw_unfinished_record(const Schema& schema, const std::string& place) {
@@ -21,6 +22,15 @@ void throw_bad_value(const Schema& schema, ByteView row, const std::string& plac
 
 std::string describe_odd_value(const Schema& schema, ByteView row, const std::string& place) {
   return format_of(schema.format_id).describe_odd_value(schema, row, place);
+}
+
+void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note) {
+  if (schema.paths.empty()) return;
+  for (u64 part = 0; part < std::min<u64>(schema.parts.size(), 64); ++part) {
+    if ((found_parts >> part & 1) != 0) continue;
+    note("no line that was read has the path " + schema.column_names[part] + "; check " +
+         mention(Setting::kKey));
+  }
 }
 
 }  // namespace gpusort

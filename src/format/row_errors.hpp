@@ -4,6 +4,7 @@
 #include <string>
 
 #include "format/schema.hpp"
+#include "gpusort/options.hpp"
 
 namespace gpusort {
 
@@ -20,7 +21,7 @@ struct Origin {
 };
 
 /// Such as "data.csv: row 7", and escaped. Rows count from 1, with the header and blank ones.
-[[nodiscard]] std::string row_place(const std::string& input, u64 row);
+[[nodiscard]] std::string row_place(const Schema& schema, const std::string& input, u64 row);
 
 /// For a record that never ends, such as a row whose quote is not closed.
 [[noreturn]] void throw_unfinished_record(const Schema& schema, const std::string& place);
@@ -31,5 +32,8 @@ struct Origin {
 /// The note for a row whose key has an odd value.
 [[nodiscard]] std::string describe_odd_value(const Schema& schema, ByteView row,
                                              const std::string& place);
+
+/// Gives a note for each path of the key that is not among `found_parts`. See Batch::found_parts.
+void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note);
 
 }  // namespace gpusort

@@ -20,6 +20,7 @@ inline constexpr u64 kMaxFixedRecordBytes = 16 * kMiB;
 enum class Boundary : u8 {
   kTerminator,
   kUnquotedTerminator,  ///< At a terminator that is not quoted or escaped. The records are rows.
+  kFilledLine,          ///< At a terminator. Blank lines are left out.
   kStatedSize,          ///< Where its first bytes say, as a key-value record does.
 };
 
@@ -42,7 +43,7 @@ struct RecordFormat {
   [[nodiscard]] GPUSORT_HD bool states_size() const { return boundary == Boundary::kStatedSize; }
   /// Whether records without content are left out.
   [[nodiscard]] GPUSORT_HD bool drops_blank_rows() const {
-    return boundary == Boundary::kUnquotedTerminator;
+    return boundary == Boundary::kUnquotedTerminator || boundary == Boundary::kFilledLine;
   }
   /// The bytes at a record's end that are no part of its content.
   [[nodiscard]] GPUSORT_HD u32 trailer_size() const { return is_fixed() || states_size() ? 0 : 1; }
@@ -76,10 +77,11 @@ struct Schema {
   Tag tag = Tag::kNone;
   u64 limit = kUnlimited;                            ///< The most records in the result.
   Layout::Format format_id = Layout::Format::kAuto;  ///< Selects the errors for bad records.
-  std::vector<std::string> column_names;  ///< Of the parts of a CSV key, escaped for messages.
+  std::vector<std::string> column_names;  ///< Of the parts of the key, escaped for messages.
   std::vector<u32> nulls;                 ///< This and `list` are from `make_word_table`.
   std::vector<u32> list;
   std::string date_format;
+  std::vector<u32> paths;  ///< From `append_json_path`.
   /// Where a key that the caller has named may have several parts: how many there are up to its
   /// end.
   std::vector<u32> key_ends;
@@ -100,12 +102,13 @@ struct Schema {
             encoder,
             table(nulls),
             table(list),
-            {as_bytes(date_format).data(), static_cast<u32>(date_format.size())}};
+            {as_bytes(date_format).data(), static_cast<u32>(date_format.size())},
+            paths.data()};
   }
 
-  /// What a backend holds of `nulls`, `list` and `date_format`.
+  /// What a backend holds of `nulls`, `list`, `paths` and `date_format`.
   [[nodiscard]] u64 table_bytes() const {
-    return (nulls.size() + list.size()) * sizeof(u32) + date_format.size();
+    return (nulls.size() + list.size() + paths.size()) * sizeof(u32) + date_format.size();
   }
 
   [[nodiscard]] bool shuffles() const { return tag == Tag::kShuffle; }

@@ -147,7 +147,10 @@ void Source::settle_format(std::size_t first) {
   if (may_be_foreign()) refuse_foreign_compression(input);
   utf16_ = decode_text(input);
   if (utf16_ && layout_.is_automatic()) layout_.settle(format_of(Layout::Format::kLines));
-  if (may_guess && layout_.format().check_implied != nullptr) layout_.format().check_implied(input);
+  if (!may_guess || layout_.format().check_implied == nullptr) return;
+  if (const Format* format = format_claiming(layout_.request(), input.peek(kProbeBytes)))
+    return layout_.settle(*format);
+  layout_.format().check_implied(input);
 }
 
 void Source::refuse_foreign_format(Input& input) const {

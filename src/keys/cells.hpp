@@ -1,6 +1,8 @@
 // The cells of a CSV row. A quote opens a quoted part only at the start of a cell.
 #pragma once
 
+#include <string>
+
 #include "keys/ascii.hpp"
 #include "keys/key_spec.hpp"
 
@@ -79,6 +81,16 @@ class CellCursor {
   bool escapes_all_;
   bool quoted_ = false;
 };
+
+/// The bytes that a CellCursor or a JsonString has left.
+template <class Cursor>
+[[nodiscard]] std::string text_of(Cursor value)
+  requires requires { value.advance(); }
+{
+  std::string text;
+  for (; !value.at_end(); value.advance()) text += static_cast<char>(value.byte());
+  return text;
+}
 
 /// Whether a row has only white space and no delimiter.
 GPUSORT_HD inline bool is_blank_row(ByteView row, u8 delimiter) {

@@ -31,8 +31,9 @@ GPUSORT_HD void put_escaped(u8 byte, Output& out) {
   out.put(byte <= 1 ? byte + 1 : byte);
 }
 
-template <class Output>
-GPUSORT_HD void encode_cell_text(CellCursor text, Column::Type type, Output& out) {
+/// A Cursor is a CellCursor or a JsonString.
+template <class Cursor, class Output>
+GPUSORT_HD void encode_cell_text(Cursor text, Column::Type type, Output& out) {
   const ByteView raw = text.raw();
   if (type == Column::Type::kText && text.is_plain() && !has_byte_below(raw, 2)) {
     out.put_each(raw, [](u8 byte) { return byte; });
@@ -51,11 +52,19 @@ GPUSORT_HD void encode_cell_text(CellCursor text, Column::Type type, Output& out
 }
 
 /// Values that are not in `list` follow those that are, in byte order.
-template <class Output>
-GPUSORT_HD void encode_listed(const CellCursor& text, const WordTable& list, Output& out) {
+template <class Cursor, class Output>
+GPUSORT_HD void encode_listed(const Cursor& text, const WordTable& list, Output& out) {
   const u32 rank = list.rank_of(text);
   out.put(rank, sizeof rank);
   if (rank == WordTable::kAbsent) encode_cell_text(text, Column::Type::kText, out);
+}
+
+/// For a field that `is_text`.
+template <class Cursor, class Output>
+GPUSORT_HD void encode_typed_text(const KeySpec& spec, const CellField& field, const Cursor& text,
+                                  Output& out) {
+  field.type == Column::Type::kListed ? encode_listed(text, spec.list, out)
+                                      : encode_cell_text(text, field.type, out);
 }
 
 /// Encodes a trimmed, non-missing value as a number, a date or, if no type was stated, as text.
@@ -109,18 +118,19 @@ GPUSORT_HD inline bool lacks_value(const KeySpec& spec, ByteView cell, const Cel
   return means_no_value(value.raw()) || (spec.syntax.escapes_all && means_no_value(cell));
 }
 
+/// Writes a cell's CellClass, and sets the direction for its value.
 template <class Output>
-GPUSORT_HD CellFault encode_cell(const KeySpec& spec, const KeyPart& part, Cells& cells,
-                                 Output& out) {
+GPUSORT_HD void begin_cell(const KeyPart& part, bool is_missing, Output& out) {
+  out.flip = 0;
+  out.put(is_missing == part.cell.nulls_first ? kComesFirst : kComesLast);
+  out.flip = part.descending ? 0xFF : 0;
+}
+
+/// `cell` has its quoting.
+template <class Output>
+GPUSORT_HD CellFault encode_cell_content(const KeySpec& spec, const KeyPart& part, ByteView cell,
+                                         Output& out) {
   const CellField& field = part.cell;
-  if (field.is_rest) {
-    const ByteView rest = cells.from(field.column);
-    out.flip = part.descending ? 0xFF : 0;
-    for (u32 i = 0; i < rest.size; ++i) put_escaped(rest[i], out);
-    out.put(0);
-    return CellFault::kNone;
-  }
-  const ByteView cell = cells.at(field.column);
   CellCursor value(cell, spec.syntax);
   if (!field.is_text()) value.trim();
   bool is_missing = (field.is_text() ? value.at_end() : means_missing(value.raw())) ||
@@ -129,15 +139,11 @@ GPUSORT_HD CellFault encode_cell(const KeySpec& spec, const KeyPart& part, Cells
     is_missing = true;
     out.note_new_spelling();
   }
-  out.flip = 0;
-  out.put(is_missing == field.nulls_first ? kComesFirst : kComesLast);
+  begin_cell(part, is_missing, out);
   if (is_missing) return CellFault::kNone;
 
-  out.flip = part.descending ? 0xFF : 0;
-  if (field.type == Column::Type::kListed) {
-    encode_listed(value, spec.list, out);
-  } else if (field.is_text()) {
-    encode_cell_text(value, field.type, out);
+  if (field.is_text()) {
+    encode_typed_text(spec, field, value, out);
   } else if (field.type == Column::Type::kIp) {
     const CellAddress address = read_cell_address(value.raw());
     if (!address.is_valid) return CellFault::kNoAddress;
@@ -145,6 +151,17 @@ GPUSORT_HD CellFault encode_cell(const KeySpec& spec, const KeyPart& part, Cells
   } else {
     return encode_cell_value(spec, field, value, out);
   }
+  return CellFault::kNone;
+}
+
+template <class Output>
+GPUSORT_HD CellFault encode_cell(const KeySpec& spec, const KeyPart& part, Cells& cells,
+                                 Output& out) {
+  if (!part.cell.is_rest) return encode_cell_content(spec, part, cells.at(part.cell.column), out);
+  const ByteView rest = cells.from(part.cell.column);
+  out.flip = part.descending ? 0xFF : 0;
+  for (u32 i = 0; i < rest.size; ++i) put_escaped(rest[i], out);
+  out.put(0);
   return CellFault::kNone;
 }
 

@@ -7,6 +7,7 @@
 #include "keys/fields.hpp"
 #include "keys/general_number.hpp"
 #include "keys/genome_encoder.hpp"
+#include "keys/json_encoder.hpp"
 #include "keys/key_output.hpp"
 #include "keys/key_spec.hpp"
 #include "keys/text.hpp"
@@ -68,6 +69,7 @@ auto with_encoder(Encoder encoder, const Use& use) {
     case Encoder::kLine: return use(LineEncoder{});
     case Encoder::kCsv: return use(CsvEncoder{});
     case Encoder::kGenome: return use(GenomeEncoder{});
+    case Encoder::kJson: return use(JsonEncoder{});
     case Encoder::kBinary: break;
   }
   return use(BinaryEncoder{});

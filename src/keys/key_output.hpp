@@ -17,6 +17,7 @@ struct KeyWriter {
   GPUSORT_HD void put(u8 byte) { *next++ = byte ^ flip; }
 
   GPUSORT_HD void end_part(u32 /*part*/) {}
+  GPUSORT_HD void note_found(u32 /*part*/) {}
   GPUSORT_HD void note_bad_value() {}
   GPUSORT_HD void note_odd_value() {}
   GPUSORT_HD void note_new_spelling() {}
@@ -60,6 +61,7 @@ struct KeyMeasure {
   u32 group_parts = 0;  ///< See GroupRule::parts.
   u64 group_size = 0;   ///< The size of that many parts.
   u64 size = 0;
+  u64 found_parts = 0;  ///< A bit for each of the first 64 parts whose path the record has.
   u8 flip = 0;
   bool has_bad_value = false;     ///< The record cannot be sorted.
   bool has_odd_value = false;     ///< It can, but perhaps not as its owner expects.
@@ -68,6 +70,7 @@ struct KeyMeasure {
   GPUSORT_HD void end_part(u32 part) {
     if (part < group_parts) group_size = size;
   }
+  GPUSORT_HD void note_found(u32 part) { found_parts |= part < 64 ? u64{1} << part : 0; }
   GPUSORT_HD void note_bad_value() { has_bad_value = true; }
   GPUSORT_HD void note_odd_value() { has_odd_value = true; }
   GPUSORT_HD void note_new_spelling() { has_new_spelling = true; }

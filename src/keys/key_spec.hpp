@@ -119,7 +119,7 @@ struct KeyPart {
   bool descending = false;
   BinaryField binary;  ///< For records of a fixed size.
   TextField text;      ///< For lines.
-  CellField cell;      ///< For CSV and genome files.
+  CellField cell;      ///< For CSV, genome files and JSON Lines.
 };
 
 /// The part of a record that ends its key. It is compared in place, and so costs no copy.
@@ -133,7 +133,7 @@ struct KeySlice {
 };
 
 /// The kind of record, which selects the member of each KeyPart to use. See `with_encoder`.
-enum class Encoder : u8 { kBinary, kLine, kCsv, kGenome };
+enum class Encoder : u8 { kBinary, kLine, kCsv, kGenome, kJson };
 
 inline constexpr u64 kMaxKeys = 1024;
 
@@ -148,7 +148,8 @@ struct KeySpec {
   Encoder encoder = Encoder::kBinary;
   WordTable nulls;
   WordTable list;
-  ByteView date_format;  ///< As `expand_date_format` returns it.
+  ByteView date_format;        ///< As `expand_date_format` returns it.
+  const u32* paths = nullptr;  ///< From `append_json_path`.
 
   /// Puts together the key of `record`, whose parts were encoded as `encoded`.
   [[nodiscard]] GPUSORT_HD KeyView key(ByteView encoded, ByteView record) const {

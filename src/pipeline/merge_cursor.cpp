@@ -115,7 +115,7 @@ void MergeCursor::take(u64 bytes, u64 rows) {
 
 std::string MergeCursor::place(u64 row) const {
   const Origin origin = stream_ ? stream_->origin() : Origin{"a temporary file"};
-  return row_place(origin.input, origin.rows_before + rows_ + row + 1);
+  return row_place(pool_.schema, origin.input, origin.rows_before + rows_ + row + 1);
 }
 
 void MergeCursor::set_aside() {

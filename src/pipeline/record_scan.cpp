@@ -64,6 +64,7 @@ u64 RecordScan::check_batch(u64 begin) {
   totals_.rows += front.end;
   totals_.records += front.records;
   totals_.bytes += is_whole ? batch->bytes_in() : batch->start_of(front.end);
+  totals_.found_parts |= batch->found_parts();
   totals_.hash += front.hash;
   totals_.counted_lines += front.counted_lines;
   if (!is_whole) stop_at(*batch, front.end);

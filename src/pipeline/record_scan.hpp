@@ -20,6 +20,7 @@ class RecordScan {
     u64 bytes = 0;
     u64 hash = 0;  ///< See OrderedFront, as for `counted_lines`.
     u64 counted_lines = 0;
+    u64 found_parts = 0;  ///< See Batch.
   };
 
   /// What is wrong with the record after the totals.

@@ -49,8 +49,8 @@ InputMark RowGuard::mark(u64 offset, u64 records_before) const {
 std::string RowGuard::place(u64 records_before) const {
   if (entered_ == 0) return {};
   const Origin& origin = origins_[entered_ - 1];
-  if (!origin.is_midway) return row_place(origin.input, rows(records_before) + 1);
-  return row_place(origin.input, rows(records_before) - origin.rows_before + 1) +
+  if (!origin.is_midway) return row_place(schema_, origin.input, rows(records_before) + 1);
+  return row_place(schema_, origin.input, rows(records_before) - origin.rows_before + 1) +
          " of this task's share";
 }
 

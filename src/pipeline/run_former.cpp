@@ -95,6 +95,7 @@ std::unique_ptr<Batch> RunFormer::open_batch(u64 begin) {
   rows_.check(*batch, offset, records_);
   while (!marks_.empty() && marks_.front() < offset + batch->bytes_in()) marks_.pop_front();
   records_ += batch->records_in();
+  found_parts_ = found_parts_.value_or(0) | batch->found_parts();
   numbered_ += batch->numbers_taken();
   after_batch_ = rows_.mark(offset + batch->bytes_in(), records_);
   counted_bytes_ -= std::min(counted_bytes_, batch->bytes_in());
@@ -231,6 +232,8 @@ std::unique_ptr<Batch> RunFormer::end_load(bool may_keep) {
 std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
   std::unique_ptr<Batch> only_batch = end_load(/*may_keep=*/!wants_runs);
   spill_.wait();
+  if (found_parts_ && records() > 0)
+    note_absent_paths(session_.rules.schema, *found_parts_, session_.note);
   return only_batch;
 }
 

@@ -86,8 +86,9 @@ class RunFormer {
   u64 limit_;              // The size at which the load is full.
   u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
-  u64 numbered_ = 0;      // See Load::first_tag.
-  u64 pushed_bytes_ = 0;  // All bytes pushed, including those in the current load.
+  u64 numbered_ = 0;                // See Load::first_tag.
+  u64 pushed_bytes_ = 0;            // All bytes pushed, including those in the current load.
+  std::optional<u64> found_parts_;  // See Batch. Unset until a batch was opened.
   std::atomic<u64> blank_rows_ = 0;
   std::deque<u64> marks_;
   InputMark after_batch_;

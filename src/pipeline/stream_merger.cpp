@@ -136,6 +136,7 @@ bool StreamMerger::merge_round(Pass& pass) {
 
   totals_.records_in -= batch->blank_rows();
   totals_.records_out += end.rank;
+  totals_.found_parts |= batch->found_parts();
   totals_.dropped_hash += batch->dropped_hash();
   const Occurrence last = holds_back ? batch->record_at(end.rank) : Occurrence{};
   batch.reset();

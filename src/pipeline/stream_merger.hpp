@@ -35,6 +35,7 @@ class StreamMerger {
     u64 records_in = 0;
     u64 records_out = 0;
     u64 dropped_hash = 0;  ///< See Batch::dropped_hash.
+    u64 found_parts = 0;   ///< See Batch::found_parts.
     u64 spills = 0;
     u64 extra_passes = 0;  ///< Those that long records have forced.
   };

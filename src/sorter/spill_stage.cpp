@@ -13,7 +13,8 @@ LayoutCompiler settled(const Layout& layout) {
   if (compiler.is_automatic()) compiler.settle_by_modifiers();
   if (!compiler.format().is_for_sorters) {
     throw Error(ErrorCode::kInvalidArgument,
-                "a Sorter needs a layout of fixed-size records, lines, CSV, or keys and values");
+                "a Sorter needs a layout of fixed-size records, lines, CSV, JSON Lines, or keys "
+                "and values");
   }
   if (compiler.format().schema != nullptr) std::ignore = compiler.compile();
   return compiler;

@@ -41,6 +41,7 @@ class PlayedBatch final : public Batch {
   u64 bytes_in() const override { return batch_.known().bytes_in(); }
   std::optional<u32> bad_record() const override { return batch_.known().bad_record(); }
   std::optional<u32> odd_record() const override { return batch_.known().odd_record(); }
+  u64 found_parts() const override { return batch_.known().found_parts(); }
   u32 records() const override { return batch_.known().records(); }
   u64 bytes() const override { return batch_.known().bytes(); }
   u32 blank_rows() const override { return batch_.known().blank_rows(); }

@@ -32,6 +32,8 @@ set(sources
   src/base/slurm.cpp
   src/cluster/receipts.cpp
   src/format/genome/presets.cpp
+  src/format/jsonl/errors.cpp
+  src/format/jsonl/paths.cpp
   src/format/npy/header.cpp
   src/format/npy/python_literal.cpp
   src/format/record_ends.cpp
@@ -41,6 +43,7 @@ set(sources
   src/io/hidden_path.cpp
   src/keys/date_format.cpp
   src/keys/general_number.cpp
+  src/keys/json_path.cpp
   src/keys/word_table.cpp
   src/run/checksum.cpp
   src/run/packet_log.cpp
@@ -58,7 +61,7 @@ add_library(parsers STATIC ${sources})
 target_link_libraries(parsers PRIVATE Boost::program_options PkgConfig::xxhash)
 target_precompile_headers(parsers REUSE_FROM common)
 
-foreach(target cells csv keys manifests npy options runs)
+foreach(target cells csv jsonl keys manifests npy options runs)
   add_executable(${target} ${target}.cpp)
   target_link_libraries(${target} PRIVATE common parsers)
   target_precompile_headers(${target} REUSE_FROM common)

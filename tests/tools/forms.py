@@ -72,6 +72,12 @@ FORMS = {
         count=b"%d,",
         count_name=b"count,",
     ),
+    "jsonl": Form(
+        ("--format=jsonl",),
+        ("--by=at.group", "--by=ranks[1]"),
+        lambda row: b'{"at": {"group": %d}, "ranks": [0, %d], "serial": "%d"}\n' % row,
+        count=b"%7d ",
+    ),
     "records": Form(
         ("--record-size=11", "--header-bytes=3"),
         ("--by=0:u16be", "--by=2:i32"),

@@ -38,6 +38,12 @@ def later_table(draw, count):
     return table(draw, count).replace(b'"x";31/01/2024;1,5\r\n', b"\r\n")
 
 
+def objects(draw, count):
+    """Only the first line says that the day comes first."""
+    days = ["31/01", *(f"{draw.randint(1, 12)}/{draw.randint(1, 12)}" for _ in range(count))]
+    return "".join(f'{{"n":{i},"day":"{day}/2024"}}\n\n' for i, day in enumerate(days[:count])).encode()
+
+
 def array(draw, count):
     stream = io.BytesIO()
     values = [(draw.getrandbits(5), draw.random()) for _ in range(count)]
@@ -72,6 +78,7 @@ FORMATS = {
     "records": ([records, records], ["--record-size=7", "--by=0:u16", "--header-bytes=5"]),
     "array": ([lambda draw, count: draw.randbytes(4 * count)], ["--type=f32", "-r"]),
     "csv": ([table, later_table, later_table], ["--by=day", "--by=price:desc"]),
+    "jsonl": ([objects], ["--format=jsonl", "--by=day:date"]),
     "npy": ([array], ["--by=id"]),
     "npys": ([array, packed(array, zstd), array], ["--by=id:desc"]),
     "utf16": ([utf16, utf16], ["--header=1"]),

@@ -45,11 +45,12 @@ Layout bare_layout(const Command& command) {
       command.format != Format::kLines) {
     refuse("-z is for lines, and does not go with another --format");
   }
-  Layout layout = command.preset                     ? Layout::preset(*command.preset)
-                  : command.format == Format::kLines ? Layout::lines()
-                  : command.format == Format::kCsv   ? Layout::csv()
-                  : command.format == Format::kNpy   ? Layout::npy()
-                                                     : Layout::automatic();
+  Layout layout = command.preset                         ? Layout::preset(*command.preset)
+                  : command.format == Format::kLines     ? Layout::lines()
+                  : command.format == Format::kCsv       ? Layout::csv()
+                  : command.format == Format::kJsonLines ? Layout::json_lines()
+                  : command.format == Format::kNpy       ? Layout::npy()
+                                                         : Layout::automatic();
   if (command.zero_terminated) layout = layout.terminator('\0');
   for (const std::string& column : command.by) layout = layout.by(Column::parse(column));
   return with_line_flags(layout, command);

@@ -46,9 +46,9 @@ void set_list(Command& command, Value path) { set_once(command.list_file, path, 
 
 constexpr Flag kOrder[] = {
     {"by", 0, "KEY",
-     "A key of CSV or NumPy, as COLUMN[:TYPE][:asc|:desc][:nulls-first], or of fixed-size records, "
-     "as "
-     "OFFSET:TYPE[:desc]. Repeat it for more.",
+     "A key of CSV or NumPy, as COLUMN[:TYPE][:asc|:desc][:nulls-first], of JSON Lines, with a "
+     "path such as user.tags[0] for COLUMN, or of fixed-size records, as OFFSET:TYPE[:desc]. "
+     "Repeat it for more.",
      [](Command& c, Value v) { c.by.push_back(v); }},
     {"reverse", 'r', "", "Reverse the order of keys.", [](Command& c, Value) { c.reverse = true; },
      kGnu},
@@ -169,12 +169,13 @@ constexpr Flag kGenomes[] = {
 };
 
 constexpr Flag kFormats[] = {
-    {"format", 0, "auto|fixed|lines|csv|npy",
+    {"format", 0, "auto|fixed|lines|csv|jsonl|npy",
      "What the records are. By default the other flags or the first 64 KiB decide.",
      [](Command& c, Value v) {
        c.format = v == "fixed"   ? Command::Format::kFixed
                   : v == "lines" ? Command::Format::kLines
                   : v == "csv"   ? Command::Format::kCsv
+                  : v == "jsonl" ? Command::Format::kJsonLines
                   : v == "npy"   ? Command::Format::kNpy
                                  : Command::Format::kAuto;
      }},

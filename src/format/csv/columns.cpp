@@ -103,6 +103,8 @@ u32 find_column(const Names& names, u32 width, Column& column) {
                   " are both named '" + printable(column.name) + "'; give the number of one");
 }
 
+}  // namespace
+
 void check_list(const Schema& schema) {
   const bool is_used = std::ranges::any_of(
       schema.parts, [](const KeyPart& part) { return part.cell.type == Column::Type::kListed; });
@@ -112,8 +114,6 @@ void check_list(const Schema& schema) {
     throw_invalid_argument(mention(Setting::kList) + " needs a key such as " +
                            mention(Setting::kKey, "1:listed"));
 }
-
-}  // namespace
 
 bool has_name(const Names& names, const Column& column) {
   return !matches(names, column.name, true).empty() || with_suffixes_in_name(names, column);

@@ -22,4 +22,7 @@ namespace gpusort {
 [[nodiscard]] Schema compile_columns(const CsvDialect& dialect, const FormatRequest& request,
                                      bool is_all);
 
+/// Throws unless the schema has both a list and a key that uses it, or neither.
+void check_list(const Schema& schema);
+
 }  // namespace gpusort

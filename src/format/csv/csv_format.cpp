@@ -187,8 +187,8 @@ class CsvPreamble final : public Preamble {
       CsvDialect dialect = naming(input, [&] { return detect_dialect(text, is_whole, request); });
       if (dialect.has_header_rows(request) || (is_whole && dialect.sample.is_complete()))
         return dialect;
-      const std::string place =
-          row_place(input.name(), lines_before + dialect.sample.rows_seen() + 1);
+      const std::string place = row_place({.format_id = Layout::Format::kCsv}, input.name(),
+                                          lines_before + dialect.sample.rows_seen() + 1);
       if (is_whole) throw_unclosed_quote(place);
       if (dialect.sample.rows().empty() && request.header_rows == 0U) return dialect;
       try {

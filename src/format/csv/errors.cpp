@@ -54,6 +54,12 @@ std::string contradiction(CellFault fault) {
 
 }  // namespace
 
+std::string describe_fault(CellFault fault, ByteView text, const CellField& field) {
+  const Reading reading = fault == CellFault::kDecimalMark ? field.decimal_mark : field.date_order;
+  const bool contradicts = fault >= CellFault::kDecimalMark && reading != Reading::kUnsettled;
+  return contradicts ? contradiction(fault) : complaint(fault, text, field);
+}
+
 void throw_unclosed_quote(const std::string& place) {
   throw Error(ErrorCode::kBadInput,
               place + ": a quote is opened and never closed" + quoting_remedy());
@@ -78,14 +84,11 @@ void throw_bad_cell(const Schema& schema, ByteView row, const std::string& place
     const CellField& field = schema.parts[i].cell;
     const CellFault fault = encode_cell(schema.key_spec(), schema.parts[i], cells, unused);
     if (fault == CellFault::kNone) continue;
-    const Reading reading =
-        fault == CellFault::kDecimalMark ? field.decimal_mark : field.date_order;
-    const bool contradicts = fault >= CellFault::kDecimalMark && reading != Reading::kUnsettled;
     CellCursor value = cells.value(field.column);
     value.trim();
-    throw Error(ErrorCode::kBadInput,
-                place + ", column " + schema.column_names[i] + ": " + shown(value) + ' ' +
-                    (contradicts ? contradiction(fault) : complaint(fault, value.raw(), field)));
+    throw Error(ErrorCode::kBadInput, place + ", column " + schema.column_names[i] + ": " +
+                                          shown(value) + ' ' +
+                                          describe_fault(fault, value.raw(), field));
   }
   throw_internal_error("the host finds the bad value that the backend did");
 }

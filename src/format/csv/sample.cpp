@@ -8,12 +8,6 @@
 
 namespace gpusort {
 
-std::string text_of(CellCursor value) {
-  std::string text;
-  for (; !value.at_end(); value.advance()) text += static_cast<char>(value.byte());
-  return text;
-}
-
 std::string shown(CellCursor value) {
   constexpr std::size_t kShownBytes = 60;
   std::string text;

@@ -12,7 +12,6 @@ namespace gpusort {
 /// How much of a CSV file settles its dialect.
 inline constexpr u64 kCsvSampleBytes = kMiB;
 
-[[nodiscard]] std::string text_of(CellCursor value);
 /// For a message: escaped, in single quotes, and cut short if it is long.
 [[nodiscard]] std::string shown(CellCursor value);
 
