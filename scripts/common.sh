@@ -42,17 +42,21 @@ install_packages() {
   fi
 }
 
-# Installs Ray in a folder of its own: from conda-forge where micromamba is at hand, else with pip.
-install_ray() {
-  [[ ! -x $ray_prefix/bin/ray ]] || return 0
-  say "installing Ray in $ray_prefix"
+# Usage: install_python FOLDER CONDA_PACKAGE PIP_PACKAGE
+# Installs a Python with that package in a folder of its own: from conda-forge where micromamba is at
+# hand, else with pip.
+install_python() {
+  [[ ! -e $1/.installed ]] || return 0
+  say "installing $3 in $1"
   if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$ray_prefix" --channel conda-forge python=3.11 ray-core
+    micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.11 "$2"
   else
     install_packages python3-venv
-    python3 -m venv "$ray_prefix" && "$ray_prefix/bin/pip" install --quiet ray
-  fi </dev/null >&2
+    python3 -m venv "$1" && "$1/bin/pip" install --quiet "$3"
+  fi </dev/null >&2 && touch "$1/.installed"
 }
+
+install_ray() { install_python "$ray_prefix" ray-core ray; }
 
 find_nvcc() { PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}"; }
 have_nvcc() { [[ -n ${CUDACXX:-} ]] || find_nvcc >/dev/null; }

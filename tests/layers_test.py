@@ -18,6 +18,7 @@ ROWS = [
     "output",
     "job",
     "files sorter cluster",
+    "table",
     "c_api",
 ]
 OTHER_TESTS = {"bench", "faults", "fuzz", "install", "ray", "released", "support", "tools"}

@@ -49,7 +49,8 @@ typedef enum gpusort_format {
   GPUSORT_FORMAT_GFF,
   GPUSORT_FORMAT_SAM,
   GPUSORT_FORMAT_PAIRS,
-  GPUSORT_FORMAT_JSON_LINES
+  GPUSORT_FORMAT_JSON_LINES,
+  GPUSORT_FORMAT_ARROW
 } gpusort_format;
 
 typedef enum gpusort_compression {
@@ -195,6 +196,14 @@ GPUSORT_API gpusort_status gpusort_run_step(const char* const* inputs, size_t in
                                             const char* work_dir, gpusort_step step, uint64_t part,
                                             uint64_t parts, const gpusort_options* options,
                                             gpusort_stats* stats);
+
+/* As gpusort::sort_arrow. It releases `input` also if it fails, unless an argument is null. */
+struct ArrowArrayStream;
+GPUSORT_API gpusort_status gpusort_sort_arrow(struct ArrowArrayStream* input,
+                                              const gpusort_layout* layout,
+                                              const gpusort_options* options,
+                                              struct ArrowArrayStream* output,
+                                              gpusort_stats* stats);
 
 /* Sorters. Each keeps its own copy of the layout and the options. */
 

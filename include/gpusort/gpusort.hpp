@@ -1,6 +1,7 @@
 // The whole C++ API.
 #pragma once
 
+#include "gpusort/arrow.hpp"
 #include "gpusort/cluster.hpp"
 #include "gpusort/column.hpp"
 #include "gpusort/error.hpp"

@@ -19,7 +19,7 @@ enum class Compression { kAuto, kNone, kZstd, kGzip, kXz, kBzip2, kLz4 };
 /// Each modifier returns a changed copy. A layout that makes no sense is refused when it is used.
 class Layout {
  public:
-  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome, kJsonLines };
+  enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome, kJsonLines, kArrow };
   enum class Preset { kBed, kVcf, kGff, kSam, kPairs };
 
   /// Detects the format. The first match wins: `npy()` if the input is such a file; `json_lines()`
@@ -59,7 +59,11 @@ class Layout {
   /// (4 little-endian bytes each), then the key, then the value.
   static Layout key_value() { return {Format::kKeyValue, 0}; }
 
-  /// Adds a key of CSV, of JSON Lines or of a NumPy array.
+  /// For `sort_arrow`. A Column's name is a field's, or a path such as user.id within structs.
+  /// Without `by`, all fields are the key.
+  static Layout arrow() { return {Format::kArrow, 0}; }
+
+  /// Adds a key of CSV, of JSON Lines, of a NumPy array or of Arrow.
   [[nodiscard]] Layout by(const Column& column) const { return adding(&Layout::columns_, column); }
   /// Adds a key of fixed-size records, which breaks the ties of those before it.
   [[nodiscard]] Layout by(const Key& key) const { return adding(&Layout::keys_, key); }

@@ -85,7 +85,7 @@ struct DeviceBatch {
 /// changed nothing; after any other failure, every later call throws the same error.
 class GPUSORT_API Sorter {
  public:
-  /// Accepts every layout except `npy` and `automatic`, which describe files. It starts no GPU and
+  /// Accepts every layout except `npy`, `automatic` and `arrow`. It starts no GPU and
   /// no thread, and takes no memory, before records come.
   explicit Sorter(const Layout& layout, const Options& options = {});
   Sorter(Sorter&& other) noexcept;

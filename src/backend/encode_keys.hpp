@@ -75,7 +75,7 @@ void encode_with(E& executor, const BatchRules& rules, const Load& load, KeyTabl
 
 /// See KeyTable::group_bytes.
 [[nodiscard]] inline u32 group_bytes_of(const Schema& schema) {
-  if (schema.groups.parts == GroupRule::kWholeKey) return GroupRule::kWholeKey;
+  if (schema.groups.parts >= GroupRule::kStatedSize) return schema.groups.parts;
   if (schema.encoder != Encoder::kBinary) return kMaxKeyBytes;
   u64 bytes = 0;
   for (u32 i = 0; i < schema.groups.parts; ++i) bytes += schema.parts[i].binary.encoded_size();
@@ -88,8 +88,8 @@ KeyTable encode_keys(E& executor, const BatchRules& rules, const Load& load,
                      const RecordTable& records) {
   const Schema& schema = rules.schema;
   KeyTable keys{records, schema.key_spec()};
-  if (schema.parts.empty()) return keys;
   keys.group_bytes = group_bytes_of(schema);
+  if (schema.parts.empty()) return keys;
   keys.spec.parts = stash(executor, schema.parts.data(), schema.parts.size());
   if (!schema.nulls.empty())
     keys.spec.nulls.data = stash(executor, schema.nulls.data(), schema.nulls.size());

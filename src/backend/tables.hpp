@@ -77,7 +77,8 @@ struct KeyTable {
   const u8* encoded = nullptr;
   const u64* encoded_starts = nullptr;  ///< Null unless the sizes of encoded keys vary.
   KeyRemarks remarks;
-  /// The most bytes of a key's encoded part that are the key of its group, or GroupRule::kWholeKey.
+  /// The most bytes of a key's encoded part that are the key of its group, or one of GroupRule's
+  /// constants.
   u32 group_bytes = GroupRule::kWholeKey;
   u32* group_sizes = nullptr;  ///< Where that size varies, the size for each record.
 
@@ -98,6 +99,10 @@ struct KeyTable {
   /// The start of the record's key that all records of its group have.
   [[nodiscard]] GPUSORT_HD KeyView group(u32 record) const {
     if (group_bytes == GroupRule::kWholeKey) return (*this)[record];
+    if (group_bytes == GroupRule::kStatedSize) {
+      const ByteView key = (*this)[record].slice;
+      return {{}, key.slice(0, static_cast<u32>(load_little_endian(key.data + key.size)))};
+    }
     const ByteView part = encoded_part(record);
     const u32 size = group_sizes != nullptr ? group_sizes[record] : min_of(group_bytes, part.size);
     return {part.slice(0, size), {}};

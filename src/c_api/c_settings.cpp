@@ -130,11 +130,11 @@ gpusort_status gpusort_layout_create(gpusort_format format, uint64_t record_size
   return guarded({layout}, [&] {
     *layout = new gpusort_layout{
         format,
-        pick(format,
-             {Layout::automatic(), Layout::fixed(record_size), Layout::lines(), Layout::csv(),
-              Layout::npy(), Layout::key_value(), Layout::lines('\0'), Layout::preset(Preset::kBed),
-              Layout::preset(Preset::kVcf), Layout::preset(Preset::kGff),
-              Layout::preset(Preset::kSam), Layout::preset(Preset::kPairs), Layout::json_lines()})};
+        pick(format, {Layout::automatic(), Layout::fixed(record_size), Layout::lines(),
+                      Layout::csv(), Layout::npy(), Layout::key_value(), Layout::lines('\0'),
+                      Layout::preset(Preset::kBed), Layout::preset(Preset::kVcf),
+                      Layout::preset(Preset::kGff), Layout::preset(Preset::kSam),
+                      Layout::preset(Preset::kPairs), Layout::json_lines(), Layout::arrow()})};
   });
 }
 

@@ -1,4 +1,4 @@
-// The C API's sorts of files, and its sorters.
+// The C API's sorts of files and of Arrow streams, and its sorters.
 #include "c_api/c_boundary.hpp"
 #include "keys/key_value.hpp"
 
@@ -57,6 +57,14 @@ gpusort_status gpusort_merge_files(const char* const* inputs, size_t input_count
   return guarded({inputs, output, layout}, [&] {
     report(merge_files(paths_of(inputs, input_count), output, layout->layout, or_defaults(options)),
            stats);
+  });
+}
+
+gpusort_status gpusort_sort_arrow(ArrowArrayStream* input, const gpusort_layout* layout,
+                                  const gpusort_options* options, ArrowArrayStream* output,
+                                  gpusort_stats* stats) {
+  return guarded({input, layout, output}, [&] {
+    report(sort_arrow(input, layout->layout, or_defaults(options), output), stats);
   });
 }
 

@@ -23,7 +23,7 @@ constexpr Format kUnsettledFormat{.id = Layout::Format::kAuto,
 /// Where two formats fit an input, the earlier wins.
 constexpr std::array kFormats = {&kNpyFormat,       &kCsvFormat,      &kFixedFormat,
                                  &kLinesFormat,     &kKeyValueFormat, &kGenomeFormat,
-                                 &kJsonLinesFormat, &kUnsettledFormat};
+                                 &kJsonLinesFormat, &kArrowFormat,    &kUnsettledFormat};
 
 template <class Predicate>
 const Format* find_format(const Predicate& fits) {

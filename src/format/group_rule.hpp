@@ -7,6 +7,8 @@ namespace gpusort {
 /// Which neighbours in the sorted order form a group, and which of its records stay.
 struct GroupRule {
   static constexpr u32 kWholeKey = ~u32{0};
+  /// For a key-value record: its value starts with the size of its group's key, in 4 bytes.
+  static constexpr u32 kStatedSize = kWholeKey - 1;
 
   u32 parts = kWholeKey;  ///< How many leading parts of the key the records of a group share.
   u64 kept = kUnlimited;  ///< The most records of one group in the result.

@@ -41,7 +41,7 @@ LayoutCompiler compiler_for_files(const Layout& layout) {
   LayoutCompiler compiler(layout);
   if (!compiler.format().is_for_files)
     throw_invalid_argument(compiler.format().name +
-                           std::string(" are for a Sorter, not for files"));
+                           std::string(" are for a Sorter or for sort_arrow, not for files"));
   return compiler;
 }
 

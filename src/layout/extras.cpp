@@ -36,6 +36,7 @@ u32 group_parts(const Extras& extras, const Schema& schema) {
   const bool has_own_keys = schema.format_id == Layout::Format::kCsv || extras.has_preset;
   forbid(extras.named_keys == 0 && !has_own_keys,
          mention(Setting::kGroupKeys) + " counts keys, and none is given");
+  if (schema.groups.parts == GroupRule::kStatedSize) return GroupRule::kStatedSize;
   const u64 keys = *extras.group_keys;
   const u64 wanted = schema.key_ends.empty() ? keys : schema.key_ends[keys - 1];
   return wanted <= parts ? static_cast<u32>(wanted) : GroupRule::kWholeKey;
@@ -100,7 +101,8 @@ void Extras::check_use(Use use, bool verifies) const {
     refuse(argsorts, mention(Setting::kArgsort),
            "steps, since no task knows how many records come before its share");
   } else if (use == Use::kSorter) {
-    refuse(split.splits(), mention_split(split), "a Sorter, which writes no files");
+    refuse(split.splits(), mention_split(split),
+           "a Sorter or an Arrow stream, which write no files");
   }
 }
 
@@ -110,7 +112,10 @@ void Extras::apply_to(Schema& schema) const {
     schema.slice = {};
   }
   schema.tag = shuffles ? Tag::kShuffle : argsorts ? Tag::kBinaryNumber : Tag::kNone;
-  if (!group_setting(*this)) return;
+  if (!group_setting(*this)) {
+    schema.groups = {};
+    return;
+  }
   schema.groups = {.parts = group_parts(*this, schema),
                    .kept = per_group.value_or(drops_records() ? 1 : kUnlimited),
                    .keeps_last = keeps_last,

@@ -15,6 +15,18 @@ namespace {
 /// callback.
 thread_local unsigned calls_of_this_thread = 0;
 
+LayoutCompiler settled(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.is_automatic()) compiler.settle_by_modifiers();
+  if (!compiler.format().is_for_sorters) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a Sorter needs a layout of fixed-size records, lines, CSV, JSON Lines, or keys "
+                "and values");
+  }
+  if (compiler.format().schema != nullptr) std::ignore = compiler.compile();
+  return compiler;
+}
+
 Bytes bytes_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const u8*>(bytes.data()), bytes.size()};
 }
@@ -29,7 +41,7 @@ Bytes bytes_of(std::span<const std::byte> bytes) {
 class __attribute__((visibility("hidden"))) Sorter::State {
  public:
   State(const Layout& layout, const Options& options)
-      : settings_(layout, options), intake_(std::make_unique<Intake>(settings_, stage_)) {}
+      : settings_(settled(layout), options), intake_(std::make_unique<Intake>(settings_, stage_)) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() { cancel(); }

@@ -6,26 +6,11 @@
 #include "plan/tuning.hpp"
 
 namespace gpusort {
-namespace {
 
-LayoutCompiler settled(const Layout& layout) {
-  LayoutCompiler compiler(layout);
-  if (compiler.is_automatic()) compiler.settle_by_modifiers();
-  if (!compiler.format().is_for_sorters) {
-    throw Error(ErrorCode::kInvalidArgument,
-                "a Sorter needs a layout of fixed-size records, lines, CSV, JSON Lines, or keys "
-                "and values");
-  }
-  if (compiler.format().schema != nullptr) std::ignore = compiler.compile();
-  return compiler;
-}
-
-}  // namespace
-
-StageSettings::StageSettings(const Layout& chosen_layout, Options chosen_options)
+StageSettings::StageSettings(LayoutCompiler chosen_layout, Options chosen_options)
     : options(std::move(chosen_options)),
       budget(host_budget(options)),
-      layout(settled(chosen_layout)),
+      layout(std::move(chosen_layout)),
       temp_dirs(temp_folders(options, std::nullopt)) {
   layout.extras().check_use(Use::kSorter, options.verify());
   if (options.resume_dir())

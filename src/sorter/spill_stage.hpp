@@ -13,7 +13,7 @@ namespace gpusort {
 
 /// What a Sorter keeps for its whole life.
 struct StageSettings {
-  StageSettings(const Layout& chosen_layout, Options chosen_options);
+  StageSettings(LayoutCompiler chosen_layout, Options chosen_options);
 
   const Options options;
   const Budget budget;

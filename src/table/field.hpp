@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/types.hpp"
+#include "table/owned.hpp"
+
+namespace gpusort {
+
+/// How an array stores its values. The comments say what `Field::width` is.
+enum class Storage {
+  kNull,
+  kBits,
+  kFixed,  ///< The bytes of a value.
+  kBytes,  ///< The bytes of an offset, as for the two lists.
+  kViews,
+  kList,
+  kListView,
+  kFixedList,  ///< The values in a list.
+  kStruct,
+  kSparseUnion,
+  kDenseUnion,
+  kDictionary,  ///< The bytes of an index, as for the next.
+  kOrderedDictionary,
+  kRuns,
+};
+
+/// How the bytes of a kFixed value or of an index are ordered.
+enum class Scalar { kUnordered, kUnsigned, kSigned, kFloat, kBytes };
+
+/// A copy of an ArrowSchema, with its format parsed.
+struct Field {
+  std::string format;
+  std::string name;
+  std::string metadata;
+  std::int64_t flags = 0;
+  Storage storage = Storage::kNull;
+  u32 width = 0;
+  Scalar scalar = Scalar::kUnordered;
+  /// Of a dictionary, its values. Of runs, their ends and their values.
+  std::vector<Field> children;
+  std::vector<u8> child_of_type;  ///< For a union: the child that each type id stands for.
+  /// For an ordered dictionary: its values so far, each packed.
+  std::vector<std::string> ordered_values;
+
+  [[nodiscard]] bool is_dictionary() const {
+    return storage == Storage::kDictionary || storage == Storage::kOrderedDictionary;
+  }
+};
+
+/// How many buffers an array has. Views have one more for each buffer of their data.
+[[nodiscard]] int buffers_of(Storage storage);
+
+/// Throws for a format that Arrow does not define.
+[[nodiscard]] Field import_field(const ArrowSchema& schema);
+[[nodiscard]] Owned<ArrowSchema> export_field(const Field& field);
+
+/// Throws unless `array` has the buffers and the children that `field` needs.
+void check_shape(const Field& field, const ArrowArray& array);
+
+}  // namespace gpusort

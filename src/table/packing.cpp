@@ -1,0 +1,170 @@
+#include "table/packing.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpusort {
+namespace {
+
+// An Output is a size that grows, or a place that is written to.
+void put_bytes(u64& size, const u8* /*bytes*/, u64 count) { size += count; }
+void put_bytes(u8*& place, const u8* bytes, u64 count) {
+  if (count > 0) std::memcpy(place, bytes, count);
+  place += count;
+}
+
+template <class Output>
+void put_head(Output& out, u64 head) {
+  for (u8 byte = 0x80; byte >= 0x80; head >>= 7) {
+    byte = static_cast<u8>(head < 0x80 ? head : head | 0x80);
+    put_bytes(out, &byte, 1);
+  }
+}
+
+template <class Output>
+void write_values(const ArrayView& array, std::span<const Item> items, Output* outputs);
+
+/// Calls `write(index, output)` for each item that is not null, with a copy of the output that no
+/// store can alias.
+template <class Output, class Write>
+void write_valid(const ArrayView& array, std::span<const Item> items, Output* outputs,
+                 const Write& write) {
+  for (const Item& item : items) {
+    Output out = outputs[item.output];
+    array.is_valid(item.index) ? write(item.index, out) : put_head(out, 0);
+    outputs[item.output] = out;
+  }
+}
+
+template <class Output>
+void write_list_values(const ArrayView& child, u64 begin, u64 size, Output& out) {
+  std::array<Item, kListSliceValues> slice;
+  for (u64 done = 0; done < size; done += slice.size()) {
+    const u64 count = std::min<u64>(size - done, slice.size());
+    for (u64 i = 0; i < count; ++i) slice[i] = {begin + done + i, 0};
+    write_values(child, std::span(slice).first(count), &out);
+  }
+}
+
+/// Writes the value that an index or a run stands for, after its size.
+template <class Output>
+void write_sized(const ArrayView& values, u64 index, Output& out) {
+  const std::array<Item, 1> item = {{{index, 0}}};
+  u64 size = 0;
+  write_values(values, item, &size);
+  put_head(out, size + 1);
+  if constexpr (std::is_pointer_v<Output>) {
+    write_values(values, item, &out);
+  } else {
+    out += size;
+  }
+}
+
+/// A null struct has values in its children too, and so has a sparse union in all but one.
+template <class Output>
+void write_children(const ArrayView& array, std::span<const Item> items, Output* outputs) {
+  std::vector<Item> inner(items.begin(), items.end());
+  const bool is_struct = array.field().storage == Storage::kStruct;
+  for (Item& item : inner) {
+    put_head(outputs[item.output],
+             is_struct ? u8{array.is_valid(item.index)} : array.type_id(item.index));
+    item.index = array.child_index(item.index);
+  }
+  for (std::size_t i = 0; i < array.field().children.size(); ++i)
+    write_values(array.child(i), inner, outputs);
+}
+
+template <class Output>
+void write_values(const ArrayView& array, std::span<const Item> items, Output* outputs) {
+  const Field& field = array.field();
+  const auto each = [&](const auto& write) { write_valid(array, items, outputs, write); };
+  switch (field.storage) {
+    case Storage::kNull: return;
+    case Storage::kBits:
+      return each([&](u64 index, Output& out) { put_head(out, array.bit(index) ? 2 : 1); });
+    case Storage::kFixed:
+    case Storage::kOrderedDictionary:
+      return with_width(field.width, [&](auto width) {
+        each([&](u64 index, Output& out) {
+          put_head(out, 1);
+          put_bytes(out, array.fixed(index), width);
+        });
+      });
+    case Storage::kBytes:
+    case Storage::kViews:
+      return each([&](u64 index, Output& out) {
+        const Bytes bytes = array.bytes(index);
+        put_head(out, bytes.size() + 1);
+        put_bytes(out, bytes.data(), bytes.size());
+      });
+    case Storage::kList:
+    case Storage::kListView:
+      return each([&](u64 index, Output& out) {
+        const auto [begin, size] = array.list(index);
+        put_head(out, size + 1);
+        write_list_values(array.child(0), begin, size, out);
+      });
+    case Storage::kFixedList:
+      for (const auto [index, output] : items) {
+        put_head(outputs[output], array.is_valid(index) ? 1 : 0);
+        write_list_values(array.child(0), array.list(index).first, field.width, outputs[output]);
+      }
+      return;
+    case Storage::kStruct:
+    case Storage::kSparseUnion: return write_children(array, items, outputs);
+    case Storage::kDenseUnion:
+      return each([&](u64 index, Output& out) {
+        put_head(out, array.type_id(index));
+        write_list_values(array.child(field.child_of_type[array.type_id(index)]),
+                          array.child_index(index), 1, out);
+      });
+    case Storage::kDictionary:
+    case Storage::kRuns:
+      return each([&, values = array.child(field.children.size() - 1)](u64 index, Output& out) {
+        write_sized(values, array.child_index(index), out);
+      });
+  }
+}
+
+std::string packed_value(const ArrayView& values, u64 index) {
+  u64 size = 0;
+  write_list_values(values, index, 1, size);
+  std::string packed(size, '\0');
+  auto* place = reinterpret_cast<u8*>(packed.data());
+  write_list_values(values, index, 1, place);
+  return packed;
+}
+
+}  // namespace
+
+void measure_values(const ArrayView& array, std::span<const Item> items, u64* sizes) {
+  write_values(array, items, sizes);
+}
+
+void pack_values(const ArrayView& array, std::span<const Item> items, u8** places) {
+  write_values(array, items, places);
+}
+
+u64 adopt_dictionaries(Field& field, const ArrayView& array) {
+  u64 bytes = 0;
+  for (std::size_t i = 0; i < field.children.size(); ++i)
+    bytes += adopt_dictionaries(field.children[i], array.child(i));
+  if (field.storage != Storage::kOrderedDictionary) return bytes;
+
+  const ArrayView values = array.child(0);
+  for (u64 i = 0; i < values.size(); ++i) {
+    std::string value = packed_value(values, i);
+    if (i == field.ordered_values.size()) {
+      bytes += sizeof(std::string) + value.size();
+      field.ordered_values.push_back(std::move(value));
+    } else if (value != field.ordered_values[i]) {
+      throw Error(ErrorCode::kBadInput,
+                  "the batches have different ordered dictionaries for the field '" +
+                      printable(field.name) + "'",
+                  "unify them, or mark the field as unordered");
+    }
+  }
+  return bytes;
+}
+
+}  // namespace gpusort

@@ -1,0 +1,172 @@
+// Arrow arrays ─▶ key-value records ─▶ the stage of a Sorter ─▶ Arrow arrays.
+#include <cerrno>
+#include <system_error>
+
+#include "gpusort/arrow.hpp"
+#include "plan/memory_claim.hpp"
+#include "plan/tuning.hpp"
+#include "sorter/intake.hpp"
+#include "sorter/outlet.hpp"
+#include "table/packing.hpp"
+#include "table/row_decoder.hpp"
+#include "table/row_encoder.hpp"
+
+namespace gpusort {
+namespace {
+
+void check_call(ArrowArrayStream& input, int code) {
+  if (code == 0) return;
+  const char* reason = input.get_last_error(&input);
+  throw Error(ErrorCode::kIo,
+              "the Arrow stream has failed: " +
+                  printable(reason != nullptr ? reason : std::generic_category().message(code)));
+}
+
+Field field_of(ArrowArrayStream& input) {
+  Owned<ArrowSchema> schema;
+  check_call(input, input.get_schema(&input, schema.get()));
+  return import_field(*schema.get());
+}
+
+LayoutCompiler compiler_for_arrow(const Layout& layout) {
+  LayoutCompiler compiler(layout);
+  if (compiler.format().id != Layout::Format::kArrow)
+    throw_invalid_argument("an Arrow stream needs the layout for Arrow");
+  return compiler;
+}
+
+/// One thread at a time.
+class TableSort {
+ public:
+  TableSort(const Layout& layout, const Options& options)
+      : settings_(compiler_for_arrow(layout), options), pool_(settings_.budget.threads) {}
+  TableSort(const TableSort&) = delete;
+  TableSort& operator=(const TableSort&) = delete;
+  ~TableSort() { release(); }
+
+  Stats sort(ArrowArrayStream& input) {
+    root_ = field_of(input);
+    Intake intake(settings_, stage_);
+    push_all(input, intake);
+    intake.finish();
+    Stats stats{.bytes_in = intake.bytes()};
+    stage_->report(stats);
+    settings_.clock.report(stats);
+    outlet_ = std::make_unique<Outlet>(*stage_, loan_);
+    if (settings_.layout.extras().argsorts) root_ = numbers_field();
+    return stats;
+  }
+
+  /// These are the callbacks of the output stream.
+  int get_schema(ArrowSchema& schema) noexcept {
+    return attempt([&] { schema = export_field(root_).take(); });
+  }
+  int get_next(ArrowArray& array) noexcept {
+    return attempt([&] { array = next().take(); });
+  }
+  [[nodiscard]] const char* last_error() const noexcept { return failure_text_; }
+
+ private:
+  void push_all(ArrowArrayStream& input, Intake& intake) {
+    RowEncoder encoder(root_, settings_.layout, settings_.budget, pool_);
+    prefix_bytes_ = encoder.prefix_bytes();
+    for (u64 dictionary_bytes = 0;;) {
+      Owned<ArrowArray> array;
+      check_call(input, input.get_next(&input, array.get()));
+      if (array.get()->release == nullptr) return;
+      check_shape(root_, *array.get());
+      const ArrayView view(root_, *array.get());
+      dictionary_bytes += adopt_dictionaries(root_, view);
+      if (dictionary_bytes > settings_.budget.host_bytes / tuning::kHeaderShare) {
+        throw Error(ErrorCode::kOutOfMemory,
+                    "the ordered dictionaries take over a sixteenth of the memory budget",
+                    "raise " + mention(Setting::kMemory));
+      }
+      encoder.encode(view, [&](Bytes records) { intake.push(records); });
+    }
+  }
+
+  /// After the last array, it returns one that is released.
+  Owned<ArrowArray> next() {
+    while (ready_.empty() && outlet_) {
+      if (const std::optional<SortedBatch> batch = outlet_->pull()) {
+        const Bytes records{reinterpret_cast<const u8*>(batch->bytes().data()),
+                            batch->bytes().size()};
+        ready_ = settings_.layout.extras().argsorts
+                     ? decode_numbers(root_, records)
+                     : decode_rows(root_, records, prefix_bytes_, pool_);
+      } else {
+        release();
+      }
+    }
+    if (ready_.empty()) return {};
+    Owned<ArrowArray> array = std::move(ready_.front());
+    ready_.pop_front();
+    return array;
+  }
+
+  /// Returns an errno. After a failure, every call fails in the same way.
+  template <class Work>
+  int attempt(const Work& work) noexcept {
+    if (failure_) return failure_code_;
+    try {
+      work();
+      return 0;
+    } catch (const std::exception& failure) {
+      failure_ = std::current_exception();
+      failure_text_ = failure.what();
+      failure_code_ = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? ENOMEM : EIO;
+    } catch (...) {
+      failure_ = std::current_exception();
+      failure_text_ = "a callback has thrown";
+    }
+    release();
+    return failure_code_;
+  }
+
+  void release() noexcept {
+    settings_.cancelled = true;
+    outlet_.reset();
+    loan_.piece = {};
+    loan_.joined.clear();
+    stage_.reset();
+    settings_.budget.claim->release();
+  }
+
+  StageSettings settings_;
+  ThreadPool pool_;
+  Field root_;
+  u32 prefix_bytes_ = 0;
+  std::unique_ptr<SpillStage> stage_;
+  Loan loan_;
+  std::unique_ptr<Outlet> outlet_;
+  Arrays ready_;
+  std::exception_ptr failure_;  // It owns `failure_text_`.
+  const char* failure_text_ = nullptr;
+  int failure_code_ = EIO;
+};
+
+TableSort& sort_of(ArrowArrayStream* stream) {
+  return *static_cast<TableSort*>(stream->private_data);
+}
+
+}  // namespace
+
+Stats sort_arrow(ArrowArrayStream* input, const Layout& layout, const Options& options,
+                 ArrowArrayStream* output) {
+  if (input == nullptr || input->release == nullptr || output == nullptr)
+    throw_invalid_argument("an Arrow stream is null, or has been released");
+  Owned<ArrowArrayStream> source(*input);
+  auto sort = std::make_unique<TableSort>(layout, options);
+  Stats stats = sort->sort(*source.get());
+  const ArrowArrayStream callbacks{
+      .get_schema = [](ArrowArrayStream* self,
+                       ArrowSchema* schema) { return sort_of(self).get_schema(*schema); },
+      .get_next = [](ArrowArrayStream* self,
+                     ArrowArray* array) { return sort_of(self).get_next(*array); },
+      .get_last_error = [](ArrowArrayStream* self) { return sort_of(self).last_error(); }};
+  *output = owning(callbacks, std::move(sort)).take();
+  return stats;
+}
+
+}  // namespace gpusort
