@@ -79,8 +79,8 @@ struct EdgeGroups {
 struct Goal {
   u64 limit = kUnlimited;
   bool is_run = false;  ///< If so, records keep their tags.
-  /// The records of other windows that use up the share of a group: those before the first group,
-  /// or, if the last records of groups stay, those after the last.
+  /// The records of other windows that count towards what a group keeps: those before the first
+  /// group, or, if the last records of groups stay, those after the last.
   u64 outside = 0;
 };
 
@@ -179,8 +179,8 @@ struct Load {
 
   // For a schema with tags.
   bool is_tagged = false;  ///< Whether the records come from runs, and so have their tags in front.
-  u64 first_tag = 0;       ///< If not: the number that the first record gets,
-  std::span<const Provenance> provenance;  ///< or where the records come from, from offset 0 on.
+  u64 first_tag = 0;       ///< For an argsort of records without tags: the first one's number.
+  std::span<const Provenance> provenance;  ///< For a shuffle of such records, from offset 0 on.
 };
 
 inline constexpr u64 kAnchorSpacing = 4 * kKiB;

@@ -1,11 +1,10 @@
 // The second step of a batch: each record's key.
 #pragma once
 
-#include <tuple>
 #include <type_traits>
 
 #include "backend/backend.hpp"
-#include "backend/draft_keys.hpp"
+#include "backend/buffer_keys.hpp"
 #include "backend/executor.hpp"
 #include "backend/host_keys.hpp"
 #include "keys/encoder.hpp"
@@ -21,16 +20,17 @@ void write_keys(E& executor, const KeyTable& keys, u8* encoded) {
   });
 }
 
-/// Returns where each key starts, and how many have room.
+/// Fills in where each key starts, and keeps the records whose keys have room.
 template <class KeyEncoder, class E>
-std::pair<const u64*, u32> measure_keys(E& executor, const KeySurvey& survey) {
+void measure_keys(E& executor, const KeySurvey& survey, KeyTable& keys) {
   const u32 count = survey.keys.records.count;
   const u64* starts = running_sums(executor, count, [=] GPUSORT_HD(u64 record) {
     return survey.measure<KeyEncoder>(static_cast<u32>(record), KeyMeasure{});
   });
-  return {starts, search(executor, 0, count, [=] GPUSORT_HD(u32 last) {
-            return survey.has_room(last + 1, starts[last + 1]);
-          })};
+  keys.encoded_starts = starts;
+  keys.records.count = search(executor, 0, count, [=] GPUSORT_HD(u32 last) {
+    return survey.has_room(last + 1, starts[last + 1]);
+  });
 }
 
 /// Keeps only the records whose keys leave the workspace enough room to sort them. Throws if not
@@ -46,17 +46,17 @@ void encode_varying_keys(E& executor, const BatchRules& rules, const Load& load,
                          workspace.capacity() - plan.footprint.workspace({.bytes = load.size}) -
                              count * plan.footprint.table_bytes_per_record()};
   if constexpr (E::kIsHost) {
-    std::tie(keys.encoded_starts, keys.records.count) = draft_keys<KeyEncoder>(executor, survey);
+    buffer_keys<KeyEncoder>(executor, survey, keys);
   } else {
-    std::tie(keys.encoded_starts, keys.records.count) = measure_keys<KeyEncoder>(executor, survey);
+    measure_keys<KeyEncoder>(executor, survey, keys);
   }
   if (keys.records.count == 0 && count > 0)
     throw_keys_too_long(plan.budget, load.first_number, fetch(executor, keys.encoded_starts + 1));
   keys.remarks = fetch(executor, survey.remarks);
 
-  u8* encoded = workspace.take<u8>(fetch(executor, keys.encoded_starts + keys.records.count));
-  keys.encoded = encoded;
   if constexpr (!E::kIsHost) {
+    u8* encoded = workspace.take<u8>(fetch(executor, keys.encoded_starts + keys.records.count));
+    keys.encoded = encoded;
     rules.schema.needs_host_encoder() ? write_keys_on_host(executor, rules, load, keys, encoded)
                                       : write_keys<KeyEncoder>(executor, keys, encoded);
   }

@@ -94,6 +94,7 @@ GPUSORT_HD inline u32 write_front(const SortedTable& sorted, u32 rank, u8* out) 
 /// Copies `size` bytes, from `skipped` on, of a record with its front.
 GPUSORT_HD inline void copy_with_front(u8* out, const SortedTable& sorted, u32 rank, u64 skipped,
                                        u64 size) {
+  static_assert(kKeyValueHeaderBytes + kTagBytes <= kMaxCountBytes);
   u8 front[kMaxCountBytes];
   const u32 front_bytes = write_front(sorted, rank, front);
   for (; skipped < front_bytes && size > 0; --size) *out++ = front[skipped++];

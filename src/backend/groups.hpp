@@ -106,19 +106,19 @@ void compact(E& executor, T* values, u32 count, const u64* before, u32 kept, boo
   executor.for_each(kept, [=] GPUSORT_HD(u64 rank) { values[rank] = taken[rank]; });
 }
 
-/// Returns, for each rank up to `count`, how many records before it stay. A record is dropped if
-/// the one that is a whole share nearer to the kept end belongs to its group too.
+/// Returns, for each rank up to `count`, how many records before it stay. If N of a group stay, a
+/// record is dropped if the one that is N places nearer to the kept end belongs to its group too.
 template <class E>
 const u64* count_staying(E& executor, const GroupRule& rule, const u64* groups_before, u32 count,
                          u64 outside) {
-  const u64 share = rule.kept;
-  const u64 edge_share = share - std::min(share, outside);
+  const u64 quota = rule.kept;
+  const u64 edge_quota = quota - std::min(quota, outside);
   const bool keeps_last = rule.keeps_last;
   return running_sums(executor, count, [=] GPUSORT_HD(u64 rank) -> u64 {
     const u64* group_of = groups_before + 1;
     const u64 to_edge = keeps_last ? count - 1 - rank : rank;
-    if (group_of[rank] == group_of[keeps_last ? count - 1 : 0]) return to_edge < edge_share ? 1 : 0;
-    return to_edge < share || group_of[keeps_last ? rank + share : rank - share] != group_of[rank]
+    if (group_of[rank] == group_of[keeps_last ? count - 1 : 0]) return to_edge < edge_quota ? 1 : 0;
+    return to_edge < quota || group_of[keeps_last ? rank + quota : rank - quota] != group_of[rank]
                ? 1
                : 0;
   });

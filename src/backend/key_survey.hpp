@@ -13,7 +13,7 @@ struct KeySurvey {
   u32 group_parts = 0;
   u64 room = 0;  ///< The workspace that is left for the keys and for sorting them.
 
-  /// Runs the encoder on a record, with a KeyMeasure or a KeyDraft. Returns the key's size.
+  /// Runs the encoder on a record, with a KeyMeasure or a KeyBuffer. Returns the key's size.
   template <class KeyEncoder, class Output>
   [[nodiscard]] GPUSORT_HD u64 measure(u32 record, Output out) const {
     const ByteView content = keys.records.content(record);

@@ -1,7 +1,6 @@
 #include "cluster/step_jobs.hpp"
 #include "cluster/task.hpp"
 #include "gpusort/cluster.hpp"
-#include "input/input_paths.hpp"
 #include "job/cpu_retry.hpp"
 #include "job/forecast.hpp"
 #include "output/result_sink.hpp"
@@ -43,8 +42,8 @@ Stats attempt(const FileRequest& request, const std::string& work_dir, const Tas
 
 Stats run_step(const FileRequest& given, const std::string& work_dir, const Task::Counts& counts,
                const std::function<Stats(Task&)>& step) {
-  const InputPaths paths(given.inputs, given.output, given.layout);
-  FileRequest request{paths.get(), given.output, given.layout, given.options};
+  ListedRequest listed(given, Use::kSteps, work_dir);
+  FileRequest& request = listed.get();
   return retry_on_cpu(request.options, [&] { return attempt(request, work_dir, counts, step); });
 }
 
@@ -81,8 +80,8 @@ Stats ClusterSort::finish(const Options& options) const {
 }
 
 ClusterSort::Status ClusterSort::status(const Options& options) const {
-  const InputPaths paths(inputs_, output_, layout_);
-  const FileRequest request{paths.get(), output_, layout_, options};
+  ListedRequest listed({inputs_, output_, layout_, options}, Use::kSteps, work_dir_);
+  const FileRequest& request = listed.get();
   const Task task(request, work_dir_, {});
   Status status{.is_finished = task.has_finished()};
   for (const FileStamp& input : task.input_stamps()) status.input_bytes += input.size;
@@ -102,11 +101,11 @@ ClusterSort::Status ClusterSort::status(const Options& options) const {
 
 Forecast ClusterSort::forecast(std::uint64_t parts, const Options& options) const {
   check_part({0, parts});
-  const InputPaths paths(inputs_, output_, layout_);
-  const FileRequest request{paths.get(), output_, layout_, options};
+  ListedRequest listed({inputs_, output_, layout_, options}, Use::kSteps, work_dir_);
+  const FileRequest& request = listed.get();
   check_shareable(request);
   const Budget budget = task_budget(options);
-  Source source(paths.get(), output_, layout_, options, budget, Opening::kInShares);
+  Source source(request.inputs, output_, layout_, options, budget, Opening::kInShares);
   const Workload whole = workload_to_forecast(source, options);
   const u64 share_bytes = ceil_div(whole.input_bytes.value_or(0), parts);
   Workload share = whole;

@@ -32,9 +32,7 @@ void check_shareable(const FileRequest& request) {
   const auto forbid = [](bool is_given, const std::string& message) {
     if (is_given) throw Error(ErrorCode::kInvalidArgument, message);
   };
-  const LayoutCompiler layout(request.layout);
-  layout.extras().check_use(Use::kSteps, request.options.verify());
-  forbid(layout.has_limit(),
+  forbid(LayoutCompiler(request.layout).has_limit(),
          mention(Setting::kLimit) + " does not go with steps; one machine can do that sort");
   forbid(request.options.resume_dir().has_value(),
          mention(Setting::kResumeDir) +

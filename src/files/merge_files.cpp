@@ -4,7 +4,6 @@
 #include "base/mention.hpp"
 #include "base/notes.hpp"
 #include "gpusort/files.hpp"
-#include "input/input_paths.hpp"
 #include "input/input_stream.hpp"
 #include "job/budget.hpp"
 #include "job/cpu_retry.hpp"
@@ -178,9 +177,8 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
     throw Error(ErrorCode::kInvalidArgument,
                 "a merge forms no runs, and so cannot be resumed; leave out " +
                     mention(Setting::kResumeDir));
-  LayoutCompiler(layout).extras().check_use(Use::kMerge, options.verify());
-  const InputPaths paths(inputs, output, layout);
-  FileRequest request{paths.get(), output, layout, options};
+  ListedRequest listed({inputs, output, layout, options}, Use::kMerge);
+  FileRequest& request = listed.get();
   return retry_on_cpu(
       request.options, [&] { return FileMerge(request).run(); },
       [&] { return can_repeat(request); });
@@ -188,11 +186,10 @@ Stats merge_files(const std::vector<std::string>& inputs, const std::string& out
 
 Forecast forecast_merge_files(const std::vector<std::string>& inputs, const std::string& output,
                               const Layout& layout, const Options& options) {
-  LayoutCompiler(layout).extras().check_use(Use::kMerge, options.verify());
-  const InputPaths paths(inputs, output, layout);
+  ListedRequest listed({inputs, output, layout, options}, Use::kMerge);
   const Budget budget = host_budget(options);
-  Source source(paths.get(), output, layout, options, budget, Opening::kAtOnce);
-  Job job = merge_job({paths.get(), output, layout, options}, source, budget);
+  Source source(listed.get().inputs, output, layout, options, budget, Opening::kAtOnce);
+  Job job = merge_job(listed.get(), source, budget);
   const StreamPlan plan = prepare_merge(job, source);
   Forecast forecast = forecast_of(source, job, plan.batches);
   forecast.output_compressor = output_compressor(source, output, plan.batches);

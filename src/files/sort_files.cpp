@@ -2,7 +2,6 @@
 #include "files/file_sort.hpp"
 #include "files/resume.hpp"
 #include "gpusort/files.hpp"
-#include "input/input_paths.hpp"
 #include "job/cpu_retry.hpp"
 
 namespace gpusort {
@@ -18,18 +17,16 @@ Stats sort_once(const FileRequest& request) {
 
 Stats sort_files(const std::vector<std::string>& inputs, const std::string& output,
                  const Layout& layout, const Options& options) {
-  LayoutCompiler(layout).extras().check_use(Use::kSort, options.verify());
-  const InputPaths paths(inputs, output, layout);
-  FileRequest request{paths.get(), output, layout, options};
+  ListedRequest listed({inputs, output, layout, options}, Use::kSort);
+  FileRequest& request = listed.get();
   return retry_on_cpu(
       request.options, [&] { return sort_once(request); }, [&] { return can_repeat(request); });
 }
 
 Forecast forecast_files(const std::vector<std::string>& inputs, const std::string& output,
                         const Layout& layout, const Options& options) {
-  LayoutCompiler(layout).extras().check_use(Use::kSort, options.verify());
-  const InputPaths paths(inputs, output, layout);
-  return forecast_sort({paths.get(), output, layout, options});
+  ListedRequest listed({inputs, output, layout, options}, Use::kSort);
+  return forecast_sort(listed.get());
 }
 
 }  // namespace gpusort

@@ -6,7 +6,6 @@
 
 #include "base/errors.hpp"
 #include "io/folder.hpp"
-#include "layout/layout_compiler.hpp"
 
 namespace gpusort {
 namespace {
@@ -16,8 +15,14 @@ bool is_folder(const std::string& path) {
   return status && S_ISDIR(status->st_mode);
 }
 
+bool is_same_file(const std::string& path, const std::string& other) {
+  std::error_code failure;
+  return std::filesystem::equivalent(path, other, failure);
+}
+
 /// Follows symbolic links. One that dangles is listed, so that opening it fails.
-void add_files_below(const std::string& folder, std::vector<std::string>& files) {
+void add_files_below(const std::string& folder, const std::string& own_folder,
+                     std::vector<std::string>& files) {
   const std::string prefix = folder.ends_with('/') ? folder : folder + '/';
   for (const std::string& name : names_in(folder)) {
     if (name.starts_with('.') || name.starts_with('_')) continue;
@@ -25,16 +30,15 @@ void add_files_below(const std::string& folder, std::vector<std::string>& files)
     const std::optional<struct stat> status = status_if_present(path);
     if (!status || S_ISREG(status->st_mode)) {
       files.push_back(std::move(path));
-    } else if (S_ISDIR(status->st_mode)) {
-      add_files_below(path, files);
+    } else if (S_ISDIR(status->st_mode) && !is_same_file(path, own_folder)) {
+      add_files_below(path, own_folder, files);
     }
   }
 }
 
 /// Without this, repeating a command would sort its last result in with the same inputs.
 void refuse_output(const std::string& file, const std::string& output) {
-  std::error_code failure;
-  if (output == "-" || !std::filesystem::equivalent(file, output, failure)) return;
+  if (output == "-" || !is_same_file(file, output)) return;
   throw FileError(ErrorCode::kInvalidArgument, file,
                   "it is the output, and lies in a folder of inputs",
                   "write the output elsewhere, or name the inputs one by one");
@@ -42,18 +46,18 @@ void refuse_output(const std::string& file, const std::string& output) {
 
 }  // namespace
 
-InputPaths::InputPaths(const std::vector<std::string>& paths, const std::string& output,
-                       const Layout& layout)
-    : given_(paths) {
-  if (!LayoutCompiler::takes_folders(layout) || std::ranges::none_of(paths, is_folder)) return;
-  std::vector<std::string>& files = listed_.emplace();
-  for (const std::string& path : paths) {
+std::optional<std::vector<std::string>> list_folders(const std::vector<std::string>& inputs,
+                                                     const std::string& output,
+                                                     const std::string& own_folder) {
+  if (std::ranges::none_of(inputs, is_folder)) return std::nullopt;
+  std::vector<std::string> files;
+  for (const std::string& path : inputs) {
     if (!is_folder(path)) {
       files.push_back(path);
       continue;
     }
     const std::ptrdiff_t before = std::ssize(files);
-    add_files_below(path, files);
+    add_files_below(path, own_folder, files);
     if (std::ssize(files) == before)
       throw FileError(ErrorCode::kBadInput, path, "the folder has no file to sort",
                       "names that start with . or _ are left out");
@@ -61,6 +65,7 @@ InputPaths::InputPaths(const std::vector<std::string>& paths, const std::string&
     std::sort(files.begin() + before, files.end());
   }
   files.shrink_to_fit();
+  return files;
 }
 
 }  // namespace gpusort

@@ -231,6 +231,12 @@ void Source::give_notes() {
                             "tears such rows apart; give " +
                             mention(Setting::kKey, "COLUMN") + " to sort it as CSV");
   }
+  if (schema_.shuffles() && is_named_csv(input.name()) && !layout_.states_format() &&
+      !layout_.request().states_header_lines) {
+    give_note(options_, printable(input.name()) +
+                            " is shuffled as lines, and its header with them; give " +
+                            mention(Setting::kFormat, "csv") + " to keep that on top");
+  }
   if (!options_.advice_callback()) return;
   for (const std::string& line : advise(schema_, input.peek(kProbeBytes)))
     options_.advice_callback()(spell_out(line, options_.speller()));

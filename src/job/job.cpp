@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/chunk_compressor.hpp"
+#include "input/input_paths.hpp"
 #include "io/output_file.hpp"
 #include "job/budget.hpp"
 #include "output/result_sink.hpp"
@@ -24,7 +25,21 @@ u64 encoder_gpu_bytes(const Job& job, int device, u64 spare) {
   return std::clamp(useful, least, spare);
 }
 
+std::optional<std::vector<std::string>> check_and_list(const FileRequest& request, Use use,
+                                                       const std::string& work_dir) {
+  const LayoutCompiler layout(request.layout);
+  layout.extras().check_use(use, request.options.verify());
+  if (layout.is_verbatim()) return std::nullopt;
+  return list_folders(request.inputs, request.output,
+                      request.options.resume_dir().value_or(work_dir));
+}
+
 }  // namespace
+
+ListedRequest::ListedRequest(FileRequest given, Use use, const std::string& work_dir)
+    : listed_(check_and_list(given, use, work_dir)),
+      request_{listed_ ? *listed_ : given.inputs, given.output, std::move(given.layout),
+               std::move(given.options)} {}
 
 std::optional<NamePattern> split_names_of(const FileRequest& request) {
   if (!LayoutCompiler::extras_of(request.layout).split.splits()) return std::nullopt;

@@ -22,6 +22,22 @@ struct FileRequest {
   Options options;
 };
 
+/// The first step of a call that writes files: it checks that the layout can be had in that `use`,
+/// and replaces each folder among the inputs by its files.
+class ListedRequest {
+ public:
+  ListedRequest(FileRequest given, Use use, const std::string& work_dir = {});
+  ListedRequest(const ListedRequest&) = delete;
+  ListedRequest& operator=(const ListedRequest&) = delete;
+
+  [[nodiscard]] FileRequest& get() { return request_; }
+
+ private:
+  // Unset without a folder, since a copy of a long list takes memory.
+  const std::optional<std::vector<std::string>> listed_;
+  FileRequest request_;
+};
+
 /// Whether a failed attempt can be repeated: all inputs and the output are files, not streams.
 [[nodiscard]] bool can_repeat(const FileRequest& request);
 

@@ -1,5 +1,5 @@
 // The outputs of an encoder. Where key sizes vary, a GPU runs it twice: to measure, then to write.
-// The host drafts the key, which does both at once.
+// The host buffers the key, which does both at once.
 #pragma once
 
 #include "keys/key_view.hpp"
@@ -83,7 +83,7 @@ struct KeyMeasure {
 };
 
 /// Measures a key, and stores it too unless its size is over `capacity`.
-struct KeyDraft : KeyMeasure {
+struct KeyBuffer : KeyMeasure {
   static constexpr bool kWrites = true;
 
   u8* data = nullptr;

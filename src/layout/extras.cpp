@@ -54,7 +54,9 @@ void Extras::check() const {
   if (shuffles) {
     const std::string start =
         mention(Setting::kShuffle) + " takes no keys, and so does not go with ";
-    forbid(named_keys > 0, start + mention(Setting::kKey) + " or " + mention(Setting::kLineKey));
+    forbid(named_keys > (has_inherent_key ? 1 : 0),
+           start + mention(Setting::kKey) + ", " + mention(Setting::kLineKey) +
+               " or an order such as " + mention(Setting::kLineKey, "n"));
     forbid(has_preset, start + mention(Setting::kPreset) + "; " + mention(Setting::kHeaderPrefix) +
                            " keeps a header on top");
     forbid(reverses, start + mention(Setting::kReverse));

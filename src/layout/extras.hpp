@@ -23,6 +23,7 @@ struct SplitRule {
 /// A Layout's groups, shuffle, argsort and split, as plain data.
 struct Extras {
   u64 named_keys = 0;
+  bool has_inherent_key = false;  ///< Whether its one key comes with `array` or `sort_benchmark`.
   bool has_preset = false;
   bool reverses = false;
   bool is_unique = false;

@@ -63,7 +63,14 @@ FormatRequest LayoutCompiler::request_of(const Layout& layout) {
 }
 
 Extras LayoutCompiler::extras_of(const Layout& layout) {
+  const auto has_keys_of = [&](const Layout& other) {
+    return layout.record_size_ == other.record_size_ &&
+           layout.keys_.front().to_string() == other.keys_.front().to_string();
+  };
   return {.named_keys = layout.keys_.size() + layout.line_keys_.size() + layout.columns_.size(),
+          .has_inherent_key =
+              layout.keys_.size() == 1 && (has_keys_of(Layout::array(layout.keys_.front())) ||
+                                           has_keys_of(Layout::sort_benchmark())),
           .has_preset = layout.format_ == Layout::Format::kGenome,
           .reverses = layout.reverse_,
           .is_unique = layout.unique_,

@@ -25,8 +25,6 @@ class LayoutCompiler {
   [[nodiscard]] static std::string spell(const Layout& layout);
 
   [[nodiscard]] static Extras extras_of(const Layout& layout);
-  /// Whether a folder among the inputs stands for its files.
-  [[nodiscard]] static bool takes_folders(const Layout& layout) { return !layout.verbatim_; }
 
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] const FormatRequest& request() const { return request_; }

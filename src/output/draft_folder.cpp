@@ -28,7 +28,10 @@ std::optional<struct stat> check_old_file(const std::string& path) {
 }  // namespace
 
 DraftFolder::DraftFolder(NamePattern pattern, Setup setup)
-    : pattern_(std::move(pattern)), setup_(std::move(setup)), labels_(setup_.path, kMemoryBytes) {
+    : pattern_(std::move(pattern)),
+      setup_(std::move(setup)),
+      lock_(MachineLock::try_take(setup_.path.substr(setup_.path.rfind('/') + 1))),
+      labels_(setup_.path, kMemoryBytes) {
   const auto hold = hold_off_abandoning();
   try_remove_all(setup_.path);
   if (::mkdir(setup_.path.c_str(), 0700) != 0)

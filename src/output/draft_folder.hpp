@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/machine_lock.hpp"
 #include "base/thread_pool.hpp"
 #include "io/file.hpp"
 #include "output/name_pattern.hpp"
@@ -30,6 +31,11 @@ class DraftFolder {
   /// Creates the folder, or empties it if an earlier attempt has left it.
   DraftFolder(NamePattern pattern, Setup setup);
   ~DraftFolder();
+
+  /// Whether no sort on this machine has a folder of that name, without the path to it.
+  [[nodiscard]] static bool is_unused(const std::string& name) {
+    return MachineLock::try_take(name).has_value();
+  }
 
   /// Creates the draft of the file that has `label`. Throws if that could not replace an old file.
   [[nodiscard]] File create(const std::string& label);
@@ -62,6 +68,7 @@ class DraftFolder {
 
   const NamePattern pattern_;
   const Setup setup_;
+  const std::optional<MachineLock> lock_;
   PacketLog labels_;
   std::vector<File> drafts_;
   bool has_old_files_ = false;  // Whether it holds some that a failure could not put back.

@@ -37,10 +37,12 @@ NamePattern::NamePattern(std::string pattern) : pattern_(std::move(pattern)) {
 
 std::string NamePattern::path_for(const std::string& label) const {
   std::string path = pattern_;
-  for (std::size_t at = 0; (at = path.find(kBlank, at)) != std::string::npos; at += label.size())
-    path.replace(at, kBlank.size(), label);
-  // An empty label at the front must not lead to the root of the file system.
-  return path.starts_with('/') && !pattern_.starts_with('/') ? '.' + path : path;
+  for (std::size_t at = 0; (at = path.find(kBlank, at)) != std::string::npos; at += label.size()) {
+    // There, an empty label could hide the file or lead to another folder. No value gives a lone %.
+    const bool is_exposed = at == 0 || path[at - 1] == '/' || path[at - 1] == '.';
+    path.replace(at, kBlank.size(), label.empty() && is_exposed ? "%" : label);
+  }
+  return path;
 }
 
 std::string NamePattern::folder() const {

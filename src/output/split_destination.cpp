@@ -1,5 +1,6 @@
 #include "output/split_destination.hpp"
 
+#include <climits>
 #include <filesystem>
 
 #include "base/machine.hpp"
@@ -10,13 +11,16 @@
 namespace gpusort {
 namespace {
 
+constexpr const char* kPrefix = ".gpusort-";
+constexpr const char* kSuffix = ".split";
+
 /// Every attempt of a resumable sort has the same name, and so clears what the last one left.
 std::string hidden_folder_in(const std::string& folder, const Journal& journal) {
   create_folder(folder);
   const std::string lasting =
       std::filesystem::path(journal.lasting_path(folder + "/split")).filename();
-  return folder + '/' + (lasting.empty() ? ".gpusort-" + std::to_string(draw_token()) : lasting) +
-         ".split";
+  return folder + '/' + (lasting.empty() ? kPrefix + std::to_string(draw_token()) : lasting) +
+         kSuffix;
 }
 
 }  // namespace
@@ -27,7 +31,15 @@ SplitDestination::SplitDestination(const std::string& pattern, std::string temp_
     : SplitDestination(pattern, std::move(temp_dir), source, options, budget, io,
                        {.path = hidden_folder_in(NamePattern(pattern).folder(), journal),
                         .sync = options.sync() || journal.is_durable(),
-                        .last_check = [&journal] { journal.confirm(); }}) {}
+                        .last_check = [&journal] { journal.confirm(); }}) {
+  for (const std::string& name : names_in(pattern_.folder())) {
+    if (name.ends_with(kSuffix) && name.starts_with(kPrefix) && DraftFolder::is_unused(name))
+      give_note(
+          options,
+          printable(pattern_.folder() + '/' + name) +
+              " holds the files of a sort that was killed, unless that runs on another machine");
+  }
+}
 
 SplitDestination::SplitDestination(const std::string& pattern, std::string temp_dir,
                                    const Source& source, const Options& options,
@@ -86,13 +98,29 @@ std::string SplitDestination::label_at(Batch& batch, u32 rank) const {
       source_.layout().format().key_values(schema, schema.groups.parts, content));
 }
 
-void SplitDestination::open(Session& session, const std::string& label, bool is_small) {
-  if (const Input* input = source_.input_at(pattern_.path_for(label))) {
+void SplitDestination::check_name(const std::string& label) {
+  const std::string path = pattern_.path_for(label);
+  for (const std::filesystem::path& name : std::filesystem::path(path)) {
+    if (name.native().size() >= NAME_MAX && name.native().find(label) != std::string::npos)
+      throw FileError(ErrorCode::kBadInput, path, "the name is too long",
+                      "group by shorter values, or use " + mention(Setting::kSplitRows));
+    if (label.starts_with('_') && name.native().starts_with(label) &&
+        !std::exchange(has_noted_name_, true))
+      give_note(options_, printable(path) +
+                              " would be left out of a folder of inputs, since a name starts with "
+                              "_; put some text before {} in " +
+                              mention(Setting::kOutput));
+  }
+  if (const Input* input = source_.input_at(path)) {
     input->refuse(
         "it is a file of the output, and those cannot all be replaced at once; choose other names "
         "with " +
         mention(Setting::kOutput));
   }
+}
+
+void SplitDestination::open(Session& session, const std::string& label, bool is_small) {
+  check_name(label);
   open_ = std::make_unique<OpenFile>(OpenFile{drafts_.create(label)});
   ++files_;
   open_->result = std::make_unique<ResultSink>(ResultSink::Target{.file = open_->file,

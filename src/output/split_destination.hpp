@@ -48,6 +48,8 @@ class SplitDestination {
 
   void append(Session& session, Batch& batch);
   [[nodiscard]] std::string label_at(Batch& batch, u32 rank) const;
+  /// Throws for a name that cannot be had.
+  void check_name(const std::string& label);
   void open(Session& session, const std::string& label, bool is_small);
   void close();
 
@@ -64,6 +66,7 @@ class SplitDestination {
   std::unique_ptr<Verifier> verifier_;
   const char* compressor_name_ = "none";
   u64 files_ = 0;
+  bool has_noted_name_ = false;
   Progress progress_{Progress::Phase::kWriting};  // Up to the start of the open file.
   u64 stored_bytes_ = 0;
   std::unique_ptr<OpenFile> open_;

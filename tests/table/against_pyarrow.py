@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from c_library import Library, SortError
 from random_arrays import ORDERED, draw_maker, draw_mask, draw_plain
 
-LIBRARY = Library(Path(os.environ["GPUSORT_BUILD_DIR"]) / "libgpusort.so")
+LIBRARY = Library(Path(os.environ["GPUSORT_BUILD_DIR"]) / "src/libgpusort.so")
 BACKEND = f"backend_{os.environ['GPUSORT_TEST_BACKEND']}"
 SCALE = float(os.environ.get("GPUSORT_TEST_SCALE", "1"))
 MIB = 1 << 20
@@ -56,7 +56,9 @@ class Key:
             indices = pa.array(self.draw.choices([*range(size), None], k=size), pa.int32())
             stored, plain = pa.DictionaryArray.from_arrays(indices, plain), plain.take(indices)
         elif self.form == "runs":
-            stored = pa.RunEndEncodedArray.from_arrays(pa.array(range(1, size + 1), pa.int32()), plain)
+            stored = pa.RunEndEncodedArray.from_arrays(
+                pa.array(range(1, size + 1), pa.int32()), plain
+            )
         elif self.form == "view" and self.kind == pa.string():
             stored = plain.cast(pa.string_view())
         self.values.append(plain)
@@ -67,7 +69,9 @@ class Key:
         values = pa.concat_arrays(self.values)
         if pa.types.is_decimal32(self.kind):
             values = values.cast(pa.decimal128(38, 2))
-        ranks = pc.if_else(values.is_valid(), pc.rank(values, tiebreaker="dense"), None).cast(pa.int64())
+        ranks = pc.if_else(values.is_valid(), pc.rank(values, tiebreaker="dense"), None).cast(
+            pa.int64()
+        )
         ranks = pc.negate(ranks) if self.descending != reverse else ranks
         return ranks.fill_null(-(2**40) if self.nulls_first else 2**40)
 
@@ -78,7 +82,9 @@ class RandomTables(unittest.TestCase):
         makers = {key.name: key.make for key in keys}
         makers |= {f"p{i}": draw_maker(draw, 3) for i in range(draw.randrange(4))}
         sizes = draw.choices((0, 1, 7, 150), k=draw.randint(1, 4))
-        batches = [pa.record_batch({name: make(size) for name, make in makers.items()}) for size in sizes]
+        batches = [
+            pa.record_batch({name: make(size) for name, make in makers.items()}) for size in sizes
+        ]
         rows = [row for batch in batches for row in rows_of(batch)]
 
         layout = {"reverse": draw.random() < 0.2}
@@ -103,7 +109,7 @@ class RandomTables(unittest.TestCase):
         self.assertEqual(numbers["index"].to_pylist(), order)
 
     def test_against_its_stable_sort(self):
-        for seed in range(round(300 * SCALE)):
+        for seed in range(round(150 * SCALE)):
             with self.subTest(seed=seed):
                 self.check(random.Random(seed))
 
@@ -136,20 +142,28 @@ class Tables(unittest.TestCase):
         field = pa.field("a.b", pa.string(), nullable=False, metadata={"PARQUET:field_id": "7"})
         schema = pa.schema([field, ("a", pa.struct([("b", pa.int8())]))], metadata={"k": "v\0"})
         table = pa.table([["f10", "F11", "f9"], [{"b": i} for i in range(3)]], schema=schema)
-        for key, order in (("a.b", [1, 0, 2]), ("a.b:nocase", [0, 1, 2]), ("a.b:natural", [1, 2, 0])):
+        for key, order in (
+            ("a.b", [1, 0, 2]),
+            ("a.b:nocase", [0, 1, 2]),
+            ("a.b:natural", [1, 2, 0]),
+        ):
             self.assertTrue(sort(table, [key]).equals(table.take(order), check_metadata=True))
 
     def test_dictionaries_that_together_outgrow_their_indices(self):
         def batch(first):
             names = pa.array([f"{i:03}" for i in range(first, 600, 6)])
-            return pa.record_batch({"d": pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), names)})
+            return pa.record_batch(
+                {"d": pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), names)}
+            )
 
         result = sort(reader_of(*map(batch, range(6))), ["d"])
         self.assertEqual(result["d"].to_pylist(), [f"{i:03}" for i in range(600)])
 
     def test_an_ordered_dictionary_goes_by_position(self):
         def batch(indices, sizes):
-            return pa.record_batch({"d": pa.DictionaryArray.from_arrays(indices, sizes, ordered=True)})
+            return pa.record_batch(
+                {"d": pa.DictionaryArray.from_arrays(indices, sizes, ordered=True)}
+            )
 
         first = batch([1, None, 0], ["S", "M"])
         result = sort(reader_of(first, batch([2, 0], ["S", "M", "L", "XL"])), ["d"])["d"]

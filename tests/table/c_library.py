@@ -34,13 +34,17 @@ class Library:
 
     def set_all(self, call, handle, settings):
         for name, value in settings.items():
-            self.call(call, handle, self.numbers[name], ctypes.c_uint64(self.numbers.get(value, value)))
+            self.call(
+                call, handle, self.numbers[name], ctypes.c_uint64(self.numbers.get(value, value))
+            )
 
     def sort(self, reader, keys=(), layout_settings=None, **option_settings):
         """Returns a reader of the result, and the bytes that were spilled."""
         layout, options = ctypes.c_void_p(), ctypes.c_void_p()
         source, result, stats = Stream(), Stream(), (ctypes.c_uint64 * 12)()
-        self.call("layout_create", self.numbers["format_arrow"], ctypes.c_uint64(0), ctypes.byref(layout))
+        self.call(
+            "layout_create", self.numbers["format_arrow"], ctypes.c_uint64(0), ctypes.byref(layout)
+        )
         self.call("options_create", ctypes.byref(options))
         try:
             for key in keys:

@@ -88,7 +88,9 @@ def draw_maker(random, depth):
 
     def maps(size):
         offsets = sums(size)
-        return pa.MapArray.from_arrays(offsets, pa.array(range(offsets[-1]), pa.int32()), first(offsets[-1]))
+        return pa.MapArray.from_arrays(
+            offsets, pa.array(range(offsets[-1]), pa.int32()), first(offsets[-1])
+        )
 
     def small_numbers(values, size, kind):
         return pa.array(random.choices(values, k=size), kind)
@@ -96,21 +98,33 @@ def draw_maker(random, depth):
     def dense_unions(size):
         offsets = pa.array(range(size), pa.int32())
         types = small_numbers((7, 2), size, pa.int8())
-        return pa.UnionArray.from_dense(types, offsets, [first(size), second(size)], ["x", "y"], [7, 2])
+        return pa.UnionArray.from_dense(
+            types, offsets, [first(size), second(size)], ["x", "y"], [7, 2]
+        )
 
     def runs(size):
         ends = sums(size + 1, least=1)[1:]
-        return pa.RunEndEncodedArray.from_arrays(pa.array(ends, pa.int16()), first(len(ends))).slice(0, size)
+        return pa.RunEndEncodedArray.from_arrays(
+            pa.array(ends, pa.int16()), first(len(ends))
+        ).slice(0, size)
 
     makers = (
         *map(lists, (pa.ListArray, pa.LargeListArray)),
         *map(list_views, (pa.ListViewArray, pa.LargeListViewArray)),
         maps,
         dense_unions,
-        lambda size: pa.FixedSizeListArray.from_arrays(first(2 * size), 2, mask=draw_mask(random, size)),
-        lambda size: pa.StructArray.from_arrays([first(size), second(size)], ["x", "y"], mask=draw_mask(random, size)),
-        lambda size: pa.UnionArray.from_sparse(small_numbers((0, 1), size, pa.int8()), [first(size), second(size)]),
-        lambda size: pa.DictionaryArray.from_arrays(small_numbers((0, 1, 4, None), size, pa.int8()), first(5)),
+        lambda size: pa.FixedSizeListArray.from_arrays(
+            first(2 * size), 2, mask=draw_mask(random, size)
+        ),
+        lambda size: pa.StructArray.from_arrays(
+            [first(size), second(size)], ["x", "y"], mask=draw_mask(random, size)
+        ),
+        lambda size: pa.UnionArray.from_sparse(
+            small_numbers((0, 1), size, pa.int8()), [first(size), second(size)]
+        ),
+        lambda size: pa.DictionaryArray.from_arrays(
+            small_numbers((0, 1, 4, None), size, pa.int8()), first(5)
+        ),
     )
     # pyarrow takes no runs of runs.
     can_run = not pa.types.is_run_end_encoded(first(0).type)

@@ -29,7 +29,9 @@ class Rule:
         counts = share == 1 and form.count is not None and trial.chance(0.4)
         # Under -r, a key of lines with a letter of its own is not reversed.
         reverse = "-s" not in form.keys and trial.chance(0.3)
-        return Rule(choice((None, 1, 1, 2)), share, trial.chance(0.5), counts, reverse, choice(limits))
+        return Rule(
+            choice((None, 1, 1, 2)), share, trial.chance(0.5), counts, reverse, choice(limits)
+        )
 
     def flags(self):
         one = "--count" if self.counts else "-u"

@@ -160,7 +160,9 @@ class Types(TrialTest):
 class SavedFiles(TrialTest):
     def test_as_people_save_them(self):
         def check(trial, case):
-            trial.same(trial.sort_somehow(case[0], "--by=k", run_sizes=([], ["--run-size=1b"])), case[1])
+            trial.same(
+                trial.sort_somehow(case[0], "--by=k", run_sizes=([], ["--run-size=1b"])), case[1]
+            )
 
         one, two, mark = b'{"k":1}', b'{"k":2}', b"\xef\xbb\xbf"
         both = one + b"\n" + two + b"\n"
@@ -173,7 +175,10 @@ class SavedFiles(TrialTest):
                 ([mark + two, mark + one], mark + both),
                 ([gzip.compress(two), one], both),
                 ([(two + b"\n" + one).decode().encode("utf-16")], both.decode().encode("utf-16")),
-                ([lines_of(2, '1,"t":"%s"' % ("x" * 99_999))], lines_of('1,"t":"%s"' % ("x" * 99_999), 2)),
+                (
+                    [lines_of(2, '1,"t":"%s"' % ("x" * 99_999))],
+                    lines_of('1,"t":"%s"' % ("x" * 99_999), 2),
+                ),
             ),
             check,
         )
@@ -185,7 +190,9 @@ class SavedFiles(TrialTest):
 
     def test_other_values_than_objects(self):
         self.assertEqual(self.sort("--format=jsonl", data=b'"a"\n[]\n10\n9\n'), b'9\n10\n"a"\n[]\n')
-        self.assertEqual(self.sort("--format=jsonl", "--by=[1]", data=b"[1,2]\n[2,1]\n"), b"[2,1]\n[1,2]\n")
+        self.assertEqual(
+            self.sort("--format=jsonl", "--by=[1]", data=b"[1,2]\n[2,1]\n"), b"[2,1]\n[1,2]\n"
+        )
 
 
 class Messages(TrialTest):

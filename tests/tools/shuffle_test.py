@@ -75,6 +75,18 @@ class Uniform(ProgramTest):
         # With 5 degrees of freedom, the bound fails once in 1,000 tries.
         self.assertLess(chi_squared(collections.Counter(map(tuple, orders)), 6), 20.5)
 
+    def test_formats_that_come_with_a_key(self):
+        data = bytes(range(200)) * 10
+        for flag, size in (("--type=f32", 4), ("--format=fixed", 100)):
+            expected = self.sort(f"--record-size={size}", "--shuffle", "--seed=1", data=data)
+            self.assertEqual(self.sort(flag, "--shuffle", "--seed=1", data=data), expected)
+
+    def test_csv_that_is_shuffled_as_lines_gets_a_note(self):
+        self.write("in.csv", b"k\n1\n")
+        self.assertIn(b"give --format csv", self.run_sorter("--shuffle", "in.csv").stderr)
+        for flag in ("--csv", "--header=1", "--format=lines"):
+            self.sort("--shuffle", flag, "in.csv")
+
     def test_without_a_seed_each_shuffle_differs(self):
         self.write("in", b"".join(b"%d\n" % i for i in range(100)))
         self.assertNotEqual(self.shuffled("cpu", "in"), self.shuffled("cpu", "in"))
@@ -82,7 +94,9 @@ class Uniform(ProgramTest):
     def test_a_seed_keeps_its_order_in_every_release(self):
         self.write("in", b"".join(b"%d\n" % i for i in range(10)))
         for backend in backends():
-            self.assertEqual(self.shuffled(backend, "--seed=1", "in"), [3, 1, 5, 8, 0, 6, 2, 9, 7, 4])
+            self.assertEqual(
+                self.shuffled(backend, "--seed=1", "in"), [3, 1, 5, 8, 0, 6, 2, 9, 7, 4]
+            )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import gzip
 import io
 import itertools
-import os
 import resource
 import shutil
 import tempfile
@@ -19,7 +18,7 @@ from trials import SCALE, TrialTest, seeds
 
 
 def split(groups, is_full):
-    """Cuts a list of groups into parts. `is_full(part, group)` says that `group` starts the next."""
+    """Cuts groups into parts. `is_full(part, group)` says that `group` starts the next."""
     parts = [[]]
     for group in groups:
         if parts[-1] and is_full(parts[-1], group):
@@ -112,6 +111,16 @@ class Names(ProgramTest):
         }
         self.assertEqual(files, expected)
 
+    def test_an_empty_value_hides_no_file_and_leaves_no_folder(self):
+        for pattern in ("out/{}.csv", "out/{}/x", "out/.{}./x", "out/k={}"):
+            files = self.split_groups(b"k,v\n,1\n", "--by=k", pattern=pattern)
+        self.assertEqual(sorted(files), ["%.csv", "%/x", ".%./x", "k="])
+
+    def test_a_name_that_a_folder_of_inputs_leaves_out_gets_a_note(self):
+        result = self.run_sorter("--split-groups", "-oout/{}", data=b"_a\n_b\n")
+        self.assertRegex(result.stderr, rb"\A[^\n]*note: out/_a would be left out[^\n]*\n\Z")
+        self.split_groups(b"_a\n", pattern="out/k={}")
+
     def test_a_group_is_named_as_its_first_record_spells_it(self):
         files = self.split_groups(b"n\n1.0\n2\n1\n", "--by=n:number")
         self.assertEqual(files, {"1.0": b"n\n1.0\n1\n", "2": b"n\n2\n"})
@@ -141,7 +150,7 @@ class Names(ProgramTest):
                 *(f"--backend={backend}", "--split-groups", f"-o{out}/{{}}", "in"),
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
             )
-            self.assertEqual(set(os.listdir(out)), set(map(str, range(count))))
+            self.assertEqual({path.name for path in out.iterdir()}, set(map(str, range(count))))
             self.assertEqual((out / "77").read_bytes(), b"77\n")
 
 
@@ -181,6 +190,15 @@ class Failures(ProgramTest):
         self.sort("--split-groups", "-oout/{}", "in")
         self.assertEqual(self.read("out/b"), b"b\n")
         self.assertEqual((self.folder / "out/b").stat().st_mode & 0o777, 0o600)
+
+    def test_the_drafts_of_a_killed_sort_get_a_note(self):
+        self.need_strace()
+        flags = ("--split-rows=1", "-oout/{}", "in")
+        tracer = ("strace", "-f", "-o/dev/null", "-einject=rename:signal=KILL:when=1")
+        self.run_sorter(*flags, program=(*tracer, SORTER))
+        self.assertRegex(
+            self.run_sorter(*flags).stderr, rb"out/\.gpusort-\d+\.split holds the files"
+        )
 
     def test_parts_of_an_earlier_sort_get_a_note(self):
         self.sort("--split-rows=1", "-oout/{}", "in")
@@ -223,6 +241,11 @@ class Folders(ProgramTest):
         expected = b"k,name\n1,B\n1,a.csv\n1,a/x\n1,b/1\n1,last\n"
         for flags in ((), ("-m",), ("--resume=state",)):
             self.assertEqual(self.sort("--by=k", *flags, "in", "last"), expected)
+
+    def test_the_work_folder_is_no_input(self):
+        self.write("in", b"b\na\n")
+        run_all(self, 2, 2, ".", "-o_out")
+        self.assertEqual(self.read("_out"), b"a\nb\n")
 
     def test_a_folder_without_files_is_an_error(self):
         (self.folder / "in").mkdir()

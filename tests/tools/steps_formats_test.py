@@ -41,7 +41,9 @@ def later_table(draw, count):
 def objects(draw, count):
     """Only the first line says that the day comes first."""
     days = ["31/01", *(f"{draw.randint(1, 12)}/{draw.randint(1, 12)}" for _ in range(count))]
-    return "".join(f'{{"n":{i},"day":"{day}/2024"}}\n\n' for i, day in enumerate(days[:count])).encode()
+    return "".join(
+        f'{{"n":{i},"day":"{day}/2024"}}\n\n' for i, day in enumerate(days[:count])
+    ).encode()
 
 
 def array(draw, count):

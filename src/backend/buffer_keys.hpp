@@ -9,6 +9,7 @@
 
 #include "backend/executor.hpp"
 #include "backend/key_survey.hpp"
+#include "base/errors.hpp"
 
 namespace gpusort {
 
@@ -50,49 +51,50 @@ class KeyPlaces {
   u64 end_ = 0;  // Only the thread whose chunk is next uses `end_` and `arena_`.
 };
 
-/// As `measure_keys`, but it also writes the keys that have room, where the workspace's next array
-/// will lie. A thread drafts a chunk's keys in its cache, and copies them once their place is
-/// known.
+/// As `measure_keys`, but it also writes the keys. A thread buffers a chunk's keys in its cache,
+/// and copies them once their place is known.
 template <class KeyEncoder, class E>
-std::pair<const u64*, u32> draft_keys(E& executor, const KeySurvey& survey) {
+void buffer_keys(E& executor, const KeySurvey& survey, KeyTable& keys) {
   constexpr u32 kChunkRecords = 1024;
-  constexpr u64 kDraftBytes = 64 * kKiB;
+  constexpr u64 kBufferBytes = 64 * kKiB;
   const u32 count = survey.keys.records.count;
   u64* starts = executor.workspace().template take<u64>(u64{count} + 1);
   KeyPlaces places(executor.workspace());
-  // Keys that outgrow the draft are encoded again in their place.
-  const auto encode = [survey](u32 record, u8* data, u64 capacity)
-                          __attribute__((noinline, flatten)) {
-                            return survey.measure<KeyEncoder>(record, KeyDraft{{}, data, capacity});
-                          };
+  // Keys that outgrow the buffer are encoded again in their place.
+  const auto encode = [survey](u32 record, u8* data,
+                               u64 capacity) __attribute__((noinline, flatten)) {
+    return survey.measure<KeyEncoder>(record, KeyBuffer{{}, data, capacity});
+  };
   starts[0] = 0;
   executor.host_threads().for_each(ceil_div(count, kChunkRecords), [&](u64) {
     const u64 chunk = places.take_chunk();
     const auto first = static_cast<u32>(chunk * kChunkRecords);
     const u32 end = first + std::min(count - first, kChunkRecords);
-    std::array<u8, kDraftBytes> draft;
+    std::array<u8, kBufferBytes> buffer;
     u64 bytes = 0;
     for (u32 record = first; record < end; ++record) {
-      const u64 used = std::min(bytes, kDraftBytes);
-      starts[record + 1] = bytes += encode(record, draft.data() + used, kDraftBytes - used);
+      const u64 used = std::min(bytes, kBufferBytes);
+      starts[record + 1] = bytes += encode(record, buffer.data() + used, kBufferBytes - used);
     }
 
     const u64 offset = places.place(chunk, bytes, survey.room);
-    u64 drafted = 0;
+    u64 buffered = 0;
     for (u64 record = first, begin = offset; record < end; begin = starts[++record]) {
       const u64 key_end = starts[record + 1] += offset;
       if (!survey.has_room(record + 1, key_end)) continue;
-      if (key_end - offset <= kDraftBytes) {
-        drafted = key_end - offset;
+      if (key_end - offset <= kBufferBytes) {
+        buffered = key_end - offset;
       } else {
         encode(static_cast<u32>(record), places.data() + begin, key_end - begin);
       }
     }
-    if (drafted > 0) std::memcpy(places.data() + offset, draft.data(), drafted);
+    if (buffered > 0) std::memcpy(places.data() + offset, buffer.data(), buffered);
   });
-  return {starts, partition_point<u32>(0, count, [&](u32 last) {
-            return survey.has_room(last + 1, starts[last + 1]);
-          })};
+  keys.encoded_starts = starts;
+  keys.records.count = partition_point<u32>(
+      0, count, [&](u32 last) { return survey.has_room(last + 1, starts[last + 1]); });
+  keys.encoded = executor.workspace().template take<u8>(starts[keys.records.count]);
+  expect(keys.encoded == places.data(), "the keys lie at the top of the workspace");
 }
 
 }  // namespace gpusort
