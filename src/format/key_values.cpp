@@ -123,7 +123,7 @@ std::vector<std::string> json_key_values(const Schema& schema, u32 parts, ByteVi
   std::vector<std::string> values;
   for (const KeyPart& part : first_parts(schema, parts)) {
     const JsonValue value = JsonEncoder::find(schema.key_spec(), part, line);
-    values.push_back(means_missing(value.text) ? ""
+    values.push_back(means_missing(value.text) ? "null"
                      : value.is_string()       ? text_of(JsonString(value.content()))
                                                : copy_of(value.text));
   }

@@ -1,5 +1,5 @@
 // The values of a record's keys as text, for `Format::key_values`. Records whose keys differ have
-// different texts.
+// different texts, unless they differ only in their kind, as 2 and "2" do.
 #pragma once
 
 #include <string>
@@ -18,7 +18,7 @@ namespace gpusort {
 [[nodiscard]] std::vector<std::string> cell_key_values(const Schema& schema, u32 parts,
                                                        ByteView row);
 
-/// Strings lose their quotes and escapes. A missing value is empty.
+/// Strings lose their quotes and escapes. A missing value is "null".
 [[nodiscard]] std::vector<std::string> json_key_values(const Schema& schema, u32 parts,
                                                        ByteView line);
 

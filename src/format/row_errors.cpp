@@ -24,12 +24,13 @@ std::string describe_odd_value(const Schema& schema, ByteView row, const std::st
   return format_of(schema.format_id).describe_odd_value(schema, row, place);
 }
 
-void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note) {
+void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note,
+                       bool is_of_task) {
   if (schema.paths.empty()) return;
   for (u64 part = 0; part < std::min<u64>(schema.parts.size(), 64); ++part) {
     if ((found_parts >> part & 1) != 0) continue;
-    note("no line that was read has the path " + schema.column_names[part] + "; check " +
-         mention(Setting::kKey));
+    note(std::string(is_of_task ? "no line of this task's share" : "no line that was read") +
+         " has the path " + schema.column_names[part] + "; check " + mention(Setting::kKey));
   }
 }
 

@@ -34,6 +34,7 @@ struct Origin {
                                              const std::string& place);
 
 /// Gives a note for each path of the key that is not among `found_parts`. See Batch::found_parts.
-void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note);
+void note_absent_paths(const Schema& schema, u64 found_parts, const Options::NoteCallback& note,
+                       bool is_of_task = false);
 
 }  // namespace gpusort

@@ -8,14 +8,19 @@
 
 namespace gpusort {
 
+/// The lowest bit that is set in the result lies in the first byte of `word` that equals `byte`.
+GPUSORT_HD inline u64 mark_first(u64 word, u8 byte) {
+  constexpr u64 kOnes = 0x0101010101010101;
+  const u64 difference = word ^ (kOnes * byte);
+  return (difference - kOnes) & ~difference & (kOnes << 7);
+}
+
 /// Returns the first place of `byte` from `at` on, or the size of `text`. It reads whole words, so
 /// `kReadSlack` bytes must follow.
 GPUSORT_HD inline u32 find_byte(ByteView text, u8 byte, u32 at = 0) {
-  constexpr u64 kOnes = 0x0101010101010101;
   for (; at < text.size; at += 8) {
-    const u64 difference = load_little_endian(text.data + at) ^ (kOnes * byte);
-    const u64 zeros = (difference - kOnes) & ~difference & (kOnes << 7);
-    if (zeros != 0) return min_of(at + trailing_zeros(zeros) / 8, text.size);
+    const u64 marks = mark_first(load_little_endian(text.data + at), byte);
+    if (marks != 0) return min_of(at + trailing_zeros(marks) / 8, text.size);
   }
   return text.size;
 }

@@ -27,8 +27,8 @@ struct JsonValue {
   }
 };
 
-/// It checks that all strings and brackets of a line close, and the commas and colons of the
-/// containers on the path. It does not look into other values.
+/// Follows a path through one line. It checks that all strings and brackets close, and the commas
+/// and colons of the containers on the path. It does not look into other values.
 class JsonScanner {
  public:
   static constexpr u32 kMaxDepth = 1024;
@@ -130,16 +130,12 @@ class JsonScanner {
 
   /// Returns whether the string has a backslash.
   GPUSORT_HD bool skip_string() {
-    constexpr u64 kOnes = 0x0101010101010101;
     bool has_escapes = false;
     for (u32 at = at_ + 1; at < line_.size;) {
       const u64 word = load_little_endian(line_.data + at);
-      const u64 quotes = word ^ (kOnes * '"');
-      const u64 slashes = word ^ (kOnes * '\\');
-      const u64 zeros = (((quotes - kOnes) & ~quotes) | ((slashes - kOnes) & ~slashes)) & kOnes
-                                                                                              << 7;
-      at += zeros != 0 ? trailing_zeros(zeros) / 8 : 8;
-      if (zeros == 0 || at >= line_.size) continue;
+      const u64 marks = mark_first(word, '"') | mark_first(word, '\\');
+      at += marks != 0 ? trailing_zeros(marks) / 8 : 8;
+      if (marks == 0 || at >= line_.size) continue;
       if (line_[at] == '"') {
         at_ = at + 1;
         return has_escapes;

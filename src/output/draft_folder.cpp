@@ -61,7 +61,8 @@ File DraftFolder::create(const std::string& label) {
       ::open(new_path(label).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
   if (descriptor < 0 && errno == EEXIST)
     throw FileError(ErrorCode::kBadInput, target, "two groups have this name",
-                    "if they differ in case, choose a file system that tells them apart");
+                    "give the key a type such as text if they differ in kind, or choose another "
+                    "file system if they differ in case");
   if (descriptor < 0) throw_system_error(errno, target, "create", output_remedy());
   File draft(descriptor, target, output_remedy());
   if (old) std::ignore = adopt_attributes(draft, target, *old);

@@ -233,7 +233,8 @@ std::unique_ptr<Batch> RunFormer::finish(bool wants_runs) {
   std::unique_ptr<Batch> only_batch = end_load(/*may_keep=*/!wants_runs);
   spill_.wait();
   if (found_parts_ && records() > 0)
-    note_absent_paths(session_.rules.schema, *found_parts_, session_.note);
+    note_absent_paths(session_.rules.schema, *found_parts_, session_.note,
+                      /*is_of_task=*/wants_runs);
   return only_batch;
 }
 

@@ -32,15 +32,37 @@ void append_word(std::vector<u8>& buffer, u64 word, u32 bytes) {
   std::memcpy(extend(buffer, bytes), &word, bytes);
 }
 
+/// Returns an array with the buffers of `array`, which `owner` keeps alive.
+Owned<ArrowArray> share(ArrowArray array, const std::shared_ptr<Owned<ArrowArray>>& owner) {
+  struct State : Offspring<ArrowArray> {
+    std::shared_ptr<Owned<ArrowArray>> owner;
+  };
+  auto state = std::make_unique<State>(State{{}, owner});
+  for (const ArrowArray* child : std::span(array.children, array.n_children))
+    state->children.push_back(share(*child, owner));
+  if (array.dictionary != nullptr) state->dictionary = share(*array.dictionary, owner);
+  state->attach_to(array);
+  return owning(array, std::move(state));
+}
+
 }  // namespace
 
 ArrayBuilder::ArrayBuilder(const Field& field) : field_(&field) {
+  if (field.storage == Storage::kOrderedDictionary) return;
   for (const Field& child : field.children) children_.emplace_back(child);
   if (field.storage == Storage::kBytes || field.storage == Storage::kList) put_number(second_, 0);
-  for (const std::string& value : field.ordered_values) {
+}
+
+void ArrayBuilder::build_dictionaries(Field& field) {
+  for (Field& child : field.children) build_dictionaries(child);
+  if (field.storage != Storage::kOrderedDictionary) return;
+  const std::vector<std::string> values = std::move(field.ordered_values);
+  ArrayBuilder builder(field.children.front());
+  for (const std::string& value : values) {
     const u8* place = as_bytes(value).data();
-    children_.front().append_series(1, place);
+    builder.append_series(1, place);
   }
+  field.shared_values = std::make_shared<Owned<ArrowArray>>(builder.finish());
 }
 
 template <class Read>
@@ -106,8 +128,8 @@ void ArrayBuilder::append(std::span<const u32> rows, const u8** places) {
 void ArrayBuilder::append_fixed(std::span<const u32> rows, const u8** places) {
   u8* next = extend(second_, rows.size() * field_->width);
   with_width(field_->width, [&](auto width) {
-    read_heads(rows, places, [&](u64 head, const u8*& place) {
-      if (head != 0 && width > 0) std::memcpy(next, std::exchange(place, place + width), width);
+    read_heads(rows, places, [&](u64 /*head*/, const u8*& place) {
+      if (width > 0) std::memcpy(next, std::exchange(place, place + width), width);
       next += width;
     });
   });
@@ -193,6 +215,7 @@ Owned<ArrowArray> ArrayBuilder::finish() {
   auto state = std::make_unique<State>();
   for (ArrayBuilder& child : children_)
     (field_->is_dictionary() ? state->dictionary : state->children.emplace_back()) = child.finish();
+  if (const auto& values = field_->shared_values) state->dictionary = share(*values->get(), values);
   state->view_bytes = third_.size();
   state->buffers = {std::move(first_), std::move(second_), std::move(third_)};
   for (std::size_t i = 0; i < state->buffers.size(); ++i) {

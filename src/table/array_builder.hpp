@@ -12,6 +12,10 @@ namespace gpusort {
 /// Turns packed values into an ArrowArray. See packing.hpp.
 class ArrayBuilder {
  public:
+  /// Turns the `ordered_values` within `field` into `shared_values`. It must come before any
+  /// builder.
+  static void build_dictionaries(Field& field);
+
   /// `field` must outlive it, and so must the packed bytes that it is given.
   explicit ArrayBuilder(const Field& field);
 

@@ -148,7 +148,8 @@ Field import_field(const ArrowSchema& schema) {
   for (const ArrowSchema* child : std::span(schema.children, schema.n_children))
     field.children.push_back(import_field(*child));
   parse_format(field);
-  const bool is_list = field.storage >= Storage::kList && field.storage <= Storage::kFixedList;
+  const bool is_list = field.storage == Storage::kList || field.storage == Storage::kListView ||
+                       field.storage == Storage::kFixedList;
   require_format(field, (!is_list || field.children.size() == 1) &&
                             (field.storage != Storage::kRuns || field.children.size() == 2));
   if (schema.dictionary != nullptr) {

@@ -8,20 +8,20 @@
 
 namespace gpusort {
 
-/// How an array stores its values. The comments say what `Field::width` is.
+/// How an array stores its values.
 enum class Storage {
   kNull,
   kBits,
-  kFixed,  ///< The bytes of a value.
-  kBytes,  ///< The bytes of an offset, as for the two lists.
+  kFixed,
+  kBytes,
   kViews,
   kList,
   kListView,
-  kFixedList,  ///< The values in a list.
+  kFixedList,
   kStruct,
   kSparseUnion,
   kDenseUnion,
-  kDictionary,  ///< The bytes of an index, as for the next.
+  kDictionary,
   kOrderedDictionary,
   kRuns,
 };
@@ -36,6 +36,7 @@ struct Field {
   std::string metadata;
   std::int64_t flags = 0;
   Storage storage = Storage::kNull;
+  /// The bytes of a fixed value, of an offset or of an index. For kFixedList, the values in a list.
   u32 width = 0;
   Scalar scalar = Scalar::kUnordered;
   /// Of a dictionary, its values. Of runs, their ends and their values.
@@ -43,6 +44,8 @@ struct Field {
   std::vector<u8> child_of_type;  ///< For a union: the child that each type id stands for.
   /// For an ordered dictionary: its values so far, each packed.
   std::vector<std::string> ordered_values;
+  /// Those values as an array, which all arrays of the result share.
+  std::shared_ptr<Owned<ArrowArray>> shared_values;
 
   [[nodiscard]] bool is_dictionary() const {
     return storage == Storage::kDictionary || storage == Storage::kOrderedDictionary;

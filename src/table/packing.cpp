@@ -13,6 +13,9 @@ void put_bytes(u8*& place, const u8* bytes, u64 count) {
   place += count;
 }
 
+void put_zeros(u64& size, u64 count) { size += count; }
+void put_zeros(u8*& place, u64 count) { place = std::fill_n(place, count, 0); }
+
 template <class Output>
 void put_head(Output& out, u64 head) {
   for (u8 byte = 0x80; byte >= 0x80; head >>= 7) {
@@ -34,6 +37,19 @@ void write_valid(const ArrayView& array, std::span<const Item> items, Output* ou
     array.is_valid(item.index) ? write(item.index, out) : put_head(out, 0);
     outputs[item.output] = out;
   }
+}
+
+template <class Output>
+void write_fixed(const ArrayView& array, std::span<const Item> items, Output* outputs) {
+  with_width(array.field().width, [&](auto width) {
+    for (const Item& item : items) {
+      Output out = outputs[item.output];
+      const bool is_valid = array.is_valid(item.index);
+      put_head(out, is_valid ? 1 : 0);
+      is_valid ? put_bytes(out, array.fixed(item.index), width) : put_zeros(out, width);
+      outputs[item.output] = out;
+    }
+  });
 }
 
 template <class Output>
@@ -60,7 +76,6 @@ void write_sized(const ArrayView& values, u64 index, Output& out) {
   }
 }
 
-/// A null struct has values in its children too, and so has a sparse union in all but one.
 template <class Output>
 void write_children(const ArrayView& array, std::span<const Item> items, Output* outputs) {
   std::vector<Item> inner(items.begin(), items.end());
@@ -83,13 +98,7 @@ void write_values(const ArrayView& array, std::span<const Item> items, Output* o
     case Storage::kBits:
       return each([&](u64 index, Output& out) { put_head(out, array.bit(index) ? 2 : 1); });
     case Storage::kFixed:
-    case Storage::kOrderedDictionary:
-      return with_width(field.width, [&](auto width) {
-        each([&](u64 index, Output& out) {
-          put_head(out, 1);
-          put_bytes(out, array.fixed(index), width);
-        });
-      });
+    case Storage::kOrderedDictionary: return write_fixed(array, items, outputs);
     case Storage::kBytes:
     case Storage::kViews:
       return each([&](u64 index, Output& out) {

@@ -1,9 +1,17 @@
 // Arrow values as bytes within a row. Each call handles one field of many rows, and goes on in each
 // row where the last call has stopped.
 //
-// A value starts with a head, which is 0 for null. That of a string, of a list, and of a value of
-// an unordered dictionary or of runs is a varint of one more than its size. That of a union is its
-// type id, and any other is 1. Its bytes or its children follow.
+//   Value                              Head, a varint       Then
+//   of the null type                   none
+//   boolean                            1 false, 2 true
+//   fixed width, or an ordered index   1                    its bytes, which are zeros for null
+//   string                             1 + its size         its bytes
+//   list                               1 + its values       those values
+//   struct, fixed-size list            1                    all its children, also for null
+//   union                              its type id          that child, or all if it is sparse
+//   unordered dictionary, run          1 + the packed size  the value that it stands for
+//
+// The head of a null is 0. A null takes its full width so that records bound the size of arrays.
 #pragma once
 
 #include <span>
@@ -12,6 +20,8 @@
 
 namespace gpusort {
 
+/// A thread handles one field after the other of this many rows, whose records stay in its cache.
+inline constexpr u64 kBlockRows = 256;
 /// The values of a list are handled this many at a time, which bounds the memory for their Items.
 inline constexpr u64 kListSliceValues = 512;
 

@@ -7,22 +7,21 @@
 #include "base/intrinsics.hpp"
 #include "keys/key_value.hpp"
 #include "table/array_builder.hpp"
+#include "table/packing.hpp"
 
 namespace gpusort {
 namespace {
 
-/// A thread reads one field after the other of this many rows, whose records stay in its cache.
-constexpr u64 kCachedRows = 256;
 constexpr u64 kMinArrayBytes = 256 * kKiB;
 
 void build_arrays(const Field& root, std::span<const u8* const> rows, Arrays& arrays) {
   {
     ArrayBuilder builder(root);
-    std::array<u32, kCachedRows> numbers;
+    std::array<u32, kBlockRows> numbers;
     std::iota(numbers.begin(), numbers.end(), 0);
-    for (u64 done = 0; done < rows.size() && builder.fits(); done += kCachedRows) {
-      const u64 count = std::min(rows.size() - done, kCachedRows);
-      std::array<const u8*, kCachedRows> places;
+    for (u64 done = 0; done < rows.size() && builder.fits(); done += kBlockRows) {
+      const u64 count = std::min(rows.size() - done, kBlockRows);
+      std::array<const u8*, kBlockRows> places;
       std::ranges::copy(rows.subspan(done, count), places.begin());
       builder.append(std::span(numbers).first(count), places.data());
     }

@@ -8,8 +8,6 @@
 namespace gpusort {
 namespace {
 
-/// A thread writes one field after the other of this many rows, whose records stay in its cache.
-constexpr u64 kBlockRows = 256;
 constexpr u64 kPushBytesPerThread = kMiB;
 /// How small a record is assumed to be, to decide how many rows are measured at once.
 constexpr u64 kSmallRecordBytes = 128;

@@ -7,6 +7,7 @@
 #include "plan/tuning.hpp"
 #include "sorter/intake.hpp"
 #include "sorter/outlet.hpp"
+#include "table/array_builder.hpp"
 #include "table/packing.hpp"
 #include "table/row_decoder.hpp"
 #include "table/row_encoder.hpp"
@@ -20,6 +21,13 @@ void check_call(ArrowArrayStream& input, int code) {
   throw Error(ErrorCode::kIo,
               "the Arrow stream has failed: " +
                   printable(reason != nullptr ? reason : std::generic_category().message(code)));
+}
+
+int errno_for(const std::exception& failure) {
+  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) return ENOMEM;
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  const ErrorCode code = error != nullptr ? error->code() : ErrorCode::kIo;
+  return code == ErrorCode::kOutOfMemory ? ENOMEM : code == ErrorCode::kNoSpace ? ENOSPC : EIO;
 }
 
 Field field_of(ArrowArrayStream& input) {
@@ -48,6 +56,7 @@ class TableSort {
     root_ = field_of(input);
     Intake intake(settings_, stage_);
     push_all(input, intake);
+    ArrayBuilder::build_dictionaries(root_);
     intake.finish();
     Stats stats{.bytes_in = intake.bytes()};
     stage_->report(stats);
@@ -115,7 +124,7 @@ class TableSort {
     } catch (const std::exception& failure) {
       failure_ = std::current_exception();
       failure_text_ = failure.what();
-      failure_code_ = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? ENOMEM : EIO;
+      failure_code_ = errno_for(failure);
     } catch (...) {
       failure_ = std::current_exception();
       failure_text_ = "a callback has thrown";

@@ -44,12 +44,27 @@ const Field* find_field(const Field& parent, std::string_view name,
   return nullptr;
 }
 
+void add_paths(std::string& list, const Field& parent, const std::string& prefix) {
+  constexpr std::size_t kMaxListedBytes = 2000;
+  if (direct(parent).storage != Storage::kStruct) return;
+  for (const Field& field : direct(parent).children) {
+    if (list.size() > kMaxListedBytes) return;
+    list += (list.empty() ? "; the fields are '" : ", '") + printable(prefix + field.name) + "'";
+    add_paths(list, field, prefix + field.name + '.');
+  }
+}
+
 [[noreturn]] void refuse_unknown(const Field& root, const std::string& name) {
-  constexpr std::size_t kMaxListed = 100;
-  std::string message = "there is no field '" + printable(name) + "'";
-  for (std::size_t i = 0; i < std::min(root.children.size(), kMaxListed); ++i)
-    message += (i == 0 ? "; the fields are '" : ", '") + printable(root.children[i].name) + "'";
-  throw_invalid_argument(message);
+  std::string list;
+  add_paths(list, root, "");
+  throw_invalid_argument("there is no field '" + printable(name) + "'" + list);
+}
+
+bool is_null_at(const ArrayView& array, u64 index) {
+  const Storage storage = array.field().storage;
+  return storage == Storage::kNull || !array.is_valid(index) ||
+         (storage == Storage::kOrderedDictionary &&
+          is_null_at(array.child(0), array.child_index(index)));
 }
 
 template <class Output>
@@ -87,8 +102,9 @@ TableKey::TableKey(const Field& root, const Column* column, bool reverses)
   column_.descending = column_.descending != reverses;
   const Field* field = column != nullptr ? find_field(root, column_.name, path_) : &root;
   if (field == nullptr) refuse_unknown(root, column_.name);
-  const bool is_text =
-      column_.type >= Column::Type::kText && column_.type <= Column::Type::kNatural;
+  const bool is_text = column_.type == Column::Type::kText ||
+                       column_.type == Column::Type::kNoCase ||
+                       column_.type == Column::Type::kNatural;
   if (column_.type != Column::Type::kAuto && !(is_text && is_string(direct(*field)))) {
     throw_invalid_argument(
         "the field '" + printable(column_.name) +
@@ -102,8 +118,8 @@ void TableKey::check_order(const Field& field) const {
   const Field& values = direct(field);
   if (values.storage == Storage::kStruct) {
     for (const Field& child : values.children) check_order(child);
-  } else if (values.storage > Storage::kBits && !is_string(values) &&
-             values.scalar == Scalar::kUnordered) {
+  } else if (values.storage != Storage::kNull && values.storage != Storage::kBits &&
+             !is_string(values) && values.scalar == Scalar::kUnordered) {
     throw_invalid_argument(
         "the field '" + printable(field.name) +
         "' cannot be a key, since lists, maps, unions and intervals of days have "
@@ -130,7 +146,7 @@ void TableKey::write_at(const ArrayView& array, std::span<const std::size_t> pat
                      .cell = {.nulls_first = column_.nulls_first}};
   std::vector<Item> inner;
   for (const auto [index, output] : items) {
-    const bool is_null = field.storage == Storage::kNull || !array.is_valid(index);
+    const bool is_null = is_null_at(array, index);
     if (is_null || is_reached) begin_cell(part, is_null, outputs[output]);
     if (is_null) continue;
     if (is_reached) write_value(array, index, outputs[output]);

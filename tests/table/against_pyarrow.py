@@ -134,6 +134,14 @@ class Tables(unittest.TestCase):
         self.assertTrue(shuffled.sort_by("n").equals(table))
         self.assertTrue(sort(table.to_reader(77), layout=layout, run_size=3000).equals(shuffled))
 
+    def test_arrays_stay_small_and_share_an_ordered_dictionary(self):
+        sizes = pa.DictionaryArray.from_arrays([0] * 2000, ["S"], ordered=True)
+        table = pa.table({"size": sizes, "wide": pa.nulls(2000, pa.binary(16384))})
+        result = sort(table, ["size"], memory=16 * MIB)
+        self.assertLess(max(chunk.nbytes for chunk in result["wide"].chunks), 2 * MIB)
+        texts = {chunk.dictionary.buffers()[2].address for chunk in result["size"].chunks}
+        self.assertEqual(len(texts), 1)
+
     def test_without_keys_all_fields_count(self):
         table = pa.table({"a": [2, 1, 1, 1], "s": [{"x": "b"}, None, {"x": None}, {"x": None}]})
         self.assertTrue(sort(table, layout={"unique": True}).equals(table.take([2, 1, 0])))
@@ -169,6 +177,8 @@ class Tables(unittest.TestCase):
         result = sort(reader_of(first, batch([2, 0], ["S", "M", "L", "XL"])), ["d"])["d"]
         self.assertEqual(result.to_pylist(), ["S", "S", "M", "L", None])
         self.assertEqual(result.chunk(0).dictionary.to_pylist(), ["S", "M", "L", "XL"])
+        with_null = sort(reader_of(batch([0, 1], [None, "S"])), ["d"])
+        self.assertEqual(with_null["d"].to_pylist(), ["S", None])
         with self.assertRaisesRegex(SortError, "different ordered dictionaries"):
             sort(reader_of(first, batch([0], ["M", "S"])), ["d"])
 

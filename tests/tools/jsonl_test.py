@@ -184,9 +184,20 @@ class SavedFiles(TrialTest):
         )
 
     def test_what_is_not_json_lines_stays_csv(self):
-        for data in (b'{"a":1}\t2\n{"a":2}\t1\n', b"{GUID},2\n{ID},1\n"):
-            expected = b"".join(reversed(data.splitlines(keepends=True)))
-            self.assertEqual(self.sort("--by=2", "--no-header", data=data), expected)
+        for data in (b'{"a":1}\tn\n{}\t2\n{}\t1\n', b"{GUID},n\n{A},2\n{B},1\n"):
+            header, second, first = data.splitlines(keepends=True)
+            self.assertEqual(self.sort("--by=n", data=data), header + first + second)
+
+    def test_a_header_does_not_hide_the_format(self):
+        for flag in ("--header=1", "--header-prefix=#"):
+            self.assertEqual(
+                self.sort("--by=k", flag, data=b"#\n" + lines_of(2, 1)), b"#\n" + lines_of(1, 2)
+            )
+        self.assertEqual(self.sort("--by=1", "--no-header", data=lines_of(9, 10)), lines_of(10, 9))
+
+    def test_groups_are_named_by_their_values(self):
+        self.sort("--by=k", "--split-groups", "-ok={}", data=lines_of('""', "null", r'"\u0061"', 2))
+        self.assertEqual(self.names(), ["k=", "k=2", "k=a", "k=null"])
 
     def test_other_values_than_objects(self):
         self.assertEqual(self.sort("--format=jsonl", data=b'"a"\n[]\n10\n9\n'), b'9\n10\n"a"\n[]\n')
@@ -229,6 +240,7 @@ class Messages(TrialTest):
         days = lines_of('"01/02/2024"', '"02/01/2024"')
         self.refused("--by=k:date", data=days, naming="date-dmy or date-mdy")
         self.refused("--by=k", data=b'{\n "k": 1\n}\n', naming="jq -c")
+        self.refused("--by=k", data=b'[{"k":1}]\n', naming="jq -c '.[]'")
         self.refused("--format=jsonl", "-t,", data=lines_of(1), naming="JSON Lines")
         for path in ("a..b", "a[", "a[-1]", 'a["b]', "a[0]b", "a."):
             self.refused(f"--by={path}", data=lines_of(1), naming="is no path")

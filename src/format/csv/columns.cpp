@@ -80,6 +80,9 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
   if (names.size() > kMaxListed) message += " and more";
   if (!names.empty() && names.front().starts_with('#'))
     message += "; " + mention(Setting::kHeaderPrefix) + " skips comments";
+  if (!names.empty() && (names.front().starts_with('[') || names.front().starts_with('{')))
+    message += "; for JSON, give " + mention(Setting::kFormat, "jsonl") +
+               ", after jq -c '.[]' if it is one array";
   if (column.name.find(',') != std::string::npos)
     message += "; repeat " + mention(Setting::kKey) + " for more than one";
   if (colon != std::string::npos)

@@ -15,12 +15,23 @@ bool states_cells(const FormatRequest& request) {
   return request.separator || request.quote || request.escape;
 }
 
+std::string_view after_header(std::string_view text, const HeaderRule& rule) {
+  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  const auto starts_text = [&](const std::string& prefix) { return text.starts_with(prefix); };
+  for (u64 line = 0;
+       !text.empty() && (line < rule.lines || std::ranges::any_of(rule.prefixes, starts_text));
+       ++line)
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return text;
+}
+
 /// A first line that is damaged still counts, so that it gets its error. A row of CSV whose first
 /// cell is an object does not.
 bool starts_with_object(const FormatRequest& request, Bytes head) {
   constexpr std::string_view kSpaces = " \t\r\n";
-  std::string_view text = as_text(head);
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  // Only CSV has a header unless one is denied.
+  if (request.states_header_lines && request.header.lines == 0) return false;
+  std::string_view text = after_header(as_text(head), request.header);
   text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
   if (request.columns.empty() || states_cells(request) || !text.starts_with('{')) return false;
   const std::size_t next = text.find_first_not_of(kSpaces, 1);
@@ -30,7 +41,8 @@ bool starts_with_object(const FormatRequest& request, Bytes head) {
   const std::string line = std::string(first).append(kReadSlack, '\0');
   const JsonValue value =
       JsonScanner({as_bytes(line).data(), static_cast<u32>(first.size())}).find({&JsonPath::kEnd});
-  return value.fault != JsonFault::kMoreText || line[value.fault_at] == '{';
+  return value.fault != JsonFault::kMoreText ||
+         (line[value.fault_at] == '{' && line[value.fault_at - 1] != '\t');
 }
 
 std::string line_end_of(Bytes head) {
