@@ -10,6 +10,7 @@ option(GPUSORT_TESTS "Build the tests and the examples" OFF)
 option(GPUSORT_BENCH "Build the benchmark programs" OFF)
 option(GPUSORT_MICRO "Build the microbenchmarks, which need Google Benchmark" OFF)
 option(GPUSORT_STATIC_RUNTIME "Link Boost and libstdc++ statically, to start sooner" ON)
+option(GPUSORT_JOIN "Compile the sources of each folder as one, which shortens a whole build" ON)
 option(GPUSORT_WERROR "Treat warnings as errors" $ENV{GPUSORT_WERROR})
 set(GPUSORT_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -26,6 +27,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD OFF)  # Names that are private to a source file repeat in others.
 
+include(cmake/Join.cmake)
 include(cmake/Sanitize.cmake)
 include(cmake/Warnings.cmake)
 include(cmake/Cuda.cmake)

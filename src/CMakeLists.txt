@@ -24,6 +24,8 @@ target_include_directories(gpusort_objects SYSTEM PRIVATE ${gpusort_hwy_INCLUDE_
 target_link_libraries(gpusort_objects PUBLIC Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2)
 gpusort_warnings(gpusort_objects)
 gpusort_join_sources(gpusort_objects)
+# Highway includes it again for each instruction set, and leaves macros behind.
+set_source_files_properties(cpu/bitonic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(gpusort_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
 endif()

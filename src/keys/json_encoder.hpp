@@ -12,8 +12,9 @@ struct JsonEncoder {
   /// The longest number, date or address that may have escapes, once those are decoded.
   static constexpr u32 kMaxEscapedBytes = 96;
 
-  [[nodiscard]] GPUSORT_HD static JsonValue find(const KeySpec& spec, const KeyPart& part,
-                                                 ByteView line) {
+  [[nodiscard]] GPUSORT_HD GPUSORT_NOINLINE static JsonValue find(const KeySpec& spec,
+                                                                  const KeyPart& part,
+                                                                  ByteView line) {
     return JsonScanner(line).find({spec.paths + part.cell.column});
   }
 
@@ -58,9 +59,13 @@ struct JsonEncoder {
   }
 
  private:
+  GPUSORT_HD GPUSORT_NOINLINE static CellNumber read_number(ByteView text) {
+    return CellNumberReader(text, '.', kNoUnit).read();
+  }
+
   template <class Output>
   GPUSORT_HD static CellFault encode_number(ByteView text, Output& out) {
-    const CellNumber number = CellNumberReader(text, '.', kNoUnit).read();
+    const CellNumber number = read_number(text);
     if (!number.is_valid) return CellFault::kNoNumber;
     encode_cell_number(number, out);
     return CellFault::kNone;

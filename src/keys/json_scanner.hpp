@@ -39,13 +39,19 @@ class JsonScanner {
   /// Of members with the same name, the last counts. Call it once.
   [[nodiscard]] GPUSORT_HD JsonValue find(JsonPath path) {
     skip_spaces();
-    ByteView value = path.at_end() ? take_value() : take_member(path);
-    skip_spaces();
-    if (at_ < line_.size) fail(JsonFault::kMoreText);
-    while (fault_ == JsonFault::kNone && value.size > 0 && !path.at_end()) {
+    ByteView value;
+    // The first round takes the whole line. Each later one enters the value that the last has
+    // found.
+    for (bool is_whole = true;; is_whole = false) {
+      const bool enters = !path.at_end() && (peek() | 0x20) == '{';
+      value = enters ? take_member(path) : take_value();
+      skip_spaces();
+      if (is_whole && at_ < line_.size) fail(JsonFault::kMoreText);
+      if (path.at_end()) break;
+      if (!enters) value = {};
       path.advance();
+      if (fault_ != JsonFault::kNone || value.size == 0 || path.at_end()) break;
       at_ = static_cast<u32>(value.data - line_.data);
-      if (!path.at_end()) value = take_member(path);
     }
     return {fault_ == JsonFault::kNone ? value : ByteView{}, fault_, fault_at_};
   }
@@ -81,14 +87,10 @@ class JsonScanner {
     return true;
   }
 
-  /// Takes a value, and returns its member that the first step of `path` names.
+  /// Takes a container, and returns its member that the first step of `path` names.
   GPUSORT_HD ByteView take_member(const JsonPath& path) {
     ByteView found;
     const bool is_object = peek() == '{';
-    if (!is_object && peek() != '[') {
-      take_value();
-      return found;
-    }
     take(peek());
     ++depth_;
     const u8 closer = is_object ? '}' : ']';

@@ -78,12 +78,12 @@ void GpuEncodingSink::compress(unsigned tray) {
 
 void GpuEncodingSink::store(std::span<const CompressedChunk> chunks,
                             std::span<const ChunkFrame> frames) {
-  struct Group {
+  struct PieceOfFrames {
     u64 offset = 0;
     u64 size = 0;
     u64 decoded_size = 0;
   };
-  std::vector<Group> groups(1);
+  std::vector<PieceOfFrames> groups(1);
   for (u64 i = 0; i < frames.size(); ++i) {
     if (groups.back().size + frames[i].size() > ring_.buffer_bytes())
       groups.push_back({groups.back().offset + groups.back().size});
@@ -95,7 +95,7 @@ void GpuEncodingSink::store(std::span<const CompressedChunk> chunks,
   target_->reserve(stored_bytes_);
 
   TaskGroup writes;
-  for (const Group& group : groups) {
+  for (const PieceOfFrames& group : groups) {
     // Buffers are taken in order, since a target that writes in order holds the later ones.
     writes.run(writers_, [&, piece = ring_.acquire()]() mutable {
       piece.set_data(0, group.size);

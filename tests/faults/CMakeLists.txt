@@ -6,6 +6,8 @@ target_link_libraries(gpusort-fault-tests PRIVATE gpusort::static GTest::gtest_m
 target_compile_options(gpusort-fault-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 gpusort_warnings(gpusort-fault-tests)
 gpusort_join_sources(gpusort-fault-tests)
+# Where GCC can inline its operator delete, it warns of a mismatch with operator new.
+set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Sends calls of `symbol` to its wrapper, and also those of any other names that follow it.
 function(gpusort_wrap symbol)
