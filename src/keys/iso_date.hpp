@@ -9,12 +9,14 @@ namespace gpusort {
 class DigitWord {
  public:
   /// `pattern` has 0 for a digit.
-  GPUSORT_HD DigitWord(const u8* text, const char (&pattern)[9]) {
+  GPUSORT_HD DigitWord(const u8* text, const char* pattern) {
     u64 expected = 0;
     u64 headroom = 0;  // Adding it sets the top bit of each byte that is out of range.
     for (u32 i = 0; i < 8; ++i) {
-      expected |= u64{static_cast<u8>(pattern[i])} << 8 * i;
-      headroom |= u64{pattern[i] == '0' ? 0x7FU - 9 : 0x7FU} << 8 * i;
+      const u64 byte = static_cast<u8>(pattern[i]);
+      const u64 room = byte == '0' ? 0x7F - 9 : 0x7F;
+      expected |= byte << 8 * i;
+      headroom |= room << 8 * i;
     }
     digits_ = load_little_endian(text) ^ expected;
     fits_ = (((digits_ + headroom) | digits_) & 0x8080808080808080) == 0;
