@@ -28,9 +28,9 @@ SliceMerge::SliceMerge(Task& task, ClusterSort::Part part, const std::vector<Par
                          source_->schema().output_bytes(totals.total.records, bytes));
   check_space(std::array{space.result_in(folder, kStepRemedy)}, notes_to(request.options));
 
-  Job& job = job_.emplace(
+  job_ = std::make_unique<Job>(
       slice_job(request, *source_, budget, task.folder().path(), workload, totals.total.bytes));
-  execution_ = Execution::start(job, {io, host_memory_, journal_, origins_});
+  execution_ = Execution::start(*job_, {io, host_memory_, journal_, origins_});
   const u64 window =
       std::min(totals.total.bytes / tuning::kWindowShare, execution_->plan().batch_bytes);
   if (window >= slice_.runs.size() * kMinDirectBytes) store_.expect_large_reads();

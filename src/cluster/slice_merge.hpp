@@ -29,7 +29,7 @@ class SliceMerge {
   Slice slice_;
   MemoryMeter host_memory_;
   Journal journal_;  // Records nothing, since an interrupted slice is merged again from its start.
-  std::optional<Job> job_;
+  std::unique_ptr<Job> job_;
   std::unique_ptr<Execution> execution_;
 };
 
