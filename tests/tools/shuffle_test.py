@@ -83,7 +83,7 @@ class Uniform(ProgramTest):
 
     def test_csv_that_is_shuffled_as_lines_gets_a_note(self):
         self.write("in.csv", b"k\n1\n")
-        self.assertIn(b"give --format csv", self.run_sorter("--shuffle", "in.csv").stderr)
+        self.assertIn(b"give --csv", self.run_sorter("--shuffle", "in.csv").stderr)
         for flag in ("--csv", "--header=1", "--format=lines"):
             self.sort("--shuffle", flag, "in.csv")
 
