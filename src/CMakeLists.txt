@@ -26,6 +26,8 @@ gpusort_warnings(gpusort_objects)
 gpusort_join_sources(gpusort_objects)
 # Highway includes it again for each instruction set, and leaves macros behind.
 set_source_files_properties(cpu/bitonic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# In a build without optimisation, Highway's assertions would need its library.
+set_source_files_properties(cpu/bitonic.cpp PROPERTIES COMPILE_DEFINITIONS HWY_IS_DEBUG_BUILD=0)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(gpusort_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
 endif()
