@@ -36,7 +36,7 @@ void add_files_below(const std::string& folder, const std::string& own_folder,
   }
 }
 
-/// Without this, repeating a command would sort its last result in with the same inputs.
+/// Throws if `file` is the output, since a repeated command would read its last result as input.
 void refuse_output(const std::string& file, const std::string& output) {
   if (output == "-" || !is_same_file(file, output)) return;
   throw FileError(ErrorCode::kInvalidArgument, file,

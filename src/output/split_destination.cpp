@@ -14,7 +14,8 @@ namespace {
 constexpr const char* kPrefix = ".gpusort-";
 constexpr const char* kSuffix = ".split";
 
-/// Every attempt of a resumable sort has the same name, and so clears what the last one left.
+/// Creates `folder`, and returns the path for the drafts in it. That path is the same in every
+/// attempt of a resumable sort, so each attempt clears what the last one left.
 std::string hidden_folder_in(const std::string& folder, const Journal& journal) {
   create_folder(folder);
   const std::string lasting =

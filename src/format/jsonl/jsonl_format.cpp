@@ -29,7 +29,7 @@ std::string_view after_header(std::string_view text, const HeaderRule& rule) {
 /// cell is an object does not.
 bool starts_with_object(const FormatRequest& request, Bytes head) {
   constexpr std::string_view kSpaces = " \t\r\n";
-  // Only CSV has a header unless one is denied.
+  // A caller who asks for no header means CSV, the only format that has one by default.
   if (request.states_header_lines && request.header.lines == 0) return false;
   std::string_view text = after_header(as_text(head), request.header);
   text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
