@@ -146,7 +146,8 @@ class Batch {
   /// Returns up to `kMaxBlockStarts` starts. The last entry only marks the end of the block before
   /// it.
   [[nodiscard]] virtual std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) = 0;
-  /// Copies the bytes from `depth` on of the key of the result's `rank`-th record.
+  /// Copies the bytes from `depth` on of the key of the result's `rank`-th record, which must have
+  /// that many.
   virtual void read_key(u32 rank, u32 depth, MutableBytes target) = 0;
 };
 

@@ -143,8 +143,8 @@ class BasicBatch final : public Batch {
 
   [[nodiscard]] std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
     const auto step = begin_step();
-    return find_block_starts(executor_, keys_, sorted_, bytes_, offset, block_bytes,
-                             groups().cuts_between_groups() && !groups().keeps_one());
+    return find_block_starts(executor_, {keys_, sorted_, bytes_, offset, block_bytes,
+                                         groups().cuts_between_groups() && !groups().keeps_one()});
   }
 
   void read_key(u32 rank, u32 depth, MutableBytes target) override {

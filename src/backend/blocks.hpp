@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/executor.hpp"
+#include "backend/gather.hpp"
 
 namespace gpusort {
 
@@ -26,41 +28,61 @@ Position find_rank(E& executor, const SortedTable& sorted, u32 rank) {
           rank};
 }
 
-/// See Batch::block_starts. A block starts with the first record at or after each multiple of its
-/// size, or with `whole_groups` the first group; `bytes` is the size of the whole result.
-template <class E>
-std::vector<BlockStart> find_block_starts(E& executor, const KeyTable& keys,
-                                          const SortedTable& sorted, u64 bytes, u64 offset,
-                                          u64 block_bytes, bool whole_groups) {
-  const Arena::Scope scope(executor.workspace());
+/// Where the blocks of a result start: with the first record at or after each multiple of their
+/// size. A record that is longer than two blocks gets one to itself.
+struct BlockGrid {
+  KeyTable keys;
+  SortedTable sorted;
+  u64 bytes;   ///< The size of the whole result.
+  u64 offset;  ///< Where the first block starts.
+  u64 block_bytes;
+  bool whole_groups;  ///< If so, a block starts with the first group instead.
 
-  const u64 count = std::min<u64>(ceil_div(bytes - offset, block_bytes) + 1, kMaxBlockStarts);
+  [[nodiscard]] GPUSORT_HD u32 first_rank(u64 block) const {
+    const u64 mark = min_of(offset + block * block_bytes, bytes);
+    if (mark == 0) return 0;
+    const u32 before = sorted.rank_at(mark - 1);
+    if (whole_groups) return sorted.group_end(keys, before);
+    const u64 start = sorted.target(before);
+    const bool is_long = sorted.target(before + 1) - start > 2 * block_bytes;
+    return is_long && mark - start <= block_bytes ? before : before + 1;
+  }
+};
+
+/// Fills in the `key_bytes` of each start but the last.
+template <class E>
+void sum_key_bytes(E& executor, const KeyTable& keys, const u32* order, BlockStart* starts,
+                   u64 count) {
+  constexpr u64 kShares = E::kIsHost ? 1 : 256;
+  const auto add_share = [=] GPUSORT_HD(u64 i) {
+    BlockStart* start = starts + i / kShares;
+    u64 sum = 0;
+    for (u64 rank = start[0].rank + i % kShares; rank < start[1].rank; rank += kShares)
+      sum += keys.encoded_part(order[rank]).size;
+    if (sum > 0) atomic_add(&start->key_bytes, sum);
+  };
+  if (keys.spec.encoded_size != 0) executor.for_each((count - 1) * kShares, add_share, 16);
+}
+
+/// See Batch::block_starts.
+template <class E>
+std::vector<BlockStart> find_block_starts(E& executor, const BlockGrid& grid) {
+  const Arena::Scope scope(executor.workspace());
+  const u64 count =
+      std::min<u64>(ceil_div(grid.bytes - grid.offset, grid.block_bytes) + 1, kMaxBlockStarts);
   auto* starts = executor.workspace().template take<BlockStart>(count);
   const auto describe = [=] GPUSORT_HD(u64 block) {
-    const auto first_rank = [&](u64 of_block) {
-      const u64 mark = min_of(offset + of_block * block_bytes, bytes);
-      if (mark == 0) return 0U;
-      const u32 before = sorted.rank_at(mark - 1);
-      return whole_groups ? sorted.group_end(keys, before) : before + 1;
-    };
-    const u32 rank = first_rank(block);
-    const u32 end = block + 1 < count ? first_rank(block + 1) : rank;
+    const u32 rank = grid.first_rank(block);
     BlockStart& start = starts[block];
-    start = {.offset = sorted.target(rank), .rank = rank};
-    if (rank == end) return;
-
-    const KeyView key = keys[sorted.order[rank]];
+    start = {.offset = grid.sorted.target(rank), .rank = rank};
+    if (rank == grid.sorted.count) return;
+    const KeyView key = grid.keys[grid.sorted.order[rank]];
     start.key_size = key.size();
-    for (u32 i = 0; i < min_of(key.size(), kKeyHeadBytes); ++i) start.key_head[i] = key.byte(i);
-    if (keys.encoded_starts == nullptr) {
-      start.key_bytes = keys.encoded_start(end - rank);
-      return;
-    }
-    u64 key_bytes = 0;
-    for (u32 i = rank; i < end; ++i) key_bytes += keys.encoded_part(sorted.order[i]).size;
-    start.key_bytes = key_bytes;
+    for (u32 depth = 0; depth < min_of(key.size(), kKeyHeadBytes); depth += 8)
+      write_word(swap_bytes(key.word(depth)), start.key_head + depth);
   };
-  executor.for_each(count, describe, 16);
+  executor.for_each(count, describe, 64);
+  sum_key_bytes(executor, grid.keys, grid.sorted.order, starts, count);
 
   std::vector<BlockStart> found = fetch_all(executor, starts, count);
   // A long record can span several multiples of `block_bytes`, which then give equal starts. Keep
@@ -75,12 +97,17 @@ template <class E>
 void copy_key(E& executor, const KeyTable& keys, const u32* record, u32 depth,
               MutableBytes target) {
   const Arena::Scope scope(executor.workspace());
-  const u64 words = ceil_div(target.size(), 8);
-  u64* buffer = executor.workspace().template take<u64>(words);
-  executor.for_each(words, [=] GPUSORT_HD(u64 i) {
-    buffer[i] = swap_bytes(keys[*record].word(depth + 8 * static_cast<u32>(i)));
-  });
-  executor.copy_out(target.data(), buffer, target.size());
+  auto* found = executor.workspace().template take<KeyView>(1);
+  executor.for_each(1, [=] GPUSORT_HD(u64) { *found = keys[*record]; });
+  const KeyView key = fetch(executor, found);
+  for (MutableBytes part; !target.empty(); depth += static_cast<u32>(part.size())) {
+    const ByteView stored = key.stored_from(depth);
+    part = target.first(std::min<u64>(stored.size, target.size()));
+    executor.copy_out(part.data(), stored.data, part.size());
+    if (key.descending && depth >= key.encoded.size)
+      std::ranges::transform(part, part.begin(), std::bit_not<u8>());
+    target = target.subspan(part.size());
+  }
 }
 
 }  // namespace gpusort

@@ -92,6 +92,20 @@ GPUSORT_HD inline u64 match_bytes(const u8* bytes, u64 size, u8 value) {
   return size >= 64 ? mask : mask & ((u64{1} << size) - 1);
 }
 
+/// Returns how many of the first `size` bytes of `a` and `b` agree, rounded down to whole vectors.
+/// On the GPU that is always 0: its threads compare no faster by vectors than by words.
+GPUSORT_HD inline u32 equal_vectors([[maybe_unused]] const u8* a, [[maybe_unused]] const u8* b,
+                                    [[maybe_unused]] u32 size) {
+  u32 same = 0;
+#ifndef __CUDA_ARCH__
+  constexpr u32 kLongStep = 512;  // From this size on, a call of `memcmp` pays.
+  while (size - same >= kLongStep && std::memcmp(a + same, b + same, kLongStep) == 0)
+    same += kLongStep;
+  while (size - same >= 16 && std::memcmp(a + same, b + same, 16) == 0) same += 16;
+#endif
+  return same;
+}
+
 GPUSORT_HD inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(address);

@@ -6,6 +6,7 @@
 #include "backend/networks.hpp"
 #include "cpu/bitonic.hpp"
 #include "cpu/cpu_executor.hpp"
+#include "cpu/pivot_word.hpp"
 #include "cpu/radix.hpp"
 
 namespace gpusort {
@@ -16,17 +17,34 @@ constexpr u32 kNetworkGroup = 512;
 /// Neighbouring buckets go through the network together up to this size, to fill its vectors.
 constexpr u32 kJoinedBuckets = 64;
 constexpr u32 kMinParallelGroup = 32 * kKiB;
+/// After this many rounds that split off little, a group is sorted by PivotWords.
+constexpr u8 kMaxStalls = 2;
 
 /// The ranks [begin, end), whose keys agree before `depth`.
 struct Group {
   u32 begin;
   u32 end;
   u32 depth;
-  u32 round;
-  u32 side = 0;  ///< Which of the two arrays holds its pairs.
+  u32 round_size = 0;  ///< The size of the group in which its last round began.
+  u8 round = 0;
+  u8 stalls = 0;  ///< The recent rounds that left it nearly as large as it was.
+  u8 side = 0;    ///< Which of the two arrays holds its pairs.
 
   [[nodiscard]] u32 size() const { return end - begin; }
-  [[nodiscard]] Group part(u32 from, u32 to) const { return {from, to, depth, round, side}; }
+  [[nodiscard]] Group part(u32 from, u32 to) const {
+    return {from, to, depth, round_size, round, stalls, side};
+  }
+
+  void begin_round() {
+    if (round > 0 && size() > round_size - round_size / 8) ++stalls;
+    if (size() <= round_size / 4) stalls = 0;
+    round_size = size();
+    ++round;
+  }
+
+  [[nodiscard]] bool has_pivot() const { return stalls >= kMaxStalls; }
+  /// The depth before which keys agree whose words are equal, whatever the word.
+  [[nodiscard]] u32 rest_depth() const { return has_pivot() ? depth : depth + 8; }
 };
 
 /// Groups are disjoint ranges of `order` and of both arrays of pairs, so threads need no locks.
@@ -36,6 +54,7 @@ class HybridSort {
   HybridSort(const KeyTable& keys, u32* order, u32 count, ThreadPool& pool, Arena& workspace)
       : keys_(keys),
         order_(order),
+        count_(count),
         pairs_{workspace.take<Pair>(count), workspace.take<Pair>(count)},
         pool_(pool),
         parallel_size_(std::max(kMinParallelGroup, count / (2 * pool.size()))) {}
@@ -44,13 +63,19 @@ class HybridSort {
   void sort_records(Group group) const {
     if (group.size() < 2 || keys_.ends_by(group.depth)) return;
     if (group.size() <= kTinyGroup) {
+      group.stalls = 0;
       load_words(group, group.depth);
       return sort_tiny(group);
+    }
+    group.begin_round();
+    if (group.has_pivot()) {
+      load_pivot_words(group);
+      return group.round > kMaxRounds ? compare_and_sort(group) : sort_pairs(group);
     }
     group.depth = load_past_shared_prefix(group);
     if (group.depth == kNoDifference) return;
     // If all words are equal here, the keys differ only in padding, and more rounds cannot help.
-    if (++group.round > kMaxRounds || varying_bits(group) == 0) return compare_and_sort(group);
+    if (group.round > kMaxRounds || varying_bits(group) == 0) return compare_and_sort(group);
     sort_pairs(group);
   }
 
@@ -73,15 +98,15 @@ class HybridSort {
   /// first key, from the group's own depth up to `limit`, and returns the least `first_difference`.
   u32 load_words(const Group& group, u32 depth, u32 limit = 0) const {
     const KeyView first = keys_[order_[group.begin]];
+    // The first round meets the records in the order in which they lie.
+    const bool is_scattered = group.size() < count_;
     u32 least = kNoDifference;
     split(group, [&](const Group& part) {
       const KeyTable keys = keys_;
       Pair* pairs = pairs_[part.side];
       u32 found = kNoDifference;
       for (u32 i = part.begin; i < part.end; ++i) {
-        if (part.round > 0 && (i - part.begin) % kPrefetchRecords == 0) {
-          keys.prefetch_keys(order_ + i, std::min(kPrefetchRecords, part.end - i), part.depth);
-        }
+        if (is_scattered) prefetch_ahead(part, i);
         const KeyView key = keys[order_[i]];
         pairs[i] = {key.word(depth), order_[i]};
         if (limit > part.depth)
@@ -90,6 +115,23 @@ class HybridSort {
       atomic_min(&least, found);
     });
     return least;
+  }
+
+  void load_pivot_words(const Group& group) const {
+    const KeyView pivot = keys_[order_[group.begin + group.size() / 2]];
+    split(group, [&](const Group& part) {
+      const KeyTable keys = keys_;
+      for (u32 i = part.begin; i < part.end; ++i) {
+        prefetch_ahead(part, i);
+        pairs_[part.side][i] = {PivotWord(keys[order_[i]], pivot, part.depth).word(), order_[i]};
+      }
+    });
+  }
+
+  /// Call it for each rank of `part` in turn.
+  void prefetch_ahead(const Group& part, u32 rank) const {
+    if ((rank - part.begin) % kPrefetchRecords == 0)
+      keys_.prefetch_keys(order_ + rank, std::min(kPrefetchRecords, part.end - rank), part.depth);
   }
 
   /// Loads the words at the first depth where the group's keys differ, and returns that depth, or
@@ -140,8 +182,9 @@ class HybridSort {
     const u64 varying = varying_bits(group);
     if (varying == 0) {
       store_records(group);
-      group.depth += 8;
-      sort_records(group);
+      const PivotWord word(pairs_[group.side][group.begin].word);
+      group.depth = group.has_pivot() ? word.shared_depth() : group.depth + 8;
+      if (group.depth != kNoDifference) sort_records(group);
     } else if (group.size() <= kTinyGroup) {
       sort_tiny(group);
     } else if (group.size() <= kNetworkGroup) {
@@ -154,7 +197,7 @@ class HybridSort {
   void sort_tiny(const Group& group) const {
     Pair pairs[kTinyGroup];
     std::copy_n(pairs_[group.side] + group.begin, group.size(), pairs);
-    odd_even_sort(pairs, group.size(), PairOrder{keys_, group.depth + 8});
+    odd_even_sort(pairs, group.size(), PairOrder{keys_, group.rest_depth()});
     for (u32 i = 0; i < group.size(); ++i) order_[group.begin + i] = pairs[i].record;
   }
 
@@ -165,7 +208,7 @@ class HybridSort {
     const u32 tie_shift = lost_bits - std::min(lost_bits, shared_bits);
     run_network(group, shared_bits, lost_bits);
     group.side ^= 1;
-    if (!keys_.ends_by(group.depth + 8)) prefetch_ties(group);
+    if (!group.has_pivot() && !keys_.ends_by(group.depth + 8)) prefetch_ties(group);
     const Pair* pairs = pairs_[group.side];
     for (u32 begin = group.begin, end = begin; begin < group.end; begin = end) {
       order_[begin] = pairs[begin].record;
@@ -221,7 +264,7 @@ class HybridSort {
 
   /// A merge sort, in which all threads share every level.
   void compare_and_sort(Group group) const {
-    const PairOrder before{keys_, group.depth + 8};
+    const PairOrder before{keys_, group.rest_depth()};
     const u32 threads = threads_for(group);
     std::vector<u32> starts(threads + 1);
     for (u64 i = 0; i <= threads; ++i) starts[i] = group.begin + u32(group.size() * i / threads);
@@ -247,6 +290,7 @@ class HybridSort {
 
   const KeyTable keys_;
   u32* const order_;
+  const u32 count_;
   Pair* const pairs_[2];
   ThreadPool& pool_;
   const u32 parallel_size_;
@@ -256,7 +300,7 @@ class HybridSort {
 
 void CpuExecutor::sort(const KeyTable& keys, u32* order, u32 count) {
   const Arena::Scope scope(workspace_);
-  HybridSort(keys, order, count, pool_, workspace_).sort_records({0, count, 0, 0});
+  HybridSort(keys, order, count, pool_, workspace_).sort_records({0, count, 0});
 }
 
 }  // namespace gpusort

@@ -42,6 +42,12 @@ struct KeyView {
   }
 
   [[nodiscard]] GPUSORT_HD u8 byte(u32 depth) const { return static_cast<u8>(word(depth) >> 56); }
+
+  /// The bytes from `depth` on that lie side by side, as they are stored.
+  [[nodiscard]] GPUSORT_HD ByteView stored_from(u32 depth) const {
+    return depth < encoded.size ? encoded.slice(depth, encoded.size)
+                                : slice.slice(depth - encoded.size, slice.size);
+  }
 };
 
 /// The longest key. The limit leaves room to count past a key's end in 32 bits.
@@ -52,9 +58,20 @@ GPUSORT_HD inline int compare_sizes(u32 a, u32 b, bool descending) {
   return descending ? compare_values(b, a) : compare_values(a, b);
 }
 
+/// Returns the depth of the next word to compare, for two keys whose words at `depth` agree. It
+/// skips long stretches before `end` in which they agree too.
+GPUSORT_HD inline u32 next_word(const KeyView& a, const KeyView& b, u32 depth, u32 end) {
+  constexpr u32 kLongStretch = 40;
+  if (end - depth < kLongStretch || a.encoded.size != b.encoded.size) return depth + 8;
+  const ByteView rest = a.stored_from(depth += 8);
+  return depth +
+         equal_vectors(rest.data, b.stored_from(depth).data, min_of(rest.size, end - depth));
+}
+
 /// Returns -1, 0 or 1 for two keys whose words agree before `depth`.
 GPUSORT_HD inline int compare_keys(const KeyView& a, const KeyView& b, u32 depth = 0) {
-  for (const u32 shorter = min_of(a.size(), b.size()); depth < shorter; depth += 8) {
+  const u32 shorter = min_of(a.size(), b.size());
+  for (; depth < shorter; depth = next_word(a, b, depth, shorter)) {
     const u64 a_word = a.word(depth);
     const u64 b_word = b.word(depth);
     if (a_word != b_word) return a_word < b_word ? -1 : 1;
@@ -70,7 +87,7 @@ inline constexpr u32 kNoDifference = ~u32{0};
 GPUSORT_HD inline u32 first_difference(const KeyView& a, const KeyView& b, u32 from, u32 limit) {
   const u32 shorter = min_of(a.size(), b.size());
   const u32 end = min_of(shorter, limit);
-  for (u32 depth = from; depth < end; depth += 8) {
+  for (u32 depth = from; depth < end; depth = next_word(a, b, depth, end)) {
     const u64 difference = a.word(depth) ^ b.word(depth);
     if (difference != 0) return min_of(depth + leading_zeros(difference) / 8, end);
   }

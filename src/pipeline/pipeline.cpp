@@ -4,19 +4,6 @@
 #include "pipeline/run_writer.hpp"
 
 namespace gpusort {
-namespace {
-
-/// Returns how many of the first `runs` can merge at once, together with `others` more runs whose
-/// largest blocks add up to `edges`.
-u64 group_size(const Plan& plan, std::span<const Run> runs, u64 others = 0, Volume edges = {}) {
-  u64 count = 0;
-  while (count < runs.size() &&
-         can_merge(plan, others + count + 1, edges += runs[count].largest_block))
-    ++count;
-  return count;
-}
-
-}  // namespace
 
 Pipeline::Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins)
     : session_(session),
@@ -46,11 +33,8 @@ std::vector<SharedRun> Pipeline::finish_as_runs() {
 void Pipeline::finish_with(const Slice& slice) {
   former_.reset();
   first_runs_ = slice.runs.size();
-  if (can_merge(session_.plan, slice.runs.size(), totals_of(slice.runs).edges)) {
-    runs_ = slice.runs;
-  } else {
-    trim_pass(slice);
-  }
+  runs_ = slice.runs;
+  if (!is_one_pass_left()) trim_pass(slice);
   if (!runs_.empty()) prepare_last_pass(std::nullopt);
 }
 
@@ -76,8 +60,7 @@ void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
     merge_into_run(*begun, progress);
     begun.reset();
   }
-  for (; !begun && !can_merge(session_.plan, runs_.size(), totals_of(runs_).edges); ++passes_)
-    merge_pass();
+  for (; !begun && !is_one_pass_left(); ++passes_) merge_pass();
   if (passes_ > 1) session_.clock.end_phase("merge");
 
   const MergeMark start = begun.value_or(MergeMark{.runs = runs_.size(), .is_last = true});
@@ -87,30 +70,27 @@ void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
   merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
 }
 
+bool Pipeline::is_one_pass_left() { return can_merge(session_.plan, survey(session_, runs_)); }
+
 void Pipeline::trim_pass(const Slice& slice) {
   ++passes_;
   Progress progress{Progress::Phase::kMerging, 0, totals_of(slice.runs).total.bytes};
-  Volume guide_edges;
-  for (const Slice::Guide& guide : slice.guides) guide_edges += guide.block.largest_block;
-  for (u64 first = 0, count = 0; first < slice.runs.size(); first += count) {
-    count = std::max<u64>(group_size(session_.plan, std::span(slice.runs).subspan(first),
-                                     slice.guides.size(), guide_edges),
-                          1);
-    const Run run = merge(slice.group(first, count), {}, progress).run;
+  RunTotals guides{slice.guides.size()};
+  for (const Slice::Guide& guide : slice.guides) guides.edges += guide.block.largest_block;
+  std::vector<Run> excerpts = std::exchange(runs_, {});
+  for (u64 first = 0, count = 0; first < excerpts.size(); first += count) {
+    count = std::max<u64>(fan_in(session_, std::span(excerpts).subspan(first), guides), 1);
+    std::vector<Run> group = slice.group(first, count);
+    const Run run = merge(group, {}, progress).run;
     if (run.blocks > 0) runs_.push_back(run);
   }
 }
 
 void Pipeline::merge_pass() {
-  const RunTotals all = totals_of(runs_);
-  Progress progress{Progress::Phase::kMerging, 0, all.total.bytes};
-  Volume edges = all.edges;
-  for (u64 first = 0; first + 1 < runs_.size() && !can_merge(session_.plan, runs_.size(), edges);
-       ++first) {
-    const u64 count = group_size(session_.plan, std::span(runs_).subspan(first));
-    const Volume group_edges = totals_of(std::span(runs_).subspan(first, count)).edges;
+  Progress progress{Progress::Phase::kMerging, 0, totals_of(runs_).total.bytes};
+  for (u64 first = 0; first + 1 < runs_.size() && !is_one_pass_left(); ++first) {
+    const u64 count = fan_in(session_, std::span(runs_).subspan(first));
     merge_into_run({.first_run = first, .runs = count}, progress);
-    edges = edges - group_edges + runs_[first].largest_block;
   }
 }
 
@@ -121,7 +101,7 @@ void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
   session_.journal.record_merge(session_.storage(), end);
 }
 
-MergeMark Pipeline::merge(std::span<const Run> runs, const MergeMark& start, Progress& progress) {
+MergeMark Pipeline::merge(std::span<Run> runs, const MergeMark& start, Progress& progress) {
   RunMerger merger(session_, *incoming_, runs, start);
   RunWriter writer(session_, start.run);
   while (Batch* batch = merger.next()) {

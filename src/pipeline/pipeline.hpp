@@ -54,14 +54,14 @@ class Pipeline {
   void prepare_last_pass(std::optional<MergeMark> begun);
   /// Merges groups of a slice's runs into new runs, which hold no records outside the slice's cuts.
   void trim_pass(const Slice& slice);
+  [[nodiscard]] bool is_one_pass_left();
   /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
   void merge_pass();
   /// Replaces the runs that `start` names by their merge.
   void merge_into_run(const MergeMark& start, Progress& progress);
   /// Merges `runs` into one, going on from `start`. Returns the final mark, which holds the new
   /// run.
-  [[nodiscard]] MergeMark merge(std::span<const Run> runs, const MergeMark& start,
-                                Progress& progress);
+  [[nodiscard]] MergeMark merge(std::span<Run> runs, const MergeMark& start, Progress& progress);
 
   Session& session_;
   const Backend::Staging staging_;

@@ -13,20 +13,14 @@ u64 limit_of(const Schema& schema, const MergeMark& start) {
 
 }  // namespace
 
-RunTotals totals_of(std::span<const Run> runs) {
-  RunTotals totals;
-  for (const Run& run : runs) totals.add(run.total, run.largest_block);
-  return totals;
-}
-
-RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs,
+RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<Run> runs,
                      const MergeMark& start)
     : session_(session),
       ring_(ring),
       mark_(start),
       total_bytes_(totals_of(runs).total.bytes),
-      plan_(plan_merge(session.plan, totals_of(runs))),
-      cursor_(session.index, runs, session.rules.schema.slice.descending),
+      plan_(plan_merge(session.plan, survey(session, runs))),
+      cursor_(session.index, runs, merge_order(session.rules.schema)),
       wanted_(limit_of(session.rules.schema, start) - start.records),
       follows_groups_(start.is_last && session.rules.schema.groups.spans_windows()) {
   session_.spill.flush();
@@ -38,7 +32,7 @@ RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<const Run> ru
 }
 
 void RunMerger::look_ahead(std::span<const Run> runs) {
-  WindowCursor cursor(session_.index, runs, session_.rules.schema.slice.descending);
+  WindowCursor cursor(session_.index, runs, merge_order(session_.rules.schema));
   cursor.skip(mark_.blocks, [](std::span<const Place>) {});
   std::vector<EdgeGroups> windows;
   for (Progress progress{Progress::Phase::kMerging, 0, total_bytes_};

@@ -5,20 +5,16 @@
 #include <memory>
 #include <span>
 
-#include "pipeline/session.hpp"
-#include "plan/merge_plan.hpp"
-#include "run/window.hpp"
+#include "pipeline/fan_in.hpp"
 
 namespace gpusort {
-
-[[nodiscard]] RunTotals totals_of(std::span<const Run> runs);
 
 /// Merges runs that `can_merge` allows. While the caller uses one window, the next are loaded, and
 /// merged by the other workers. One thread at a time.
 class RunMerger {
  public:
   /// Reads through `ring`. The merge goes on from `start`, and frees the runs' space as it goes.
-  RunMerger(Session& session, BufferRing& ring, std::span<const Run> runs, const MergeMark& start);
+  RunMerger(Session& session, BufferRing& ring, std::span<Run> runs, const MergeMark& start);
 
   /// Returns the next batch of the result, which may be empty, or null after the last. The batch is
   /// valid until the next call.

@@ -27,14 +27,20 @@ u64 max_listed_blocks(const Plan& plan) { return plan.index_bytes / 4 / kListedB
 
 }  // namespace
 
-bool can_merge(const Plan& plan, u64 runs, const Volume& edges) {
-  return runs <= 2 || (runs * kCursorBytes <= plan.index_bytes / 2 &&
-                       runs * kMaxEdgeShare <= max_listed_blocks(plan) &&
-                       fits(plan, edges * kMaxEdgeShare, 2, plan.backend_bytes));
+bool has_room_for_edges(const Plan& plan, const RunTotals& totals) {
+  const Volume least = totals.edges + totals.lone + totals.largest;
+  return fits(plan, least.max(totals.edges * kMaxEdgeShare), 2, plan.backend_bytes);
+}
+
+bool can_merge(const Plan& plan, const RunTotals& totals) {
+  const u64 runs = totals.runs;
+  return runs <= 2 ||
+         (runs * kCursorBytes <= plan.index_bytes / 2 &&
+          runs * kMaxEdgeShare <= max_listed_blocks(plan) && has_room_for_edges(plan, totals));
 }
 
 MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
-  const Volume least = totals.edges + totals.largest;
+  const Volume least = totals.edges + totals.lone + totals.largest;
   // On disk, a window's blocks and its output take space at the same time, so keep a window to a
   // small part of the whole.
   const u64 most =
@@ -77,8 +83,9 @@ MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_b
   MergeForecast forecast{.runs = runs, .passes = 1};
   const Volume block = sample.scaled_to(round_up(plan.block_bytes, sample.bytes / sample.records));
   const u64 fan_in =
-      partition_point<u64>(2, std::min(runs, plan.index_bytes) + 1,
-                           [&](u64 count) { return can_merge(plan, count, block * count); }) -
+      partition_point<u64>(
+          2, std::min(runs, plan.index_bytes) + 1,
+          [&](u64 count) { return can_merge(plan, {count, {}, block * count, block}); }) -
       1;
   for (; runs > fan_in; runs = ceil_div(runs, fan_in)) ++forecast.passes;
   const RunTotals totals{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};

@@ -9,22 +9,18 @@ namespace gpusort {
 struct RunTotals {
   u64 runs = 0;
   Volume total;
-  Volume edges;    ///< The sum of each run's largest block.
+  Volume edges;    ///< The sum of each run's largest block that may reach past a cut.
   Volume largest;  ///< The largest block of all.
-
-  void add(const Volume& run_total, const Volume& largest_block) {
-    ++runs;
-    total += run_total;
-    edges += largest_block;
-    largest = largest.max(largest_block);
-  }
+  Volume lone;     ///< The most that blocks of one record add to the edges at any cut.
 };
 
-/// Whether `runs` runs whose largest blocks add up to `edges` merge in one pass. Two always do.
-[[nodiscard]] bool can_merge(const Plan& plan, u64 runs, const Volume& edges);
+/// Whether windows have room for the edges of such runs, and enough beside them.
+[[nodiscard]] bool has_room_for_edges(const Plan& plan, const RunTotals& totals);
+/// Whether such runs merge in one pass. Two always do.
+[[nodiscard]] bool can_merge(const Plan& plan, const RunTotals& totals);
 
 struct MergePlan {
-  Volume window;  ///< Holds a block of each run, and one more.
+  Volume window;  ///< Holds the edges, the lone records, and one more block.
   u64 max_blocks = 0;
   Areas areas;
 };

@@ -148,8 +148,13 @@ void plan_blocks(Plan& plan, const Workload& workload) {
                                                            : kAssumedRuns),
                     2);
   const u64 smallest = std::clamp<u64>(plan.budget.run_size / 64, 1, kMinBlockBytes);
+  // Larger blocks leave less room for more runs than expected, and each task of a cluster reads a
+  // block of every run twice.
+  const u64 worthwhile = workload.size_is_certain && workload.parts == 1
+                             ? std::min(kWorthwhileBlockBytes, window / runs / (2 * kMaxEdgeShare))
+                             : 0;
   plan.block_bytes =
-      std::clamp(window / runs / kBestEdgeShare, smallest,
+      std::clamp(std::max(window / runs / kBestEdgeShare, worthwhile), smallest,
                  std::min({kMaxBlockBytes, plan.piece_bytes / 4, plan.extent_bytes / 4 * 3}));
 }
 

@@ -93,6 +93,8 @@ inline constexpr u64 kListedBlockBytes = 128;
 /// Blocks are large to keep the index small, and small so that many runs merge at once.
 inline constexpr u64 kMaxBlockBytes = 256 * kKiB;
 inline constexpr u64 kMinBlockBytes = 4 * kKiB;
+/// Below this size, the index entry of a block costs more time than a larger edge would.
+inline constexpr u64 kWorthwhileBlockBytes = 32 * kKiB;
 /// The runs to plan for where the input's size is unknown.
 inline constexpr u64 kAssumedRuns = 64;
 

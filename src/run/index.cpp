@@ -13,22 +13,32 @@ namespace {
 /// The rest of a long key is cut into packets of this size.
 constexpr u32 kKeyPacketBytes = 16 * kKiB;
 
-int compare_common_part(Bytes a, Bytes b) {
-  const std::size_t size = std::min(a.size(), b.size());
-  return size == 0 ? 0 : compare_values(std::memcmp(a.data(), b.data(), size), 0);
+/// Compares two parts of keys up to the end of the shorter. Both start at the depth `start`.
+IndexKey::Match match_parts(Bytes a, Bytes b, u32 start) {
+  const auto size = static_cast<u32>(std::min(a.size(), b.size()));
+  u32 same = equal_vectors(a.data(), b.data(), size);
+  while (same < size && a[same] == b[same]) ++same;
+  return {same < size ? compare_values(a[same], b[same]) : 0, start + same};
 }
 
 }  // namespace
 
-int IndexKey::compare(const IndexKey& other, bool descending) const {
-  int order = compare_common_part(head, other.head);
-  u64 offset = rest_offset;
-  u64 other_offset = other.rest_offset;
+IndexKey::Match IndexKey::match(const IndexKey& other, bool descending, u32 depth) const {
   const u32 shorter = std::min(size, other.size);
-  for (u32 depth = kKeyHeadBytes; order == 0 && depth < shorter; depth += kKeyPacketBytes) {
-    order = compare_common_part(log->read(offset), other.log->read(other_offset));
+  Match found = depth < kKeyHeadBytes ? match_parts(head, other.head, 0) : Match{0, depth};
+  while (found.order == 0 && found.shared < shorter) {
+    const u32 packet = (found.shared - kKeyHeadBytes) / kKeyPacketBytes;
+    const auto read = [&](const IndexKey& key) {
+      u64 offset = key.rest_offset + packet * (kKeyPacketBytes + PacketLog::kPacketOverhead);
+      return key.log->read(offset);
+    };
+    const u32 start = kKeyHeadBytes + packet * kKeyPacketBytes;
+    found = match_parts(read(*this), read(other), start);
+    NumberReader::require(found.order != 0 ||
+                          found.shared == std::min(shorter, start + kKeyPacketBytes));
   }
-  return order != 0 ? order : compare_sizes(size, other.size, descending);
+  if (found.order == 0) found.order = compare_sizes(size, other.size, descending);
+  return found;
 }
 
 void IndexKey::take(NumberReader& entry) {
@@ -103,6 +113,14 @@ void IndexCursor::read_entry() {
   key_.rest_offset = next_offset_;
   const u64 rest = key_.size - key_.head.size();
   next_offset_ += rest + ceil_div(rest, kKeyPacketBytes) * PacketLog::kPacketOverhead;
+}
+
+void measure_edge(const PacketSource& log, Run& run) {
+  Volume edge;
+  for (IndexCursor cursor(log, run); !cursor.at_end(); cursor.advance()) {
+    if (cursor.block().volume.records > 1) edge = edge.max(cursor.block().volume);
+  }
+  run.edge = edge;
 }
 
 }  // namespace gpusort

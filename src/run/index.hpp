@@ -20,8 +20,13 @@ struct IndexKey {
   std::vector<u8> head;
   u64 rest_offset = 0;  ///< Where the rest of the key starts in the log.
 
-  /// Returns -1, 0 or 1. See KeyView for `descending`.
-  [[nodiscard]] int compare(const IndexKey& other, bool descending) const;
+  struct Match {
+    int order = 0;   ///< -1, 0 or 1, as this key comes before, with or after the other.
+    u32 shared = 0;  ///< The length of their common prefix.
+  };
+
+  /// Compares with a key that has the same first `depth` bytes. See KeyView for `descending`.
+  [[nodiscard]] Match match(const IndexKey& other, bool descending, u32 depth = 0) const;
 
   /// Replaces this key by the next one, which is read from the rest of `entry`.
   void take(NumberReader& entry);
@@ -75,5 +80,8 @@ class IndexCursor {
   Block block_;
   IndexKey key_;
 };
+
+/// Reads the index of `run`, and sets its `edge`.
+void measure_edge(const PacketSource& log, Run& run);
 
 }  // namespace gpusort

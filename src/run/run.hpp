@@ -47,6 +47,8 @@ struct Run {
   Volume total;
   Volume largest_block;  ///< The maximum over the blocks, in each measure separately.
   std::optional<Excerpt> excerpt;
+  /// As `largest_block`, over the blocks of several records. Unset until `measure_edge` is called.
+  std::optional<Volume> edge;
 };
 
 }  // namespace gpusort

@@ -1,6 +1,6 @@
 #include "run/slice.hpp"
 
-#include "run/cursor_heap.hpp"
+#include "run/cursor_tree.hpp"
 
 namespace gpusort {
 namespace {
@@ -70,7 +70,7 @@ class CutFinder {
       cut.blocks_before += next.block;
       bytes_before += next.bytes_before;
     }
-    CursorHeap blocks(std::move(cursors_), descending_);
+    CursorTree blocks(std::move(cursors_), descending_);
     for (; !blocks.at_end(); blocks.advance(), ++cut.blocks_before) {
       const IndexCursor& cursor = blocks.front();
       const u64 size = cursor.block().volume.bytes;
@@ -112,7 +112,7 @@ class CutFinder {
 
   const std::span<const SharedRun> runs_;
   const bool descending_;
-  CursorHeap<SummaryCursor> groups_;
+  CursorTree<SummaryCursor> groups_;
   u64 group_bytes_ = 0;  // The bytes of the groups skipped so far.
   std::vector<IndexCursor> cursors_;
   std::vector<Landmark> next_;  // The number of each cursor's block, and the bytes before it.

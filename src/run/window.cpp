@@ -1,5 +1,6 @@
 #include "run/window.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -24,9 +25,40 @@ std::vector<IndexCursor> cursors_of(const PacketLog& log, std::span<const Run> r
 
 }  // namespace
 
-WindowCursor::WindowCursor(const PacketLog& log, std::span<const Run> runs, bool descending)
-    : heap_(cursors_of(log, runs), descending),
-      has_ended_(heap_.at_end()),
+BlockWalk::BlockWalk(const PacketLog& log, std::span<const Run> runs, const MergeOrder& order)
+    : blocks_(cursors_of(log, runs), order.descending),
+      whole_groups_(order.whole_groups),
+      last_(runs.size()) {}
+
+u32 BlockWalk::advance() {
+  const u32 run = blocks_.run();
+  // Two blocks of one run start in different groups.
+  settled_ = whole_groups_ ? std::max(settled_, last_[run]) : passed_;
+  last_[run] = ++passed_;
+  blocks_.advance();
+  return run;
+}
+
+Volume measure_lone_records(const PacketLog& log, std::span<const Run> runs,
+                            const MergeOrder& order) {
+  Volume most;
+  Volume held;
+  std::deque<std::pair<u64, Volume>> unsettled;
+  for (BlockWalk walk(log, runs, order); !walk.at_end(); most = most.max(held)) {
+    if (const Volume& block = walk.next().volume; block.records == 1) {
+      unsettled.emplace_back(walk.passed() + 1, block);
+      held += block;
+    }
+    walk.advance();
+    for (; !unsettled.empty() && unsettled.front().first <= walk.settled(); unsettled.pop_front())
+      held = held - unsettled.front().second;
+  }
+  return most;
+}
+
+WindowCursor::WindowCursor(const PacketLog& log, std::span<const Run> runs, const MergeOrder& order)
+    : walk_(log, runs, order),
+      has_ended_(walk_.at_end()),
       taken_(runs.size()),
       taken_at_(runs.size()) {
   for (u32 run = 0; run < runs.size(); ++run) {
@@ -39,18 +71,28 @@ WindowCursor::WindowCursor(const PacketLog& log, std::span<const Run> runs, bool
 }
 
 u32 WindowCursor::take_block() {
-  const u32 run = heap_.run();
-  taken_[run].push_back(heap_.front().block());
-  ++blocks_passed_;
-  heap_.advance();
+  Block block = walk_.next();
+  const u32 run = walk_.advance();
+  taken_[run].push_back(std::move(block));
   return run;
 }
 
+void WindowCursor::drop_settled(std::vector<Place>& finished) {
+  for (u32 run = 0; run < taken_.size(); ++run) {
+    if (taken_[run].empty() || taken_[run].front().volume.records > 1 ||
+        walk_.last_of(run) > walk_.settled())
+      continue;
+    add_places(finished, taken_[run].front());
+    taken_[run].clear();
+    taken_at_[run].reset();
+  }
+}
+
 void WindowCursor::skip(u64 blocks, const std::function<void(std::span<const Place>)>& finish) {
-  while (blocks_passed_ < blocks && !heap_.at_end()) {
+  while (walk_.passed() < blocks && !walk_.at_end()) {
     const u32 run = take_block();
     cut_run_ = run;
-    has_ended_ = heap_.at_end();
+    has_ended_ = walk_.at_end();
     if (taken_[run].size() == 1) continue;
     std::vector<Place> places;
     add_places(places, taken_[run].front());
@@ -62,21 +104,22 @@ void WindowCursor::skip(u64 blocks, const std::function<void(std::span<const Pla
 std::optional<Window> WindowCursor::next(const Volume& room, u64 max_blocks) {
   if (has_ended_) return std::nullopt;
   Window window{.cuts = {.guides = guides_}};
+  drop_settled(window.finished);
   for (const std::vector<Block>& blocks : taken_) {
     if (!blocks.empty()) window.volume += blocks.front().volume;
   }
 
   const std::optional<u32> begin_run = std::exchange(cut_run_, std::nullopt);
-  for (u64 added = 0; !heap_.at_end() && added < max_blocks; ++added) {
-    const Volume grown = window.volume + heap_.front().block().volume;
+  for (u64 added = 0; !walk_.at_end() && added < max_blocks; ++added) {
+    const Volume grown = window.volume + walk_.next().volume;
     if (!grown.fits_in(room)) break;
     window.volume = grown;
     cut_run_ = take_block();
   }
-  has_ended_ = heap_.at_end();
+  has_ended_ = walk_.at_end();
   expect(cut_run_ || has_ended_, "a window has room for a new block");
 
-  window.blocks_passed = blocks_passed_;
+  window.blocks_passed = walk_.passed();
   const bool is_last = has_ended_ && !ends_with_cut_;
   u32 number = 0;
   u64 offset = 0;

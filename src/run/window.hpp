@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "run/cursor_heap.hpp"
+#include "run/cursor_tree.hpp"
 #include "run/index.hpp"
 
 namespace gpusort {
@@ -37,15 +37,52 @@ struct Window {
   std::vector<Place> finished;  ///< What no later window reads.
 };
 
+/// How the runs of a merge are ordered and cut.
+struct MergeOrder {
+  bool descending = false;    ///< See KeyView.
+  bool whole_groups = false;  ///< See GroupRule::cuts_between_groups.
+};
+
+/// Takes the blocks of some runs in the order of their first records, each of which is the cut in
+/// turn. Blocks are numbered from 1 in that order.
+class BlockWalk {
+ public:
+  BlockWalk(const PacketLog& log, std::span<const Run> runs, const MergeOrder& order);
+
+  [[nodiscard]] bool at_end() const { return blocks_.at_end(); }
+  [[nodiscard]] const Block& next() const { return blocks_.front().block(); }
+  /// Moves the cut to the next block, and returns its run.
+  u32 advance();
+
+  [[nodiscard]] u64 passed() const { return passed_; }
+  /// The number of the last block of `run` so far, or 0.
+  [[nodiscard]] u64 last_of(u32 run) const { return last_[run]; }
+  /// The blocks up to this number start before the cut, even if that moves back to the start of its
+  /// group. So one that has a *lone* record is finished, although its run has no later block yet.
+  [[nodiscard]] u64 settled() const { return settled_; }
+
+ private:
+  CursorTree<IndexCursor> blocks_;
+  bool whole_groups_;
+  u64 passed_ = 0;
+  u64 settled_ = 0;
+  std::vector<u64> last_;
+};
+
+/// The most that the lone records of `runs` take at any cut, where they are not settled.
+[[nodiscard]] Volume measure_lone_records(const PacketLog& log, std::span<const Run> runs,
+                                          const MergeOrder& order);
+
 /// Yields the windows of a merge in order. Each cut is the first record of some block, so the
 /// blocks of a window fill it evenly, whatever the keys. Reads no block.
 class WindowCursor {
  public:
   /// If excerpts among `runs` have the cuts of a slice, it yields only what lies between those.
-  WindowCursor(const PacketLog& log, std::span<const Run> runs, bool descending);
+  WindowCursor(const PacketLog& log, std::span<const Run> runs, const MergeOrder& order);
 
   /// Returns the longest next window that fits in `room` and has about `max_blocks` at most, or
-  /// nothing after the last. `room` must hold the largest block of each run, and one more.
+  /// nothing after the last. `room` must hold each run's edge, the lone records, and one more
+  /// block.
   [[nodiscard]] std::optional<Window> next(const Volume& room, u64 max_blocks);
 
   /// Resumes after the window whose `blocks_passed` was `blocks`. Calls `finish` with the places of
@@ -55,12 +92,13 @@ class WindowCursor {
  private:
   /// Moves the block that starts first into `taken_`, and returns its run.
   u32 take_block();
+  /// Moves the blocks of lone records that are settled from `taken_` to `finished`.
+  void drop_settled(std::vector<Place>& finished);
 
-  CursorHeap<IndexCursor> heap_;
+  BlockWalk walk_;
   std::vector<u32> guides_;
   bool ends_with_cut_ = false;
   bool has_ended_;
-  u64 blocks_passed_ = 0;
   /// Between windows: each run's last block that starts at or before the cut, if it has one.
   std::vector<std::vector<Block>> taken_;
   std::vector<std::optional<u64>> taken_at_;  // Each such block's offset in the last window.

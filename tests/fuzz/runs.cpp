@@ -31,10 +31,10 @@ void test_index(const std::vector<std::vector<u8>>& packets) {
     IndexCursor cursor(log, {.blocks = packets.size()});
     for (IndexCursor previous = cursor; !cursor.at_end(); cursor.advance()) {
       test_block(cursor.block());
-      require(cursor.key().compare(previous.key(), false) ==
-                  -previous.key().compare(cursor.key(), false),
+      require(cursor.key().match(previous.key(), false).order ==
+                  -previous.key().match(cursor.key(), false).order,
               "two keys have one order");
-      require(cursor.key().compare(cursor.key(), true) == 0, "a key equals itself");
+      require(cursor.key().match(cursor.key(), true).order == 0, "a key equals itself");
       previous = cursor;
     }
   });

@@ -54,7 +54,7 @@ TEST(Windows, HoldEveryRecordOnceInOrderAndStaySmallForAnyKeys) {
     std::ranges::sort(expected);
 
     const u64 room = 8 * (runs.size() + 1) + random.below(60);
-    WindowCursor cursor(log, runs, false);
+    WindowCursor cursor(log, runs, {});
     std::vector<Placed> merged;
     u64 finished = 0;
     while (const std::optional<Window> window = cursor.next({room, room, 0}, kUnlimited)) {
