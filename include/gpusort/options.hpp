@@ -30,8 +30,8 @@ enum class SpillCompression {
   kNone,
 };
 
-/// The kind of pinned memory that input goes through on its way to a GPU. `kAuto` is plain, which
-/// has measured faster.
+/// The kind of pinned memory that input and runs go through on their way to a GPU. `kAuto` is
+/// write-combined for an input of 16 GiB or more, beside which its slower pinning goes unnoticed.
 enum class StagingChoice { kAuto, kWriteCombined, kPlain };
 
 /// While compressed inputs are read, it counts their stored bytes.

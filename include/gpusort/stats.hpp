@@ -49,6 +49,11 @@ struct Stats {
   std::vector<std::uint64_t> worker_batches;
   /// What compressed the output: "nvcomp" on a GPU, "host", or "none".
   std::string output_compressor = "none";
+  std::uint64_t gpu_run_bytes = 0;  ///< The bytes of runs that stayed in GPU memory.
+  /// The codec that saved most bytes of runs: "zstd" on the host, "nvcomp-zstd", "nvcomp-ans", or
+  /// "none".
+  std::string run_codec = "none";
+  std::string staging = "plain";  ///< The ring into the backend: "plain" or "write-combined".
 };
 
 [[nodiscard]] GPUSORT_API std::string to_json(const Stats& stats);
@@ -80,6 +85,7 @@ struct Forecast {
 
   std::string output_compressor = "none";  ///< As in Stats.
   std::vector<Detail> details;
+  std::uint64_t gpu_run_bytes = 0;  ///< The bytes of runs that stay in GPU memory.
 };
 
 }  // namespace gpusort

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "backend/tray.hpp"
 #include "base/arena.hpp"
 #include "format/schema.hpp"
 #include "plan/plan.hpp"
@@ -24,6 +25,8 @@ struct BlockStart {
   u32 rank = 0;
   u32 key_size = 0;
   u64 key_bytes = 0;  ///< The total size of the encoded keys up to the next BlockStart.
+  /// How many bytes its key shares with that of the BlockStart before, or 0 if that is not known.
+  u32 shared_bytes = 0;
   u8 key_head[kKeyHeadBytes];
 };
 
@@ -82,11 +85,12 @@ struct Goal {
   /// The records of other windows that count towards what a group keeps: those before the first
   /// group, or, if the last records of groups stay, those after the last.
   u64 outside = 0;
+  bool always_merges = false;  ///< Even where sorting a window again is faster. For measuring that.
 };
 
 /// Whole records in a backend's memory, with their keys. It holds the workspace while it lives.
-/// Call one of `sort`, `merge`, `merge_offers` and `check_order` once, then read the result. Only
-/// `gather` is thread-safe.
+/// Call one of `sort`, `merge`, `merge_offers` and `check_order` once, then read the result. The
+/// two kinds of gather may run on any threads, beside the other calls.
 class Batch {
  public:
   virtual ~Batch() = default;
@@ -132,6 +136,8 @@ class Batch {
 
   /// Copies the result's bytes from `offset` on to `target`, a part of an outgoing staging buffer.
   virtual void gather(u64 offset, MutableBytes target) const = 0;
+  /// Likewise, to the front of `tray`.
+  virtual void gather_into(Tray& tray, u64 offset, u64 size) const = 0;
 
   /// Finds the record that holds the result's byte `offset`, or the end if that lies past it.
   [[nodiscard]] virtual Position position_at(u64 offset) = 0;
@@ -177,6 +183,7 @@ struct Load {
   /// Known record starts, for key-value records, which can only be parsed sequentially. The offsets
   /// are in host memory, ascend from 0, and are at least `kAnchorSpacing` apart.
   std::span<const u64> anchors;
+  u64 taken_workspace = 0;  ///< What a BatchBuilder has set aside.
 
   // For a schema with tags.
   bool is_tagged = false;  ///< Whether the records come from runs, and so have their tags in front.
@@ -190,6 +197,19 @@ inline constexpr u64 kAnchorSpacing = 4 * kKiB;
 inline void add_anchor(std::vector<u64>& anchors, u64 offset) {
   if (anchors.empty() || offset >= anchors.back() + kAnchorSpacing) anchors.push_back(offset);
 }
+
+/// Finds the records of a load and encodes their keys while the rest of it is still on its way. It
+/// holds the workspace. One thread at a time.
+class BatchBuilder {
+ public:
+  virtual ~BatchBuilder() = default;
+
+  /// Takes the next whole records among the first `size` bytes of the load. What is wrong with them
+  /// is left for `open` to report.
+  virtual void extend(const u8* data, u64 size) = 0;
+  /// As Backend::open. No call may follow.
+  [[nodiscard]] virtual std::unique_ptr<Batch> open(const Load& load) = 0;
+};
 
 /// Pointers into a backend's regions mean nothing on the host. All functions are thread-safe, and
 /// return when their work is done.
@@ -213,12 +233,31 @@ class Backend {
   virtual void upload(u8* target, Bytes source) = 0;
   /// Copies between two regions, or from one to staging memory.
   virtual void copy(u8* target, const u8* source, u64 bytes) = 0;
+  /// As `copy`, for the pieces of runs. It does not wait for uploads.
+  virtual void download(u8* target, const u8* source, u64 bytes) { copy(target, source, bytes); }
+
+  /// The trays of a plan that has room for them.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<Tray>> make_trays(const Plan& /*plan*/) {
+    return {};
+  }
 
   /// Takes as many whole records from the front of `load` as `workspace` can sort, perhaps none,
   /// and encodes their keys. Throws if one of them is longer than the plan allows.
   [[nodiscard]] virtual std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load,
                                                     Arena& workspace) = 0;
+  /// For a schema that `can_key_ahead`. The builder sets aside tables for `room`, which `workspace`
+  /// must be able to sort.
+  [[nodiscard]] virtual std::unique_ptr<BatchBuilder> begin(const BatchRules& rules,
+                                                            const Volume& room,
+                                                            Arena& workspace) = 0;
 };
+
+/// Whether the records of `schema` take work to find, and a BatchBuilder can do it.
+[[nodiscard]] inline bool can_key_ahead(const Schema& schema) {
+  return !schema.format.is_fixed() && !schema.format.states_size() && schema.tag == Tag::kNone &&
+         !schema.needs_host_encoder() &&
+         (schema.parts.empty() || schema.key_spec().encoded_size == KeySpec::kVaries);
+}
 
 /// Describes how much workspace batches of `schema` need.
 [[nodiscard]] inline Footprint footprint_of(const Schema& schema) {

@@ -16,24 +16,42 @@
 
 namespace gpusort {
 
+/// How many records of `load` the workspace can take, not counting keys of variable size.
+[[nodiscard]] inline u64 max_records(const BatchRules& rules, const Load& load,
+                                     const Arena& workspace) {
+  const Footprint& footprint = rules.plan.footprint;
+  const u32 encoded_size = rules.schema.key_spec().encoded_size;
+  const u64 taken = load.taken_workspace + footprint.workspace({.bytes = load.size});
+  const u64 each =
+      footprint.bytes_per_record() + (encoded_size == KeySpec::kVaries ? 0 : encoded_size);
+  return std::min((workspace.capacity() - std::min(workspace.capacity(), taken)) / each,
+                  kMaxBatchRecords);
+}
+
 /// Besides meeting Executor, `E` must have a thread-safe `gather(sorted, offset, target)` that
-/// records its own stage times.
+/// records its own stage times, and `gather_in_place`, whose target is in the backend's memory.
 template <Executor E>
 class BasicBatch final : public Batch {
  public:
   BasicBatch(E executor, StageClock& clock, const BatchRules& rules, const Load& load)
       : executor_(executor), clock_(clock), rules_(rules), scope_(executor_.workspace()) {
     const auto step = begin_step();
-    const RecordTable records =
-        find_records(executor_, rules.schema.format, load, max_records(load.size));
+    const RecordTable records = find_records(executor_, rules.schema.format, load,
+                                             max_records(rules, load, executor_.workspace()));
     refuse_long_records(executor_, records, load, rules.plan);
     keys_ = rules.schema.shuffles() ? shuffle_keys(executor_, rules.schema, load, records)
                                     : encode_keys(executor_, rules, load, records);
     if (rules.schema.yields_numbers() && !load.is_tagged)
       numbers_taken_ = number_records(executor_, keys_.records, load.first_tag);
-    bytes_in_ = fetch_start(executor_, keys_.records, records_in());
-    order_ = executor_.workspace().template take<u32>(std::max(records_in(), 2U));
-    executor_.finish();
+    finish_opening();
+  }
+
+  /// Takes over the tables that a BatchBuilder has made within `scope`.
+  BasicBatch(E executor, StageClock& clock, const BatchRules& rules, Arena::Scope scope,
+             const KeyTable& keys)
+      : executor_(executor), clock_(clock), rules_(rules), scope_(std::move(scope)), keys_(keys) {
+    const auto step = begin_step();
+    finish_opening();
   }
 
   [[nodiscard]] u32 records_in() const override { return keys_.records.count; }
@@ -75,7 +93,8 @@ class BasicBatch final : public Batch {
     if (rules_.hashes && !is_window_sound(executor_, keys_, cuts))
       fail_verification("a sorted run has changed");
     expect(cuts.run_starts.back() == records_in(), "a window's records fit in its workspace");
-    conclude(merge_segments(trim_runs(executor_, keys_, cuts, groups().cuts_between_groups())),
+    conclude(merge_segments(trim_runs(executor_, keys_, cuts, groups().cuts_between_groups()),
+                            goal.always_merges),
              goal);
   }
 
@@ -119,6 +138,10 @@ class BasicBatch final : public Batch {
     executor_.gather(sorted_, offset, target);
   }
 
+  void gather_into(Tray& tray, u64 offset, u64 size) const override {
+    executor_.gather_in_place(sorted_, offset, {tray.data(), size});
+  }
+
   [[nodiscard]] Position position_at(u64 offset) override {
     if (offset >= bytes_) return {bytes_, sorted_.count};
     const auto step = begin_step();
@@ -156,6 +179,7 @@ class BasicBatch final : public Batch {
   /// Windows whose records average this size are sorted rather than merged. The merge compares two
   /// keys on one thread, while the sort spreads a long comparison over many.
   static constexpr u64 kLongRecordBytes = 16 * kKiB;
+  static constexpr u64 kMinGroupRecords = u64{1} << 22;
 
   [[nodiscard]] auto begin_step() {
     executor_.host_threads().check_cancelled();
@@ -164,19 +188,19 @@ class BasicBatch final : public Batch {
 
   [[nodiscard]] const GroupRule& groups() const { return rules_.schema.groups; }
 
-  [[nodiscard]] bool worth_merging(const std::vector<Segment>& segments) const {
-    return segments.size() > 1 && segments.size() <= E::kMaxMergeRuns &&
-           bytes_in_ / records_in() < kLongRecordBytes;
+  void finish_opening() {
+    bytes_in_ = fetch_start(executor_, keys_.records, records_in());
+    order_ = executor_.workspace().template take<u32>(std::max(records_in(), 2U));
+    executor_.finish();
   }
 
-  /// How many records the workspace can take, not counting keys of variable size.
-  [[nodiscard]] u64 max_records(u64 load_bytes) {
-    const Footprint& footprint = rules_.plan.footprint;
-    const u32 encoded_size = rules_.schema.key_spec().encoded_size;
-    const u64 room = executor_.workspace().capacity() - footprint.workspace({.bytes = load_bytes});
-    const u64 each =
-        footprint.bytes_per_record() + (encoded_size == KeySpec::kVaries ? 0 : encoded_size);
-    return std::min(room / each, kMaxBatchRecords);
+  /// A second level costs about as much as sorting keys of a fixed size again. It can pay only on a
+  /// GPU, for keys that take the sort several rounds, and if each group of runs fills the GPU.
+  [[nodiscard]] bool worth_merging(const std::vector<Segment>& segments) const {
+    if (bytes_in_ / records_in() >= kLongRecordBytes) return false;
+    const u64 groups = ceil_div(segments.size(), E::kMaxMergeRuns);
+    return groups == 1 || (!E::kIsHost && rules_.plan.footprint.records_vary &&
+                           total_records(segments) / groups >= kMinGroupRecords);
   }
 
   void sort_all() {
@@ -184,10 +208,9 @@ class BasicBatch final : public Batch {
   }
 
   /// Orders the records of segments that are each in order, and returns how many there are.
-  u32 merge_segments(const std::vector<Segment>& segments) {
-    if (worth_merging(segments)) {
-      const Arena::Scope scope(executor_.workspace());
-      executor_.merge(keys_, cut_tiles(executor_, keys_, segments, order_), order_);
+  u32 merge_segments(const std::vector<Segment>& segments, bool always_merges = false) {
+    if (segments.size() > 1 && (always_merges || worth_merging(segments))) {
+      merge_in_levels(executor_, keys_, segments, order_);
     } else {
       const u32 count = list_records(executor_, segments, 1, order_);
       if (segments.size() > 1) executor_.sort(keys_, order_, count);

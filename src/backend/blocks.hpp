@@ -89,6 +89,14 @@ std::vector<BlockStart> find_block_starts(E& executor, const BlockGrid& grid) {
   // the last of them.
   const auto same = [](const BlockStart& a, const BlockStart& b) { return a.rank == b.rank; };
   found.erase(found.begin(), std::unique(found.rbegin(), found.rend(), same).base());
+  if constexpr (E::kIsHost) {  // One thread of a GPU would take too long over a long prefix.
+    const auto key_at = [&](u64 i) { return grid.keys[grid.sorted.order[found[i].rank]]; };
+    for (u64 i = 1; i + 1 < found.size(); ++i) {
+      if (found[i].key_size <= kKeyHeadBytes) continue;
+      found[i].shared_bytes =
+          std::min(first_difference(key_at(i - 1), key_at(i), 0, kMaxKeyBytes), found[i].key_size);
+    }
+  }
   return found;
 }
 

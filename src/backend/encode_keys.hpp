@@ -42,9 +42,11 @@ void encode_varying_keys(E& executor, const BatchRules& rules, const Load& load,
   const u32 count = keys.records.count;
   if (rules.schema.measures_groups()) keys.group_sizes = workspace.take<u32>(count);
   // The tables are made for all records, however many are kept.
+  const u64 needed = plan.footprint.workspace({.bytes = load.size}) +
+                     count * plan.footprint.table_bytes_per_record();
+  const u64 free = workspace.capacity() - load.taken_workspace;
   const KeySurvey survey{keys, stash(executor, &keys.remarks, 1), rules.schema.groups.parts,
-                         workspace.capacity() - plan.footprint.workspace({.bytes = load.size}) -
-                             count * plan.footprint.table_bytes_per_record()};
+                         free - std::min(free, needed)};
   if constexpr (E::kIsHost) {
     buffer_keys<KeyEncoder>(executor, survey, keys);
   } else {

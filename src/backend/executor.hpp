@@ -21,7 +21,7 @@ concept Executor = requires(E executor, u64* values, u32* order, const KeyTable&
   { E::kIsHost } -> std::convertible_to<bool>;
   /// The bytes that one thread scans for record ends, a multiple of 64 and at least 512.
   { E::kScanBytes } -> std::convertible_to<u64>;
-  /// The most records in a tile, and the most runs that are merged rather than sorted again.
+  /// The most records in a tile, and the most runs that one level of a merge takes.
   { E::kTileRecords } -> std::convertible_to<u32>;
   { E::kMaxMergeRuns } -> std::convertible_to<u32>;
 

@@ -10,7 +10,7 @@
 
 namespace gpusort {
 
-/// The records [begin, end) of one run, which have `before` records of other runs in front.
+/// The places [begin, end) of one run, which have `before` records of other runs in front.
 struct Segment {
   u32 begin;
   u32 end;
@@ -21,10 +21,14 @@ struct Tiles {
   u32 count;
   u32 runs;
   u32 records;
-  const u32* bounds;  ///< Each tile's first record in each run, then a row for the end.
+  const u32* source;  ///< The record at each place. If null, a record's number is its place.
+  const u32* bounds;  ///< Each tile's first place in each run, then a row for the end.
   const u32* starts;  ///< The rank of each tile's first record.
   const u32* depths;  ///< How many bytes all keys of each tile share.
 
+  [[nodiscard]] GPUSORT_HD u32 record(u32 place) const {
+    return source != nullptr ? source[place] : place;
+  }
   [[nodiscard]] GPUSORT_HD u32 begin(u32 tile, u32 run) const {
     return bounds[u64{tile} * runs + run];
   }
@@ -69,9 +73,10 @@ std::vector<Segment> trim_runs(E& executor, const KeyTable& keys, const Cuts& cu
 }
 
 /// Writes the number of every `stride`-th record of each segment to `numbers`, in ascending order.
-/// Returns how many that is.
+/// Returns how many that is. See Tiles for `source`.
 template <class E>
-u32 list_records(E& executor, std::vector<Segment> segments, u32 stride, u32* numbers) {
+u32 list_records(E& executor, std::vector<Segment> segments, u32 stride, u32* numbers,
+                 const u32* source = nullptr) {
   u32 total = 0;
   for (Segment& segment : segments) {
     segment.before = total;
@@ -83,7 +88,8 @@ u32 list_records(E& executor, std::vector<Segment> segments, u32 stride, u32* nu
   executor.for_each(total, [=] GPUSORT_HD(u64 i) {
     const Segment& segment =
         table[partition_point<u32>(1, runs, [&](u32 run) { return table[run].before <= i; }) - 1];
-    numbers[i] = segment.begin + (static_cast<u32>(i) - segment.before + 1) * stride - 1;
+    const u32 place = segment.begin + (static_cast<u32>(i) - segment.before + 1) * stride - 1;
+    numbers[i] = source != nullptr ? source[place] : place;
   });
   return total;
 }
@@ -97,10 +103,10 @@ GPUSORT_HD inline u32 shared_depth(const KeyTable& keys, const Tiles& tiles, u32
     const u32 begin = tiles.begin(tile, run);
     const u32 end = tiles.end(tile, run);
     if (begin == end) continue;
-    if (!have_first) first = keys[begin];
+    if (!have_first) first = keys[tiles.record(begin)];
     have_first = true;
-    depth = min_of(depth, first_difference(first, keys[begin], 0, depth));
-    depth = min_of(depth, first_difference(first, keys[end - 1], 0, depth));
+    depth = min_of(depth, first_difference(first, keys[tiles.record(begin)], 0, depth));
+    depth = min_of(depth, first_difference(first, keys[tiles.record(end - 1)], 0, depth));
   }
   return depth;
 }
@@ -111,10 +117,11 @@ GPUSORT_HD inline u32 shared_depth(const KeyTable& keys, const Tiles& tiles, u32
 /// the keys. `scratch` has room for all record numbers.
 template <class E>
 Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& segments,
-                u32* scratch) {
+                const u32* source, u32* scratch) {
   const auto runs = static_cast<u32>(segments.size());
   const u32 samples_per_tile = 3 * runs;
-  const u32 samples = list_records(executor, segments, E::kTileRecords / (4 * runs), scratch);
+  const u32 samples =
+      list_records(executor, segments, E::kTileRecords / (4 * runs), scratch, source);
   executor.sort(keys, scratch, samples);
 
   Arena& workspace = executor.workspace();
@@ -123,7 +130,7 @@ Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& s
   u32* bounds = workspace.take<u32>(u64{count + 1} * runs);
   u32* starts = workspace.take<u32>(count);
   u32* depths = workspace.take<u32>(count);
-  const Tiles tiles{count, runs, total_records(segments), bounds, starts, depths};
+  const Tiles tiles{count, runs, total_records(segments), source, bounds, starts, depths};
 
   const auto find_bound = [=] GPUSORT_HD(u64 i) {
     const u64 tile = i / runs;
@@ -133,8 +140,9 @@ Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& s
       return;
     }
     const u32 splitter = scratch[tile * samples_per_tile - 1];
-    bounds[i] = partition_point(segment.begin, segment.end,
-                                [&](u32 record) { return !record_before(keys, splitter, record); });
+    bounds[i] = partition_point(segment.begin, segment.end, [&](u32 place) {
+      return !record_before(keys, splitter, tiles.record(place));
+    });
   };
   executor.for_each(u64{count + 1} * runs, find_bound, 256);
   executor.for_each(count, [=] GPUSORT_HD(u64 i) {
@@ -144,6 +152,33 @@ Tiles cut_tiles(E& executor, const KeyTable& keys, const std::vector<Segment>& s
     depths[tile] = shared_depth(keys, tiles, tile);
   });
   return tiles;
+}
+
+/// Merges any number of segments into `order`. Where they are more than a tile can take, it merges
+/// groups of neighbours, and then the groups' results.
+template <class E>
+void merge_in_levels(E& executor, const KeyTable& keys, std::vector<Segment> segments, u32* order) {
+  const Arena::Scope scope(executor.workspace());
+  u32 levels = 1;
+  for (u64 runs = E::kMaxMergeRuns; runs < segments.size(); runs *= E::kMaxMergeRuns) ++levels;
+  u32* spare = executor.workspace().template take<u32>(levels > 1 ? total_records(segments) : 0);
+  for (const u32* source = nullptr; levels > 0; --levels) {
+    u32* target = levels % 2 == 1 ? order : spare;
+    const u64 groups = ceil_div(segments.size(), E::kMaxMergeRuns);
+    std::vector<Segment> merged;
+    for (u64 group = 0; group < groups; ++group) {
+      std::vector<Segment> members(segments.data() + segments.size() * group / groups,
+                                   segments.data() + segments.size() * (group + 1) / groups);
+      const u32 before = members.front().before;
+      for (Segment& member : members) member.before -= before;
+      const Arena::Scope group_scope(executor.workspace());
+      executor.merge(keys, cut_tiles(executor, keys, members, source, target + before),
+                     target + before);
+      merged.push_back({before, before + total_records(members), before});
+    }
+    segments = std::move(merged);
+    source = target;
+  }
 }
 
 }  // namespace gpusort

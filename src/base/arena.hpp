@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "base/intrinsics.hpp"
 #include "base/memory.hpp"
@@ -29,13 +30,15 @@ class Arena {
   /// On destruction, frees every array that was taken from the arena during the scope's life.
   class Scope {
    public:
-    explicit Scope(Arena& arena) : arena_(arena), mark_(arena.used_) {}
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope() { arena_.used_ = mark_; }
+    explicit Scope(Arena& arena) : arena_(&arena), mark_(arena.used_) {}
+    Scope(Scope&& other) noexcept
+        : arena_(std::exchange(other.arena_, nullptr)), mark_(other.mark_) {}
+    ~Scope() {
+      if (arena_ != nullptr) arena_->used_ = mark_;
+    }
 
    private:
-    Arena& arena_;
+    Arena* arena_;
     u64 mark_;
   };
 

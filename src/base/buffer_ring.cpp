@@ -5,6 +5,7 @@
 namespace gpusort {
 
 void Lease::GiveBack::operator()(u8* buffer) const {
+  if (ring == nullptr) return;
   const std::lock_guard lock(ring->mutex_);
   ring->free_.push_back(buffer);
   ring->returned_.notify_one();
@@ -28,7 +29,7 @@ std::optional<Lease> BufferRing::try_acquire() {
 }
 
 Lease BufferRing::try_adopt(Lease piece) {
-  if (piece.buffer_.get_deleter().ring == this || piece.size() > buffer_bytes_) return piece;
+  if (owns(piece) || piece.size() > buffer_bytes_) return piece;
   std::optional<Lease> own = try_acquire();
   if (!own) return piece;
   own->set_data(0, piece.size());

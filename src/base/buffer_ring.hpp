@@ -16,8 +16,10 @@ class BufferRing;
 class Lease {
  public:
   Lease() = default;
+  /// A buffer of no ring, in memory that outlives the lease. It need not be page-aligned.
+  explicit Lease(MutableBytes memory) : buffer_(memory.data(), {}), capacity_(memory.size()) {}
 
-  /// The whole buffer, which is page-aligned.
+  /// The whole buffer. That of a ring is page-aligned.
   [[nodiscard]] MutableBytes buffer() const { return {buffer_.get(), capacity_}; }
 
   /// The part of the buffer that holds data. It is empty at first.
@@ -61,6 +63,9 @@ class BufferRing {
   /// Waits for a free buffer.
   [[nodiscard]] Lease acquire();
   [[nodiscard]] std::optional<Lease> try_acquire();
+  [[nodiscard]] bool owns(const Lease& piece) const {
+    return piece.buffer_.get_deleter().ring == this;
+  }
   /// Moves a piece from another ring into this one, if a buffer is free. Otherwise returns it.
   [[nodiscard]] Lease try_adopt(Lease piece);
   /// Whether no buffer is leased.

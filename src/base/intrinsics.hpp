@@ -44,6 +44,15 @@ GPUSORT_HD inline u32 count_ones(u64 value) {
 /// The number of bits that it takes to write `value`.
 GPUSORT_HD inline u32 bit_width(u64 value) { return value == 0 ? 0 : 64 - leading_zeros(value); }
 
+/// The high 64 bits of a product.
+GPUSORT_HD inline u64 multiply_high(u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
 GPUSORT_HD inline u64 swap_bytes(u64 value) {
 #ifdef __CUDA_ARCH__
   return u64{__byte_perm(u32(value), 0, 0x0123)} << 32 | __byte_perm(u32(value >> 32), 0, 0x0123);

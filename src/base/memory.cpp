@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/intrinsics.hpp"
 #include "gpusort/text.hpp"
 
 namespace gpusort {
@@ -82,6 +83,20 @@ u64 HostRegion::extend(u64 committed, u64 wanted) {
   const u64 huge_end = round_down(end, kHugePageBytes);
   if (huge_end > committed) ::madvise(data(), huge_end, MADV_HUGEPAGE);
   return end;
+}
+
+void copy_past_cache(u8* target, Bytes source) {
+  u64 done = 0;
+#ifdef __SSE2__
+  done = std::min<u64>(align_up(target, sizeof(__m128i)) - target, source.size());
+  std::memcpy(target, source.data(), done);
+  for (; done + sizeof(__m128i) <= source.size(); done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source.data() + done)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(target + done, source.data() + done, source.size() - done);
 }
 
 }  // namespace gpusort

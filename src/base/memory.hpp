@@ -82,4 +82,8 @@ class HostRegion : public Region {
   u64 mapped_bytes_ = 0;
 };
 
+/// Copies to a target that nothing will read soon. Stores that bypass the cache spare
+/// reading the target first, and so halve the time.
+void copy_past_cache(u8* target, Bytes source);
+
 }  // namespace gpusort

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
@@ -45,6 +46,12 @@ class TaskGroup {
   void drain() {
     std::unique_lock lock(mutex_);
     idle_.wait(lock, [&] { return members_ == 0; });
+  }
+
+  /// Returns whether all work has ended within `time`, and ignores failures.
+  [[nodiscard]] bool drain_for(std::chrono::milliseconds time) {
+    std::unique_lock lock(mutex_);
+    return idle_.wait_for(lock, time, [&] { return members_ == 0; });
   }
 
   /// Waits for all work, then rethrows the first failure.

@@ -5,6 +5,7 @@
 
 #include "cluster/task.hpp"
 #include "job/execution.hpp"
+#include "run/shared_store.hpp"
 
 namespace gpusort {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "backend/basic_batch.hpp"
+#include "backend/basic_builder.hpp"
 #include "cpu/cpu_executor.hpp"
 
 namespace gpusort {
@@ -34,6 +34,12 @@ class CpuBackend final : public Backend {
                               Arena& workspace) override {
     return std::make_unique<BasicBatch<CpuExecutor>>(CpuExecutor(pool_, workspace, clock_), clock_,
                                                      rules, load);
+  }
+
+  std::unique_ptr<BatchBuilder> begin(const BatchRules& rules, const Volume& room,
+                                      Arena& workspace) override {
+    return std::make_unique<BasicBuilder<CpuExecutor>>(CpuExecutor(pool_, workspace, clock_),
+                                                       clock_, rules, room);
   }
 
  private:

@@ -42,6 +42,9 @@ class CpuExecutor {
   void sort(const KeyTable& keys, u32* order, u32 count);
   void merge(const KeyTable& keys, const Tiles& tiles, u32* order);
   void gather(const SortedTable& sorted, u64 offset, MutableBytes target) const;
+  void gather_in_place(const SortedTable& sorted, u64 offset, MutableBytes target) const {
+    gather(sorted, offset, target);
+  }
 
  private:
   ThreadPool& pool_;

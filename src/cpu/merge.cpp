@@ -1,6 +1,8 @@
 // The k-way merge on host threads. Each thread takes whole tiles, and merges them two runs at a
 // time.
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 
 #include "backend/merge_path.hpp"
@@ -18,7 +20,8 @@ void merge_tile(const KeyTable keys, const Tiles& tiles, u32 tile, Pair* source,
   u32 size = 0;
   for (u32 run = 0; run < tiles.runs; ++run) {
     const u32 end = tiles.end(tile, run);
-    for (u32 record = tiles.begin(tile, run); record < end; ++record) {
+    for (u32 place = tiles.begin(tile, run); place < end; ++place) {
+      const u32 record = tiles.record(place);
       source[size++] = {keys[record].word(depth), record};
     }
     starts[run + 1] = size;
@@ -41,14 +44,16 @@ void merge_tile(const KeyTable keys, const Tiles& tiles, u32 tile, Pair* source,
 
 void CpuExecutor::merge(const KeyTable& keys, const Tiles& tiles, u32* order) {
   const Arena::Scope scope(workspace_);
-  Pair* first = workspace_.take<Pair>(tiles.records);
-  Pair* second = workspace_.take<Pair>(tiles.records);
-  pool_.for_ranges(tiles.count, 1, [&](u64 begin, u64 end) {
-    // All tiles of a range reuse the scratch space of its first tile, so that space stays in the
-    // cache.
-    const u32 room = tiles.starts[begin];
-    for (auto tile = static_cast<u32>(begin); tile < end; ++tile) {
-      merge_tile(keys, tiles, tile, first + room, second + room, order + tiles.starts[tile]);
+  // A thread uses the same pairs for all its tiles, so that they stay in the cache.
+  const u64 room = std::min(tiles.records, kTileRecords);
+  const u64 threads = std::clamp<u64>(tiles.records / (2 * kTileRecords), 1, pool_.size());
+  Pair* pairs = workspace_.take<Pair>(2 * room * threads);
+  std::atomic<u32> next = 0;
+  pool_.for_each(threads, [&](u64 thread) {
+    Pair* own = pairs + 2 * room * thread;
+    for (u32 tile = next++; tile < tiles.count; tile = next++) {
+      pool_.check_cancelled();
+      merge_tile(keys, tiles, tile, own, own + room, order + tiles.starts[tile]);
     }
   });
 }

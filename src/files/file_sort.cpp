@@ -84,16 +84,17 @@ class FileSort {
 
     const SpaceCheck space(source_, workload, request_.output, options_, bytes);
     check_room(space, destination_);
-    // On a tmpfs, reserving takes longer than starting CUDA and reading, so it starts first. Skip
-    // that if runs share the output's file system, since they free their space only as the output
-    // grows.
+    // On a tmpfs, reserving takes longer than starting CUDA and reading, so it starts first. Runs
+    // beside the output may need that space, and free theirs only as the output grows.
+    destination_.expect(workload.sample);
     destination_.reserve_unless_beside(job_.temp_dirs);
 
     execution_ =
         Execution::start(job_, {io_, host_memory_, journal_, reader_.origins(), &reader_},
                          [&](Plan& plan) { space.check_spill(plan, job_.temp_dirs, folder); });
     destination_.follow(execution_->plan());
-    if (execution_->plan().expects_one_batch()) destination_.reserve();
+    const Plan& plan = execution_->plan();
+    if (plan.expects_one_batch() || (plan.on_gpu() && !plan.expects_disk)) destination_.reserve();
   }
 
   void read_input() {
@@ -177,8 +178,10 @@ Forecast forecast_sort(const FileRequest& request) {
   if (!workload.input_bytes) return forecast;
   add_merge(forecast, forecast_merge(plan, workload.sample, *workload.input_bytes));
   const u64 run_bytes = forecast.runs > 0 ? *workload.input_bytes : 0;
-  forecast.run_memory_bytes = std::min(run_bytes, plan.tier_bytes);
-  forecast.temp_bytes = run_bytes - forecast.run_memory_bytes;
+  const u64 in_memory = std::min(run_bytes, plan.run_memory_bytes());
+  forecast.gpu_run_bytes = std::min(run_bytes, plan.run_memory_bytes() - plan.tier_bytes);
+  forecast.run_memory_bytes = in_memory - forecast.gpu_run_bytes;
+  forecast.temp_bytes = run_bytes - in_memory;
   return forecast;
 }
 

@@ -21,16 +21,27 @@ struct GatherVector {
   }
 };
 
+void gather_on(const Stream& stream, const SortedTable& sorted, u64 offset, MutableBytes target) {
+  launch_for_each(
+      stream, ceil_div(target.size(), sizeof(uint4)),
+      GatherVector{sorted, offset, target.size(), reinterpret_cast<uint4*>(target.data())});
+  stream.finish();
+}
+
 }  // namespace
+
+void GpuExecutor::gather_in_place(const SortedTable& sorted, u64 offset,
+                                  MutableBytes target) const {
+  const DeviceScope scope = activate();
+  const auto busy = gpu_.clock.busy(Stage::kKernels);
+  gather_on(gpu_.kernels, sorted, offset, target);
+}
 
 void GpuExecutor::gather(const SortedTable& sorted, u64 offset, MutableBytes target) const {
   const DeviceScope scope = activate();
   const ObjectPool<Lane>::Handle lane = gpu_.gather_lanes.take();
   auto busy = gpu_.clock.busy(Stage::kKernels);
-  launch_for_each(
-      lane->stream, ceil_div(target.size(), sizeof(uint4)),
-      GatherVector{sorted, offset, target.size(), reinterpret_cast<uint4*>(lane->buffer)});
-  lane->stream.finish();
+  gather_on(lane->stream, sorted, offset, {lane->buffer, target.size()});
   busy = gpu_.clock.busy(Stage::kDownload);
   lane->stream.copy(target.data(), lane->buffer, target.size());
 }

@@ -1,17 +1,17 @@
 #include "gpu/gpu_backend.hpp"
 
+#include <map>
+#include <mutex>
 #include <string>
 
-#include "backend/basic_batch.hpp"
+#include "backend/basic_builder.hpp"
 #include "base/mention.hpp"
 #include "gpu/gpu_executor.cuh"
 #include "gpu/regions.hpp"
+#include "gpu/trays.hpp"
 
 namespace gpusort {
 namespace {
-
-/// One copy fills PCIe while the next is being issued.
-constexpr unsigned kUploadLanes = 3;
 
 /// Exists only to find out whether this build has code for the GPU.
 __global__ void probe_kernel() {}
@@ -31,10 +31,11 @@ class GpuBackend final : public Backend {
       : host_memory_(host_memory),
         gpu_memory_(gpu_memory),
         kernels_(device),
-        upload_lanes_(make_lanes(device, kUploadLanes)),
+        upload_lanes_(make_lanes(device, kGpuUploadLanes)),
         lane_buffers_(make_device_region(kernels_, gpu_memory, plan.lane_bytes())),
         gather_lanes_(make_lanes(device, kGpuLanes, lane_buffers_->data(), plan.piece_bytes)),
-        resources_{kernels_, gather_lanes_, pool, clock} {
+        pool_(pool),
+        clock_(clock) {
     clock.set_tracer(nvtx_tracer());
     lane_buffers_->commit(plan.lane_bytes());
   }
@@ -55,24 +56,60 @@ class GpuBackend final : public Backend {
 
   void copy(u8* target, const u8* source, u64 bytes) override {
     const ObjectPool<Lane>::Handle lane = upload_lanes_.take();
-    const auto busy = resources_.clock.busy(Stage::kUpload);
+    const auto busy = clock_.busy(Stage::kUpload);
     lane->stream.copy(target, source, bytes);
+  }
+
+  void download(u8* target, const u8* source, u64 bytes) override {
+    const ObjectPool<Lane>::Handle lane = gather_lanes_.take();
+    const auto busy = clock_.busy(Stage::kDownload);
+    lane->stream.copy(target, source, bytes);
+  }
+
+  std::vector<std::unique_ptr<Tray>> make_trays(const Plan& plan) override {
+    std::shared_ptr<ExtentCoder> coder;
+    if (plan.coder_bytes > 0)
+      coder = make_nvcomp_coder(kernels_.device(), gpu_memory_, plan.coder_bytes);
+    std::vector<std::unique_ptr<Tray>> trays;
+    while (trays.size() < kGpuTrays) {
+      std::unique_ptr<Region> memory = make_region(plan.tray_bytes);
+      const GpuResources resources = resources_for(memory.get());
+      trays.push_back(make_gpu_tray(resources, std::move(memory), coder));
+    }
+    return trays;
   }
 
   std::unique_ptr<Batch> open(const BatchRules& rules, const Load& load,
                               Arena& workspace) override {
-    return std::make_unique<BasicBatch<GpuExecutor>>(GpuExecutor(resources_, workspace),
-                                                     resources_.clock, rules, load);
+    return std::make_unique<BasicBatch<GpuExecutor>>(
+        GpuExecutor(resources_for(&workspace), workspace), clock_, rules, load);
+  }
+
+  std::unique_ptr<BatchBuilder> begin(const BatchRules& rules, const Volume& room,
+                                      Arena& workspace) override {
+    return std::make_unique<BasicBuilder<GpuExecutor>>(
+        GpuExecutor(resources_for(&workspace), workspace), clock_, rules, room);
   }
 
  private:
+  /// Each workspace has a stream of its own, so that the steps of neighbouring batches do not wait
+  /// for each other.
+  GpuResources resources_for(const void* workspace) {
+    const std::lock_guard lock(mutex_);
+    return {streams_.try_emplace(workspace, kernels_.device()).first->second, gather_lanes_, pool_,
+            clock_};
+  }
+
   MemoryMeter& host_memory_;
   MemoryMeter& gpu_memory_;
   Stream kernels_;
   ObjectPool<Lane> upload_lanes_;
   std::unique_ptr<Region> lane_buffers_;
   ObjectPool<Lane> gather_lanes_;
-  GpuResources resources_;
+  ThreadPool& pool_;
+  StageClock& clock_;
+  std::mutex mutex_;
+  std::map<const void*, Stream> streams_;
 };
 
 std::string reason_for(cudaError_t status) {

@@ -28,9 +28,9 @@ void launch_for_each(const Stream& stream, u64 count, const Body& body) {
   check(cudaGetLastError());
 }
 
-/// What all batches on one GPU share.
+/// What an executor works with. All but the stream is shared by all work on one GPU.
 struct GpuResources {
-  Stream& kernels;
+  const Stream& kernels;
   ObjectPool<Lane>& gather_lanes;  ///< Each with a buffer for a piece.
   ThreadPool& host_threads;
   StageClock& clock;
@@ -44,7 +44,10 @@ class GpuExecutor {
   static constexpr u32 kTileRecords = 2048;  // Several tiles fit in one multiprocessor's memory.
   static constexpr u32 kMaxMergeRuns = 64;
 
-  GpuExecutor(const GpuResources& gpu, Arena& workspace) : gpu_(gpu), workspace_(workspace) {}
+  GpuExecutor(const GpuResources& gpu, Arena& workspace)
+      : gpu_(gpu),
+        workspace_(workspace),
+        draining_(&gpu.kernels, [](const Stream* stream) { stream->drain(); }) {}
 
   [[nodiscard]] Arena& workspace() const { return workspace_; }
   [[nodiscard]] ThreadPool& host_threads() const { return gpu_.host_threads; }
@@ -77,10 +80,14 @@ class GpuExecutor {
   void sort(const KeyTable& keys, u32* order, u32 count);
   void merge(const KeyTable& keys, const Tiles& tiles, u32* order);
   void gather(const SortedTable& sorted, u64 offset, MutableBytes target) const;
+  /// The target must be aligned to 16 bytes, and is written up to the next such boundary.
+  void gather_in_place(const SortedTable& sorted, u64 offset, MutableBytes target) const;
 
  private:
   GpuResources gpu_;
   Arena& workspace_;
+  // After a failure, kernels may still use the workspace. The executor's last copy waits for them.
+  std::shared_ptr<const Stream> draining_;
 };
 
 }  // namespace gpusort

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   const u32 depth = tiles.depths[tile];
   for (u32 slot = threadIdx.x; slot < size; slot += kBlockThreads) {
     const u32 run = run_at(slot);
-    const u32 record = tiles.begin(tile, run) + slot - starts[run];
+    const u32 record = tiles.record(tiles.begin(tile, run) + slot - starts[run]);
     words[slot] = keys[record].word(depth);
     records[slot] = record;
     slots[0][slot] = static_cast<u16>(slot);

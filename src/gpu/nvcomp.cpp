@@ -15,14 +15,17 @@ namespace {
 std::optional<Nvcomp> load(const std::string& algorithm, int variant) {
   static void* const library = ::dlopen("libnvcomp.so.5", RTLD_LAZY);
   const auto bind = [&]<class Function>(Function*& function, const char* call) {
-    const std::string name = "nvcompBatched" + algorithm + "Compress" + call;
+    const std::string name = "nvcompBatched" + algorithm + call;
     function = reinterpret_cast<Function*>(::dlsym(library, name.c_str()));
     return function != nullptr;
   };
   Nvcomp calls{.options = {variant}};
-  const bool is_whole = library != nullptr && bind(calls.scratch_bytes, "GetTempSizeAsync") &&
-                        bind(calls.most_compressed_bytes, "GetMaxOutputChunkSize") &&
-                        bind(calls.compress, "Async");
+  const bool is_whole = library != nullptr &&
+                        bind(calls.scratch_bytes, "CompressGetTempSizeAsync") &&
+                        bind(calls.most_compressed_bytes, "CompressGetMaxOutputChunkSize") &&
+                        bind(calls.compress, "CompressAsync") &&
+                        bind(calls.decoding_scratch_bytes, "DecompressGetTempSizeAsync") &&
+                        bind(calls.decompress, "DecompressAsync");
   return is_whole ? std::optional(calls) : std::nullopt;
 }
 
@@ -34,6 +37,12 @@ const Nvcomp* Nvcomp::find(Chunking::Algorithm algorithm) {
   static const std::optional<Nvcomp> deflate = load("Deflate", kMediumDeflate);
   const std::optional<Nvcomp>& calls = algorithm == Chunking::Algorithm::kZstd ? zstd : deflate;
   return calls ? &*calls : nullptr;
+}
+
+const Nvcomp* Nvcomp::find(Packing codec) {
+  if (codec == Packing::kZstd) return find(Chunking::Algorithm::kZstd);
+  static const std::optional<Nvcomp> ans = load("ANS", 0);
+  return ans ? &*ans : nullptr;
 }
 
 bool has_nvcomp() {

@@ -7,10 +7,11 @@
 #include <cstddef>
 
 #include "codec/chunking.hpp"
+#include "run/run.hpp"
 
 namespace gpusort {
 
-/// The batched compression of one algorithm. Each call returns 0 on success.
+/// The batched calls of one algorithm. Each call returns 0 on success.
 struct Nvcomp {
   /// The options of all algorithms have this size, and are passed by value.
   struct Options {
@@ -20,6 +21,7 @@ struct Nvcomp {
 
   /// Null if the library is not installed.
   [[nodiscard]] static const Nvcomp* find(Chunking::Algorithm algorithm);
+  [[nodiscard]] static const Nvcomp* find(Packing codec);
 
   Options options;
   int (*scratch_bytes)(std::size_t chunks, std::size_t chunk_bytes, Options, std::size_t* result,
@@ -30,6 +32,13 @@ struct Nvcomp {
                   std::size_t chunks, void* scratch, std::size_t scratch_bytes,
                   void* const* targets, std::size_t* compressed_sizes, Options, int* statuses,
                   cudaStream_t stream);
+  int (*decoding_scratch_bytes)(std::size_t chunks, std::size_t chunk_bytes, Options,
+                                std::size_t* result, std::size_t total_bytes);
+  /// Damaged input is undefined behaviour.
+  int (*decompress)(const void* const* sources, const std::size_t* sizes,
+                    const std::size_t* capacities, std::size_t* raw_sizes, std::size_t chunks,
+                    void* scratch, std::size_t scratch_bytes, void* const* targets, Options,
+                    int* statuses, cudaStream_t stream);
 };
 
 /// Throws `kGpu` unless the `status` of a call or of a chunk is success.

@@ -46,6 +46,11 @@ void Stream::finish() const {
   check(cudaStreamSynchronize(stream_));
 }
 
+void Stream::drain() const noexcept {
+  const DeviceScope scope(device_);
+  cudaStreamSynchronize(stream_);
+}
+
 void Stream::copy(void* target, const void* source, u64 bytes) const {
   const DeviceScope scope(device_);
   copy_on_stream(target, source, bytes, stream_);

@@ -49,6 +49,8 @@ class Stream {
   [[nodiscard]] cudaStream_t get() const { return stream_; }
   /// Waits for all work on the stream, and throws if any of it failed.
   void finish() const;
+  /// Likewise, but ignores failures.
+  void drain() const noexcept;
   /// Copies between any host or GPU addresses, and waits.
   void copy(void* target, const void* source, u64 bytes) const;
 

@@ -16,13 +16,13 @@ Input& past(Input& input, u64 bytes) {
 }  // namespace
 
 RecordReader::RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits,
-                           u64 skipped)
+                           u64 skipped, Landing landing)
     : source_(source),
       index_(index),
       input_(source.enter(index)),
       start_(input_.consumed()),
       reads_to_end_(limits.total == kUnlimited),
-      reader_(past(input_, skipped), io, limits) {}
+      reader_(past(input_, skipped), io, limits, std::move(landing)) {}
 
 std::optional<Lease> RecordReader::next(BufferRing& ring) {
   if (ended_) return std::nullopt;
@@ -49,7 +49,7 @@ void SourceReader::open_next() {
   const ReadLimits limits{.ahead = tuning::kMaxBuffers,
                           .bytes = read_bytes_,
                           .total = number == end.input ? end.bytes - mark.bytes : kUnlimited};
-  reader_ = std::make_unique<RecordReader>(source_, number, io_, limits, mark.bytes);
+  reader_ = std::make_unique<RecordReader>(source_, number, io_, limits, mark.bytes, landing_);
   if (!source_.needs_origins()) return;
   origins_.reserve(source_.end_input() - begin.input);
   const Origin origin = reader_->origin();

@@ -13,8 +13,8 @@ namespace gpusort {
 class RecordReader {
  public:
   /// Reading starts `skipped` bytes after the header.
-  RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits,
-               u64 skipped = 0);
+  RecordReader(Source& source, std::size_t index, Io& io, const ReadLimits& limits, u64 skipped = 0,
+               Landing landing = {});
 
   [[nodiscard]] Origin origin() const {
     return {input_.name().c_str(), source_.entry(index_).lines};
@@ -42,6 +42,10 @@ class SourceReader {
   SourceReader(Source& source, Io& io, u64 read_bytes)
       : source_(source), io_(io), read_bytes_(read_bytes) {}
 
+  /// Sets the landing for the inputs that it opens from now on. The caller must put each piece in
+  /// its place before it asks for the next.
+  void land_with(Landing landing) { landing_ = std::move(landing); }
+
   /// Starts to read, which the first `next` also does. Returns whether reading then goes on by
   /// itself, into the reader's own memory.
   bool start();
@@ -62,6 +66,7 @@ class SourceReader {
   Source& source_;
   Io& io_;
   const u64 read_bytes_;
+  Landing landing_;
   bool has_started_ = false;
   bool has_ended_ = false;
   u64 offset_ = 0;

@@ -131,7 +131,7 @@ void File::end_direct() {
 }
 
 bool File::retries_through_cache(int number) const {
-  return number == EINVAL && direct_ && clear_direct_flag(descriptor_);
+  return (number == EINVAL || number == EFAULT) && direct_ && clear_direct_flag(descriptor_);
 }
 
 void File::enlarge_pipe() const {

@@ -54,8 +54,9 @@ class File {
   void try_direct();
   void end_direct();
   [[nodiscard]] u64 alignment() const { return direct_ ? kPageBytes : 1; }
-  /// Some file systems accept O_DIRECT, and then fail a transfer with EINVAL. If `number` is that
-  /// `errno` value, this turns O_DIRECT off and returns true: the caller should retry once.
+  /// Some file systems accept O_DIRECT, and then fail a transfer with EINVAL. Memory that a driver
+  /// has mapped may give EFAULT. If `number` is such an `errno` value, this turns O_DIRECT off and
+  /// returns true: the caller should retry once.
   [[nodiscard]] bool retries_through_cache(int number) const;
   /// Gives a pipe the largest buffer allowed. Does nothing to other files.
   void enlarge_pipe() const;

@@ -201,8 +201,13 @@ void Input::close() {
   has_ended_ = !is_file_;
 }
 
-InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits)
-    : input_(input), io_(io), limits_(limits), next_offset_(input.offset()), wanted_(limits.total) {
+InputReader::InputReader(Input& input, Io& io, const ReadLimits& limits, Landing landing)
+    : input_(input),
+      io_(io),
+      limits_(limits),
+      landing_(std::move(landing)),
+      next_offset_(input.offset()),
+      wanted_(limits.total) {
   input.open();
   if (!input.is_file_) return;
   input.drop_lookahead();
@@ -223,10 +228,11 @@ std::optional<Lease> InputReader::next(BufferRing& ring) {
 
 std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
   if (wanted_ == 0) return std::nullopt;
-  Lease lease = ring.acquire();
+  const u64 most = std::min({ring.buffer_bytes(), limits_.bytes, wanted_});
+  std::optional<Lease> landed = try_land(0, most, 1);
+  Lease lease = landed ? std::move(*landed) : ring.acquire();
   const auto busy = io_.clock().busy(input_.is_decoded() ? Stage::kCodec : Stage::kRead);
-  const MutableBytes room =
-      lease.buffer().first(std::min({ring.buffer_bytes(), limits_.bytes, wanted_}));
+  const MutableBytes room = lease.buffer().first(most);
   u64 size = 0;
   while (const u64 count = input_.ahead().read(room.subspan(size))) {
     size += count;
@@ -241,7 +247,7 @@ std::optional<Lease> InputReader::next_of_stream(BufferRing& ring) {
 std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
   const u64 size = input_.version_.size();
   while (next_offset_ < size && wanted_ > 0 && reads_.size() < limits_.ahead) {
-    std::optional<Lease> lease = reads_.empty() ? ring.acquire() : ring.try_acquire();
+    std::optional<Lease> lease = buffer_for_read(ring);
     if (!lease) break;
     start_read(std::move(*lease));
   }
@@ -254,6 +260,21 @@ std::optional<Lease> InputReader::next_of_file(BufferRing& ring) {
   input_.watched().checked([&] { read.done.get(); });
   input_.passed_ += read.lease.size();
   return std::move(read.lease);
+}
+
+std::optional<Lease> InputReader::try_land(u64 ahead, u64 size, u64 alignment) const {
+  u8* const memory = landing_ ? landing_(ahead, size, alignment > 1) : nullptr;
+  return memory != nullptr ? std::optional(Lease({memory, size})) : std::nullopt;
+}
+
+std::optional<Lease> InputReader::buffer_for_read(BufferRing& ring) const {
+  const u64 alignment = input_.watched().file().alignment();
+  const u64 size = std::min(
+      {ring.buffer_bytes(), limits_.bytes, wanted_, input_.version_.size() - next_offset_});
+  if (next_offset_ % alignment == 0 && size % alignment == 0) {
+    if (auto landed = try_land(next_offset_ - input_.offset(), size, alignment)) return landed;
+  }
+  return reads_.empty() ? ring.acquire() : ring.try_acquire();
 }
 
 void InputReader::start_read(Lease lease) {

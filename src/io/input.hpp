@@ -108,6 +108,11 @@ class Input {
   bool has_ended_ : 1 = false;  // Whether it is a stream that was closed.
 };
 
+/// Lets a read go straight to where its bytes are wanted. It returns the memory for `size` bytes
+/// that come `ahead` bytes after all pieces so far, or null if they must go through a ring. For
+/// direct I/O, the memory must be `page_aligned`.
+using Landing = std::function<u8*(u64 ahead, u64 size, bool page_aligned)>;
+
 struct ReadLimits {
   u64 ahead = kUnlimited;  ///< The most reads in flight.
   u64 bytes = kUnlimited;  ///< The most in one read, so that tests can make pieces end anywhere.
@@ -118,13 +123,14 @@ struct ReadLimits {
 /// only writes to the buffers, so they may be write-combined. Its destructor closes the input.
 class InputReader {
  public:
-  InputReader(Input& input, Io& io, const ReadLimits& limits = {});
+  InputReader(Input& input, Io& io, const ReadLimits& limits = {}, Landing landing = {});
   InputReader(const InputReader&) = delete;
   InputReader& operator=(const InputReader&) = delete;
   ~InputReader();
 
   /// Returns the next piece, never an empty one, or nothing at the end.
-  /// Reads that it starts go to `ring`. A piece of a file that has changed is never returned.
+  /// Reads that it starts go to the landing, or else to `ring`. A piece of a file that has changed
+  /// is never returned.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
 
  private:
@@ -135,11 +141,14 @@ class InputReader {
 
   std::optional<Lease> next_of_stream(BufferRing& ring);
   std::optional<Lease> next_of_file(BufferRing& ring);
+  [[nodiscard]] std::optional<Lease> try_land(u64 ahead, u64 size, u64 alignment) const;
+  [[nodiscard]] std::optional<Lease> buffer_for_read(BufferRing& ring) const;
   void start_read(Lease lease);
 
   Input& input_;
   Io& io_;
   ReadLimits limits_;
+  Landing landing_;
   u64 next_offset_;
   u64 wanted_;  // What `limits_.total` has left.
   std::deque<Read> reads_;

@@ -9,6 +9,8 @@ namespace {
 
 constexpr u64 kSegmentBytes = 256 * kMiB;  // Large, since mmap blocks all threads' page faults.
 constexpr u64 kSmallPagesStep = 16 * kMiB;
+/// Unmapping interrupts the other processors, which for less than this costs more than the lock.
+constexpr u64 kMinMappedBytes = 256 * kKiB;
 
 class MappedSink final : public Sink {
  public:
@@ -36,6 +38,7 @@ class MappedSink final : public Sink {
     offset += origin_;
     wait_for_space(offset + piece.size());
     const auto busy = clock_.busy(Stage::kWrite);
+    if (piece.size() < kMinMappedBytes) return file_.write_at(offset, piece.data());
     for (Bytes rest = piece.data(); !rest.empty();) {
       const Bytes part =
           rest.first(std::min<u64>(rest.size(), kHugePageBytes - offset % kHugePageBytes));

@@ -5,28 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/intrinsics.hpp"
+#include "base/memory.hpp"
 
 namespace gpusort {
 namespace {
 
 constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1. Older headers lack it.
-
-/// Copies to a target that nothing will read soon. Stores that bypass the cache spare
-/// reading the target first, and so halve the time.
-void copy_past_cache(u8* target, Bytes source) {
-  u64 done = 0;
-#ifdef __SSE2__
-  done = std::min<u64>(align_up(target, sizeof(__m128i)) - target, source.size());
-  std::memcpy(target, source.data(), done);
-  for (; done + sizeof(__m128i) <= source.size(); done += sizeof(__m128i)) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source.data() + done)));
-  }
-  _mm_sfence();
-#endif
-  std::memcpy(target + done, source.data() + done, source.size() - done);
-}
 
 }  // namespace
 

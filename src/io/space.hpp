@@ -20,6 +20,12 @@ struct SpaceNeed {
 /// What the file system of `path` can still take. A tmpfs counts as memory.
 [[nodiscard]] u64 free_space(const std::string& path);
 
+/// Whether the file system of `path` could take a sort's output and its runs, of `bytes` each, with
+/// as much to spare.
+[[nodiscard]] inline bool has_ample_room(const std::string& path, u64 bytes) {
+  return free_space(path) / 3 >= bytes;
+}
+
 /// Throws if `need` surely exceeds `free`, and calls `note` if it might.
 void check_space(const SpaceNeed& need, u64 free,
                  const std::function<void(const std::string&)>& note);

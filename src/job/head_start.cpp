@@ -17,12 +17,6 @@ HeadStart::~HeadStart() {
   if (early_ring_) early_ring_->wait_until_idle();
 }
 
-Backend::Staging HeadStart::staging(const Options& options) const {
-  const bool is_plain = options.verify() || source_.inputs().decoder_bytes() > 0 ||
-                        options.staging() != StagingChoice::kWriteCombined;
-  return is_plain ? Backend::Staging::kReadable : Backend::Staging::kUploadOnly;
-}
-
 u64 HeadStart::read_while_gpu_starts(const Job& job) {
   if (!wants_gpu(job) || !machine_has_gpu() || !job.workload.is_slow_to_read) return 0;
   if (reader_->start()) return 0;

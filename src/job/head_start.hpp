@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include "backend/backend.hpp"
 #include "input/source_reader.hpp"
 #include "job/job.hpp"
 
@@ -15,9 +14,7 @@ class HeadStart {
  public:
   /// The references must outlive it.
   HeadStart(Source& source, Io& io, u64 read_bytes, MemoryMeter& meter)
-      : source_(source),
-        meter_(meter),
-        reader_(std::make_unique<SourceReader>(source, io, read_bytes)) {}
+      : meter_(meter), reader_(std::make_unique<SourceReader>(source, io, read_bytes)) {}
   HeadStart(const HeadStart&) = delete;
   HeadStart& operator=(const HeadStart&) = delete;
   /// Waits until the pieces that were read ahead have been released.
@@ -28,15 +25,16 @@ class HeadStart {
   /// those reads may hold. A failure to start CUDA is left for `prepare` to report.
   [[nodiscard]] u64 read_while_gpu_starts(const Job& job);
 
-  /// The kind of ring to read into.
-  [[nodiscard]] Backend::Staging staging(const Options& options) const;
+  /// As SourceReader::land_with. It does nothing if pieces were read ahead.
+  void land_with(Landing landing) {
+    if (!early_ring_) reader_->land_with(std::move(landing));
+  }
   /// As SourceReader::next. The pieces that were read ahead come first.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
   [[nodiscard]] const std::vector<Origin>& origins() const { return reader_->origins(); }
   [[nodiscard]] u64 done_bytes() const { return reader_->done_bytes(); }
 
  private:
-  const Source& source_;
   MemoryMeter& meter_;
   std::unique_ptr<BufferRing> early_ring_;
   std::deque<Lease> early_;

@@ -7,6 +7,7 @@
 #include "io/output_file.hpp"
 #include "job/budget.hpp"
 #include "output/result_sink.hpp"
+#include "plan/backend_choice.hpp"
 #include "plan/memory_claim.hpp"
 #include "plan/scan_plan.hpp"
 #include "plan/tuning.hpp"
@@ -62,7 +63,8 @@ Job reading_job(const Options& options, const Source& source, const Budget& budg
           .temp_dirs = std::move(temp_dirs),
           .side_bytes = source.inputs().decoder_bytes() + source.list_bytes() +
                         source.backlog().value_or(BacklogPlan{}).bytes,
-          .held_bytes = source.held_bytes()};
+          .held_bytes = source.held_bytes(),
+          .reads_pieces_back = source.inputs().decoder_bytes() > 0};
 }
 
 Job writing_job(const Options& options, const Source& source, const Budget& budget,
@@ -105,19 +107,24 @@ Budget working_budget(const Job& job) {
 
 bool wants_gpu(const Job& job) {
   const BackendChoice choice = job.options.backend();
-  return choice == BackendChoice::kGpu || (choice == BackendChoice::kAuto &&
-                                           gpu_pays_off(job.workload, working_budget(job).threads));
+  if (choice != BackendChoice::kAuto) return choice == BackendChoice::kGpu;
+  Budget budget = working_budget(job);
+  if (const std::optional<u64> cap = job.options.gpu_memory())
+    budget.gpu_bytes = std::max(*cap / budget.workers_per_gpu(), kMinBudget);
+  return gpu_pays_off(job.workload, budget);
 }
 
 Budget backend_budget(const Job& job, u64 read_ahead) {
   Budget budget = working_budget(job);
-  if (!wants_gpu(job)) {
-    // The CPU sorts in host memory while the read-ahead still holds its part. With a GPU, only runs
-    // want that memory, and by then it is free.
-    budget.held_bytes += read_ahead;
-    return budget;
-  }
+  // The CPU sorts in host memory while the read-ahead still holds its part. With a GPU, only runs
+  // want that memory, and by then it is free.
+  Budget on_cpu = budget;
+  on_cpu.held_bytes += read_ahead;
+  if (!wants_gpu(job)) return on_cpu;
   budget = with_gpus(job.options, budget, job.workload, read_ahead);
+  // Other programs may have left little of the GPU's memory.
+  if (job.options.backend() == BackendChoice::kAuto && !gpu_pays_off(job.workload, budget))
+    return on_cpu;
   const u64 cap = budget.gpu_bytes.value_or(0);
   const u64 spare = cap / tuning::kGpuHelperShare;
   // A key-value record can only be found from the one before, which one GPU thread does slowly.

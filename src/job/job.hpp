@@ -56,6 +56,8 @@ struct Job {
   u64 held_bytes = 0;                  ///< See Budget.
   u64 tmpfs_bytes = 0;                 ///< The memory that the job's files will take on a tmpfs.
   const Chunking* chunking = nullptr;  ///< Set if a GPU could compress the output.
+  /// Whether a decoder reads what it has put in the ring, which then cannot be write-combined.
+  bool reads_pieces_back = false;
 };
 
 /// The job of reading `source`, with no workload yet.

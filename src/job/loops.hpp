@@ -27,6 +27,7 @@ struct Writing {
   ThreadPool& pool;
   Bytes header;
   std::optional<u64> total_bytes;  ///< Without it, no progress is reported.
+  bool is_total_exact = false;
 };
 
 /// Writes the header, and calls `append_next` until it returns false. Waits for all writes, and

@@ -97,7 +97,7 @@ void SpaceCheck::check_output(const std::string& folder) const {
 
 void SpaceCheck::check_spill(Plan& plan, std::vector<std::string>& folders,
                              const std::optional<std::string>& output_folder) const {
-  const u64 spilled = bytes_ - std::min(bytes_, plan.tier_bytes);
+  const u64 spilled = bytes_ - std::min(bytes_, plan.run_memory_bytes());
   if (plan.expects_one_batch() || bytes_ <= plan.batch_bytes || spilled == 0 || workload_.has_limit)
     return;
 

@@ -4,6 +4,7 @@
 
 #include "base/notes.hpp"
 #include "io/rescue.hpp"
+#include "io/space.hpp"
 
 namespace gpusort {
 
@@ -52,7 +53,9 @@ void Destination::reserve_unless_beside(const std::vector<std::string>& folders)
     const std::optional<struct stat> status = status_of(folder);
     return status && status->st_dev == device;
   };
-  if (std::ranges::none_of(folders, is_beside)) reserve();
+  const bool is_roomy_tmpfs = !file_.is_stream() && file_.file().in_memory() &&
+                              has_ample_room(file_.draft_folder(), source_.expected_bytes());
+  if (is_roomy_tmpfs || std::ranges::none_of(folders, is_beside)) reserve();
 }
 
 void Destination::reserve() {

@@ -35,9 +35,11 @@ class Destination {
   [[nodiscard]] std::optional<std::string> draft_folder() const {
     return file_.is_stream() ? std::nullopt : std::optional(file_.draft_folder());
   }
+  void expect(const Volume& /*sample*/) {}
   /// Starts to reserve the whole output, if its size is known by now.
   void reserve();
-  /// Likewise, unless one of `folders` shares the output's file system.
+  /// Likewise, unless one of `folders` shares the output's file system. A tmpfs with ample room
+  /// may be shared.
   void reserve_unless_beside(const std::vector<std::string>& folders);
 
   /// The header, which must be written to the sink first. All inputs must have been entered.

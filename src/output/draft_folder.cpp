@@ -17,7 +17,6 @@ namespace {
 
 /// Returns the status of the old file `path`, if there is one. Throws if it may not be replaced.
 std::optional<struct stat> check_old_file(const std::string& path) {
-  if (path.ends_with('/')) throw_system_error(EISDIR, path, "write");
   const std::optional<struct stat> old = status_if_present(path);
   if (old && !S_ISREG(old->st_mode))
     throw_system_error(S_ISDIR(old->st_mode) ? EISDIR : EEXIST, path, "replace");
@@ -39,6 +38,7 @@ DraftFolder::DraftFolder(NamePattern pattern, Setup setup)
 }
 
 DraftFolder::~DraftFolder() {
+  spares_.reset();
   drafts_.clear();
   remove();
 }
@@ -56,9 +56,10 @@ File DraftFolder::create(const std::string& label) {
   const std::optional<struct stat> old = check_old_file(target);
   labels_.append(as_bytes(label));
 
+  const int creation = spares_ && spares_->try_move_to(new_path(label)) ? 0 : O_CREAT | O_EXCL;
   const auto hold = hold_off_abandoning();
   const int descriptor =
-      ::open(new_path(label).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+      ::open(new_path(label).c_str(), O_RDWR | O_CLOEXEC | creation, old ? 0600 : 0666);
   if (descriptor < 0 && errno == EEXIST)
     throw FileError(ErrorCode::kBadInput, target, "two groups have this name",
                     "give the key a type such as text if they differ in kind, or choose another "

@@ -8,6 +8,7 @@
 #include "base/thread_pool.hpp"
 #include "io/file.hpp"
 #include "output/name_pattern.hpp"
+#include "output/spare_drafts.hpp"
 #include "run/packet_log.hpp"
 
 namespace gpusort {
@@ -37,7 +38,12 @@ class DraftFolder {
     return MachineLock::try_take(name).has_value();
   }
 
-  /// Creates the draft of the file that has `label`. Throws if that could not replace an old file.
+  /// See SpareDrafts. The labels must then all differ.
+  void reserve(u64 count, u64 bytes, const HugePageBudget& budget, StageClock& clock) {
+    if (!spares_) spares_.emplace(setup_.path, count, bytes, budget, clock);
+  }
+  /// Creates the draft of the file that has `label`. After `reserve`, it may not be empty. Throws
+  /// if it could not replace an old file.
   [[nodiscard]] File create(const std::string& label);
   /// Takes back a draft that is whole, to sync and close it.
   void keep(File draft);
@@ -70,6 +76,7 @@ class DraftFolder {
   const Setup setup_;
   const std::optional<MachineLock> lock_;
   PacketLog labels_;
+  std::optional<SpareDrafts> spares_;
   std::vector<File> drafts_;
   bool has_old_files_ = false;  // Whether it holds some that a failure could not put back.
   ThreadPool syncing_{kOpenDrafts};

@@ -49,6 +49,10 @@ bool is_header_known_last(const Source& source, Portion portion) {
 
 }  // namespace
 
+bool is_encoded(const Source& source, const std::string& path) {
+  return source.output_utf16() || source.layout().output_compression(path);
+}
+
 const Chunking* gpu_chunking(const Source& source, const std::string& path) {
   const std::optional<Compressing> how = source.layout().output_compression(path);
   // Each file of a split output has an encoder of its own, and a GPU's is slow to set up.
@@ -95,11 +99,7 @@ ResultSink::ResultSink(const Target& target, const std::string& path, const std:
     own_verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
     verifier_ = own_verifier_.get();
   }
-  if (!is_encoded()) sink_ = make_storing_sink();
-}
-
-bool ResultSink::is_encoded() const {
-  return source_.output_utf16() || source_.layout().output_compression(path_);
+  if (!is_encoded(source_, path_)) sink_ = make_storing_sink();
 }
 
 void ResultSink::reserve(u64 bytes) {
@@ -108,7 +108,7 @@ void ResultSink::reserve(u64 bytes) {
 
 void ResultSink::follow(const Plan& plan) {
   compressor_name_ = output_compressor(source_, path_, plan);
-  if (is_encoded()) {
+  if (is_encoded(source_, path_)) {
     std::unique_ptr<ResizingSink> encoder = make_encoder(plan);
     encoder_ = encoder.get();
     sink_ = std::move(encoder);

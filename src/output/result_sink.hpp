@@ -12,6 +12,9 @@
 
 namespace gpusort {
 
+/// Whether the output `path` stores other bytes than the records have.
+[[nodiscard]] bool is_encoded(const Source& source, const std::string& path);
+
 /// The memory that a ResultSink for the output `path` takes of `budget`, apart from its verifier.
 [[nodiscard]] u64 result_sink_bytes(const Source& source, const std::string& path,
                                     const Budget& budget);
@@ -87,7 +90,6 @@ class ResultSink {
   void report(Stats& stats) const;
 
  private:
-  [[nodiscard]] bool is_encoded() const;
   /// The sink that puts bytes in the file as they are.
   [[nodiscard]] std::unique_ptr<Sink> make_storing_sink();
   [[nodiscard]] std::unique_ptr<ResizingSink> make_encoder(const Plan& plan);

@@ -6,7 +6,9 @@
 #include "base/machine.hpp"
 #include "base/notes.hpp"
 #include "io/folder.hpp"
+#include "io/space.hpp"
 #include "output/destination.hpp"
+#include "plan/tuning.hpp"
 
 namespace gpusort {
 namespace {
@@ -59,33 +61,73 @@ SplitDestination::SplitDestination(const std::string& pattern, std::string temp_
     verifier_ = std::make_unique<Verifier>(source.schema(), source.output_header(0).size());
 }
 
+void SplitDestination::reserve() {
+  const u64 total = source_.record_bytes().value_or(0);
+  const HugePageBudget pages = plan_huge_pages(budget_);
+  if (total == 0 || rule_.at_each_group || rule_.only_between_groups || pages.threads == 0 ||
+      !source_.schema().keeps_all_bytes() || is_encoded(source_, name_) ||
+      !is_in_memory(pattern_.folder()) || !has_ample_room(pattern_.folder(), total))
+    return;
+  const double record_bytes =
+      static_cast<double>(sample_.bytes) / static_cast<double>(sample_.records);
+  const auto bytes =
+      static_cast<u64>(std::min(static_cast<double>(rule_.rows.value_or(kUnlimited)) * record_bytes,
+                                static_cast<double>(std::min(rule_.bytes.value_or(total), total))));
+  if (bytes >= tuning::kMinSpareDraftBytes)
+    drafts_.reserve(total / bytes, round_up(bytes, kHugePageBytes), pages, io_.clock());
+}
+
+u64 SplitDestination::files_at_once(const Plan& plan) const {
+  // The verifier takes the records in order, and the budget has room for one encoder.
+  if (verifier_ || result_sink_bytes(source_, name_, budget_) > 0) return 1;
+  // Each file may hold a buffer of the ring that is partly filled.
+  return std::clamp<u64>(std::min<u64>(plan.ring_bytes / plan.piece_bytes, budget_.threads) / 2, 1,
+                         tuning::kMaxFilesAtOnce);
+}
+
 void SplitDestination::follow(const Plan& plan) {
   compressor_name_ = output_compressor(source_, name_, plan);
   if (verifier_) verifier_->start(plan, io_.clock());
+  while (lanes_.size() < files_at_once(plan)) lanes_.emplace_back(1);
+  file_budget_ = budget_;
+  file_budget_.threads /= static_cast<unsigned>(lanes_.size());
 }
 
 u64 SplitDestination::write(Session& session, Pipeline& pipeline) {
-  progress_.total_bytes = pipeline.result_bytes();
+  total_bytes_ = pipeline.result_bytes();
   while (Batch* batch = pipeline.pull()) append(session, *batch);
   if (files_ == 0 && !rule_.at_each_group) open(session, label_of_number(0), /*is_small=*/true);
-  close();
+  close(session, 0);
   return stored_bytes_;
 }
 
 void SplitDestination::append(Session& session, Batch& batch) {
   for (Position at; at.rank < batch.records();) {
     const Splitter::Range range = splitter_.next(batch, at);
+    const u64 bytes = range.end.offset - at.offset;
     if (range.starts_file) {
-      close();
+      close(session, lanes_.size() - 1);
       open(session, rule_.at_each_group ? label_at(batch, at.rank) : label_of_number(files_),
-           range.end.rank < batch.records() && range.end.offset - at.offset < kHugePageBytes);
+           range.end.rank < batch.records() && bytes < kHugePageBytes);
     }
-    open_->writer->append(range.end.offset - at.offset, [&](u64 offset, MutableBytes target) {
-      batch.gather(at.offset + offset, target);
+    OpenFile& file = open_.back();
+    file.appending.run(file.lane, [&file, &batch, bytes, start = at.offset] {
+      file.writer->append(
+          bytes, [&](u64 offset, MutableBytes target) { batch.gather(start + offset, target); });
     });
-    open_->records += range.end.rank - at.rank;
+    file.records += range.end.rank - at.rank;
     at = range.end;
   }
+  for (OpenFile& file : open_) wait_for(session, file.appending);
+}
+
+void SplitDestination::wait_for(Session& session, TaskGroup& group) {
+  for (bool has_ended = false; !has_ended;) {
+    has_ended = group.drain_for(std::chrono::milliseconds(50));
+    session.progress(
+        {Progress::Phase::kWriting, std::min<u64>(written_bytes_, total_bytes_), total_bytes_});
+  }
+  group.check();
 }
 
 std::string SplitDestination::label_at(Batch& batch, u32 rank) const {
@@ -122,33 +164,41 @@ void SplitDestination::check_name(const std::string& label) {
 
 void SplitDestination::open(Session& session, const std::string& label, bool is_small) {
   check_name(label);
-  open_ = std::make_unique<OpenFile>(OpenFile{drafts_.create(label)});
-  ++files_;
-  open_->result = std::make_unique<ResultSink>(ResultSink::Target{.file = open_->file,
-                                                                  .portion = Portion::kPart,
-                                                                  .is_small = is_small,
-                                                                  .verifier = verifier()},
-                                               name_, temp_dir_, source_, options_, budget_, io_);
-  open_->result->follow(session.plan);
-  open_->writer = std::make_unique<OutputWriter>(
-      open_->result->sink(), *session.outgoing, session.pool, [&](u64 bytes) {
-        session.progress({progress_.phase,
-                          std::min(progress_.bytes + bytes, progress_.total_bytes.value_or(0)),
-                          progress_.total_bytes});
-      });
-  open_->writer->append(open_->result->header());
+  OpenFile& file = open_.emplace_back(drafts_.create(label), lanes_[files_++ % lanes_.size()]);
+  file.result =
+      std::make_unique<ResultSink>(ResultSink::Target{.file = file.file,
+                                                      .portion = Portion::kPart,
+                                                      .is_small = is_small,
+                                                      .verifier = verifier()},
+                                   name_, temp_dir_, source_, options_, file_budget_, io_);
+  file.result->follow(session.plan);
+  file.writer = std::make_unique<OutputWriter>(file.result->sink(), *session.outgoing, session.pool,
+                                               [this, sent = u64{0}](u64 bytes) mutable {
+                                                 if (is_abandoned_) throw_cancelled();
+                                                 written_bytes_ +=
+                                                     bytes - std::exchange(sent, bytes);
+                                               });
+  file.writer->append(file.result->header());
 }
 
-void SplitDestination::close() {
-  if (!open_) return;
-  const u64 bytes = open_->writer->finish();
-  progress_.bytes += bytes;
-  stored_bytes_ += open_->result->conclude(open_->records, bytes);
-  open_->writer.reset();
-  open_->result.reset();
-  const auto busy = io_.clock().busy(Stage::kWrite);
-  drafts_.keep(std::move(open_->file));
-  open_.reset();
+void SplitDestination::close(Session& session, u64 left) {
+  if (open_.empty()) return;
+  OpenFile& newest = open_.back();
+  newest.ending.run(newest.lane, [&newest] {
+    newest.appending.wait();
+    newest.stored_bytes = newest.result->conclude(newest.records, newest.writer->finish());
+    newest.writer.reset();
+    newest.result.reset();
+  });
+  for (; open_.size() > left; open_.pop_front()) {
+    OpenFile& oldest = open_.front();
+    wait_for(session, oldest.ending);
+    stored_bytes_ += oldest.stored_bytes;
+    const auto busy = io_.clock().busy(Stage::kWrite);
+    if (static_cast<u64>(oldest.file.status().st_size) > oldest.stored_bytes)
+      oldest.file.truncate(oldest.stored_bytes);
+    drafts_.keep(std::move(oldest.file));
+  }
 }
 
 void SplitDestination::commit(Stats& stats, u64 dropped_hash) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,7 +16,7 @@
 namespace gpusort {
 
 /// As Destination, for an output that is split into files. Each is written as a cluster's part file
-/// is. It must be destroyed before the session whose batches it takes.
+/// is, and several at once. It must be destroyed before the session whose batches it takes.
 class SplitDestination {
  public:
   /// The references must outlive it.
@@ -23,11 +25,17 @@ class SplitDestination {
   /// For a sort on one machine.
   SplitDestination(const std::string& pattern, std::string temp_dir, const Source& source,
                    const Options& options, const Budget& budget, Io& io, Journal& journal);
+  SplitDestination(const SplitDestination&) = delete;
+  SplitDestination& operator=(const SplitDestination&) = delete;
+  ~SplitDestination() { is_abandoned_ = true; }
 
   [[nodiscard]] std::optional<std::string> draft_folder() const { return pattern_.folder(); }
-  /// The files reserve their space as they are written, so these two do nothing.
-  void reserve() {}
-  void reserve_unless_beside(const std::vector<std::string>& /*folders*/) {}
+  /// As those of Destination. They act only on a tmpfs with ample room, where the files' sizes can
+  /// be estimated.
+  void reserve();
+  void reserve_unless_beside(const std::vector<std::string>& /*folders*/) { reserve(); }
+  /// `sample` is of typical records.
+  void expect(const Volume& sample) { sample_ = sample; }
   void follow(const Plan& plan);
   [[nodiscard]] Verifier* verifier() { return verifier_.get(); }
 
@@ -38,20 +46,30 @@ class SplitDestination {
   void commit(Stats& stats, u64 dropped_hash);
 
  private:
-  /// The file that is being written.
+  /// A file that is being written. Its lane does all its work, in order.
   struct OpenFile {
+    OpenFile(File draft, ThreadPool& thread) : file(std::move(draft)), lane(thread) {}
+
     File file;
+    ThreadPool& lane;
     std::unique_ptr<ResultSink> result;
     std::unique_ptr<OutputWriter> writer;
     u64 records = 0;
+    u64 stored_bytes = 0;
+    TaskGroup appending;
+    TaskGroup ending;
   };
 
+  [[nodiscard]] u64 files_at_once(const Plan& plan) const;
   void append(Session& session, Batch& batch);
   [[nodiscard]] std::string label_at(Batch& batch, u32 rank) const;
   /// Throws for a name that cannot be had.
   void check_name(const std::string& label);
   void open(Session& session, const std::string& label, bool is_small);
-  void close();
+  /// Starts to end the newest file, and waits until at most `left` files are open.
+  void close(Session& session, u64 left);
+  /// As TaskGroup::wait, and it reports progress meanwhile.
+  void wait_for(Session& session, TaskGroup& group);
 
   const std::string& name_;
   const std::string temp_dir_;
@@ -67,9 +85,14 @@ class SplitDestination {
   const char* compressor_name_ = "none";
   u64 files_ = 0;
   bool has_noted_name_ = false;
-  Progress progress_{Progress::Phase::kWriting};  // Up to the start of the open file.
+  Volume sample_;
+  u64 total_bytes_ = 0;
+  std::atomic<u64> written_bytes_ = 0;
   u64 stored_bytes_ = 0;
-  std::unique_ptr<OpenFile> open_;
+  Budget file_budget_;  // Each open file's share of the threads.
+  std::atomic<bool> is_abandoned_ = false;
+  std::deque<ThreadPool> lanes_;
+  std::deque<OpenFile> open_;
 };
 
 }  // namespace gpusort

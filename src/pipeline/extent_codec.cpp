@@ -36,16 +36,31 @@ ObjectPool<ExtentCodec::Coder>::Handle ExtentCodec::take_coder() {
   return coder;
 }
 
+u64 ExtentCodec::compress(BlockCodec& codec, Bytes source, u8* target) {
+  const auto busy = clock_.busy(Stage::kCodec);
+  const double start = thread_seconds();
+  const u64 size =
+      codec.compress(source, {target, source.size() - 1}, kSettings).value_or(source.size());
+  governor_.observe(source.size(), size, thread_seconds() - start);
+  return size;
+}
+
 u64 ExtentCodec::shrink(MutableBytes extent, double storage_seconds_per_byte) {
   if (!governor_.should_compress(storage_seconds_per_byte)) return extent.size();
   const ObjectPool<Coder>::Handle coder = take_coder();
-  const auto busy = clock_.busy(Stage::kCodec);
-  const double start = thread_seconds();
-  const std::optional<u64> size =
-      coder->codec.compress(extent, {coder->scratch->data(), extent.size() - 1}, kSettings);
-  governor_.observe(extent.size(), size.value_or(extent.size()), thread_seconds() - start);
-  if (size) std::memcpy(extent.data(), coder->scratch->data(), *size);
-  return size.value_or(extent.size());
+  const u64 size = compress(coder->codec, extent, coder->scratch->data());
+  if (size < extent.size()) std::memcpy(extent.data(), coder->scratch->data(), size);
+  saved_bytes_ += extent.size() - size;
+  return size;
+}
+
+double ExtentCodec::sample(const Batch& batch, u64 offset, u64 bytes) {
+  const ObjectPool<Coder>::Handle coder = take_coder();
+  const MutableBytes raw(coder->scratch->data(),
+                         std::min({bytes, extent_bytes_ / 2, tuning::kGpuExtentBytes}));
+  batch.gather(offset + (bytes - raw.size()) / 2, raw);
+  return static_cast<double>(compress(coder->codec, raw, raw.data() + raw.size())) /
+         static_cast<double>(raw.size());
 }
 
 bool ExtentCodec::upload(Bytes stored, const Address& target, u64 raw_size) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/tuning.hpp"
+
 namespace gpusort {
 
 void OutputWriter::append(Bytes bytes) {
@@ -15,7 +17,9 @@ void OutputWriter::append(const Batch& batch) {
 }
 
 void OutputWriter::append(u64 size, const std::function<void(u64, MutableBytes)>& fill) {
-  sink_.reserve(sent_ + open_.size() + size);
+  const u64 end = sent_ + open_.size() + size;
+  const u64 ahead = end + std::min(size, expected_ / tuning::kOutputAheadShare);
+  sink_.reserve(std::max(end, std::min(expected_, round_down(ahead, kHugePageBytes))));
   TaskGroup tasks;
   for (u64 offset = 0; offset < size;) {
     if (open_.size() == 0) open_ = ring_.acquire();

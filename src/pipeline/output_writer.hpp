@@ -16,6 +16,9 @@ class OutputWriter {
   OutputWriter(Sink& sink, BufferRing& ring, ThreadPool& pool, std::function<void(u64)> on_advance)
       : sink_(sink), ring_(ring), pool_(pool), on_advance_(std::move(on_advance)) {}
 
+  /// Says that the output will have exactly `bytes`, so that their space can be reserved ahead.
+  void expect(u64 bytes) { expected_ = bytes; }
+
   void append(Bytes bytes);
   /// Appends the batch's result. `batch` may be destroyed once this returns.
   void append(const Batch& batch);
@@ -34,6 +37,7 @@ class OutputWriter {
   BufferRing& ring_;
   ThreadPool& pool_;
   std::function<void(u64)> on_advance_;
+  u64 expected_ = 0;
   u64 sent_ = 0;
   Lease open_;  // A buffer that is partly filled, or none.
 };

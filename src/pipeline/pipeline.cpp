@@ -45,12 +45,21 @@ void Pipeline::finish() {
     return;
   }
 
-  if (staging_ != Backend::Staging::kReadable) {  // Blocks are checked on the host.
-    incoming_.reset();
-    incoming_ = session_.make_ring(Backend::Staging::kReadable);
-  }
   session_.journal.record_input_end(session_.storage(), records_in_.value_or(0));
   prepare_last_pass(session_.journal.recover().merge);
+}
+
+BufferRing& Pipeline::ring_for_runs() {
+  if (staging_ != Backend::Staging::kReadable && session_.packing.may_need_host()) {
+    staging_ = Backend::Staging::kReadable;
+    incoming_.reset();
+    incoming_ = session_.make_ring(staging_);
+  }
+  return *incoming_;
+}
+
+bool Pipeline::is_size_exact() const {
+  return records_in_ && records_out_ == 0 && session_.rules.schema.keeps_all_bytes();
 }
 
 void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
@@ -67,7 +76,7 @@ void Pipeline::prepare_last_pass(std::optional<MergeMark> begun) {
   const Volume total = totals_of(runs_).total;
   result_bytes_ = session_.rules.schema.output_bytes(total.records, total.bytes);
   records_out_ = start.records;
-  merger_ = std::make_unique<RunMerger>(session_, *incoming_, runs_, start);
+  merger_ = std::make_unique<RunMerger>(session_, ring_for_runs(), runs_, start);
 }
 
 bool Pipeline::is_one_pass_left() { return can_merge(session_.plan, survey(session_, runs_)); }
@@ -102,10 +111,10 @@ void Pipeline::merge_into_run(const MergeMark& start, Progress& progress) {
 }
 
 MergeMark Pipeline::merge(std::span<Run> runs, const MergeMark& start, Progress& progress) {
-  RunMerger merger(session_, *incoming_, runs, start);
+  RunMerger merger(session_, ring_for_runs(), runs, start);
   RunWriter writer(session_, start.run);
   while (Batch* batch = merger.next()) {
-    writer.append(*batch);
+    writer.append(*batch, merger.worker());
     merger.mark().run = writer.run();
     merger.checkpoint();
     progress.bytes += batch->bytes();
@@ -139,6 +148,9 @@ void Pipeline::report(Stats& stats) const {
   stats.merge_passes = passes_;
   stats.spill_bytes_written = session_.spill.bytes_written();
   stats.spill_bytes_read = session_.spill.bytes_read();
+  stats.gpu_run_bytes = session_.gpu_tier.bytes();
+  stats.staging = staging_ == Backend::Staging::kUploadOnly ? "write-combined" : "plain";
+  stats.run_codec = session_.packing.main_codec();
   stats.worker_batches.clear();
   for (const Worker& worker : session_.workers) stats.worker_batches.push_back(worker.batches());
 }

@@ -3,7 +3,7 @@
 //   push ─▶ upload ring ─▶ load ─▶ batch: find records, encode keys, sort
 //                                     │ the only batch ──────────────────────────┐
 //                                     ▼                                          ▼
-//       runs in memory, then on disk ─ cut ─▶ window: merge ───────────────▶ pull
+//  runs: GPU, host memory, then files ─ cut ─▶ window: merge ───────────────▶ pull
 #pragma once
 
 #include <memory>
@@ -17,7 +17,7 @@ namespace gpusort {
 /// One thread at a time. After a call has thrown, it can only be destroyed.
 class Pipeline {
  public:
-  /// `staging` says whether the caller reads the pieces that it pushes. The caller keeps `origins`
+  /// `staging` is for the ring into the backend, in both phases. The caller keeps `origins`
   /// up to date with those pieces, for messages.
   Pipeline(Session& session, Backend::Staging staging, const std::vector<Origin>& origins);
 
@@ -45,6 +45,9 @@ class Pipeline {
   /// After `finish`: the size of the result, or more where the merge may drop records.
   [[nodiscard]] u64 result_bytes() const { return result_bytes_; }
 
+  /// Whether `result_bytes` is exactly what is left to pull, before the first `pull`.
+  [[nodiscard]] bool is_size_exact() const;
+
   /// Fills in the counts of records, runs and passes.
   void report(Stats& stats) const;
 
@@ -55,6 +58,8 @@ class Pipeline {
   /// Merges groups of a slice's runs into new runs, which hold no records outside the slice's cuts.
   void trim_pass(const Slice& slice);
   [[nodiscard]] bool is_one_pass_left();
+  /// The ring to read runs through. No buffer may be in use.
+  [[nodiscard]] BufferRing& ring_for_runs();
   /// Merges neighbouring runs, and stops as soon as all of them could merge at once.
   void merge_pass();
   /// Replaces the runs that `start` names by their merge.
@@ -64,7 +69,7 @@ class Pipeline {
   [[nodiscard]] MergeMark merge(std::span<Run> runs, const MergeMark& start, Progress& progress);
 
   Session& session_;
-  const Backend::Staging staging_;
+  Backend::Staging staging_;
   std::unique_ptr<BufferRing> incoming_;
   std::unique_ptr<RunFormer> former_;
   std::vector<Run> runs_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "format/record_meter.hpp"
+#include "pipeline/load_filler.hpp"
 #include "pipeline/row_guard.hpp"
 #include "pipeline/session.hpp"
 #include "run/run.hpp"
@@ -24,6 +25,9 @@ class RunFormer {
 
   /// Takes the next bytes of the input. Records may span pieces.
   void push(Lease piece);
+
+  /// A Landing for the pieces that are pushed next. Only the CPU's loads have one.
+  [[nodiscard]] u8* land(u64 ahead, u64 size, bool page_aligned);
 
   /// Copies `bytes` of what is pushed, from `offset` on, to `target` in the backend's memory.
   using Put = std::function<void(u8* target, u64 offset, u64 bytes)>;
@@ -43,9 +47,14 @@ class RunFormer {
   [[nodiscard]] u64 records() const { return records_ - blank_rows_; }
 
  private:
-  /// Returns a batch from the load's bytes at `begin`, once its worker's previous batch has been
-  /// spilled.
+  /// Returns a batch from the load's bytes at `begin`, once its workspace is free.
   std::unique_ptr<Batch> open_batch(u64 begin);
+  /// As LoadFiller::open. If a record's keys do not fit, it tries again with joined workspaces.
+  [[nodiscard]] std::unique_ptr<Batch> open_with_room(const Load& load);
+  /// Waits until at most `count` batches are left that are being sorted or written.
+  void wait_for_spills(u64 count);
+  /// Starts on the next load once it is free. It will begin with the last `carried` bytes pushed.
+  void next_load(u64 carried);
   /// For a shuffle: where the bytes come from that were pushed from `offset` on.
   [[nodiscard]] std::vector<Provenance> provenance_from(u64 offset) const;
   [[nodiscard]] Goal run_goal() const {
@@ -70,19 +79,14 @@ class RunFormer {
   void measure_long_record(u64 bytes);
   [[noreturn]] void throw_unfinished() const;
 
-  /// Commits memory for the first `bytes` of the load being filled, and returns its address.
-  [[nodiscard]] Address load(u64 bytes) { return session_.load(turn_, bytes); }
-
   /// Where the records since the last jump start: the input's index, and the offset there.
   using Stretch = std::pair<u64, u64>;
 
   Session& session_;
-  BufferRing& ring_;
   const std::vector<Origin>& origins_;
   std::size_t seen_origins_ = 0;
   Stretch stretch_;
   u64 turn_ = 0;
-  u64 filled_ = 0;
   u64 limit_;              // The size at which the load is full.
   u64 counted_bytes_ = 0;  // See Load.
   u64 records_ = 0;
@@ -100,7 +104,7 @@ class RunFormer {
   // One group for each recent batch, busy until that batch is destroyed.
   std::deque<TaskGroup> spilling_;
   ThreadPool spill_thread_{1};
-  TaskGroup uploads_;
+  LoadFiller load_;
   TaskGroup spill_;
 };
 

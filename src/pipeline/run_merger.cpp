@@ -1,7 +1,5 @@
 #include "pipeline/run_merger.hpp"
 
-#include "pipeline/window_loader.hpp"
-
 namespace gpusort {
 namespace {
 
@@ -16,7 +14,7 @@ u64 limit_of(const Schema& schema, const MergeMark& start) {
 RunMerger::RunMerger(Session& session, BufferRing& ring, std::span<Run> runs,
                      const MergeMark& start)
     : session_(session),
-      ring_(ring),
+      loader_(session, ring),
       mark_(start),
       total_bytes_(totals_of(runs).total.bytes),
       plan_(plan_merge(session.plan, survey(session, runs))),
@@ -39,7 +37,10 @@ void RunMerger::look_ahead(std::span<const Run> runs) {
        const auto window = cursor.next(plan_.window, plan_.max_blocks);) {
     const u64 bytes = window->volume.bytes;
     const Address address = session_.load(0, bytes);
-    load_window(session_, ring_, *window, address, std::nullopt);
+    loader_.load(*window, address, std::nullopt);
+    TaskGroup loading;
+    loader_.then(loading, [] {});
+    loading.wait();
     windows.push_back(
         open_window(session_, address, bytes, anchors_of(*window))->edge_groups(window->cuts));
     progress.bytes = std::min(progress.bytes + bytes, total_bytes_);
@@ -75,11 +76,14 @@ void RunMerger::load(PendingWindow& pending, u64 number) {
   if (std::optional<Window> window = cursor_.next(plan_.window, plan_.max_blocks)) {
     pending.bytes = window->volume.bytes;
     pending.address = session_.load(number, pending.bytes);
-    load_window(session_, ring_, *window, pending.address, last_loaded_);
+    loader_.load(*window, pending.address, last_loaded_);
     if (session_.loads() > 1) last_loaded_ = pending.address;
     // Unless a later attempt may read them again, the blocks are of no more use.
-    if (!session_.journal.is_durable())
-      session_.spill.discard(std::exchange(window->finished, {}), total_bytes_);
+    std::vector<Place> unused;
+    if (!session_.journal.is_durable()) unused.swap(window->finished);
+    loader_.then(pending.loading, [this, unused = std::move(unused)] {
+      if (!unused.empty()) session_.spill.discard(unused, total_bytes_);
+    });
     pending.anchors = anchors_of(*window);
     pending.cuts = std::move(window->cuts);
     pending.blocks_passed = window->blocks_passed;
@@ -109,9 +113,9 @@ Batch* RunMerger::next() {
   // depends on the one before. They also do if the host encodes keys, since it has memory for only
   // one window's keys.
   const Schema& schema = session_.rules.schema;
-  const u64 workers = session_.workers.size();
-  const u64 at_once =
-      schema.limit != kUnlimited || follows_groups_ || schema.needs_host_encoder() ? 1 : workers;
+  const u64 at_once = schema.limit != kUnlimited || follows_groups_ || schema.needs_host_encoder()
+                          ? 1
+                          : session_.workspaces();
   for (u64 i = 1; i < at_once; ++i) {
     PendingWindow& pending = pending_[i];
     if (std::exchange(pending.is_merging, true)) continue;

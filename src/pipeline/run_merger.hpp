@@ -6,11 +6,12 @@
 #include <span>
 
 #include "pipeline/fan_in.hpp"
+#include "pipeline/window_loader.hpp"
 
 namespace gpusort {
 
 /// Merges runs that `can_merge` allows. While the caller uses one window, the next are loaded, and
-/// merged by the other workers. One thread at a time.
+/// merged in other workspaces. One thread at a time.
 class RunMerger {
  public:
   /// Reads through `ring`. The merge goes on from `start`, and frees the runs' space as it goes.
@@ -19,6 +20,8 @@ class RunMerger {
   /// Returns the next batch of the result, which may be empty, or null after the last. The batch is
   /// valid until the next call.
   [[nodiscard]] Batch* next();
+  /// The worker whose memory holds the last batch returned.
+  [[nodiscard]] Worker& worker() { return *pending_.front().address.worker; }
 
   /// The merge's progress, up to the end of the last batch returned. The caller fills in `run` or
   /// `output`, to say where that batch was stored.
@@ -50,7 +53,7 @@ class RunMerger {
   [[nodiscard]] u64 count_outside(const PendingWindow& pending);
 
   Session& session_;
-  BufferRing& ring_;
+  WindowLoader loader_;
   MergeMark mark_;
   u64 total_bytes_;
   MergePlan plan_;

@@ -13,13 +13,20 @@ class RunWriter {
   explicit RunWriter(Session& session, const Run& begun = {})
       : session_(session), index_(session.index, begun) {}
 
-  void append(Batch& batch);
+  /// `batch` lies in the memory of `worker`.
+  void append(Batch& batch, Worker& worker);
   [[nodiscard]] const Run& run() const { return index_.run(); }
 
  private:
-  /// Gathers, compresses, checksums and writes `blocks`, which start at `offset`, and fills in
-  /// their extents.
-  void store(const Batch& batch, u64 offset, std::vector<Block>& blocks);
+  /// Consecutive blocks of a batch, on their way to the spill store.
+  struct Shipment {
+    std::vector<BlockStart> starts;
+    std::vector<Block> blocks;
+    TaskGroup storing;  ///< Its tasks fill in the blocks' extents.
+  };
+
+  void send(Batch& batch, Worker& worker, u64 offset, Shipment& shipment);
+  void add_to_index(Batch& batch, Shipment& shipment);
 
   Session& session_;
   IndexWriter index_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/tuning.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -9,7 +11,8 @@ u64 index_buffer_bytes(const Plan& plan) { return std::min(plan.index_bytes / 8,
 
 std::deque<Worker> workers_on(std::span<const std::unique_ptr<Backend>> backends) {
   std::deque<Worker> workers;
-  for (const std::unique_ptr<Backend>& backend : backends) workers.emplace_back(*backend);
+  for (const std::unique_ptr<Backend>& backend : backends)
+    workers.emplace_back(*backend, static_cast<u32>(workers.size()));
   return workers;
 }
 
@@ -29,11 +32,15 @@ Session::Session(const BatchRules& batch_rules, std::span<const std::unique_ptr<
       workers(workers_on(backends)),
       outgoing(make_ring(Backend::Staging::kReadable)),
       codec(plan, *backends.front(), clock),
-      spill(plan, temp_dirs, engines, host_memory, pool),
+      packing(plan, workers, codec, plan.budget.keeps_runs),
+      gpu_tier(workers, plan.gpu_tier_bytes),
+      gpu_uploaders(static_cast<unsigned>(kGpuUploadLanes * workers.size())),
+      spill(plan, temp_dirs, engines, host_memory),
       index(temp_dirs.front(), index_buffer_bytes(plan)),
       dropped_hash(journal.recover().dropped_hash) {
+  if (plan.gpu_tier_bytes > 0) spill.attach(gpu_tier);
   if (std::optional<RunFiles> files = journal.open_run_files()) {
-    spill.adopt(std::move(files->data), plan.budget);
+    spill.adopt(std::move(files->data));
     index.adopt(std::move(files->index));
   }
 }
@@ -49,7 +56,13 @@ void Session::arrange(const Areas& areas) {
 
 Address Session::load(u64 turn, u64 bytes) {
   Worker& owner = worker(turn);
-  return {&owner, owner.load(static_cast<unsigned>(turn / workers.size() % owner.loads()), bytes)};
+  const auto slot = static_cast<unsigned>(turn / workers.size() % owner.loads());
+  return {&owner, owner.load(slot, bytes), slot};
+}
+
+double Session::seconds_per_byte() const {
+  const double for_pcie = plan.on_gpu() && gpu_tier.is_full() ? 1 / tuning::kPcieRate : 0;
+  return std::max(spill.seconds_per_byte(), for_pcie);
 }
 
 }  // namespace gpusort

@@ -9,6 +9,8 @@
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
 #include "pipeline/extent_codec.hpp"
+#include "pipeline/gpu_packing.hpp"
+#include "pipeline/gpu_tier.hpp"
 #include "pipeline/worker.hpp"
 #include "run/journal.hpp"
 #include "run/packet_log.hpp"
@@ -36,6 +38,13 @@ struct Session {
   [[nodiscard]] Address load(u64 turn, u64 bytes);
   /// The number of loads of all workers. A load is reused after this many turns.
   [[nodiscard]] u64 loads() const { return workers.size() * workers.front().loads(); }
+  /// Likewise, for workspaces.
+  [[nodiscard]] u64 workspaces() const { return workers.size() * workers.front().workspaces(); }
+
+  /// The threads that upload pieces. A GPU has its own, which spend their time waiting for PCIe.
+  [[nodiscard]] ThreadPool& uploaders() { return plan.on_gpu() ? gpu_uploaders : pool; }
+  /// What one more byte of runs costs to write.
+  [[nodiscard]] double seconds_per_byte() const;
 
   const BatchRules rules;
   const Plan& plan;
@@ -49,6 +58,9 @@ struct Session {
   std::deque<Worker> workers;
   std::unique_ptr<BufferRing> outgoing;  ///< For pieces of runs and of the output.
   ExtentCodec codec;
+  GpuPacking packing;
+  GpuTier gpu_tier;
+  ThreadPool gpu_uploaders;
   SpillStore spill;
   PacketLog index;
   std::atomic<u64> dropped_hash = 0;  ///< The sum of Batch::dropped_hash so far.

@@ -12,14 +12,21 @@ constexpr u64 kCopyStepBytes = Footprint::kConstantBytes / 2;
 
 void Worker::arrange(const Areas& areas) {
   if (loads() >= areas.loads && loads_[0]->capacity() >= areas.load_bytes &&
-      workspace_->capacity() >= areas.workspace_bytes) {
+      workspaces() >= areas.workspaces && workspace(0).capacity() >= areas.workspace_bytes) {
     return;
   }
   // A region may take all its memory when it is made, so the old ones must go first.
   loads_.clear();
-  workspace_.reset();
-  workspace_ = std::make_unique<Arena>(backend_.make_region(areas.workspace_bytes));
+  workspaces_.clear();
+  while (workspaces() < areas.workspaces)
+    workspaces_.emplace_back(backend_.make_region(areas.workspace_bytes));
   while (loads() < areas.loads) loads_.push_back(backend_.make_region(areas.load_bytes));
+}
+
+void Worker::join_workspaces() {
+  const u64 bytes = workspaces() * workspace(0).capacity();
+  workspaces_.clear();
+  workspaces_.emplace_back(backend_.make_region(bytes));
 }
 
 u8* Worker::load(unsigned index, u64 bytes) {
@@ -29,8 +36,8 @@ u8* Worker::load(unsigned index, u64 bytes) {
 
 void Worker::move(u8* target, const u8* source, u64 bytes) {
   if (target == source) return;
-  const Arena::Scope scope(*workspace_);
-  u8* between = workspace_->take<u8>(std::min(bytes, kCopyStepBytes));
+  const Arena::Scope scope(workspace(0));
+  u8* between = workspace(0).take<u8>(std::min(bytes, kCopyStepBytes));
   for (u64 done = 0, size = 0; done < bytes; done += size) {
     size = std::min(bytes - done, kCopyStepBytes);
     const u64 offset = target < source ? done : bytes - done - size;
@@ -48,9 +55,14 @@ void Worker::download(const u8* source, u64 bytes, const std::function<void(Byte
   }
 }
 
-std::unique_ptr<Batch> Worker::open(const BatchRules& rules, const Load& load) {
+std::unique_ptr<Batch> Worker::open(const BatchRules& rules, const Load& load, unsigned index) {
   ++batches_;
-  return backend_.open(rules, load, *workspace_);
+  return backend_.open(rules, load, workspace(index));
+}
+
+std::unique_ptr<BatchBuilder> Worker::begin(const BatchRules& rules, unsigned index) {
+  ++batches_;
+  return backend_.begin(rules, rules.plan.keyed_ahead, workspace(index));
 }
 
 void copy_between(const Address& source, const Address& target, u64 bytes, BufferRing& ring) {

@@ -14,12 +14,13 @@ namespace {
 using namespace tuning;
 
 Areas areas_for(const Plan& plan, const Volume& window, unsigned loads) {
-  return {loads, window.bytes + kReadSlack, plan.footprint.workspace(window)};
+  return {loads, window.bytes + kReadSlack, plan.footprint.workspace(window),
+          loads == kDeepLoads ? loads : 1};
 }
 
 bool fits(const Plan& plan, const Volume& window, unsigned loads, u64 memory) {
   return window.bytes <= plan.budget.run_size && window.records <= kMaxBatchRecords &&
-         areas_for(plan, window, loads).total() <= memory;
+         plan.bytes_of(areas_for(plan, window, loads)) <= memory;
 }
 
 /// Half of the index budget is for cursors, and half for the blocks of two windows.
@@ -34,8 +35,11 @@ bool has_room_for_edges(const Plan& plan, const RunTotals& totals) {
 
 bool can_merge(const Plan& plan, const RunTotals& totals) {
   const u64 runs = totals.runs;
+  // Like any other limit on windows, the run size leaves them several records of each run.
+  const u64 record_bytes = totals.total.bytes / std::max<u64>(totals.total.records, 1);
   return runs <= 2 ||
-         (runs * kCursorBytes <= plan.index_bytes / 2 &&
+         (runs * kMaxEdgeShare * record_bytes <= plan.budget.run_size &&
+          runs * kCursorBytes <= plan.index_bytes / 2 &&
           runs * kMaxEdgeShare <= max_listed_blocks(plan) && has_room_for_edges(plan, totals));
 }
 
@@ -54,7 +58,12 @@ MergePlan plan_merge(const Plan& plan, const RunTotals& totals) {
   const u64 needed = std::min(wanted, totals.edges.bytes * (kMaxEdgeShare - 1));
   // Very long records leave little or no room to load one window while another is merged.
   const Volume modest = least + totals.total.scaled_to(needed / 4);
-  const unsigned loads = areas_for(plan, modest, 2).total() <= plan.backend_bytes ? 2 : 1;
+  const auto has_room = [&](const Volume& window, unsigned count) {
+    return plan.bytes_of(areas_for(plan, window, count)) <= plan.backend_bytes;
+  };
+  const bool is_deep =
+      plan.on_gpu() && has_room(least + totals.total.scaled_to(2 * needed), kDeepLoads);
+  const unsigned loads = is_deep ? kDeepLoads : has_room(modest, 2) ? 2 : 1;
   const u64 too_large = partition_point<u64>(1, wanted + 1, [&](u64 bytes) {
     return fits(plan, least + totals.total.scaled_to(bytes), loads,
                 bytes <= needed ? plan.backend_bytes : plan.working_bytes);
@@ -85,7 +94,7 @@ MergeForecast forecast_merge(const Plan& plan, const Volume& sample, u64 input_b
   const u64 fan_in =
       partition_point<u64>(
           2, std::min(runs, plan.index_bytes) + 1,
-          [&](u64 count) { return can_merge(plan, {count, {}, block * count, block}); }) -
+          [&](u64 count) { return can_merge(plan, {count, block, block * count, block}); }) -
       1;
   for (; runs > fan_in; runs = ceil_div(runs, fan_in)) ++forecast.passes;
   const RunTotals totals{fan_in, sample.scaled_to(input_bytes), block * fan_in, block};

@@ -16,7 +16,7 @@ namespace {
 
 using namespace tuning;
 
-/// Each area is rounded up to whole pages of GPU memory.
+/// Each area is rounded up to whole pages of GPU memory. This is for two loads and a workspace.
 constexpr u64 kGpuRoundingBytes = 3 * kGpuPageBytes;
 
 /// The host cap that limits the size of a record. It counts as smaller if so much of it is lent
@@ -88,9 +88,14 @@ u64 needed_workspace(const Plan& plan, const Workload& workload, u64 bytes) {
                   plan.footprint.workspace({bytes, 1, long_keys}));
 }
 
+/// The size of a load for `bytes`. On the CPU, it may start anywhere in its first page.
+u64 padded_load(const Plan& plan, u64 bytes) {
+  return bytes + kReadSlack + (plan.on_gpu() ? 0 : kPageBytes);
+}
+
 bool plan_one_batch(Plan& plan, const Workload& workload) {
   const u64 bytes = workload.input_bytes.value_or(0);
-  const u64 load_bytes = bytes + kReadSlack;
+  const u64 load_bytes = padded_load(plan, bytes);
   if (!workload.size_is_certain || bytes > plan.budget.run_size ||
       load_bytes + needed_workspace(plan, workload, bytes) > plan.backend_bytes) {
     return false;
@@ -100,6 +105,49 @@ bool plan_one_batch(Plan& plan, const Workload& workload) {
                 plan.footprint.records_vary ? plan.backend_bytes - load_bytes
                                             : needed_workspace(plan, workload, bytes)};
   return true;
+}
+
+void plan_packing(Plan& plan) {
+  const u64 cap = plan.budget.gpu_bytes.value_or(0);
+  if (cap < kMinPackingBytes) return;
+  plan.tray_bytes =
+      std::clamp(round_down(cap / kTrayShare, kGpuPageBytes), kGpuPageBytes, kMaxTrayBytes);
+  if (plan.budget.compression != SpillCompression::kNone && cap / kCoderShare >= kMinCoderBytes)
+    plan.coder_bytes = std::min(round_down(cap / kCoderShare, kGpuPageBytes), kMaxCoderBytes);
+  plan.backend_bytes -= kGpuTrays * plan.tray_bytes + plan.coder_bytes;
+}
+
+/// The areas for batches of `bytes`. *Deep* areas have a workspace for each load, which are joined
+/// if the keys of one record need that. Others have two loads and one workspace.
+Areas areas_for_batches(const Plan& plan, const Workload& workload, u64 bytes, bool is_deep) {
+  const u64 longest = plan.footprint.records_vary ? plan.max_record_bytes : workload.sample.bytes;
+  const u64 load_bytes = padded_load(plan, std::max(bytes, longest));
+  const u64 needed = needed_workspace(plan, workload, bytes);
+  if (!is_deep) return {2, load_bytes, needed};
+  return {kDeepLoads, load_bytes,
+          std::max({expected_workspace(workload, bytes), ceil_div(needed, kDeepLoads),
+                    plan.footprint.workspace({load_bytes, 1})}),
+          kDeepLoads};
+}
+
+/// Gives runs the GPU memory that batches of a sufficient size leave.
+void plan_gpu_tier(Plan& plan, const Workload& workload) {
+  if (workload.has_limit) return;
+  const auto input = static_cast<double>(workload.input_bytes.value_or(0) * workload.parts);
+  const u64 batch = std::min(
+      {std::max(static_cast<u64>(std::sqrt(input * kBytesPerRunInWindow)), kGpuWindowBytes),
+       plan.budget.run_size, kMaxBatchRecords});
+  // A merge must hold three of the longest records, with their keys.
+  const u64 for_longest = !plan.footprint.records_vary ? 0
+                          : plan.footprint.keys_vary   ? 6 * plan.max_record_bytes
+                                                       : 4 * plan.max_record_bytes;
+  const u64 kept = std::max(
+      {plan.bytes_of(areas_for_batches(plan, workload, batch, /*is_deep=*/true)), for_longest,
+       workload.size_is_certain ? 0 : plan.backend_bytes / kUnknownInputShare});
+  const u64 spare = std::min(plan.backend_bytes - std::min(plan.backend_bytes, kept),
+                             plan.budget.run_memory / plan.budget.devices.size());
+  if (plan.tray_bytes > 0) plan.gpu_tier_bytes = round_down(spare, kGpuPageBytes);
+  plan.backend_bytes -= plan.gpu_tier_bytes;
 }
 
 /// A GPU leaves the host's memory to the runs. The CPU shares it with them.
@@ -122,22 +170,51 @@ void plan_tiers(Plan& plan, const Workload& workload) {
   // If batches may turn out small, runs may use all the memory that the batches leave.
   const bool has_rest = plan.on_gpu() || may_be_one_batch || workload.has_limit ||
                         budget.run_size < plan.working_bytes / 4;
-  plan.tier_bytes = has_rest ? std::min(spare, budget.run_memory) : kept;
-  plan.expects_disk = input_bytes > plan.tier_bytes;
+  plan.tier_bytes = has_rest ? std::min(spare, budget.run_memory - plan.run_memory_bytes()) : kept;
+  plan.expects_disk = input_bytes > plan.run_memory_bytes();
+}
+
+/// The largest batch that fits in such areas, or 0.
+u64 largest_batch(const Plan& plan, const Workload& workload, bool is_deep) {
+  const u64 too_large = partition_point<u64>(1, plan.backend_bytes, [&](u64 bytes) {
+    const Areas areas = areas_for_batches(plan, workload, bytes, is_deep);
+    return areas.workspace_bytes <= plan.backend_bytes &&
+           plan.bytes_of(areas) <= plan.backend_bytes &&
+           2 * bytes + expected_workspace(workload, bytes) <= plan.working_bytes;
+  });
+  return std::min(too_large - 1, plan.budget.run_size);
+}
+
+bool wants_deep_areas(const Plan& plan, const Workload& workload) {
+  if (!plan.on_gpu() || workload.has_limit) return false;
+  const u64 batch = largest_batch(plan, workload, /*is_deep=*/true);
+  if (batch == plan.budget.run_size) return true;
+  return batch >= kMinDeepBatchBytes &&
+         batch / ceil_div(workload.input_bytes.value_or(0) * workload.parts + 1, batch) >=
+             2 * kMaxEdgeShare * kWorthwhileBlockBytes;
 }
 
 void plan_batches(Plan& plan, const Workload& workload) {
   const u64 unit = plan.footprint.records_vary ? 1 : workload.sample.bytes;
-  const u64 longest = plan.footprint.records_vary ? plan.max_record_bytes : unit;
-  const auto load_for = [&](u64 bytes) { return std::max(bytes, longest) + kReadSlack; };
-  const u64 too_large = partition_point<u64>(1, plan.backend_bytes, [&](u64 bytes) {
-    return 2 * load_for(bytes) + needed_workspace(plan, workload, bytes) <= plan.backend_bytes &&
-           2 * bytes + expected_workspace(workload, bytes) <= plan.working_bytes;
+  const bool is_deep = wants_deep_areas(plan, workload);
+  plan.batch_bytes = std::max(unit, round_down(largest_batch(plan, workload, is_deep), unit));
+  Areas& areas = plan.areas = areas_for_batches(plan, workload, plan.batch_bytes, is_deep);
+  areas.workspace_bytes = 0;
+  areas.workspace_bytes =
+      (plan.backend_bytes - std::min(plan.backend_bytes, plan.bytes_of(areas))) / areas.workspaces;
+}
+
+/// A GPU encodes keys while their load fills, if its workspace is free by then. The tables get as
+/// much room beyond the sample as the workspace has, up to a quarter.
+void plan_keying(Plan& plan, const Workload& workload) {
+  if (!plan.on_gpu() || plan.areas.workspaces < plan.areas.loads) return;
+  const u64 bytes = plan.batch_bytes;
+  const u64 too_large = partition_point<u64>(bytes, bytes + bytes / 4 + 1, [&](u64 assumed) {
+    const Volume room = workload.sample.scaled_to(assumed);
+    return room.records <= kMaxBatchRecords &&
+           plan.footprint.workspace(room) <= plan.areas.workspace_bytes;
   });
-  plan.batch_bytes =
-      std::max(unit, round_down(std::min(too_large - 1, plan.budget.run_size), unit));
-  const u64 load_bytes = load_for(plan.batch_bytes);
-  plan.areas = {2, load_bytes, plan.backend_bytes - 2 * load_bytes};
+  if (too_large > bytes) plan.keyed_ahead = workload.sample.scaled_to(too_large - 1);
 }
 
 void plan_blocks(Plan& plan, const Workload& workload) {
@@ -188,8 +265,14 @@ u64 Plan::host_bytes() const {
 }
 
 u64 Plan::gpu_bytes() const {
-  return on_gpu() ? (areas.total() + lane_bytes() + kGpuRoundingBytes) * budget.workers_per_gpu()
-                  : 0;
+  if (!on_gpu()) return 0;
+  const u64 for_runs = kGpuTrays * tray_bytes + coder_bytes + gpu_tier_bytes;
+  return (bytes_of(areas) + for_runs + lane_bytes() + kGpuRoundingBytes) * budget.workers_per_gpu();
+}
+
+u64 Plan::bytes_of(const Areas& divided) const {
+  const u64 rounding = (divided.loads + divided.workspaces) * kGpuPageBytes;
+  return divided.total() + (on_gpu() ? rounding - std::min(rounding, kGpuRoundingBytes) : 0);
 }
 
 u64 Plan::gpu_area_bytes() const {
@@ -197,6 +280,7 @@ u64 Plan::gpu_area_bytes() const {
 }
 
 HugePageBudget plan_huge_pages(const Budget& budget) {
+  if (budget.host_bytes < kMinBudgetForHugePages) return {};
   const u64 room = budget.host_bytes / kMappedShare + kMappedAllowanceBytes;
   // What is left after one huge page for each writing thread.
   const u64 spare = room - std::min(room, budget.threads * kHugePageBytes);
@@ -225,8 +309,13 @@ Plan make_plan(const Budget& budget, const Workload& workload) {
   Plan plan = begin_plan(budget, workload);
   plan_spilling(plan);
   const bool is_one_batch = plan_one_batch(plan, workload);
+  if (plan.on_gpu() && !is_one_batch) {
+    plan_packing(plan);
+    plan_gpu_tier(plan, workload);
+  }
   plan_tiers(plan, workload);
   if (!is_one_batch) plan_batches(plan, workload);
+  plan_keying(plan, workload);
   plan_blocks(plan, workload);
   return plan;
 }
@@ -248,16 +337,6 @@ void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes) {
   throw Error(ErrorCode::kOutOfMemory, keys + " take " + std::to_string(bytes) +
                                            " bytes, too much for " +
                                            budget_and_remedy(budget, needed));
-}
-
-bool gpu_pays_off(const Workload& workload, unsigned threads) {
-  if (!workload.input_bytes || workload.is_on_gpu) return true;
-  const Volume input = workload.sample.scaled_to(*workload.input_bytes);
-  const double per_record =
-      workload.footprint.keys_vary ? kCpuSecondsPerParsedRecord : kCpuSecondsPerRecord;
-  const double seconds = static_cast<double>(input.records) * per_record +
-                         static_cast<double>(input.bytes) * kCpuSecondsPerByte;
-  return seconds * workload.effort > kGpuStartSeconds * std::pow(threads, kThreadScaling);
 }
 
 }  // namespace gpusort

@@ -22,6 +22,10 @@ inline constexpr u64 kGpuPageBytes = 2 * kMiB;
 
 /// The number of pieces that a GPU gathers and downloads at a time.
 inline constexpr unsigned kGpuLanes = 4;
+/// One upload fills PCIe while the next is being issued.
+inline constexpr unsigned kGpuUploadLanes = 3;
+/// One tray is packed or unpacked while the others cross PCIe.
+inline constexpr unsigned kGpuTrays = 3;
 
 class MemoryClaim;
 
@@ -83,8 +87,9 @@ struct Areas {
   unsigned loads = 2;
   u64 load_bytes = 0;
   u64 workspace_bytes = 0;
+  unsigned workspaces = 1;  ///< One for all loads, or one for each.
 
-  [[nodiscard]] u64 total() const { return loads * load_bytes + workspace_bytes; }
+  [[nodiscard]] u64 total() const { return loads * load_bytes + workspaces * workspace_bytes; }
 };
 
 struct Plan {
@@ -101,11 +106,16 @@ struct Plan {
   /// The part of `backend_bytes` that the backend is expected to use. If it needs more, runs move
   /// to disk to make room.
   u64 working_bytes = 0;
-  u64 tier_bytes = 0;  ///< Host memory for runs.
+  u64 tier_bytes = 0;      ///< Host memory for runs.
+  u64 gpu_tier_bytes = 0;  ///< GPU memory for runs, of each worker.
   bool expects_disk = false;
+  u64 tray_bytes = 0;   ///< Each of a GPU's trays. If it is 0, the host packs runs.
+  u64 coder_bytes = 0;  ///< GPU memory for compressing runs.
 
   Areas areas;          ///< The division of backend memory while runs are formed.
   u64 batch_bytes = 0;  ///< A batch takes more only to hold one record.
+  /// The tables that a BatchBuilder sets aside. Without any, keys are encoded once a load is full.
+  Volume keyed_ahead;
   u64 block_bytes = 0;
   u64 max_record_bytes = 0;
 
@@ -119,6 +129,12 @@ struct Plan {
   [[nodiscard]] u64 gpu_bytes() const;
   /// What the areas of one worker may take of its GPU.
   [[nodiscard]] u64 gpu_area_bytes() const;
+  /// What `divided` takes of `backend_bytes`.
+  [[nodiscard]] u64 bytes_of(const Areas& divided) const;
+  /// The bytes of runs that stay in the memory of the host and of all GPUs.
+  [[nodiscard]] u64 run_memory_bytes() const {
+    return tier_bytes + gpu_tier_bytes * budget.devices.size();
+  }
 };
 
 /// How a file on a tmpfs gets huge pages.
@@ -142,8 +158,5 @@ inline constexpr u64 kEndlessKeyBytes = u64{1} << 44;
 
 /// Throws the error for a record whose encoded keys, of `bytes`, do not fit in the workspace.
 [[noreturn]] void throw_keys_too_long(const Budget& budget, u64 number, u64 bytes);
-
-/// Whether starting CUDA takes less time than it saves.
-[[nodiscard]] bool gpu_pays_off(const Workload& workload, unsigned threads);
 
 }  // namespace gpusort

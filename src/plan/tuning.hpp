@@ -63,6 +63,9 @@ inline constexpr u64 kMergeBytesPerInput = 36;
 /// Resume and work folders identify each input by a FileStamp. Both the current and the recorded
 /// stamp are in memory.
 inline constexpr u64 kStampBytesPerInput = 64;
+/// A smaller budget has pieces so small that they are written without a mapping. Huge pages would
+/// then only add the time to clear them.
+inline constexpr u64 kMinBudgetForHugePages = 48 * kMiB;
 /// Each request for huge pages interrupts every processor, so it should cover this much.
 inline constexpr u64 kHugePageStepBytes = 8 * kMiB;
 /// A pipe or a Sorter's input that ends within this size is sorted as a file of that size would be.
@@ -176,6 +179,63 @@ inline constexpr u64 kDiscardShare = 16;
 /// disk has room for the result twice over.
 inline constexpr u64 kMinDiscardedBytes = 64 * kGiB;
 
+/// Memory that runs no longer need is freed in steps of this size.
+inline constexpr u64 kMinFreedBytes = 256 * kMiB;
+
+/// The files of a split output that are written at once, and the least size at which they get their
+/// pages ahead.
+inline constexpr u64 kMaxFilesAtOnce = 8;
+inline constexpr u64 kMinSpareDraftBytes = 16 * kMiB;
+
+/// Under a smaller cap, a GPU needs all its memory for the longest records, and the host packs
+/// runs.
+inline constexpr u64 kMinPackingBytes = 96 * kMiB;
+/// The share of a GPU's cap for each tray. A larger tray than the most gains nothing.
+inline constexpr u64 kTrayShare = 32;
+inline constexpr u64 kMaxTrayBytes = 160 * kMiB;
+/// The share of a GPU's cap for nvCOMP's work on runs, if that comes to the least.
+inline constexpr u64 kCoderShare = 10;
+inline constexpr u64 kMinCoderBytes = 64 * kMiB;
+inline constexpr u64 kMaxCoderBytes = 1536 * kMiB;
+/// nvCOMP needs many small extents to fill a GPU. With fewer in a call, the host is as fast.
+inline constexpr u64 kGpuExtentBytes = 64 * kKiB;
+inline constexpr u64 kMinCodedExtents = 256;
+/// The host compresses a sample of a GPU's runs once in so many bytes.
+inline constexpr u64 kBytesPerSample = 128 * kMiB;
+/// A codec must bring both the size and the time down to this fraction.
+inline constexpr double kWorthwhileFraction = 0.92;
+/// nvCOMP's rates in bytes a second before any is measured, and the size that ANS leaves over that
+/// of zstd.
+inline constexpr double kAssumedGpuZstdRate = 6e9;
+inline constexpr double kAssumedAnsRate = 100e9;
+inline constexpr double kAssumedAnsExcess = 1.5;
+/// The rate at which runs pass between a GPU and host memory, while the input does too.
+inline constexpr double kPcieRate = 25e9;
+
+/// A GPU fills one load, sorts another and writes a third, each with its own workspace, unless that
+/// makes batches smaller than this, or blocks smaller than kWorthwhileBlockBytes.
+inline constexpr unsigned kDeepLoads = 3;
+inline constexpr u64 kMinDeepBatchBytes = 32 * kMiB;
+/// Where a GPU has memory to spare for runs, batches are only so large that a window still takes
+/// this much of each run.
+inline constexpr u64 kBytesPerRunInWindow = 8 * kMiB;
+/// For an input of unknown size, batches keep this share of a GPU's memory.
+inline constexpr u64 kUnknownInputShare = 4;
+/// A load's keys are encoded in this many steps while it fills, or in more of the largest size.
+inline constexpr u64 kKeyingSteps = 4;
+inline constexpr u64 kMaxKeyingStepBytes = 256 * kMiB;
+/// An output is reserved ahead of the window that is written, by at most this share of its size.
+inline constexpr u64 kOutputAheadShare = 64;
+/// Write-combined memory is slower to pin, which goes unnoticed from this size of input on.
+inline constexpr u64 kMinWriteCombinedBytes = 16 * kGiB;
+
+/// With this much memory, a GPU's batches are never so small that the CPU could overtake it.
+inline constexpr u64 kAmpleGpuBytes = kGiB;
+/// The backends are compared for an input of this size, if its real size is unknown.
+inline constexpr u64 kAssumedStreamBytes = 8 * kGiB;
+/// What a GPU takes for each batch or window beside its bytes, and for each block.
+inline constexpr double kGpuSecondsPerBatch = 1.5e-3;
+inline constexpr double kSecondsPerBlock = 2e-6;
 /// What a CUDA context costs to create and destroy, against what one host thread takes to sort.
 inline constexpr double kGpuStartSeconds = 0.5;
 inline constexpr double kCpuSecondsPerRecord = 100e-9;

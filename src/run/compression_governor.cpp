@@ -8,9 +8,11 @@ using namespace tuning;
 
 bool CompressionGovernor::should_compress(double seconds_per_byte) {
   if (choice_ != SpillCompression::kAuto) return choice_ == SpillCompression::kZstd;
-  if (seconds_per_byte == 0) return false;
+  return seconds_per_byte > 0 && (blocks_++ % kBlocksPerProbe == 0 || pays(seconds_per_byte));
+}
+
+bool CompressionGovernor::pays(double seconds_per_byte) {
   const std::lock_guard lock(mutex_);
-  if (blocks_++ % kBlocksPerProbe == 0) return true;
   const double gain = 2 * saved_bytes_ * seconds_per_byte;
   return gain > seconds_ * kRoundTripCost / threads_;
 }

@@ -30,7 +30,9 @@ class CursorTree {
     Cursor& cursor = cursors_[winner_];
     passed_ = cursor.key();
     cursor.advance();
-    Player rising{winner_, cursor.at_end() ? 0 : cursor.key().match(passed_, descending_).shared};
+    Player rising{winner_};
+    if (!cursor.at_end())
+      rising.shared = cursor.key().match(passed_, descending_, cursor.key().shared).shared;
     for (std::size_t node = (cursors_.size() + winner_) / 2; node > 0; node /= 2)
       play(rising, losers_[node]);
     winner_ = rising.run;

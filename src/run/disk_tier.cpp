@@ -10,18 +10,27 @@ namespace gpusort {
 
 using namespace tuning;
 
-DiskTier::DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads)
+DiskTier::DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads,
+                   const HugePageBudget& huge_pages)
     : folders_(std::move(folders)),
       io_(io),
-      direct_(direct),
-      threads_(threads),
       all_in_memory_(std::ranges::all_of(folders_, is_in_memory)),
+      direct_(direct && !all_in_memory_),
+      threads_(threads),
+      huge_pages_(huge_pages),
       discarders_(threads) {}
+
+bool DiskTier::is_mapped() const {
+  return all_in_memory_ && folders_.size() == 1 &&
+         (is_adopted_ || (huge_pages_.threads > 0 && io_.choice() != IoChoice::kUring));
+}
 
 void DiskTier::create_files() {
   // A tmpfs file takes one write at a time, and one thread cannot keep up with memory.
   const u64 spare = spare_descriptors(4 * kMaxFilesInMemory * folders_.size());
-  const u64 each = all_in_memory_ ? std::clamp<u64>(spare / 4 / folders_.size(), 1, threads_) : 1;
+  const u64 each = all_in_memory_ && !is_mapped()
+                       ? std::clamp<u64>(spare / 4 / folders_.size(), 1, threads_)
+                       : 1;
   std::vector<Stripe> stripes;
   for (u64 i = 0; i < each * folders_.size(); ++i) {
     stripes.push_back({File::create_temporary(folders_[i % folders_.size()])});
@@ -31,8 +40,7 @@ void DiskTier::create_files() {
   stripes_ = std::move(stripes);
 }
 
-void DiskTier::adopt(File file, const HugePageBudget& huge_pages) {
-  huge_pages_ = huge_pages;
+void DiskTier::adopt(File file) {
   // An earlier sort may have written with no alignment, so the end is rounded up.
   const u64 end = round_up(file.status().st_size, kPageBytes);
   if (direct_) file.try_direct();
@@ -106,7 +114,7 @@ Place DiskTier::write(Lease piece) {
       piece.buffer().first(round_up(piece.size(), stripe->file.alignment()));
   const Place place{static_cast<u32>(stripe - stripes_.data()), stripe->end, padded.size()};
   stripe->end += padded.size();
-  is_adopted_ && stripe->file.in_memory() ? map(*stripe, place) : reserve(*stripe);
+  is_mapped() ? map(*stripe, place) : reserve(*stripe);
   Sink* const mapped = mapped_.get();
   stored_bytes_ += padded.size();
   most_stored_bytes_ = std::max(most_stored_bytes_, stored_bytes_);
@@ -163,15 +171,8 @@ bool DiskTier::can_keep_unused(u64 to_write) const {
 void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   const std::lock_guard lock(mutex_);
   for (const Place& place : places) {
-    if (place.file >= stripes_.size()) continue;
-    std::map<u64, u64>& unused = stripes_[place.file].unused;
-    u64 end = place.offset + place.size;
-    if (const auto next = unused.extract(end)) end = next.mapped();
-    const auto added = unused.emplace(place.offset, end).first;
-    if (added != unused.begin() && std::prev(added)->second == place.offset) {
-      std::prev(added)->second = end;
-      unused.erase(added);
-    }
+    if (!holds(place)) continue;
+    stripes_[place.file].unused.add(place);
     unused_bytes_ += place.size;
   }
   if (unused_bytes_ < std::max(kMiB, most_stored_bytes_ / kDiscardShare) ||
@@ -181,9 +182,13 @@ void DiskTier::discard(std::span<const Place> places, u64 to_write) {
   // Allow one round of discards at a time, so that unused space stays within two rounds' worth.
   discards_.wait();
   for (Stripe& stripe : stripes_) {
-    discards_.run(discarders_, [&file = stripe.file, unused = std::exchange(stripe.unused, {})] {
-      for (const auto& [begin, end] : unused) file.discard(begin, end - begin);
-    });
+    // A hole in part of a huge page splits it, so the ends of ranges wait if they are small beside
+    // the rest.
+    const bool waits = is_mapped() && stripe.unused.count() * kHugePageBytes < unused_bytes_;
+    discards_.run(discarders_,
+                  [&file = stripe.file, ranges = stripe.unused.take(waits ? kHugePageBytes : 1)] {
+                    for (const Place& range : ranges) file.discard(range.offset, range.size);
+                  });
   }
   // Where space is short, the next writes may need these very pages.
   const auto is_short = [&](const Stripe& stripe) {

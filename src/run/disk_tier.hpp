@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,25 +9,28 @@
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
 #include "io/sink.hpp"
-#include "run/place.hpp"
+#include "run/run_tier.hpp"
+#include "run/unused_ranges.hpp"
 
 namespace gpusort {
 
 /// The unnamed temporary files that all runs share. Writes are striped over the folders that have
 /// room. The first write creates the files. Thread-safe.
-class DiskTier {
+class DiskTier final : public RunTier {
  public:
   /// `direct` says whether writes will be large enough to gain by O_DIRECT.
-  DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads);
+  DiskTier(std::vector<std::string> folders, Io& io, bool direct, unsigned threads,
+           const HugePageBudget& huge_pages);
 
   /// Uses `file` as the only file, and appends to it. Call before the first write.
-  void adopt(File file, const HugePageBudget& huge_pages);
+  void adopt(File file);
   /// Makes all writes to the adopted file durable, and returns where they end.
   u64 sync();
 
-  /// Starts to write `piece`, whose data must start at the front of its buffer. Returns its place,
-  /// including the padding for alignment.
-  [[nodiscard]] Place write(Lease piece);
+  /// Takes every parcel. If the disk is full, a later call throws.
+  [[nodiscard]] std::optional<Place> try_write(Parcel& parcel) override {
+    return write(std::move(parcel.staged()));
+  }
   /// Waits for all writes so far, after which they can be read.
   void flush();
   /// What a write costs: as measured or, before the first, as expected of these folders.
@@ -38,11 +40,21 @@ class DiskTier {
   /// a file's reads, so places are collected until they make up 1/kDiscardShare of the stored
   /// bytes. They are also kept while there is ample room for `to_write` bytes. From one thread at a
   /// time.
-  void discard(std::span<const Place> places, u64 to_write);
+  void discard(std::span<const Place> places, u64 to_write) override;
 
-  [[nodiscard]] const File& file_of(const Place& place) const {
-    return stripes_.at(place.file).file;
+  [[nodiscard]] bool holds(const Place& place) const override {
+    return place.file < stripes_.size();
   }
+  [[nodiscard]] std::string name(const Place& place) const override {
+    return stripes_[place.file].file.name();
+  }
+  void read(const Place& place, u8* target) override {
+    stripes_[place.file].file.read_at(place.offset, {target, place.size}, place.size);
+  }
+  [[nodiscard]] std::shared_ptr<const File> file_of(const Place& place) override {
+    return {std::shared_ptr<void>(), &stripes_[place.file].file};
+  }
+  [[nodiscard]] bool is_direct() const override { return direct_; }
   [[nodiscard]] u64 bytes_written() const { return bytes_written_; }
 
  private:
@@ -52,10 +64,13 @@ class DiskTier {
     File file;
     u64 end = 0;
     u64 reserved = 0;
-    u64 margin = 0;             ///< The free space that it leaves while other folders have room.
-    std::map<u64, u64> unused;  ///< The ends of ranges to discard, by their starts.
+    u64 margin = 0;  ///< The free space that it leaves while other folders have room.
+    UnusedRanges unused;
   };
 
+  [[nodiscard]] Place write(Lease piece);
+  /// Whether it has one file, on a tmpfs, which it fills through `mapped_`.
+  [[nodiscard]] bool is_mapped() const;
   void create_files();
   /// Returns the shortest stripe among those that have room for `bytes`.
   [[nodiscard]] Stripe& choose_stripe(u64 bytes);
@@ -70,17 +85,15 @@ class DiskTier {
 
   const std::vector<std::string> folders_;
   Io& io_;
+  const bool all_in_memory_;
   const bool direct_;
   const unsigned threads_;
-  const bool all_in_memory_;
+  const HugePageBudget huge_pages_;
 
   std::mutex mutex_;
   std::vector<Stripe> stripes_;
   bool is_adopted_ = false;
-  HugePageBudget huge_pages_;
-  // Fills an adopted file on a tmpfs from `mapped_origin_` on. As the only file, it would otherwise
-  // take one write at a time.
-  std::unique_ptr<Sink> mapped_;
+  std::unique_ptr<Sink> mapped_;  // Fills the file from `mapped_origin_` on.
   u64 mapped_origin_ = 0;
   u64 unused_bytes_ = 0;
   u64 stored_bytes_ = 0;

@@ -12,6 +12,8 @@ namespace {
 
 /// The rest of a long key is cut into packets of this size.
 constexpr u32 kKeyPacketBytes = 16 * kKiB;
+/// Added to the padding of an extent in the ANS format.
+constexpr u64 kAnsFlag = 2 * kPageBytes;
 
 /// Compares two parts of keys up to the end of the shorter. Both start at the depth `start`.
 IndexKey::Match match_parts(Bytes a, Bytes b, u32 start) {
@@ -43,26 +45,30 @@ IndexKey::Match IndexKey::match(const IndexKey& other, bool descending, u32 dept
 
 void IndexKey::take(NumberReader& entry) {
   size = static_cast<u32>(entry.take(kMaxKeyBytes));
-  head.resize(entry.take(head.size()));
+  shared = static_cast<u32>(entry.take(head.size() < kKeyHeadBytes ? head.size() : size));
+  head.resize(std::min(shared, kKeyHeadBytes));
   const Bytes fresh = entry.take_bytes(entry.left());
   head.insert(head.end(), fresh.begin(), fresh.end());
   NumberReader::require(head.size() == std::min(size, kKeyHeadBytes));
 }
 
-void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head) {
+void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head,
+             u32 shared) {
   const auto fresh = std::ranges::mismatch(head, previous_head).in1;
-  put_numbers(entry, {size, static_cast<u64>(fresh - head.begin())});
+  put_numbers(entry, {size, std::max<u64>(fresh - head.begin(), shared)});
   entry.insert(entry.end(), fresh, head.end());
   previous_head.assign(head.begin(), head.end());
 }
 
-void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key) {
+void IndexWriter::add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key,
+                      u32 shared) {
   std::vector<u8> entry;
   put_numbers(entry, {block.volume.records, block.volume.key_bytes, block.extents.size()});
-  for (const auto& [place, raw_size, sum, padding] : block.extents) {
-    put_numbers(entry, {place.file, place.offset, place.size, raw_size, sum, padding});
+  for (const auto& [place, raw_size, sum, padding, packing] : block.extents) {
+    put_numbers(entry, {place.file, place.offset, place.size, raw_size, sum,
+                        padding + (packing == Packing::kAns ? kAnsFlag : 0)});
   }
-  put_key(entry, key_size, key_head, previous_head_);
+  put_key(entry, key_size, key_head, previous_head_, shared);
   log_.append(entry);
 
   constexpr u32 kReadBytes = 16 * kKeyPacketBytes;  // Each read waits for the backend.
@@ -106,7 +112,11 @@ void IndexCursor::read_entry() {
                     entry.take(tuning::kMaxExtentBytes)};
     extent.raw_size = entry.take(tuning::kMaxExtentBytes);
     extent.checksum = entry.take();
-    extent.padding = entry.take(kPageBytes);
+    const u64 padding = entry.take(kAnsFlag + kPageBytes);
+    extent.padding = padding % kAnsFlag;
+    extent.packing = extent.raw_size == extent.place.size ? Packing::kRaw
+                     : padding >= kAnsFlag                ? Packing::kAns
+                                                          : Packing::kZstd;
     block_.volume.bytes += extent.raw_size;
   }
   key_.take(entry);

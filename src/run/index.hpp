@@ -19,6 +19,8 @@ struct IndexKey {
   u32 size = 0;
   std::vector<u8> head;
   u64 rest_offset = 0;  ///< Where the rest of the key starts in the log.
+  /// A lower bound for the bytes that it shares with the key before it in its run.
+  u32 shared = 0;
 
   struct Match {
     int order = 0;   ///< -1, 0 or 1, as this key comes before, with or after the other.
@@ -33,8 +35,9 @@ struct IndexKey {
 };
 
 /// Appends to `entry` a key of `size` bytes that starts with `head`, prefix-compressed against
-/// `previous_head`. Then sets `previous_head` to `head`.
-void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head);
+/// `previous_head`. Then sets `previous_head` to `head`. See IndexKey for `shared`.
+void put_key(std::vector<u8>& entry, u32 size, Bytes head, std::vector<u8>& previous_head,
+             u32 shared = 0);
 
 /// Appends one run's entries to a log that nothing else appends to meanwhile.
 class IndexWriter {
@@ -46,8 +49,10 @@ class IndexWriter {
   explicit IndexWriter(PacketLog& log, const Run& begun = {})
       : log_(log), run_(begun.blocks > 0 ? begun : Run{.index_offset = log.end()}) {}
 
-  /// Adds the next block, whose first key has `key_size` bytes and starts with `key_head`.
-  void add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key);
+  /// Adds the next block, whose first key has `key_size` bytes and starts with `key_head`. See
+  /// IndexKey for `shared`.
+  void add(const Block& block, u32 key_size, Bytes key_head, const ReadKey& read_key,
+           u32 shared = 0);
 
   [[nodiscard]] const Run& run() const { return run_; }
 

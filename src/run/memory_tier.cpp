@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "plan/tuning.hpp"
+
 namespace gpusort {
 
 MemoryTier::MemoryTier(MemoryMeter& meter, u64 capacity, std::string folder)
@@ -36,8 +38,27 @@ std::optional<u64> MemoryTier::allocate(u64 bytes) {
 std::optional<u64> MemoryTier::try_append(Bytes bytes) {
   const std::shared_lock lock(copying_);
   const std::optional<u64> offset = allocate(bytes.size());
-  if (offset) std::memcpy(region_->data() + *offset, bytes.data(), bytes.size());
+  if (offset) copy_past_cache(region_->data() + *offset, bytes);
   return offset;
+}
+
+std::optional<Place> MemoryTier::try_write(Parcel& parcel) {
+  const std::optional<u64> offset = try_append(parcel.staged().data());
+  if (!offset) return std::nullopt;
+  return Place{Place::kInMemory, *offset, parcel.piece.size()};
+}
+
+void MemoryTier::discard(std::span<const Place> places, u64 /*to_write*/) {
+  for (const Place& place : places) {
+    if (!holds(place)) continue;
+    unused_.add(place);
+    unused_bytes_ += place.size;
+  }
+  if (unused_bytes_ < tuning::kMinFreedBytes) return;
+  unused_bytes_ = 0;
+  discarder_.post([data = region_->data(), ranges = unused_.take(kHugePageBytes)] {
+    for (const Place& range : ranges) ::madvise(data + range.offset, range.size, MADV_DONTNEED);
+  });
 }
 
 void MemoryTier::read(u64 offset, MutableBytes target) {

@@ -8,19 +8,33 @@
 #include <string>
 
 #include "base/memory.hpp"
-#include "io/file.hpp"
+#include "base/thread_pool.hpp"
+#include "run/run_tier.hpp"
+#include "run/unused_ranges.hpp"
 
 namespace gpusort {
 
 /// The part of a spill store that lies in host memory. It takes only what the meter has to spare,
 /// and moves its newest bytes to a file if another part of the sort needs their room after all.
 /// Thread-safe.
-class MemoryTier {
+class MemoryTier final : public RunTier {
  public:
   MemoryTier(MemoryMeter& meter, u64 capacity, std::string folder);
   MemoryTier(const MemoryTier&) = delete;
   MemoryTier& operator=(const MemoryTier&) = delete;
-  ~MemoryTier();
+  ~MemoryTier() override;
+
+  [[nodiscard]] std::optional<Place> try_write(Parcel& parcel) override;
+  [[nodiscard]] bool holds(const Place& place) const override {
+    return place.file == Place::kInMemory;
+  }
+  [[nodiscard]] std::string name(const Place& /*place*/) const override {
+    return "a run in memory";
+  }
+  void read(const Place& place, u8* target) override { read(place.offset, {target, place.size}); }
+  /// Frees whole huge pages in the background, so that an output on a tmpfs can have them, and the
+  /// process ends sooner.
+  void discard(std::span<const Place> places, u64 to_write) override;
 
   /// Copies `bytes` in and returns their offset, or nothing if there is no room.
   [[nodiscard]] std::optional<u64> try_append(Bytes bytes);
@@ -51,6 +65,9 @@ class MemoryTier {
   std::atomic<bool> is_full_ = false;
   std::atomic<u64> bytes_written_ = 0;
   std::atomic<u64> bytes_read_ = 0;
+  UnusedRanges unused_;
+  u64 unused_bytes_ = 0;     // Added since the last were freed.
+  ThreadPool discarder_{1};  // Last, so that it ends before the region does.
 };
 
 }  // namespace gpusort

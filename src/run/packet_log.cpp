@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 
+#include "base/byte_stream.hpp"
 #include "run/checksum.hpp"
 
 namespace gpusort {
@@ -13,22 +14,31 @@ namespace {
 /// A packet is the payload's checksum (8 bytes), its size (4), then the payload.
 using PacketHeader = std::array<u8, PacketLog::kPacketOverhead>;
 
-/// Reads through `copy(offset, target)`, and not past `limit`. Returns nothing for a damaged
-/// packet.
+/// Most index entries are no larger, and so take one read together with their header.
+constexpr u64 kUsualPayloadBytes = 244;
+
+/// Reads through `copy(offset, target)`, and not past `limit`. The first read takes `ahead` bytes
+/// after the header. Returns nothing for a damaged packet.
 template <class Copy>
-std::optional<std::vector<u8>> take_packet(u64& offset, u64 limit, u64 padding, const Copy& copy) {
-  PacketHeader header{};
-  if (offset > limit || limit - offset < header.size()) return std::nullopt;
+std::optional<std::vector<u8>> take_packet(u64& offset, u64 limit, u64 padding, u64 ahead,
+                                           const Copy& copy) {
+  constexpr u64 kHeaderBytes = PacketLog::kPacketOverhead;
+  if (offset > limit || limit - offset < kHeaderBytes) return std::nullopt;
+  std::array<u8, kHeaderBytes + kUsualPayloadBytes> buffer{};
+  const MutableBytes header =
+      std::span(buffer).first(std::min(limit - offset, kHeaderBytes + ahead));
   copy(offset, header);
   u64 sum = 0;
   u32 size = 0;
   std::memcpy(&sum, header.data(), sizeof sum);
   std::memcpy(&size, header.data() + sizeof sum, sizeof size);
-  const u64 end = offset + header.size() + size;
+  const u64 end = offset + kHeaderBytes + size;
   if (end > limit) return std::nullopt;
   std::vector<u8> padded(size + padding);
   const MutableBytes payload(padded.data(), size);
-  copy(offset + header.size(), payload);
+  Bytes held = header.subspan(kHeaderBytes);
+  const MutableBytes rest = payload.subspan(take_front(held, payload));
+  if (!rest.empty()) copy(end - rest.size(), rest);
   if (checksum(payload) != sum) return std::nullopt;
   offset = end;
   return padded;
@@ -38,7 +48,7 @@ std::optional<std::vector<u8>> take_packet(u64& offset, u64 limit, u64 padding, 
 
 std::vector<u8> read_packet(const File& file, u64 file_bytes, u64& offset) {
   std::optional<std::vector<u8>> payload =
-      take_packet(offset, file_bytes, 0,
+      take_packet(offset, file_bytes, 0, /*ahead=*/0,
                   [&](u64 at, MutableBytes target) { file.read_at(at, target, target.size()); });
   if (!payload) throw_damaged(file.name(), offset);
   return std::move(*payload);
@@ -93,8 +103,8 @@ void PacketLog::sync() {
 std::vector<u8> PacketLog::read(u64& offset, u64 padding) const {
   const std::lock_guard lock(mutex_);
   const u64 limit = file_bytes_ + (offset < file_bytes_ ? 0 : newest_.size());
-  std::optional<std::vector<u8>> payload =
-      take_packet(offset, limit, padding, std::bind_front(&PacketLog::copy, this));
+  std::optional<std::vector<u8>> payload = take_packet(offset, limit, padding, kUsualPayloadBytes,
+                                                       std::bind_front(&PacketLog::copy, this));
   if (!payload) throw_damaged(file_ ? file_->name() : "an index in memory", offset);
   return std::move(*payload);
 }

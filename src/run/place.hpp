@@ -8,14 +8,14 @@ namespace gpusort {
 struct Place {
   /// The `file` of bytes that are in host memory.
   static constexpr u32 kInMemory = ~u32{0};
+  /// File numbers from this one up to `kInMemory` stand for GPU memory, one for each worker.
+  static constexpr u32 kFirstOnGpu = kInMemory - 64;
   /// File numbers from this one up belong to a SharedStore, one for each task.
   static constexpr u32 kFirstShared = u32{1} << 30;
 
   u32 file = 0;
   u64 offset = 0;
   u64 size = 0;
-
-  [[nodiscard]] bool is_shared() const { return file >= kFirstShared && file != kInMemory; }
 
   /// Grows by `next` if that follows directly and the result stays within `max_size`.
   bool try_extend(const Place& next, u64 max_size = kUnlimited) {

@@ -9,15 +9,17 @@
 
 namespace gpusort {
 
+/// The form in which an extent is stored. Only nvCOMP reads its ANS format, so runs that outlive
+/// their sort never have it.
+enum class Packing : u8 { kRaw, kZstd, kAns };
+
 /// The unit in which a run is written, read and checksummed. It fits in one buffer of a ring.
 struct Extent {
   Place place;
-  /// The uncompressed size. If it exceeds `place.size`, the place holds a zstd frame.
   u64 raw_size = 0;
   u64 checksum = 0;  ///< Of the bytes as they are stored.
   u64 padding = 0;   ///< The unused bytes after it, if it ends an aligned write.
-
-  [[nodiscard]] bool is_compressed() const { return raw_size != place.size; }
+  Packing packing = Packing::kRaw;
 };
 
 /// Whole records of a run. A block is one extent, unless a long record makes it larger than

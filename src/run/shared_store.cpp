@@ -23,11 +23,6 @@ void SharedStore::add(std::string data_path, std::string index_path,
   for (const SharedRun& shared : runs) runs_.push_back({shared.run, shared.summary, &files, file});
 }
 
-SharedStore::TaskFiles& SharedStore::files_of(const Place& place) {
-  NumberReader::require(place.file - Place::kFirstShared < tasks_.size());
-  return tasks_[place.file - Place::kFirstShared];
-}
-
 std::shared_ptr<const File> SharedStore::open(Slot& slot) {
   const std::lock_guard lock(mutex_);
   if (std::shared_ptr<const File> file = slot.file.lock()) return file;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "run/packet_cache.hpp"
+#include "run/run_tier.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {
@@ -14,7 +15,7 @@ namespace gpusort {
 /// Read access to the runs that the tasks of a cluster have stored. Files are opened on demand and
 /// only some stay open, so the descriptor limit does not bound their number. Thread-safe after the
 /// last `add`.
-class SharedStore {
+class SharedStore final : public RunTier {
  public:
   /// Caches `cache_bytes` of index packets, since the search for a cut reads what the merge reads
   /// next, and each tie of two long keys reads both keys.
@@ -27,10 +28,20 @@ class SharedStore {
   /// Says, before the first read, that reads will be large enough to gain by O_DIRECT.
   void expect_large_reads() { reads_are_large_ = true; }
 
-  [[nodiscard]] std::shared_ptr<const File> open(const Place& place) {
-    return open(files_of(place).data);
+  [[nodiscard]] std::optional<Place> try_write(Parcel& /*parcel*/) override { return std::nullopt; }
+  [[nodiscard]] bool holds(const Place& place) const override {
+    return place.file - Place::kFirstShared < tasks_.size();
   }
-  [[nodiscard]] const std::string& name(const Place& place) { return files_of(place).data.path; }
+  [[nodiscard]] std::string name(const Place& place) const override {
+    return tasks_[place.file - Place::kFirstShared].data.path;
+  }
+  void read(const Place& place, u8* target) override {
+    file_of(place)->read_at(place.offset, {target, place.size}, place.size);
+  }
+  [[nodiscard]] std::shared_ptr<const File> file_of(const Place& place) override {
+    return open(tasks_[place.file - Place::kFirstShared].data);
+  }
+  [[nodiscard]] bool is_direct() const override { return reads_are_large_; }
 
  private:
   struct Slot {
@@ -56,7 +67,6 @@ class SharedStore {
     mutable Slot index;
   };
 
-  [[nodiscard]] TaskFiles& files_of(const Place& place);
   [[nodiscard]] std::shared_ptr<const File> open(Slot& slot);
 
   const u64 max_kept_;

@@ -6,78 +6,52 @@
 #include "plan/plan.hpp"
 #include "run/disk_tier.hpp"
 #include "run/memory_tier.hpp"
-#include "run/shared_store.hpp"
 
 namespace gpusort {
 
-/// Where runs lie: in host memory while the plan's share of it lasts, and then on disk.
-/// Thread-safe.
+/// Where runs lie. Its tiers fill in order: those that were attached, host memory while the plan's
+/// share of it lasts, and then files. Thread-safe.
 class SpillStore {
  public:
-  SpillStore(const Plan& plan, const std::vector<std::string>& folders, Io& io, MemoryMeter& meter,
-             ThreadPool& pool)
-      : expects_disk_(plan.expects_disk),
-        io_(io),
-        pool_(pool),
-        memory_(meter, plan.tier_bytes, folders.front()),
-        disk_(folders, io, plan.batch_bytes >= kMinDirectBytes, plan.budget.threads) {}
+  /// A place, and where its first byte is to go. See `alignment`.
+  struct Fetch {
+    Place place;
+    u8* target = nullptr;
+  };
 
-  /// As DiskTier::write.
-  [[nodiscard]] Place write(Lease piece) {
-    const std::optional<u64> offset = memory_.try_append(piece.data());
-    return offset ? Place{Place::kInMemory, *offset, piece.size()} : disk_.write(std::move(piece));
-  }
+  SpillStore(const Plan& plan, const std::vector<std::string>& folders, Io& io, MemoryMeter& meter);
 
-  void flush() { disk_.flush(); }
+  /// Puts `tier`, which must outlive this object, in front of the others. Call it before any read
+  /// or write.
+  void attach(RunTier& tier) { tiers_.insert(tiers_.begin(), &tier); }
   /// For a plan that keeps no run in memory. See DiskTier.
-  void adopt(File file, const Budget& budget) {
-    disk_.adopt(std::move(file), plan_huge_pages(budget));
-  }
+  void adopt(File file) { disk_.adopt(std::move(file)); }
+
+  /// As RunTier::try_write.
+  [[nodiscard]] Place write(Parcel parcel);
+  /// Waits for all writes so far, after which they can be read.
+  void flush() { disk_.flush(); }
   u64 sync() { return disk_.sync(); }
-  /// Lets `read` also take places in `store`, which must outlive this object.
-  void attach(SharedStore& store) { shared_ = &store; }
 
   /// What one more byte costs to write: nothing while all runs are expected to stay in memory.
   [[nodiscard]] double seconds_per_byte() const {
     return expects_disk_ || memory_.is_full() ? disk_.seconds_per_byte() : 0;
   }
 
-  /// The largest place that `read` can bring into a buffer of `buffer_bytes`.
+  /// The largest place that always fits in a buffer of `buffer_bytes`.
   [[nodiscard]] static u64 max_read(u64 buffer_bytes) { return buffer_bytes - kPageBytes; }
-
-  /// Starts to read `place` into `buffer`, then calls `use(bytes)` on the pool, as a task of
-  /// `group`.
-  template <class Use>
-  void read(const Place& place, Lease buffer, TaskGroup& group, Use use) {
-    if (place.file == Place::kInMemory) {
-      buffer.set_data(0, place.size);
-      return group.run(pool_, [this, place, use, lease = std::move(buffer)] {
-        memory_.read(place.offset, lease.data());
-        use(Bytes(lease.data()));
-      });
-    }
-    std::shared_ptr<const File> shared = place.is_shared() ? shared_->open(place) : nullptr;
-    const File& file = shared ? *shared : disk_.file_of(place);
-    const u64 skew = place.offset % file.alignment();
-    const MutableBytes target =
-        buffer.buffer().first(round_up(skew + place.size, file.alignment()));
-    buffer.set_data(skew, place.size);
-    bytes_read_ += target.size();
-    auto task = [use, lease = std::move(buffer)] { use(Bytes(lease.data())); };
-    io_.read(
-        file, place.offset - skew, target, skew + place.size,
-        group.after([this, &group, held = std::move(shared), task = std::move(task)]() mutable {
-          group.run(pool_, std::move(task));
-        }));
+  /// The target of `place` must lie as far past a multiple of this as its offset does. The read may
+  /// overwrite all up to the multiples on either side.
+  [[nodiscard]] u64 alignment(const Place& place) const {
+    return tier_of(place).is_direct() ? kPageBytes : 1;
   }
+  /// Starts all `fetches`, and calls `use` after the last, as a task of `group`.
+  void read(std::vector<Fetch> fetches, TaskGroup& group, Callback<> use);
 
-  /// As DiskTier::discard.
-  void discard(std::span<const Place> places, u64 to_write) { disk_.discard(places, to_write); }
+  /// As RunTier::discard.
+  void discard(std::span<const Place> places, u64 to_write);
 
-  [[nodiscard]] std::string name(const Place& place) const {
-    if (place.is_shared()) return shared_->name(place);
-    return place.file == Place::kInMemory ? "a run in memory" : disk_.file_of(place).name();
-  }
+  [[nodiscard]] std::string name(const Place& place) const { return tier_of(place).name(place); }
   /// Bytes on disk.
   [[nodiscard]] u64 bytes_written() const {
     return disk_.bytes_written() + memory_.bytes_written();
@@ -85,13 +59,18 @@ class SpillStore {
   [[nodiscard]] u64 bytes_read() const { return bytes_read_ + memory_.bytes_read(); }
 
  private:
+  [[nodiscard]] RunTier& tier_of(const Place& place) const;
+  /// Gives `fetch` to an I/O engine if it gains by a queue, and returns whether it did.
+  bool try_queue(const Fetch& fetch, TaskGroup& group, const std::function<void()>& on_arrival);
+  void copy(std::span<const Fetch> fetches);
+
   const bool expects_disk_;
   Io& io_;
-  ThreadPool& pool_;
-  SharedStore* shared_ = nullptr;
   std::atomic<u64> bytes_read_ = 0;
   MemoryTier memory_;
   DiskTier disk_;
+  std::vector<RunTier*> tiers_;
+  ThreadPool readers_;
 };
 
 }  // namespace gpusort

@@ -1,6 +1,7 @@
 # A program of its own, since the linker sends the library's calls through its wrappers.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gpusort-fault-tests ${sources} ../support/support.cpp ../files/workers_test.cpp)
+add_executable(gpusort-fault-tests ${sources} ../support/support.cpp ../support/host_trays.cpp
+  ../files/gpu_runs_test.cpp ../files/workers_test.cpp)
 target_include_directories(gpusort-fault-tests PRIVATE ${PROJECT_SOURCE_DIR}/src ..)
 target_link_libraries(gpusort-fault-tests PRIVATE gpusort::static GTest::gtest_main)
 target_compile_options(gpusort-fault-tests PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
@@ -29,7 +30,7 @@ foreach(symbol
     write close fsync sync_file_range rename linkat unlink flock fchmod io_uring_submit_and_wait
     ZSTD_compress2 libdeflate_deflate_compress
     _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
-    _ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj
+    _ZN7gpusort12gpu_pays_offERKNS_8WorkloadERKNS_6BudgetE
     _ZN7gpusort9make_planERKNS_6BudgetERKNS_8WorkloadE
     _ZN7gpusort9start_gpuEi
     _ZN7gpusort10gpu_traitsEi

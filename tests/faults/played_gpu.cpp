@@ -8,6 +8,7 @@
 #include "faults/injector.hpp"
 #include "gpu/traits.hpp"
 #include "gpusort/error.hpp"
+#include "support/host_trays.hpp"
 
 namespace gpusort::test {
 namespace {
@@ -64,6 +65,10 @@ class PlayedBatch final : public Batch {
     batch_->gather(offset, target);
     perhaps_flip(Fault::kFlippedInMemory, target);
   }
+  void gather_into(Tray& tray, u64 offset, u64 size) const override {
+    batch_->gather_into(tray, offset, size);
+    perhaps_flip(Fault::kFlippedInMemory, {tray.data(), size});
+  }
   Position position_at(u64 offset) override { return batch_->position_at(offset); }
   std::vector<BlockStart> block_starts(u64 offset, u64 block_bytes) override {
     return batch_->block_starts(offset, block_bytes);
@@ -76,10 +81,26 @@ class PlayedBatch final : public Batch {
   OnGpu<Batch> batch_;
 };
 
+class PlayedBuilder final : public BatchBuilder {
+ public:
+  explicit PlayedBuilder(std::unique_ptr<BatchBuilder> builder) : builder_(std::move(builder)) {}
+
+  void extend(const u8* data, u64 size) override { builder_->extend(data, size); }
+  std::unique_ptr<Batch> open(const Load& load) override {
+    return std::make_unique<PlayedBatch>(builder_->open(load));
+  }
+
+ private:
+  OnGpu<BatchBuilder> builder_;
+};
+
 class PlayedBackend final : public Backend {
  public:
-  PlayedBackend(ThreadPool& pool, StageClock& clock)
-      : backend_(make_cpu_backend(pool, memory_, clock)) {}
+  PlayedBackend(ThreadPool& pool, MemoryMeter& gpu_memory, StageClock& clock)
+      : pool_(pool),
+        gpu_memory_(gpu_memory),
+        clock_(clock),
+        backend_(make_cpu_backend(pool, memory_, clock)) {}
 
   const char* name() const override { return "gpu"; }
 
@@ -87,7 +108,8 @@ class PlayedBackend final : public Backend {
     return backend_->make_staging(bytes, use);
   }
   std::unique_ptr<Region> make_region(u64 bytes) override {
-    std::unique_ptr<Region> region = backend_->make_region(bytes);
+    use_gpu();
+    auto region = std::make_unique<HostRegion>(gpu_memory_, bytes);
     const std::lock_guard lock(mutex_);
     regions_.emplace_back(region->data(), bytes);
     return region;
@@ -106,6 +128,17 @@ class PlayedBackend final : public Backend {
     require_own(load.data);
     return std::make_unique<PlayedBatch>(backend_->open(rules, load, arena));
   }
+  std::unique_ptr<BatchBuilder> begin(const BatchRules& rules, const Volume& room,
+                                      Arena& arena) override {
+    return std::make_unique<PlayedBuilder>(backend_->begin(rules, room, arena));
+  }
+  std::vector<std::unique_ptr<Tray>> make_trays(const Plan& plan) override {
+    const std::shared_ptr<ExtentCoder> coder = plan.coder_bytes > 0 ? make_host_coder() : nullptr;
+    std::vector<std::unique_ptr<Tray>> trays;
+    while (trays.size() < kGpuTrays)
+      trays.push_back(make_host_tray(make_region(plan.tray_bytes), coder, pool_, clock_));
+    return trays;
+  }
 
  private:
   /// On one real GPU, a worker would get away with touching another's memory.
@@ -118,6 +151,9 @@ class PlayedBackend final : public Backend {
     expect(std::ranges::any_of(regions_, holds), "a GPU is given only its own memory");
   }
 
+  ThreadPool& pool_;
+  MemoryMeter& gpu_memory_;
+  StageClock& clock_;
   std::mutex mutex_;
   std::vector<Bytes> regions_;
   MemoryMeter memory_;
@@ -128,14 +164,14 @@ class PlayedBackend final : public Backend {
 
 GPUSORT_WRAP_SYMBOL("_ZN7gpusort15machine_has_gpuEv", bool, machine_has_gpu, void) { return true; }
 
-GPUSORT_WRAP_SYMBOL("_ZN7gpusort12gpu_pays_offERKNS_8WorkloadEj", bool, gpu_pays_off,
-                    const Workload&, unsigned) {
+GPUSORT_WRAP_SYMBOL("_ZN7gpusort12gpu_pays_offERKNS_8WorkloadERKNS_6BudgetE", bool, gpu_pays_off,
+                    const Workload&, const Budget&) {
   return true;
 }
 
 GPUSORT_WRAP_SYMBOL("_ZN7gpusort9start_gpuEi", u64, start_gpu, int) {
   use_gpu();
-  return 64 * kMiB;
+  return kGiB;
 }
 
 // Each process has GPUs of its own, so tests that run side by side do not share their memory.
@@ -147,9 +183,9 @@ GPUSORT_WRAP_SYMBOL(
     "_ZN7gpusort16make_gpu_backendEiRKNS_4PlanERNS_10ThreadPoolERNS_11MemoryMeterES6_RNS_"
     "10StageClockE",
     std::unique_ptr<Backend>, make_gpu_backend, int, const Plan&, ThreadPool& pool, MemoryMeter&,
-    MemoryMeter&, StageClock& clock) {
+    MemoryMeter& gpu_memory, StageClock& clock) {
   use_gpu();
-  return std::make_unique<PlayedBackend>(pool, clock);
+  return std::make_unique<PlayedBackend>(pool, gpu_memory, clock);
 }
 
 }  // namespace gpusort::test

@@ -131,7 +131,7 @@ TEST_P(FixedRecords, RecordsOfAnEighthOfTheBudget) {
     // The GPU's pages take half of its smallest budget, and leave no room for long encoded keys.
     const u64 gpu_memory = keys.size() == 2 ? 24 * kMiB : 16 * kMiB;
     check_one(random, {2 * kMiB, keys}, 9, smallest_budget().set_gpu_memory(gpu_memory));
-    EXPECT_GT(stats.merge_passes, 1);
+    EXPECT_GE(stats.runs, 3);
   }
   const Error error = error_of([&] { sorted("", Layout::fixed(2 * kMiB + 1), smallest_budget()); });
   EXPECT_EQ(error.code(), ErrorCode::kOutOfMemory);

@@ -1,6 +1,8 @@
 // Where runs go, and in what form.
 #include <algorithm>
+#include <array>
 
+#include "run/codec_chooser.hpp"
 #include "run/compression_governor.hpp"
 #include "run/memory_tier.hpp"
 #include "support/oracle.hpp"
@@ -107,6 +109,41 @@ TEST(CompressionGovernor, CompressesOnlyWhileThatIsFaster) {
   EXPECT_LT(share_compressed(1.0, 1e8, 16), 0.005);
   EXPECT_LT(share_compressed(0.4, 20e9, 16), 0.005);
   EXPECT_LT(share_compressed(0.4, 2e9, 2), 0.005);
+}
+
+TEST(CodecChooser, TakesTheCodecThatMeasuresFastest) {
+  constexpr std::array kBoth = {Packing::kZstd, Packing::kAns};
+  constexpr double kDisk = 1 / 1e9;
+  constexpr double kArray = 1 / 25e9;
+  CodecChooser chooser;
+  chooser.sample(0.99);
+  EXPECT_FALSE(chooser.may_shrink());
+  chooser.sample(0.3);
+  EXPECT_EQ(chooser.choose(kBoth, kDisk), Packing::kZstd);
+  EXPECT_EQ(chooser.choose(kBoth, kArray), Packing::kAns);
+  EXPECT_EQ(chooser.choose(std::span(kBoth).first(1), kArray), Packing::kRaw);
+
+  for (int tray = 0; tray < 8; ++tray) {
+    chooser.observe(Packing::kZstd, 100 * kMiB, 30 * kMiB, 0.5);
+    chooser.observe(Packing::kAns, 100 * kMiB, 50 * kMiB, 0.001);
+  }
+  EXPECT_EQ(chooser.choose(kBoth, kDisk), Packing::kAns);
+  for (int tray = 0; tray < 16; ++tray)
+    chooser.observe(Packing::kAns, 100 * kMiB, 99 * kMiB, 0.001);
+  EXPECT_EQ(chooser.choose(kBoth, kDisk), Packing::kRaw);
+}
+
+TEST(UnusedRanges, KeepsTheEndsOfPagesUntilTheyAreWhole) {
+  UnusedRanges unused;
+  unused.add({.offset = 150, .size = 200});
+  const std::vector<Place> first = unused.take(100);
+  ASSERT_EQ(first.size(), 1U);
+  EXPECT_EQ(std::pair(first[0].offset, first[0].size), std::pair(u64{200}, u64{100}));
+  unused.add({.offset = 350, .size = 50});
+  const std::vector<Place> second = unused.take(100);
+  ASSERT_EQ(second.size(), 1U);
+  EXPECT_EQ(std::pair(second[0].offset, second[0].size), std::pair(u64{300}, u64{100}));
+  EXPECT_EQ(unused.take(1).at(0).offset, 150U);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "plan/backend_choice.hpp"
 #include "plan/merge_plan.hpp"
 #include "plan/tuning.hpp"
 #include "run/run.hpp"
@@ -54,9 +55,26 @@ TEST(Plan, AnInputThatFitsTheGpuIsOneBatchAndTakesNoMoreThanItNeeds) {
 
 TEST(Plan, GigabytesOfShortRowsRepayStartingAGpuOnManyCores) {
   Workload bed{4'000'000'000, true, {43, 1, 10}, {true, true}};
-  EXPECT_TRUE(gpu_pays_off(bed, 64));
+  EXPECT_TRUE(gpu_pays_off(bed, {.threads = 64}));
   bed.input_bytes = 10'000'000;
-  EXPECT_FALSE(gpu_pays_off(bed, 1));
+  EXPECT_FALSE(gpu_pays_off(bed, {.threads = 1}));
+}
+
+TEST(Plan, AGpuWhoseCapWouldAddPassesGivesWayToTheCpu) {
+  const Workload workload = records_of(100, 0, 30'000'000'000);
+  EXPECT_TRUE(
+      gpu_pays_off(workload, {.host_bytes = 4 * kGiB, .gpu_bytes = 256 * kMiB, .threads = 16}));
+  EXPECT_FALSE(
+      gpu_pays_off(workload, {.host_bytes = 4 * kGiB, .gpu_bytes = 16 * kMiB, .threads = 16}));
+}
+
+TEST(Plan, AnInputJustOverOneBatchKeepsMostOfItsRunsOnTheGpu) {
+  const Plan plan = make_plan({.host_bytes = 4 * kGiB, .gpu_bytes = 32 * kGiB},
+                              records_of(100, 0, 30'000'000'000));
+  EXPECT_FALSE(plan.expects_one_batch());
+  EXPECT_GT(plan.gpu_tier_bytes, 27'000'000'000);
+  EXPECT_FALSE(plan.expects_disk);
+  EXPECT_EQ(plan.areas.workspaces, plan.areas.loads);
 }
 
 TEST(Plan, AHundredTerabytesMergeInOnePassOnALargeGpu) {

@@ -288,7 +288,7 @@ constexpr Flag kResources[] = {
                                        : v == "none" ? SpillCompression::kNone
                                                      : SpillCompression::kAuto);
      }},
-    {"run-memory", 0, "SIZE", "Cap the host memory that holds runs. With 0, all go to disk.",
+    {"run-memory", 0, "SIZE", "Cap the memory that holds runs. With 0, all go to disk.",
      [](Command& c, Value v) { c.options.set_run_memory(parse_size(v, 1024)); }},
     {"staging", 0, "auto|write-combined|plain",
      "The pinned memory that input goes through to a GPU.",

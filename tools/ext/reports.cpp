@@ -94,6 +94,7 @@ std::string describe(const Forecast& forecast) {
   if (forecast.runs > 0) {
     add("window:",
         format_size(forecast.window_bytes) + ", in blocks of " + format_size(forecast.block_bytes));
+    if (forecast.gpu_run_bytes > 0) add("runs on the GPU:", format_size(forecast.gpu_run_bytes));
     add("runs in memory:", format_size(forecast.run_memory_bytes));
   }
   add("temporary space:",
