@@ -24,4 +24,9 @@ target_link_libraries(gpusort-check PRIVATE gpusort_bench_common PkgConfig::xxha
 gpusort_warnings(gpusort-check)
 gpusort_join_sources(gpusort-check)
 
+add_executable(gpusort-terabyte terabyte/main.cpp)
+target_include_directories(gpusort-terabyte PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(gpusort-terabyte PRIVATE gpusort_bench_common)
+gpusort_warnings(gpusort-terabyte)
+
 add_subdirectory(embed)

@@ -93,7 +93,7 @@ def sorter_flags(row: Row) -> Command:
     if row.caps:
         flags += ["-S", f"{row.caps.host // MIB}M"]
         flags += ["--gpu-memory", f"{row.caps.gpu // MIB}M"] if row.caps.gpu else []
-    return flags + (["--backend", "cpu"] if row.cores else [])
+    return flags + (["--backend", "cpu"] if row.cores or row.on_cpu else [])
 
 
 def sorter_command(program: Command, row: Row, files: Files) -> Command:

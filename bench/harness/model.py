@@ -9,6 +9,7 @@ from typing import Any, Self
 Json = dict[str, Any]
 
 MIB = 2**20
+GIB = 2**30
 GB = 10**9
 
 SHARDS = 16  # The number of files in an input that has several.
@@ -192,8 +193,9 @@ class Row:
     spill: Storage | None = None
     caps: Caps | None = None
     cores: int | None = None  # If set, the CPU backend and the peers run on so many.
+    on_cpu: bool = False  # Whether it takes the CPU backend on all cores.
     piped: bool = False  # Whether it runs between two cats.
-    floor_passes: int = 1  # 2 for two copies, which is twice the floor, or 0 to measure no floor.
+    has_floor: bool = True  # Whether its floor is measured.
     beside: tuple[Peer, ...] = ()  # Peers to time, apart from those that targets name.
     expects: tuple[Expectation, ...] = ()
     repeat: int | None = None  # Overrides --repeat.
@@ -265,7 +267,7 @@ class Result:
 
     @property
     def floor_seconds(self) -> float | None:
-        return float(self.floor["seconds"]) * self.row.floor_passes if self.floor else None
+        return float(self.floor["seconds"]) if self.floor else None
 
     @property
     def ratio(self) -> float | None:

@@ -20,6 +20,7 @@ class Finished:
     stdout: str
     seconds: float
     peak_rss: int  # Bytes. Linux counts the time before exec too, so it is never below our own.
+    cpu_seconds: float
 
 
 @contextmanager
@@ -59,4 +60,5 @@ def execute(command: Sequence[str | Path], accept: Collection[int] = (0,)) -> Fi
                 + stderr.read().decode(errors="replace").strip()
             )
         stdout.seek(0)
-        return Finished(stdout.read().decode(errors="replace"), seconds, usage.ru_maxrss * 1024)
+        text = stdout.read().decode(errors="replace")
+        return Finished(text, seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)

@@ -40,7 +40,6 @@ def as_json(result: Result) -> Json:
         "seconds": result.seconds,
         "gb_per_second": result.gb_per_second,
         "floor_seconds": result.floor_seconds,
-        "floor_passes": result.row.floor_passes,
         "ratio": result.ratio,
         "baseline_seconds": result.baseline_seconds,
         "times_baseline": result.times_baseline,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from harness.model import (
     GB,
+    GIB,
     MIB,
     Caps,
     Codec,
@@ -92,9 +93,8 @@ def _csv(size: int, codec: Codec | None = None) -> Input:
     return Input(CSV, size, distribution="sorted", codec=codec)
 
 
-def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
-    """Under a cap on the GPU it spills, and so is measured against two copies."""
-    spilling = stat_is("merge_passes", 1) if caps.gpu else stat_is("spill_bytes_written", 0)
+def _on_disk(name: str, layout: Layout, caps: Caps, factor: float, spills: bool = True) -> Row:
+    spilling = stat_is("merge_passes", 1) if spills else stat_is("spill_bytes_written", 0)
     return Row(
         name,
         Input(layout, 8 * GB, Storage.DISK),
@@ -102,13 +102,24 @@ def _on_disk(name: str, layout: Layout, caps: Caps, factor: float) -> Row:
         output=Storage.DISK,
         spill=Storage.DISK,
         caps=caps,
-        floor_passes=2 if caps.gpu else 1,
         expects=(stat_is("io", "uring"), spilling, caps_held),
     )
 
 
+def _large(name: str, layout: Layout, factor: float, caps: Caps | None = None) -> Row:
+    """A tmpfs stands in for an array of NVMe disks."""
+    return Row(
+        name,
+        Input(layout, 30 * GB),
+        (TimesFloor(factor),),
+        spill=Storage.TMPFS,
+        caps=caps,
+        expects=(caps_held,) if caps else (),
+    )
+
+
 def _on_two_cores(name: str, source: Input, *targets: Target) -> Row:
-    return Row(name, source, targets, cores=2, floor_passes=0)
+    return Row(name, source, targets, cores=2, has_floor=False)
 
 
 def _within_100m(name: str, size: int, *targets: Target) -> Row:
@@ -118,7 +129,7 @@ def _within_100m(name: str, size: int, *targets: Target) -> Row:
 
 def _way(name: str, source: Input, factor: float, mode: Mode = Mode.SORT) -> Row:
     """It may take `factor` times as long as the sort from a plain file to a plain file."""
-    return Row(name, source, (TimesRow(factor, "plain"),), mode, floor_passes=0)
+    return Row(name, source, (TimesRow(factor, "plain"),), mode, has_floor=False)
 
 
 def _compressing(name: str, codec: Codec) -> Row:
@@ -132,13 +143,13 @@ SPILL = Row(
     Input(BED, 10 * GB),
     spill=Storage.TMPFS,
     caps=Caps(host=2048 * MIB, gpu=2048 * MIB),
-    floor_passes=0,
+    has_floor=False,
     expects=(caps_held,),
 )
 
 # The ways in and out of one sort.
 WAYS = (
-    Row("plain", BED_4, floor_passes=0),
+    Row("plain", BED_4, has_floor=False),
     _way("redirect", BED_4, 1.15, Mode.REDIRECT),
     _way("resume", BED_4, 1.3, Mode.RESUME),
     _way("verify", BED_4, 2, Mode.VERIFY),
@@ -153,7 +164,7 @@ WAYS = (
         "gz-job",
         GZIP_SHARDS,
         output_codec=Codec.GZIP,
-        floor_passes=0,
+        has_floor=False,
         beside=(DUCKDB, Peer.PIPELINE),
     ),
     SPILL,
@@ -181,10 +192,10 @@ CPU_WAYS = (
 # Jobs other than a whole sort into one file.
 EVENTS_10 = Input(EVENTS, 10 * GB, distribution="grouped")
 JOBS = (
-    Row("events", EVENTS_10, floor_passes=0),
-    Row("latest", EVENTS_10, (TimesRow(1.25, "events"),), Mode.LATEST, floor_passes=0),
-    Row("shuffle", EVENTS_10, (TimesRow(1.25, "events"),), Mode.SHUFFLE, floor_passes=0),
-    Row("parts", EVENTS_10, (TimesRow(1.15, "events"),), Mode.SPLIT, floor_passes=0),
+    Row("events", EVENTS_10, has_floor=False),
+    Row("latest", EVENTS_10, (TimesRow(1.25, "events"),), Mode.LATEST, has_floor=False),
+    Row("shuffle", EVENTS_10, (TimesRow(1.25, "events"),), Mode.SHUFFLE, has_floor=False),
+    Row("parts", EVENTS_10, (TimesRow(1.15, "events"),), Mode.SPLIT, has_floor=False),
 )
 
 CPU_JOBS = (
@@ -210,12 +221,12 @@ ROWS = (
         (Seconds(3.5), TimesFloor(1.15), FasterThan(6, DUCKDB)),
         beside=(GNU,),
     ),
-    Row("pipe", Input(LINES, 10 * GB), (FasterThan(0.8, Peer.CAT),), piped=True, floor_passes=0),
+    Row("pipe", Input(LINES, 10 * GB), (FasterThan(0.8, Peer.CAT),), piped=True, has_floor=False),
     Row("bed", Input(BED, 10 * GB), (Seconds(4), TimesFloor(1.25))),
     Row("pairs", Input(PAIRS, 10 * GB), (TimesFloor(1.25),)),
     Row("urls", Input(URLS, 10 * GB), (TimesRow(1.5, "bed"),)),
     Row(
-        "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), floor_passes=0
+        "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), has_floor=False
     ),
     Row("bed-4", BED_4, (FasterThan(12, DUCKDB),), beside=(GNU,)),
     Row("csv", _csv(10 * GB), (TimesFloor(1.3),)),
@@ -224,34 +235,33 @@ ROWS = (
         _csv(4 * GB, Codec.ZSTD),
         (TimesPeer(1.2, ZSTD),),
         output_codec=Codec.ZSTD,
-        floor_passes=0,
+        has_floor=False,
     ),
     Row(
         "small",
         Input(LINES, 1000),
         (FasterThan(1, GNU, spare=0.005),),
-        floor_passes=0,
+        has_floor=False,
         expects=(stat_is("backend", "cpu"),),
         repeat=51,
     ),
-    _on_disk("disk-in-gpu", RECORDS, Caps(SMALL_CAPS.host), 1.10),
-    _on_disk("disk", RECORDS, SMALL_CAPS, 1.05),
-    _on_disk("disk-bed", BED, SMALL_CAPS, 0.80),
-    Row(
-        "tmpfs-spill",
-        Input(RECORDS, 30 * GB),
-        (Seconds(15),),
-        spill=Storage.TMPFS,
-        caps=Caps(host=4096 * MIB, gpu=4096 * MIB),
-        floor_passes=2,
-        expects=(caps_held,),
-    ),
+    _on_disk("disk-in-gpu", RECORDS, Caps(SMALL_CAPS.host), 1.10, spills=False),
+    _on_disk("disk", RECORDS, SMALL_CAPS, 1.9),
+    replace(_on_disk("disk-cpu", RECORDS, Caps(SMALL_CAPS.host), 2.2), on_cpu=True),
+    _on_disk("disk-bed", BED, SMALL_CAPS, 1.2),
+    _large("large", RECORDS, 1.5),
+    _large("large-32g", RECORDS, 2.2, Caps(host=4 * GIB, gpu=32 * GIB)),
+    _large("large-host", RECORDS, 2.4, Caps(host=40 * GIB, gpu=4 * GIB)),
+    _large("tmpfs-spill", RECORDS, 3.0, Caps(host=4 * GIB, gpu=4 * GIB)),
+    _large("large-256m", RECORDS, 6, Caps(host=4 * GIB, gpu=256 * MIB)),
+    _large("large-bed", BED, 1.7),
+    _large("bed-spill", BED, 2.4, Caps(host=4 * GIB, gpu=4 * GIB)),
     Row(
         "u64-large",
         Input(U64, 35 * GB),
         spill=Storage.DISK,
         caps=Caps(host=8192 * MIB, gpu=8192 * MIB),
-        floor_passes=0,
+        has_floor=False,
         expects=(caps_held,),
         repeat=1,
         by_default=False,

@@ -69,7 +69,7 @@ class Runner:
             return
         source = self._inputs.get(row.input)
         result.input_bytes = source.size
-        if row.floor_passes:
+        if row.has_floor:
             result.floor = self._floor(row, source.paths[0])
         stem = "output-{}" if row.mode is Mode.SPLIT else "output"
         output = self._workspace.folder(row.output) / f"{stem}{row.output_codec or ''}"

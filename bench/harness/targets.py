@@ -100,8 +100,7 @@ def _settle(target: Target, result: Result, earlier: Earlier) -> tuple[str, floa
             return f"{seconds:.3g} s", seconds
         case TimesFloor(factor):
             floor = result.floor_seconds
-            name = "two copies" if result.row.floor_passes == 2 else "the floor"
-            return f"{factor} times {name}", floor and factor * floor
+            return f"{factor} times the floor", floor and factor * floor
         case TimesRow(factor, row, plus):
             other = _baseline_seconds(target, result, earlier)
             name = f"{row} plus {plus}" if plus else row

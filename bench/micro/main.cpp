@@ -72,7 +72,7 @@ class Rig {
     Cuts cuts;
     for (u64 run = 0; run <= input_.runs; ++run) cuts.run_starts.push_back(run_start(run));
     const std::unique_ptr<Batch> batch = open();
-    return seconds_of([&] { batch->merge(cuts, {}); });
+    return seconds_of([&] { batch->merge(cuts, {.always_merges = true}); });
   }
 
  private:
@@ -144,10 +144,13 @@ void add_backend(const std::string& name, BackendChoice backend, u32 bits, Peers
     }
   }
   for (const u32 window_bits : {bits - 6, bits - 3, bits}) {
-    const Input input{backend, u64{1} << window_bits, Distribution::kUniform, 16};
-    const std::string prefix = name + "/16-runs/2^" + std::to_string(window_bits) + '/';
-    add(prefix + "merge", input, &Rig::time_merge);
-    add(prefix + "sort-again", input, &Rig::time_sort);
+    for (const u32 runs : {16, 256, 4096}) {
+      const Input input{backend, u64{1} << window_bits, Distribution::kUniform, runs};
+      const std::string prefix =
+          name + '/' + std::to_string(runs) + "-runs/2^" + std::to_string(window_bits) + '/';
+      add(prefix + "merge", input, &Rig::time_merge);
+      add(prefix + "sort-again", input, &Rig::time_sort);
+    }
   }
 }
 

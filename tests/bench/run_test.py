@@ -42,7 +42,7 @@ class RunTest(unittest.TestCase):
             zipf["target_seconds"]["1.5 times records"], 1.5 * records["seconds"]
         )
         self.assertAlmostEqual(
-            disk["target_seconds"]["1.05 times two copies"], 1.05 * 2 * disk["floor"]["seconds"]
+            disk["target_seconds"]["1.9 times the floor"], 1.9 * disk["floor"]["seconds"]
         )
         self.assertEqual((large["floor"], len(large["runs"])), (None, 1))
         # Sanitizers take memory of their own, and so pass the row's cap.

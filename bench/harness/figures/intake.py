@@ -55,7 +55,7 @@ def _objections(figures: Json, row: Json, machine: str) -> Iterator[str]:
     if not math.isclose(row["input_bytes"], BY_NAME[name].input.size, rel_tol=0.001, abs_tol=200):
         yield "it was scaled; measure it with --scale 1"
     # -c and -m sort nothing, so the sorter may well prefer the CPU for them.
-    sorts = BY_NAME[name].mode not in (Mode.CHECK, Mode.MERGE)
+    sorts = BY_NAME[name].mode not in (Mode.CHECK, Mode.MERGE) and not BY_NAME[name].on_cpu
     if sorts and figures["machines"][machine]["gpu"] and _backend(row) != "gpu":
         yield "it did not run on the GPU"
     if name in GROUPED and BY_NAME[name].baseline and not row["times_baseline"]:
@@ -63,12 +63,10 @@ def _objections(figures: Json, row: Json, machine: str) -> Iterator[str]:
 
 
 def _belongs(figures: Json, name: str, machine: str) -> bool:
-    """A row stays with its machine. A grouped row starts on any machine of its kind."""
+    """A row stays with its machine. A new row starts on any machine of its kind."""
     if name in figures["rows"]:
         return bool(figures["rows"][name]["machine"] == machine)
-    return name in GROUPED and bool(BY_NAME[name].cores) != bool(
-        figures["machines"][machine]["gpu"]
-    )
+    return bool(BY_NAME[name].cores) != bool(figures["machines"][machine]["gpu"])
 
 
 def _condense(row: Json, machine: str) -> Json:

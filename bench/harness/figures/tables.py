@@ -83,16 +83,14 @@ def _rows(figures: Json, rows: Iterable[Row]) -> list[Json]:
     lines = []
     for row in rows:
         measurement = figures["rows"].get(row.name)
-        if not measurement or (row.peers and not row.floor_passes):
+        if not measurement or (row.peers and not row.has_floor):
             continue
-        floor = measurement.get("floor_seconds")
         lines.append(
             {
                 "Row": f"`{row.name}`",
                 "Input": figures["inputs"][row.name],
                 "Seconds": measurement["seconds"],
-                "Floor": floor if row.floor_passes == 1 else None,
-                "Two copies": floor if row.floor_passes == 2 else None,
+                "Floor": measurement.get("floor_seconds"),
                 "Ratio": measurement.get("times_floor"),
                 "Aim": _floor_aim(row, measurement),
                 "Spilled, GB": measurement.get("spilled_gb"),
