@@ -3,6 +3,7 @@ project(gpusort VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "An external sort for very large files, on the GPU or on all CPU cores")
 
 option(GPUSORT_CUDA "Build the GPU backend if nvcc is found" ON)
+option(GPUSORT_ARROW "Build the module for Parquet and Arrow files, which needs Apache Arrow" OFF)
 option(GPUSORT_PROGRAMS "Build gpusort-ext and gpusort-gen, which need Boost" ${PROJECT_IS_TOP_LEVEL})
 option(GPUSORT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(GPUSORT_BUNDLE "Also install the shared libraries that a bare system lacks" OFF)
@@ -36,6 +37,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(src)
+if(GPUSORT_ARROW)
+  add_subdirectory(modules/arrow)
+endif()
 if(GPUSORT_PROGRAMS OR GPUSORT_TESTS)
   add_subdirectory(tools)
 endif()

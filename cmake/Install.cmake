@@ -10,13 +10,16 @@ set(private_libdir ${CMAKE_INSTALL_LIBDIR}/gpusort)  # For our copies of others'
 install(TARGETS gpusort_shared gpusort_static EXPORT gpusort RUNTIME_DEPENDENCY_SET needed
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/gpusort TYPE INCLUDE)
+if(GPUSORT_ARROW)
+  install(TARGETS gpusort-arrow LIBRARY DESTINATION ${private_libdir})
+endif()
 
 # What a caller of the static library links too. A copy of the CUDA runtime spares it the toolkit.
-set(static_needs ${gpusort_needs_LIBRARIES} bz2 stdc++ m pthread)
+set(static_needs ${gpusort_needs_LIBRARIES} bz2 stdc++ m pthread dl)
 if(GPUSORT_HAS_CUDA)
   file(REAL_PATH ${CUDA_cudart_static_LIBRARY} cudart)
   install(FILES ${cudart} DESTINATION ${private_libdir} RENAME libgpusort_cudart.a)
-  list(PREPEND static_needs gpusort_cudart dl rt)
+  list(PREPEND static_needs gpusort_cudart rt)
   cmake_path(ABSOLUTE_PATH private_libdir BASE_DIRECTORY $<INSTALL_PREFIX> OUTPUT_VARIABLE folder)
   target_link_directories(gpusort_static INTERFACE $<INSTALL_INTERFACE:${folder}>)
 endif()

@@ -21,7 +21,13 @@ set_target_properties(gpusort_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gpusort_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(gpusort_objects SYSTEM PRIVATE ${gpusort_hwy_INCLUDE_DIRS})
-target_link_libraries(gpusort_objects PUBLIC Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2)
+target_link_libraries(gpusort_objects PUBLIC
+  Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2 ${CMAKE_DL_LIBS})
+# Where an installed program finds the module for Parquet.
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(table/table_files.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUSORT_BIN_TO_LIB="${bin_to_lib}")
 gpusort_warnings(gpusort_objects)
 gpusort_join_sources(gpusort_objects)
 # Highway includes it again for each instruction set, and leaves macros behind.

@@ -11,14 +11,13 @@ ROWS = [
     "keys io codec plan",
     "format run",
     "layout",
-    "backend",
+    "backend table",
     "cpu gpu",
     "pipeline",
     "input",
     "output",
     "job",
     "files sorter cluster",
-    "table",
     "c_api",
 ]
 OTHER_TESTS = {"bench", "faults", "fuzz", "install", "ray", "released", "support", "tools"}

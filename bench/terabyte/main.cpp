@@ -89,6 +89,8 @@ void run(const Arguments& arguments) {
           "the records are not those that were pushed");
   require(stats.peak_host_bytes <= memory && stats.peak_gpu_bytes <= gpu_memory,
           "a cap was passed");
+  require(peak_rss_gib() <= static_cast<double>(memory) / kGibibyte + 1,
+          "the RSS passed the cap by more than CUDA and this program take");
   std::puts("The order, the hash and the caps hold.");
 }
 

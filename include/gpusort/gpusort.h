@@ -88,7 +88,8 @@ typedef enum gpusort_layout_setting {
   GPUSORT_ARGSORT,
   GPUSORT_SPLIT_ROWS,
   GPUSORT_SPLIT_SIZE,
-  GPUSORT_SPLIT_GROUPS
+  GPUSORT_SPLIT_GROUPS,
+  GPUSORT_ROW_GROUP_SIZE
 } gpusort_layout_setting;
 
 /* `record_size` is used only for GPUSORT_FORMAT_FIXED. */

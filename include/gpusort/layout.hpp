@@ -22,10 +22,10 @@ class Layout {
   enum class Format { kAuto, kFixed, kLines, kCsv, kNpy, kKeyValue, kGenome, kJsonLines, kArrow };
   enum class Preset { kBed, kVcf, kGff, kSam, kPairs };
 
-  /// Detects the format. The first match wins: `npy()` if the input is such a file; `json_lines()`
-  /// if there is a Column and a file's first line is a JSON object; `csv()` if there is a Column;
-  /// `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if the first 64 KiB
-  /// look binary; `lines()`.
+  /// Detects the format. The first match wins: `npy()` or `arrow()` if the input is such a file;
+  /// `json_lines()` if there is a Column and a file's first line is a JSON object; `csv()` if there
+  /// is a Column; `lines()` if a modifier only makes sense for lines; `sort_benchmark()` if the
+  /// first 64 KiB look binary; `lines()`.
   static Layout automatic() { return {Format::kAuto, 0}; }
   /// Records of 1 byte to 16 MiB. Without `by`, the whole record is the key.
   static Layout fixed(std::uint64_t record_size) { return {Format::kFixed, record_size}; }
@@ -59,8 +59,8 @@ class Layout {
   /// (4 little-endian bytes each), then the key, then the value.
   static Layout key_value() { return {Format::kKeyValue, 0}; }
 
-  /// For `sort_arrow`. A Column's name is a field's, or a path such as user.id within structs.
-  /// Without `by`, all fields are the key.
+  /// Parquet and Arrow files, and the streams of `sort_arrow`. A Column's name is a field's, or a
+  /// path such as user.id within structs. Without `by`, all fields are the key.
   static Layout arrow() { return {Format::kArrow, 0}; }
 
   /// Adds a key of CSV, of JSON Lines, of a NumPy array or of Arrow.
@@ -143,6 +143,11 @@ class Layout {
     return with(&Layout::split_groups_, on);
   }
 
+  /// Gives each row group of a Parquet output so many rows. By default their size bounds them.
+  [[nodiscard]] Layout row_group_size(std::uint64_t rows) const {
+    return with(&Layout::row_group_size_, rows);
+  }
+
   /// Copies the first `bytes` bytes of the first input to the output, and skips as many in other
   /// inputs.
   [[nodiscard]] Layout header_bytes(std::uint64_t bytes) const {
@@ -163,7 +168,8 @@ class Layout {
     return with(&Layout::input_compression_, format);
   }
   /// The compression of the output file. By default a name that ends in ".zst", ".gz", ".bgz",
-  /// ".xz", ".bz2" or ".lz4" selects it. gzip is written as BGZF.
+  /// ".xz", ".bz2" or ".lz4" selects it. gzip is written as BGZF. In Parquet and Arrow, it is that
+  /// of the pages.
   [[nodiscard]] Layout output_compression(Compression format) const {
     return with(&Layout::output_compression_, format);
   }
@@ -229,6 +235,7 @@ class Layout {
   std::optional<std::uint64_t> split_rows_;
   std::optional<std::uint64_t> split_size_;
   bool split_groups_ = false;
+  std::optional<std::uint64_t> row_group_size_;
 };
 
 }  // namespace gpusort

@@ -57,6 +57,8 @@ enum class Setting {
   kSplitRows,
   kSplitSize,
   kSplitGroups,
+  kRowGroupSize,
+  kOutputCompression,
 };
 
 /// Returns how a message names `setting`, or how it says to set it to a non-empty `value`.

@@ -45,6 +45,8 @@ const char* cpp_name(Setting setting) {
     case Setting::kKeepLast: return "Layout::keep_last";
     case Setting::kShuffle: return "Layout::shuffle";
     case Setting::kArgsort: return "Layout::argsort";
+    case Setting::kRowGroupSize: return "Layout::row_group_size";
+    case Setting::kOutputCompression: return "Layout::output_compression";
     case Setting::kSplitRows: return "Layout::split_rows";
     case Setting::kSplitSize: return "Layout::split_size";
     case Setting::kSplitGroups: return "Layout::split_groups";

@@ -51,6 +51,8 @@ const char* c_name(Setting setting) {
     case Setting::kSplitRows: return "GPUSORT_SPLIT_ROWS";
     case Setting::kSplitSize: return "GPUSORT_SPLIT_SIZE";
     case Setting::kSplitGroups: return "GPUSORT_SPLIT_GROUPS";
+    case Setting::kRowGroupSize: return "GPUSORT_ROW_GROUP_SIZE";
+    case Setting::kOutputCompression: return "GPUSORT_OUTPUT_COMPRESSION";
     case Setting::kNone: break;
   }
   return "";

@@ -76,6 +76,7 @@ Layout changed(const Layout& layout, gpusort_layout_setting setting, std::uint64
     case GPUSORT_SHUFFLE: return layout.shuffle(value != 0);
     case GPUSORT_ARGSORT: return layout.argsort(value != 0);
     case GPUSORT_SPLIT_ROWS: return layout.split_rows(value);
+    case GPUSORT_ROW_GROUP_SIZE: return layout.row_group_size(value);
     case GPUSORT_SPLIT_SIZE: return layout.split_size(value);
     case GPUSORT_SPLIT_GROUPS: return layout.split_groups(value != 0);
   }

@@ -14,6 +14,7 @@
 #include "job/loops.hpp"
 #include "output/publish.hpp"
 #include "output/split_destination.hpp"
+#include "output/table_sink.hpp"
 #include "plan/tuning.hpp"
 #include "run/file_stamp.hpp"
 
@@ -82,6 +83,7 @@ class FinishStep {
   void publish_slices() {
     collect_slices();
     const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
+    if (!joined || task_.has_inputs()) source_ = task_.open_source(budget_);
     const Wrapping wrapping = joined ? joined->wrapping : check_records();
     clock_.end_phase("start");
 
@@ -145,10 +147,9 @@ class FinishStep {
   }
 
   [[nodiscard]] Wrapping check_records() {
-    const std::unique_ptr<Source> source = task_.open_source(budget_);
-    expect_all_records(source->schema(), stats_.records_out);
-    if (options_.verify()) verify(source->schema());
-    return wrapping_of(*source, task_.request().output, budget_, stats_.records_out);
+    expect_all_records(source_->schema(), stats_.records_out);
+    if (options_.verify()) verify(source_->schema());
+    return wrapping_of(*source_, task_.request().output, budget_, stats_.records_out);
   }
 
   void expect_all_records(const Schema& schema, u64 records_out) const {
@@ -188,7 +189,10 @@ class FinishStep {
       withdraw(index, "fails its checksum");
   }
 
+  [[nodiscard]] bool writes_table() const { return source_ && source_->writes_table(); }
+
   void check_room(const OutputFile& output) const {
+    if (writes_table()) return;  // Its size is not known.
     const u64 bytes = stats_.bytes_out;
     const u64 to_publish = space_to_publish(output, bytes);
     const std::array<SpaceNeed, 2> needs = {
@@ -201,9 +205,12 @@ class FinishStep {
     MemoryMeter memory;
     const u64 buffers = budget_.threads + tuning::kSpareBuffers;
     const u64 piece_bytes =
-        std::min(std::bit_floor(budget_.host_bytes / 2 / buffers), tuning::kGpuPieceBytes);
+        std::min(std::bit_floor(budget_.host_bytes / 4 / buffers), tuning::kGpuPieceBytes);
     BufferRing ring(std::make_unique<HostRegion>(memory, buffers * piece_bytes), piece_bytes);
-    const std::unique_ptr<Sink> sink = make_file_sink(file, 0, io_, plan_huge_pages(budget_));
+    const std::unique_ptr<Sink> sink =
+        writes_table() ? std::make_unique<TableSink>(file, *source_, budget_.threads, clock_,
+                                                     nullptr, options_.verify())
+                       : make_file_sink(file, 0, io_, plan_huge_pages(budget_));
     ThreadPool pool(budget_.threads);
 
     sink->reserve(stats_.bytes_out);
@@ -213,6 +220,7 @@ class FinishStep {
                 next < count_ ? copy_slice(next, writer) : writer.append(wrapping.back);
                 return next++ < count_;
               });
+    stats_.bytes_out = file.status().st_size;
   }
 
   void commit(OutputFile& output, const Wrapping& wrapping) {
@@ -251,6 +259,7 @@ class FinishStep {
   const Budget budget_;
   Io io_;
   const std::vector<PartReceipt> parts_;
+  std::unique_ptr<Source> source_;  // Null if the result has begun to replace an input.
   u64 count_ = 0;
   std::vector<SliceReceipt> slices_;
   std::vector<std::string> paths_;

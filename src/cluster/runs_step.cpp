@@ -76,9 +76,8 @@ class RunsStep {
   Stats run() {
     task_.require_count("runs", part_.count, task_.sort().parts);
     receipt_.share = share_of(part_, *source_, task_.request().inputs, task_.input_stamps());
-    if (const auto note = note_on_uneven(receipt_.share, part_.count, task_.input_stamps()))
-      give_note(options_, *note);
     source_->narrow(receipt_.share);
+    if (const auto note = note_on_uneven(*source_, part_.count)) give_note(options_, *note);
     if (receipt_.share.begin != receipt_.share.end) form_runs();
     source_->inputs().require_unchanged();
     if (task_.folder().propose(name(), receipt_).attempt != receipt_.attempt) {
@@ -97,8 +96,9 @@ class RunsStep {
 
   void form_runs() {
     const InputMark begin = receipt_.share.begin;
+    const bool has_tables = source_->tables() != nullptr;
     const u64 passed_over =
-        begin.bytes > 0 ? source_->enter(begin.input).consumed() + begin.bytes : 0;
+        begin.bytes > 0 && !has_tables ? source_->enter(begin.input).consumed() + begin.bytes : 0;
     Workload workload = source_->measure();
     // An estimated size covers all inputs, while a certain size covers only this share.
     if (workload.input_bytes && !workload.size_is_certain) *workload.input_bytes /= part_.count;
@@ -124,7 +124,9 @@ class RunsStep {
     receipt_.dropped_hash = execution->session().dropped_hash;
     execution->report(receipt_.counts);
     receipt_.counts.bytes_in =
-        source_->inputs().stored_consumed(begin.input, source_->end_input()) - passed_over;
+        has_tables
+            ? source_->stored_consumed()
+            : source_->inputs().stored_consumed(begin.input, source_->end_input()) - passed_over;
 
     const auto busy = clock_.busy(Stage::kWrite);
     files.data.link_as(path(kDataSuffix), options_.sync());

@@ -38,6 +38,7 @@ u64 next_line(const File& file, u64 size, u64 offset, u8 terminator) {
 /// nearer end.
 InputMark boundary_within(Source& source, u64 index, const std::string& path, u64 size,
                           u64 offset) {
+  if (const Tables* tables = source.tables()) return tables->boundary_near(index, offset);
   const File file = File::open(path, O_RDONLY);
   if (!can_enter_midway(source, file, size)) return {offset > size / 2 ? index + 1 : index};
   const u64 header = source.enter(index).consumed();
@@ -66,17 +67,16 @@ Share share_of(ClusterSort::Part part, Source& source, const std::vector<std::st
   return {boundary(part.index), boundary(part.index + 1)};
 }
 
-std::optional<std::string> note_on_uneven(const Share& share, u64 parts,
-                                          const std::vector<FileStamp>& stamps) {
-  u64 total = 0;
-  u64 own = share.end.bytes - share.begin.bytes;
-  for (u64 i = 0; i < stamps.size(); ++i) {
-    total += stamps[i].size;
-    if (i >= share.begin.input && i < share.end.input) own += stamps[i].size;
-  }
+std::optional<std::string> note_on_uneven(const Source& source, u64 parts) {
+  const auto offset_of = [&](const InputMark& mark) {
+    return source.stored_before(mark) + (source.tables() != nullptr ? 0 : mark.bytes);
+  };
+  const u64 total = offset_of({source.inputs().size()});
+  const u64 own = offset_of(source.share().end) - offset_of(source.share().begin);
   if (own < total / parts * 2 + kGiB) return std::nullopt;
   return "one part has " + format_size(own) + " of " + format_size(total) +
-         ", since CSV, UTF-16 and compressed inputs are shared out by file; more files would keep "
+         ", since CSV, UTF-16, compressed inputs and row groups are not divided; more of them "
+         "would keep "
          "more tasks busy";
 }
 

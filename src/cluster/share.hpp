@@ -14,8 +14,8 @@ namespace gpusort {
                              const std::vector<std::string>& inputs,
                              const std::vector<FileStamp>& stamps);
 
-/// Returns a note if whole inputs make `share` so much larger than the others that it matters.
-[[nodiscard]] std::optional<std::string> note_on_uneven(const Share& share, u64 parts,
-                                                        const std::vector<FileStamp>& stamps);
+/// Returns a note if whole inputs make the source's share so much larger than the others that it
+/// matters.
+[[nodiscard]] std::optional<std::string> note_on_uneven(const Source& source, u64 parts);
 
 }  // namespace gpusort

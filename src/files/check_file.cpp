@@ -13,6 +13,12 @@
 namespace gpusort {
 namespace {
 
+std::string spell_values(const std::vector<std::string>& values) {
+  std::string text;
+  for (const std::string& value : values) text += (&value == values.data() ? "" : ", ") + value;
+  return text;
+}
+
 /// One attempt of `check_file`.
 class FileCheck {
  public:
@@ -88,7 +94,11 @@ class FileCheck {
       throw_bad_value(schema, {record.data(), static_cast<u32>(record.size())},
                       place_of_fault(scan));
     Disorder found{faulty_row(scan), source_.header_bytes() + scan.totals().bytes};
-    if (!schema.format.is_fixed()) found.line.emplace(as_text(record));
+    if (source_.tables() != nullptr) {
+      found.line = spell_values(source_.tables()->key_values(record));
+    } else if (!schema.format.is_fixed()) {
+      found.line.emplace(as_text(record));
+    }
     return found;
   }
 

@@ -108,7 +108,7 @@ class FileSort {
     constexpr auto kReading = Progress::Phase::kReading;
     if (source_.counts_stored_bytes()) {
       const Inputs& inputs = source_.inputs();
-      return {kReading, inputs.stored_bytes(0, source_.share().begin.input),
+      return {kReading, source_.stored_before(source_.share().begin),
               inputs.stored_bytes(0, inputs.size())};
     }
     const Workload& workload = job_.workload;
@@ -134,7 +134,7 @@ class FileSort {
   Stats write_output() {
     Stats stats;
     stats.bytes_out = write_result(*execution_, destination_);
-    stats.bytes_in = source_.inputs().stored_consumed(0, source_.inputs().size());
+    stats.bytes_in = source_.stored_consumed();
     execution_->report(stats);
     destination_.commit(stats, execution_->session().dropped_hash);
     return stats;

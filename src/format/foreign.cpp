@@ -21,13 +21,16 @@ struct Signature {
   std::string_view landmark;
 };
 
+constexpr Signature kTableSignatures[] = {
+    {"a Parquet file", "PAR1", 0, "PAR1\x15"},
+    {"an Arrow (Feather) file", "ARROW1"},
+};
+
 /// ORC's magic has three bytes and all others have more, so only about one random input in ten
 /// million matches a signature.
 constexpr Signature kSignatures[] = {
-    {"a Parquet file", "PAR1", 0, "PAR1\x15"},
     {"an encrypted Parquet file", "PARE"},
-    {"an Arrow (Feather) file", "ARROW1"},
-    {"a Feather file", "FEA1"},
+    {"a Feather file of version 1", "FEA1"},
     {"an ORC file", "ORC"},
     {"an Avro file", "Obj\1", 0, "avro."},
     {"a BAM file", "BAM\1", 0, "\tSN:"},
@@ -136,6 +139,14 @@ const char* foreign_format(Bytes head) {
   // A tar archive starts with a member's name, which may look like any other magic.
   if (has_tar_checksum(head)) return "a tar archive";
   for (const Signature& signature : kSignatures) {
+    if (has_signature(head, signature)) return signature.format;
+  }
+  return table_format(head);
+}
+
+const char* table_format(Bytes head) {
+  if (has_tar_checksum(head)) return nullptr;
+  for (const Signature& signature : kTableSignatures) {
     if (has_signature(head, signature)) return signature.format;
   }
   return starts_arrow_stream(head) ? "an Arrow stream" : nullptr;

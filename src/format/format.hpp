@@ -17,7 +17,8 @@ struct Format {
   unsigned modifiers = 0;  ///< The Modifier bits that go with it.
   bool is_for_files = true;
   bool is_for_sorters = true;
-  bool is_text = false;  ///< A text format may come as UTF-16.
+  bool is_text = false;   ///< A text format may come as UTF-16.
+  bool is_table = false;  ///< Whether its files hold columns, of which `Tables` makes the records.
 
   // How an automatic layout recognises it. Each test is tried on all formats before the next test.
   bool (*has_signature)(Bytes head) = nullptr;

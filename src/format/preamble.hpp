@@ -71,13 +71,13 @@ template <class Kind>
   return std::make_unique<Kind>(request, host_budget);
 }
 
-/// Puts the input's name in front of an Error from `parse`, which reads no file.
+/// Puts an input's name in front of an Error from `parse`, which reads no file.
 template <class Parse>
-auto naming(const Input& input, const Parse& parse) {
+auto naming(const std::string& name, const Parse& parse) {
   try {
     return parse();
   } catch (const Error& failure) {
-    throw Error(failure.code(), printable(input.name()) + ": " + message_of(failure));
+    throw Error(failure.code(), printable(name) + ": " + message_of(failure));
   }
 }
 

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "format/csv/quoting.hpp"
+#include "format/key_value/walk.hpp"
 #include "keys/cells.hpp"
 
 namespace gpusort {
 
-/// Finds the records of a buffer on the host, one by one. It leaves out the blank rows of CSV, and
-/// takes no key-value records.
+/// Finds the records of a buffer on the host, one by one. It leaves out the blank rows of CSV.
 class RecordSplitter {
  public:
   /// `kReadSlack` bytes must follow `bytes`.
@@ -36,6 +36,10 @@ class RecordSplitter {
   [[nodiscard]] std::optional<u64> next_size() const {
     if (format_.is_fixed())
       return format_.fixed_size <= rest_.size() ? std::optional(format_.fixed_size) : std::nullopt;
+    if (format_.states_size()) {
+      const u64 size = whole_key_value_size(rest_);
+      return size > 0 ? std::optional(size) : std::nullopt;
+    }
     const QuoteScanner scanner{format_, rest_.data()};
     Quoting state = Quoting::kOutside;
     for (u64 begin = 0; begin < rest_.size();) {

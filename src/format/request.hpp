@@ -21,6 +21,7 @@ struct Modifier {
     kFields = 128,  ///< A separator, or a header of lines.
     kCells = 256,   ///< A quote, an escape, a missing value or a format of dates.
     kList = 512,
+    kRowGroups = 1024,
   };
 };
 

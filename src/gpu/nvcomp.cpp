@@ -53,7 +53,7 @@ bool has_nvcomp() {
 void check_nvcomp(int status) {
   if (status == 0) return;
   throw Error(ErrorCode::kGpu, "nvCOMP failed with status " + std::to_string(status),
-              "give " + mention(Setting::kCompressionLevel) + " to compress on the host");
+              "use " + mention(Setting::kBackend, "cpu"));
 }
 
 }  // namespace gpusort

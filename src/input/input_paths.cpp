@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "io/folder.hpp"
+#include "table/path_columns.hpp"
 
 namespace gpusort {
 namespace {
@@ -36,6 +37,12 @@ void add_files_below(const std::string& folder, const std::string& own_folder,
   }
 }
 
+/// Where the path of `file` holds columns, as day=3/ does, shows which part lies below `folder`.
+void mark_folder_end(std::string& file, const std::string& folder) {
+  const std::size_t slash = folder.size() - (folder.ends_with('/') ? 1 : 0);
+  if (file.find('=', slash) < file.rfind('/')) file.replace(slash, 1, kFolderEnd);
+}
+
 /// Throws if `file` is the output, since a repeated command would read its last result as input.
 void refuse_output(const std::string& file, const std::string& output) {
   if (output == "-" || !is_same_file(file, output)) return;
@@ -63,6 +70,7 @@ std::optional<std::vector<std::string>> list_folders(const std::vector<std::stri
                       "names that start with . or _ are left out");
     for (const std::string& file : std::span(files).subspan(before)) refuse_output(file, output);
     std::sort(files.begin() + before, files.end());
+    for (std::string& file : std::span(files).subspan(before)) mark_folder_end(file, path);
   }
   files.shrink_to_fit();
   return files;

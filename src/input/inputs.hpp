@@ -40,6 +40,8 @@ class Inputs {
   /// Returns an input, and starts its decoder if it needs one.
   [[nodiscard]] Input& operator[](std::size_t index);
 
+  [[nodiscard]] const Input& at(std::size_t index) const { return inputs_[index]; }
+
   /// Whether the input is an uncompressed file, which can be peeked at and closed again.
   [[nodiscard]] bool is_plain_file(std::size_t index) const;
   /// As Input::remaining.

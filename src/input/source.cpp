@@ -41,7 +41,7 @@ LayoutCompiler compiler_for_files(const Layout& layout) {
   LayoutCompiler compiler(layout);
   if (!compiler.format().is_for_files)
     throw_invalid_argument(compiler.format().name +
-                           std::string(" are for a Sorter or for sort_arrow, not for files"));
+                           std::string(" are for a Sorter, not for files"));
   return compiler;
 }
 
@@ -60,18 +60,37 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   for (std::size_t i = 0; i < first; ++i) set_entry(i, {});
   settle_format(first);
   preamble_ = layout_.make_preamble(host_budget_);
+  layout_.format().is_table ? open_tables(output, budget) : open_records(first, output);
+  note_misnamed(output);
+}
+
+void Source::open_tables(const std::string& output, const Budget& budget) {
+  if (opening_ == Opening::kAtOnce)
+    throw_invalid_argument("Parquet and Arrow files cannot be merged; sort them instead");
+  const Input* replaced = opening_ == Opening::kInShares ? input_at(output) : nullptr;
+  if (replaced != nullptr)
+    replaced->refuse("steps cannot replace a table that is their input; name another output");
+  settle_schema(output);
+  tables_ = std::make_unique<Tables>(inputs_, layout_, output, budget);
+}
+
+void Source::settle_schema(const std::string& output) {
+  schema_ = layout_.compile(preamble_.get());
+  // A task finds the cuts of its slice alone, and sees nothing beyond them.
+  schema_.groups.needs_whole_blocks =
+      opening_ == Opening::kInShares && !layout_.extras().split.splits();
+  if (schema_.yields_numbers()) settle_numbers(output);
+  header_bytes_ = preamble_->header(0).size();
+  budget_for_list();
+}
+
+void Source::open_records(std::size_t first, const std::string& output) {
   set_entry(first, preamble_->take_first(inputs_[first], first + 1 == inputs_.size()));
   ends_in_lf_ = has_rows_ending_in_cr(first) && end_with_cr(inputs_[first]);
   if (layout_.is_automatic()) guess_from_records(output);
   // Where the first input has only a header, a later one tells how values are spelled.
   if (layout_.format().samples_records) std::ignore = first_with_data();
-  schema_ = layout_.compile(preamble_.get());
-  // A task finds the cuts of its slice alone, and sees nothing beyond them.
-  schema_.groups.needs_whole_blocks =
-      opening == Opening::kInShares && !layout_.extras().split.splits();
-  if (schema_.yields_numbers()) settle_numbers(output);
-  header_bytes_ = preamble_->header(0).size();
-  budget_for_list();
+  settle_schema(output);
 
   for (std::size_t i = first; i < inputs_.size(); ++i) {
     // A decoded input cannot be closed and reopened, so it is checked only when it is read.
@@ -82,6 +101,15 @@ Source::Source(const std::vector<std::string>& paths, const std::string& output,
   }
   pass_on_notes();
   give_notes();
+}
+
+void Source::note_misnamed(const std::string& output) const {
+  const bool is_named_table = table_kind_of(output, TableKind::kParquet).has_value();
+  const bool is_named_text = is_named_csv(output) || output.ends_with(".jsonl");
+  if (writes_table() ? is_named_text : is_named_table && !layout_.states_format())
+    give_note(options_, printable(output) + " is written in the format of the input, " +
+                            (tables_ ? name_of(tables_->style().kind) : layout_.format().name) +
+                            ", whatever its name says");
 }
 
 void Source::set_entry(std::size_t index, Entry entry) {
@@ -136,12 +164,13 @@ std::size_t Source::first_with_data() {
 
 void Source::settle_format(std::size_t first) {
   Input& input = inputs_[first];
-  refuse_foreign_format(input);
   const bool may_guess =
       layout_.is_automatic() && !layout_.is_verbatim() && layout_.request().header.bytes == 0;
   if (const Format* format =
           may_guess ? format_with_signature(input.peek(kSignatureBytes)) : nullptr)
-    return layout_.settle(*format);
+    return naming(input.name(), [&] { layout_.settle(*format); });
+  if (layout_.format().is_table) return;
+  refuse_foreign_format(input);
   if (layout_.is_automatic()) layout_.settle_by_modifiers();
 
   if (may_be_foreign()) refuse_foreign_compression(input);
@@ -279,7 +308,9 @@ void Source::check_size(std::size_t index, u64 bytes) {
                                      ", or skip a header with " + mention(Setting::kHeaderBytes));
 }
 
-Bytes Source::head() { return inputs_[first_with_data()].peek(kProbeBytes); }
+Bytes Source::head() {
+  return tables_ ? tables_->head() : inputs_[first_with_data()].peek(kProbeBytes);
+}
 
 Workload Source::describe(Bytes sample) const {
   return {.sample = sample_records(schema_, sample),
@@ -289,6 +320,12 @@ Workload Source::describe(Bytes sample) const {
 }
 
 Workload Source::measure() {
+  if (tables_) {
+    Workload workload = describe(head());
+    workload.input_bytes = options_.input_size().value_or(tables_->guessed_bytes());
+    workload.is_slow_to_read = true;
+    return workload;
+  }
   Input& probed = inputs_[first_with_data()];
   Workload workload = describe(probed.peek(kProbeBytes));
   const std::optional<u64> hint =
@@ -309,6 +346,7 @@ Workload Source::measure() {
 }
 
 std::optional<u64> Source::record_bytes() const {
+  if (tables_) return std::nullopt;
   u64 total = 0;
   for (std::size_t i = share_.begin.input; i < end_input(); ++i) {
     const std::optional<u64> size = entries_[i] ? inputs_.remaining(i) : std::nullopt;
@@ -319,6 +357,7 @@ std::optional<u64> Source::record_bytes() const {
 }
 
 std::optional<u64> Source::progress_total() const {
+  if (tables_) return stored_before(share_.end) - stored_before(share_.begin);
   return counts_stored_bytes() ? inputs_.stored_bytes(share_.begin.input, end_input())
                                : record_bytes();
 }
@@ -340,14 +379,14 @@ std::optional<BacklogPlan> Source::backlog() const {
 }
 
 std::vector<u8> Source::findings() const {
-  return write_findings(schema_, header_bytes_, preamble_->key_revision());
+  return write_findings(schema_, header_finding(), preamble_->key_revision());
 }
 
 void Source::adopt(Bytes findings, u64 random_seed) {
-  adopt_findings(schema_, header_bytes_, findings);
+  adopt_findings(schema_, header_finding(), findings);
   schema_.syntax.random_seed = random_seed;
   const u64 revision = has_revision(findings) ? preamble_->key_revision() : 0;
-  if (!std::ranges::equal(write_findings(schema_, header_bytes_, revision), findings))
+  if (!std::ranges::equal(write_findings(schema_, header_finding(), revision), findings))
     throw_other_reading();
 }
 

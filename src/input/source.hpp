@@ -11,6 +11,7 @@
 #include "format/row_errors.hpp"
 #include "gpusort/options.hpp"
 #include "input/inputs.hpp"
+#include "input/tables.hpp"
 #include "layout/layout_compiler.hpp"
 #include "run/marks.hpp"
 
@@ -43,6 +44,10 @@ class Source {
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const Preamble& preamble() const { return *preamble_; }
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+  /// Null unless the inputs are Parquet or Arrow files. Those are never entered.
+  [[nodiscard]] const Tables* tables() const { return tables_.get(); }
+  /// Whether the output is such a file.
+  [[nodiscard]] bool writes_table() const { return tables_ && !schema_.yields_numbers(); }
   /// Null unless `path` names one of the inputs.
   [[nodiscard]] const Input* input_at(const std::string& path) const;
   /// Set if the inputs are UTF-16.
@@ -96,10 +101,19 @@ class Source {
   }
   /// Whether progress goes by the bytes of the files, since their decoded size is not known.
   [[nodiscard]] bool counts_stored_bytes() const {
-    return inputs_.are_all_files() && inputs_.decoders() && !options_.input_size();
+    return tables_ || (inputs_.are_all_files() && inputs_.decoders() && !options_.input_size());
   }
   /// The size of the share in the measure of its progress, if known.
   [[nodiscard]] std::optional<u64> progress_total() const;
+
+  /// How much of the files comes before `mark`. Of its own input, that counts only row groups.
+  [[nodiscard]] u64 stored_before(const InputMark& mark) const {
+    return tables_ ? tables_->stored_offset(mark) : inputs_.stored_bytes(0, mark.input);
+  }
+  /// What has been read of the files, from the share's first input on.
+  [[nodiscard]] u64 stored_consumed() const {
+    return tables_ ? progress_total().value_or(0) : inputs_.stored_consumed(0, inputs_.size());
+  }
 
   /// How freely the records of inputs that are decoded at once may reach the sort.
   [[nodiscard]] Mixing mixing() const;
@@ -133,6 +147,14 @@ class Source {
   /// The index of the first input with unread data, or 0 if there is none.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
+  /// These two do the rest of the constructor's work.
+  void open_records(std::size_t first, const std::string& output);
+  void open_tables(const std::string& output, const Budget& budget);
+  void settle_schema(const std::string& output);
+  /// What findings have for the header.
+  [[nodiscard]] u64 header_finding() const {
+    return tables_ ? tables_->fingerprint() : header_bytes_;
+  }
   /// Throws for a file of a format that we do not sort, unless the layout says what it is.
   void refuse_foreign_format(Input& input) const;
   /// Whether to refuse an input that starts with the magic bytes of an unsupported compressor, such
@@ -145,6 +167,7 @@ class Source {
   /// order.
   [[nodiscard]] std::optional<ByteOrder> decode_text(Input& input) const;
   void give_notes();
+  void note_misnamed(const std::string& output) const;
   void set_entry(std::size_t index, Entry entry);
   [[nodiscard]] bool has_rows_ending_in_cr(std::size_t index) const;
   /// Throws if the budget cannot hold the list of inputs beside a sort.
@@ -158,6 +181,7 @@ class Source {
   std::set<Entry> distinct_entries_;   // Most inputs have the same Entry.
   std::vector<const Entry*> entries_;  // Null until the input is entered.
   std::unique_ptr<Preamble> preamble_;
+  std::unique_ptr<Tables> tables_;
   std::optional<ByteOrder> utf16_;
   bool guessed_binary_ = false;
   bool ends_in_lf_ = false;

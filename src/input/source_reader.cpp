@@ -59,7 +59,11 @@ void SourceReader::open_next() {
 }
 
 bool SourceReader::start() {
-  if (std::exchange(has_started_, true)) return parallel_ != nullptr;
+  if (std::exchange(has_started_, true)) return parallel_ || tables_;
+  if (source_.tables() != nullptr) {
+    tables_ = std::make_unique<TableReader>(source_, read_bytes_, io_.clock());
+    return true;
+  }
   const auto& [begin, end] = source_.share();
   for (std::size_t i = 0; i < begin.input; ++i) source_.pass_over(i);
   const std::optional<BacklogPlan> backlog = source_.backlog();
@@ -71,7 +75,9 @@ bool SourceReader::start() {
 
 std::optional<Lease> SourceReader::next(BufferRing& ring) {
   if (has_ended_) return std::nullopt;
-  std::optional<Lease> piece = start() ? next_in_parallel() : next_in_turn(ring);
+  std::optional<Lease> piece = !start()  ? next_in_turn(ring)
+                               : tables_ ? next_of_tables()
+                                         : next_in_parallel();
   has_ended_ = !piece;
   source_.pass_on_notes();
   if (piece) offset_ += piece->size();
@@ -89,6 +95,22 @@ std::optional<Lease> SourceReader::next_in_turn(BufferRing& ring) {
     reader_.reset();
   }
   return std::nullopt;
+}
+
+std::optional<Lease> SourceReader::next_of_tables() {
+  std::optional<TableReader::Piece> piece = tables_->next();
+  done_bytes_ = tables_->done_bytes();
+  if (!piece) {
+    tables_.reset();
+    return std::nullopt;
+  }
+  if (piece->origin && source_.needs_origins()) {
+    piece->origin->offset = offset_;
+    origins_.push_back(*piece->origin);
+  }
+  anchors_ = std::move(piece->anchors);
+  for (u64& anchor : anchors_) anchor += offset_;
+  return std::move(piece->lease);
 }
 
 std::optional<Lease> SourceReader::next_in_parallel() {

@@ -6,6 +6,7 @@
 
 #include "input/parallel_reader.hpp"
 #include "input/source.hpp"
+#include "input/table_reader.hpp"
 
 namespace gpusort {
 
@@ -34,8 +35,8 @@ class RecordReader {
   bool ended_ = false;
 };
 
-/// Reads a source's share of the inputs: one after the other, or by a ParallelReader if the source
-/// has a backlog.
+/// Reads a source's share of the inputs: one after the other, by a ParallelReader if the source
+/// has a backlog, or by a TableReader.
 class SourceReader {
  public:
   /// No read takes more than `read_bytes`.
@@ -57,9 +58,13 @@ class SourceReader {
   /// Where the inputs so far have started, if the source `needs_origins`, and each jump that keeps
   /// equal keys in order.
   [[nodiscard]] const std::vector<Origin>& origins() const { return origins_; }
+  /// For key-value records: some places in the last piece at which they start, as offsets among
+  /// all.
+  [[nodiscard]] const std::vector<u64>& anchors() const { return anchors_; }
 
  private:
   void open_next();
+  [[nodiscard]] std::optional<Lease> next_of_tables();
   [[nodiscard]] std::optional<Lease> next_in_turn(BufferRing& ring);
   [[nodiscard]] std::optional<Lease> next_in_parallel();
 
@@ -74,8 +79,10 @@ class SourceReader {
   u64 closed_stored_ = 0;  // The stored bytes of those that have ended.
   u64 done_bytes_ = 0;
   std::vector<Origin> origins_;
+  std::vector<u64> anchors_;
   std::unique_ptr<RecordReader> reader_;
   std::unique_ptr<ParallelReader> parallel_;
+  std::unique_ptr<TableReader> tables_;
 };
 
 }  // namespace gpusort

@@ -195,6 +195,13 @@ void Input::drop_lookahead() {
   if (reading_) reading_->ahead.reset();
 }
 
+File Input::take_file() {
+  open();
+  File file = watched().file().duplicate();
+  close();
+  return file;
+}
+
 void Input::close() {
   passed_ = stored_consumed();
   reading_.reset();

@@ -76,6 +76,8 @@ class Input {
   void pass_over(u64 bytes);
   /// Replaces the rest of the input by the stream that `wrap` makes of it, such as a decompressor.
   void decode(const std::function<std::unique_ptr<ByteStream>(std::unique_ptr<ByteStream>)>& wrap);
+  /// Closes an input that `is_file`, and returns that file, for a reader of its own.
+  [[nodiscard]] File take_file();
   /// Frees the descriptor and the peeked bytes. Unless `is_file()`, nothing more can be read.
   void close();
 

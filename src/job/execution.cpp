@@ -48,6 +48,7 @@ void Execution::push(Lease piece, Verifier* verifier) {
 void Execution::push_all(const Progress& start, Verifier* verifier) {
   setup_.reader->land_with(std::bind_front(&RunFormer::land, &pipeline_.input()));
   read_all(*setup_.reader, pipeline_.ring(), start, session_.progress, [&](Lease piece) {
+    for (const u64 anchor : setup_.reader->anchors()) pipeline_.input().mark_record(anchor);
     push(std::move(piece), verifier);
     return true;
   });

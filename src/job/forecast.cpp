@@ -28,7 +28,8 @@ Forecast forecast_of(const Source& source, const Job& job, const Plan& plan) {
           .block_bytes = plan.block_bytes,
           .temp_dirs = job.temp_dirs,
           .input_bytes = job.workload.input_bytes,
-          .details = source.preamble().details()};
+          .details = source.tables() != nullptr ? source.tables()->details()
+                                                : source.preamble().details()};
 }
 
 void add_merge(Forecast& forecast, const MergeForecast& merge) {

@@ -32,6 +32,7 @@ class HeadStart {
   /// As SourceReader::next. The pieces that were read ahead come first.
   [[nodiscard]] std::optional<Lease> next(BufferRing& ring);
   [[nodiscard]] const std::vector<Origin>& origins() const { return reader_->origins(); }
+  [[nodiscard]] const std::vector<u64>& anchors() const { return reader_->anchors(); }
   [[nodiscard]] u64 done_bytes() const { return reader_->done_bytes(); }
 
  private:

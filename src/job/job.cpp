@@ -62,7 +62,8 @@ Job reading_job(const Options& options, const Source& source, const Budget& budg
           .budget = budget,
           .temp_dirs = std::move(temp_dirs),
           .side_bytes = source.inputs().decoder_bytes() + source.list_bytes() +
-                        source.backlog().value_or(BacklogPlan{}).bytes,
+                        source.backlog().value_or(BacklogPlan{}).bytes +
+                        (source.tables() != nullptr ? source.tables()->plan().lent_bytes : 0),
           .held_bytes = source.held_bytes(),
           .reads_pieces_back = source.inputs().decoder_bytes() > 0};
 }

@@ -8,6 +8,7 @@
 #include "base/notes.hpp"
 #include "codec/block_codec.hpp"
 #include "output/publish.hpp"
+#include "output/result_sink.hpp"
 #include "plan/merge_plan.hpp"
 #include "plan/tuning.hpp"
 
@@ -60,8 +61,7 @@ SpaceCheck::SpaceCheck(Source& source, const Workload& workload, const std::stri
       bytes_(bytes < kMiB ? 0 : bytes),
       output_bytes_(expected_output_bytes(source.schema(), workload.sample, bytes_)),
       is_certain_(workload.size_is_certain && source.schema().keeps_all_records()),
-      output_is_raw_(!source.layout().output_compression(output_path) && !source.utf16() &&
-                     !source.schema().yields_numbers()) {
+      output_is_raw_(!is_encoded(source, output_path) && !source.schema().yields_numbers()) {
   if (bytes_ == 0) return;
   const Bytes head = source.head();
   sample_.assign(head.begin(), head.end());

@@ -21,6 +21,8 @@ LayoutCompiler::LayoutCompiler(Layout layout)
   check_modifiers("");
   if (std::ranges::any_of(request_.header.prefixes, &std::string::empty))
     throw_invalid_argument("a header's prefix cannot be empty, since every line starts so");
+  if (layout_.row_group_size_ == 0U)
+    throw_invalid_argument(mention(Setting::kRowGroupSize) + " must be 1 or more");
   if (request_.decimal_mark.value_or('.') != '.' && request_.decimal_mark != ',')
     throw_invalid_argument("a decimal mark is a point or a comma");
   for (const char byte : {request_.quote.value_or(0), request_.escape.value_or(0)}) {
@@ -94,6 +96,7 @@ unsigned LayoutCompiler::modifiers() const {
          bit(layout_.quote_ || layout_.escape_ || !layout_.nulls_.empty() || layout_.date_format_,
              Modifier::kCells) |
          bit(!layout_.list_.empty(), Modifier::kList) | bit(layout_.count_, Modifier::kCount) |
+         bit(layout_.row_group_size_.has_value(), Modifier::kRowGroups) |
          bit(layout_.terminator_ != '\n', Modifier::kTerminator) |
          bit(layout_.separator_ || layout_.header_lines_ || !layout_.header_prefixes_.empty(),
              Modifier::kFields);
@@ -116,6 +119,7 @@ void LayoutCompiler::check_modifiers(const std::string& remedy) const {
   forbid(Modifier::kCells, mention(Setting::kQuote) + ", " + mention(Setting::kEscape) + ", " +
                                mention(Setting::kNull) + " and " + mention(Setting::kDateFormat));
   forbid(Modifier::kList, mention(Setting::kList));
+  forbid(Modifier::kRowGroups, mention(Setting::kRowGroupSize));
   forbid(Modifier::kCount, mention(Setting::kCount));
   forbid(Modifier::kTerminator, "a terminator");
   forbid(Modifier::kFields, "a separator or a header of lines");
@@ -147,10 +151,29 @@ bool LayoutCompiler::compresses_by_name(const Layout& layout) {
 }
 
 std::optional<Compressing> LayoutCompiler::output_compression(std::string_view path) const {
+  if (format_->is_table && !extras_.argsorts) return std::nullopt;
   const Codec* codec =
       compresses_by_name(layout_) ? codec_with_suffix(path) : codec_of(layout_.output_compression_);
   if (codec == nullptr) return std::nullopt;
   return Compressing(*codec, layout_.compression_level_);
+}
+
+std::pair<const char*, int> LayoutCompiler::page_compression(std::string_view path) const {
+  const Compression chosen = layout_.output_compression_;
+  const std::string remedy =
+      "; zstd, gzip or lz4 can compress its pages, through " + mention(Setting::kOutputCompression);
+  if (compresses_by_name(layout_) && codec_with_suffix(path) != nullptr)
+    throw_invalid_argument(printable(path) + ": a table is not compressed as a whole" + remedy);
+  if (chosen == Compression::kXz || chosen == Compression::kBzip2)
+    throw_invalid_argument(std::string("a table cannot have ") + codec_of(chosen)->name + remedy);
+  if (const Codec* codec = codec_of(chosen))
+    return {codec->name, layout_.compression_level_ != 0
+                             ? Compressing(*codec, layout_.compression_level_).level
+                             : 0};
+  if (layout_.compression_level_ != 0)
+    throw_invalid_argument(mention(Setting::kCompressionLevel) + " of a table needs " +
+                           mention(Setting::kOutputCompression));
+  return {chosen == Compression::kNone ? "none" : nullptr, 0};
 }
 
 Schema LayoutCompiler::compile(const Preamble* preamble) const {
@@ -204,6 +227,7 @@ std::string LayoutCompiler::spell(const Layout& layout) {
   add_given("per-group", layout.per_group_);
   add_given("split-rows", layout.split_rows_);
   add_given("split-size", layout.split_size_);
+  add_given("row-group-size", layout.row_group_size_);
   add_number("header-bytes", layout.header_bytes_);
   add_number("input", static_cast<u64>(layout.input_compression_));
   add_number("output", static_cast<u64>(layout.output_compression_));

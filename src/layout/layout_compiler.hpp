@@ -49,6 +49,11 @@ class LayoutCompiler {
   /// How the output `path` is compressed, if it is. Throws for a level that its codec lacks.
   [[nodiscard]] std::optional<Compressing> output_compression(std::string_view path) const;
 
+  /// The codec within a table that is written to `path`, as module_abi::Writing has it, and its
+  /// level.
+  [[nodiscard]] std::pair<const char*, int> page_compression(std::string_view path) const;
+  [[nodiscard]] std::optional<u64> row_group_size() const { return layout_.row_group_size_; }
+
   /// Makes the format's preamble. This compiler must outlive the result.
   [[nodiscard]] std::unique_ptr<Preamble> make_preamble(u64 host_budget) const {
     return format_->make_preamble(request_, host_budget);

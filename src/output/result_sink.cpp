@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "output/gpu_encoding_sink.hpp"
+#include "output/table_sink.hpp"
 
 namespace gpusort {
 namespace {
@@ -50,7 +51,7 @@ bool is_header_known_last(const Source& source, Portion portion) {
 }  // namespace
 
 bool is_encoded(const Source& source, const std::string& path) {
-  return source.output_utf16() || source.layout().output_compression(path);
+  return source.writes_table() || source.output_utf16() || source.layout().output_compression(path);
 }
 
 const Chunking* gpu_chunking(const Source& source, const std::string& path) {
@@ -99,7 +100,13 @@ ResultSink::ResultSink(const Target& target, const std::string& path, const std:
     own_verifier_ = std::make_unique<Verifier>(source.schema(), header().size());
     verifier_ = own_verifier_.get();
   }
-  if (!is_encoded(source_, path_)) sink_ = make_storing_sink();
+  if (!encodes()) sink_ = make_storing_sink();
+}
+
+bool ResultSink::encodes() const {
+  // Parquet and Arrow files cannot be joined, so their bare slices stay records.
+  return is_encoded(source_, path_) &&
+         !(source_.writes_table() && target_.portion == Portion::kBare);
 }
 
 void ResultSink::reserve(u64 bytes) {
@@ -108,7 +115,7 @@ void ResultSink::reserve(u64 bytes) {
 
 void ResultSink::follow(const Plan& plan) {
   compressor_name_ = output_compressor(source_, path_, plan);
-  if (is_encoded(source_, path_)) {
+  if (encodes()) {
     std::unique_ptr<ResizingSink> encoder = make_encoder(plan);
     encoder_ = encoder.get();
     sink_ = std::move(encoder);
@@ -143,6 +150,10 @@ std::unique_ptr<Sink> ResultSink::make_storing_sink() {
 }
 
 std::unique_ptr<ResizingSink> ResultSink::make_encoder(const Plan& plan) {
+  PiecewiseCrc* const checksum = target_.is_summed ? &checksum_ : nullptr;
+  if (source_.writes_table())
+    return std::make_unique<TableSink>(target_.file, source_, budget_.threads, io_.clock(),
+                                       checksum, verifier_ != nullptr && !target_.is_stream);
   const EncodingRules rules{.leaves_open = target_.portion == Portion::kBare,
                             .verifies = verifier_ != nullptr};
   const std::optional<Compressing> how = source_.layout().output_compression(path_);
@@ -150,8 +161,7 @@ std::unique_ptr<ResizingSink> ResultSink::make_encoder(const Plan& plan) {
     return std::make_unique<GpuEncodingSink>(make_storing_sink(), *how->codec, plan, rules,
                                              io_.clock());
   return std::make_unique<EncodingSink>(target_.file, io_.clock(), source_.output_utf16(),
-                                        make_compressor(source_, path_, budget_),
-                                        target_.is_summed ? &checksum_ : nullptr, rules);
+                                        make_compressor(source_, path_, budget_), checksum, rules);
 }
 
 void ResultSink::report(Stats& stats) const {

@@ -71,8 +71,8 @@ class ResultSink {
   [[nodiscard]] Sink& sink() { return *sink_; }
   /// Null unless the options ask for verification.
   [[nodiscard]] Verifier* verifier() { return verifier_; }
-  /// Whether nothing reaches the file before `conclude`.
-  [[nodiscard]] bool holds_back() const { return spool_ != nullptr; }
+  /// Whether the file is of no use before `conclude`.
+  [[nodiscard]] bool holds_back() const { return spool_ != nullptr || source_.writes_table(); }
 
   /// The header, which must be written to the sink first. For a whole result, all inputs must have
   /// been entered.
@@ -90,6 +90,7 @@ class ResultSink {
   void report(Stats& stats) const;
 
  private:
+  [[nodiscard]] bool encodes() const;
   /// The sink that puts bytes in the file as they are.
   [[nodiscard]] std::unique_ptr<Sink> make_storing_sink();
   [[nodiscard]] std::unique_ptr<ResizingSink> make_encoder(const Plan& plan);

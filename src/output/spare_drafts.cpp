@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "gpusort/error.hpp"
 #include "io/output_file.hpp"
 #include "io/sink.hpp"
 
@@ -16,12 +17,16 @@ SpareDrafts::SpareDrafts(std::string folder, u64 count, u64 bytes, const HugePag
   for (u64 number = 0; number < count; ++number) {
     reserving_.run(pool_, [this, number, bytes, each, &clock] {
       if (is_abandoned_) return;
-      auto hold = hold_off_abandoning();
-      const File file = File::create(path_of(number), 0666, output_remedy());
-      hold.unlock();
-      const std::unique_ptr<Sink> sink = make_mapped_sink(file, 0, clock, each);
-      sink->reserve(bytes);
-      sink->finish(bytes);
+      try {
+        auto hold = hold_off_abandoning();
+        const File file = File::create(path_of(number), 0666, output_remedy());
+        hold.unlock();
+        const std::unique_ptr<Sink> sink = make_mapped_sink(file, 0, clock, each);
+        sink->reserve(bytes);
+        sink->finish(bytes);
+      } catch (const Error&) {
+        std::remove(path_of(number).c_str());  // The file itself may well be smaller, and fit.
+      }
     });
   }
 }

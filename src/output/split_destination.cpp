@@ -80,9 +80,14 @@ void SplitDestination::reserve() {
 u64 SplitDestination::files_at_once(const Plan& plan) const {
   // The verifier takes the records in order, and the budget has room for one encoder.
   if (verifier_ || result_sink_bytes(source_, name_, budget_) > 0) return 1;
-  // Each file may hold a buffer of the ring that is partly filled.
-  return std::clamp<u64>(std::min<u64>(plan.ring_bytes / plan.piece_bytes, budget_.threads) / 2, 1,
-                         tuning::kMaxFilesAtOnce);
+  constexpr u64 kOtherDescriptors = 32;
+  const u64 spare = spare_descriptors(kOtherDescriptors + tuning::kMaxFilesAtOnce);
+  const u64 most =
+      std::min({// Each file may hold a buffer of the ring that is partly filled.
+                plan.ring_bytes / plan.piece_bytes / 2, u64{budget_.threads} / 2,
+                std::max(spare, kOtherDescriptors) - kOtherDescriptors,
+                source_.writes_table() ? source_.tables()->plan().writers() : kUnlimited});
+  return std::clamp<u64>(most, 1, tuning::kMaxFilesAtOnce);
 }
 
 void SplitDestination::follow(const Plan& plan) {
@@ -137,6 +142,8 @@ std::string SplitDestination::label_at(Batch& batch, u32 rank) const {
   batch.read_load(record.offset, MutableBytes(bytes).first(record.size));
   const ByteView content{bytes.data(),
                          static_cast<u32>(record.size) - schema.format.trailer_size()};
+  if (const Tables* tables = source_.tables())
+    return label_of_values(tables->key_values({content.data, content.size}));
   return label_of_values(
       source_.layout().format().key_values(schema, schema.groups.parts, content));
 }

@@ -9,8 +9,13 @@ GpuTier::GpuTier(std::deque<Worker>& workers, u64 capacity) : is_full_(capacity 
 std::optional<u64> GpuTier::allocate(Shelf& shelf, u64 bytes) {
   const std::lock_guard lock(allocating_);
   if (shelf.end + bytes + kReadSlack > shelf.capacity) return std::nullopt;
-  if (!shelf.region) shelf.region = shelf.backend->make_region(shelf.capacity);
-  shelf.region->commit(shelf.end + bytes + kReadSlack);
+  try {
+    if (!shelf.region) shelf.region = shelf.backend->make_region(shelf.capacity);
+    shelf.region->commit(shelf.end + bytes + kReadSlack);
+  } catch (const Error&) {
+    shelf.capacity = 0;  // Another program has taken the memory, and later tiers will do.
+    return std::nullopt;
+  }
   return std::exchange(shelf.end, shelf.end + bytes);
 }
 

@@ -182,6 +182,19 @@ inline constexpr u64 kMinDiscardedBytes = 64 * kGiB;
 /// Memory that runs no longer need is freed in steps of this size.
 inline constexpr u64 kMinFreedBytes = 256 * kMiB;
 
+/// The share of the budget for Parquet and Arrow files, unless their pages need more.
+inline constexpr u64 kTableShare = 3;
+inline constexpr u64 kMaxTableBytes = 4 * kGiB;
+/// So much of Arrow's buffers counts as a cost of loading its library, and not against the budget.
+inline constexpr u64 kModuleAllowanceBytes = 16 * kMiB;
+/// A thread turns this much of a table from columns to rows, or back, at a time.
+inline constexpr u64 kTableBytesPerThread = kMiB;
+/// The size of the records of an Arrow file over its own, for a plan.
+inline constexpr u64 kAssumedArrowGrowth = 2;
+inline constexpr u64 kMinTableWriterBytes = 64 * kMiB;
+inline constexpr u64 kMaxRowGroupBytes = 128 * kMiB;
+inline constexpr u64 kMaxRowGroupRows = 1 << 20;
+
 /// The files of a split output that are written at once, and the least size at which they get their
 /// pages ahead.
 inline constexpr u64 kMaxFilesAtOnce = 8;

@@ -94,6 +94,9 @@ void ResumeFolder::require_lock() const {
 void ResumeFolder::clear() {
   require_lock();
   log_.reset();
+  // After a crash, a Conclusion shows that the runs are not needed. Without one they would be
+  // missed.
+  if (!manifest_.conclusion) remove_file(path_ + kManifest);
   for (const char* name : {kData, kIndex, kManifest}) remove_file(path_ + name);
   folder_.sync();
 }

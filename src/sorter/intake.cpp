@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "format/csv/sample.hpp"
+#include "format/key_value/walk.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "plan/tuning.hpp"
 
@@ -18,16 +19,6 @@ constexpr u64 kDeviceSampleBytes = kMiB;
 
 /// Threads split a copy into chunks of this size.
 constexpr u64 kShareBytes = 256 * kKiB;
-
-/// Calls `visit` with the offset of each record, and returns whether the last is whole.
-template <class Visit>
-bool walk_key_values(Bytes records, const Visit& visit) {
-  u64 at = 0;
-  for (; at + kKeyValueHeaderBytes <= records.size();
-       at += key_value_size(little_endian(records.subspan(at, kKeyValueHeaderBytes))))
-    visit(at);
-  return at == records.size();
-}
 
 void copy_on_threads(ThreadPool& pool, u8* target, Bytes source) {
   pool.for_ranges(source.size(), kShareBytes, [&](u64 begin, u64 end) {

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "table/packing.hpp"
 
 namespace gpusort {
 namespace {
+
+constexpr auto kEachRow = [] {
+  std::array<u32, kListSliceValues> rows{};
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}();
 
 u64 take_head(const u8*& place) {
   u64 head = *place++;
@@ -32,35 +39,36 @@ void append_word(std::vector<u8>& buffer, u64 word, u32 bytes) {
   std::memcpy(extend(buffer, bytes), &word, bytes);
 }
 
-/// Returns an array with the buffers of `array`, which `owner` keeps alive.
-Owned<ArrowArray> share(ArrowArray array, const std::shared_ptr<Owned<ArrowArray>>& owner) {
-  struct State : Offspring<ArrowArray> {
-    std::shared_ptr<Owned<ArrowArray>> owner;
-  };
-  auto state = std::make_unique<State>(State{{}, owner});
-  for (const ArrowArray* child : std::span(array.children, array.n_children))
-    state->children.push_back(share(*child, owner));
-  if (array.dictionary != nullptr) state->dictionary = share(*array.dictionary, owner);
-  state->attach_to(array);
-  return owning(array, std::move(state));
+/// So many zeros are at least a packed null.
+u64 null_bytes(const Field& field) {
+  u64 inner = 0;
+  for (const Field& child : field.children) inner += null_bytes(child);
+  return 1 + field.wrappers +
+         (field.storage == Storage::kFixedList ? field.width * inner : field.width + inner);
 }
 
 }  // namespace
 
 ArrayBuilder::ArrayBuilder(const Field& field) : field_(&field) {
-  if (field.storage == Storage::kOrderedDictionary) return;
+  if (field.wrappers > 0) null_.resize(null_bytes(field));
+  if (field.shared_values) return;
   for (const Field& child : field.children) children_.emplace_back(child);
   if (field.storage == Storage::kBytes || field.storage == Storage::kList) put_number(second_, 0);
 }
 
-void ArrayBuilder::build_dictionaries(Field& field) {
-  for (Field& child : field.children) build_dictionaries(child);
-  if (field.storage != Storage::kOrderedDictionary) return;
-  const std::vector<std::string> values = std::move(field.ordered_values);
+void ArrayBuilder::build_dictionaries(Field& field, bool only_ordered) {
+  for (Field& child : field.children) build_dictionaries(child, only_ordered);
+  if (only_ordered ? field.storage != Storage::kOrderedDictionary : !field.is_dictionary()) return;
+  const std::vector<std::string> values = std::move(field.dictionary_values);
   ArrayBuilder builder(field.children.front());
-  for (const std::string& value : values) {
-    const u8* place = as_bytes(value).data();
-    builder.append_series(1, place);
+  for (const std::string& value : values) builder.append_copies(1, as_bytes(value).data());
+  ArrayBuilder indices(field);
+  indices.greatest_number_ = values.size() - std::min<u64>(values.size(), 1);
+  if (!builder.fits() || !indices.fits()) {
+    throw Error(ErrorCode::kBadInput,
+                "the dictionaries of the field '" + printable(field.name) +
+                    "' together have more values than its type allows",
+                "write Parquet or an Arrow stream (.arrows) instead");
   }
   field.shared_values = std::make_shared<Owned<ArrowArray>>(builder.finish());
 }
@@ -83,6 +91,28 @@ void ArrayBuilder::read_heads(std::span<const u32> rows, const u8** places, cons
 }
 
 void ArrayBuilder::append(std::span<const u32> rows, const u8** places) {
+  if (field_->wrappers == 0) return append_values(rows, places);
+  std::array<const u8*, kListSliceValues> inner;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const u8** place = &places[rows[i]];
+    for (u32 wrapper = 0; wrapper < field_->wrappers; ++wrapper, place = &inner[i]) {
+      const u64 head = take_head(*place);
+      inner[i] = head != 0 ? take_sized(head, *place).data() : null_.data();
+    }
+  }
+  append_values(std::span(kEachRow).first(rows.size()), inner.data());
+}
+
+void ArrayBuilder::append_copies(u64 count, const u8* packed) {
+  std::array<const u8*, kListSliceValues> places;
+  for (u64 done = 0; done < count; done += places.size()) {
+    const u64 some = std::min<u64>(count - done, places.size());
+    std::fill_n(places.begin(), some, packed);
+    append(std::span(kEachRow).first(some), places.data());
+  }
+}
+
+void ArrayBuilder::append_values(std::span<const u32> rows, const u8** places) {
   const auto each = [&](const auto& read) { read_heads(rows, places, read); };
   switch (field_->storage) {
     case Storage::kNull: nulls_ = size_ += rows.size(); return;
@@ -171,9 +201,14 @@ void ArrayBuilder::append_list(u64 size, const u8*& place) {
 
 void ArrayBuilder::append_to_dictionary(Bytes packed) {
   const auto [entry, is_new] = indices_.try_emplace(as_text(packed), indices_.size());
+  if (is_new && field_->shared_values) {
+    const auto known = field_->positions.find(as_text(packed));
+    expect(known != field_->positions.end(), "a shared dictionary has every value");
+    entry->second = known->second;
+  } else if (is_new) {
+    children_.front().append_copies(1, packed.data());
+  }
   put_number(second_, entry->second);
-  const u8* place = packed.data();
-  if (is_new) children_.front().append_series(1, place);
 }
 
 void ArrayBuilder::append_to_runs(Bytes packed) {
@@ -183,8 +218,7 @@ void ArrayBuilder::append_to_runs(Bytes packed) {
   } else {
     ++ends.size_;
     run_value_ = as_text(packed);
-    const u8* place = packed.data();
-    children_[1].append_series(1, place);
+    children_[1].append_copies(1, packed.data());
   }
   ends.put_number(ends.second_, size_ + 1);
 }

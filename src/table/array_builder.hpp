@@ -12,15 +12,16 @@ namespace gpusort {
 /// Turns packed values into an ArrowArray. See packing.hpp.
 class ArrayBuilder {
  public:
-  /// Turns the `ordered_values` within `field` into `shared_values`. It must come before any
+  /// Turns the `dictionary_values` within `field` into `shared_values`. It must come before any
   /// builder.
-  static void build_dictionaries(Field& field);
+  static void build_dictionaries(Field& field, bool only_ordered);
 
   /// `field` must outlive it, and so must the packed bytes that it is given.
   explicit ArrayBuilder(const Field& field);
 
   /// Appends the value at `places[row]` for each of `rows`, and advances that place.
   void append(std::span<const u32> rows, const u8** places);
+  void append_copies(u64 count, const u8* packed);
   /// Whether all offsets and indices fit the widths that the field has for them.
   [[nodiscard]] bool fits() const;
   /// Call it once.
@@ -30,6 +31,8 @@ class ArrayBuilder {
   /// Calls `read(head, place)` for each row, once the head has been taken from its place.
   template <class Read>
   void read_heads(std::span<const u32> rows, const u8** places, const Read& read);
+  /// As `append`, past any wrappers.
+  void append_values(std::span<const u32> rows, const u8** places);
   void append_fixed(std::span<const u32> rows, const u8** places);
   void append_bytes(std::span<const u32> rows, const u8** places);
   void append_view(Bytes bytes);
@@ -48,6 +51,7 @@ class ArrayBuilder {
   std::vector<u8> first_;
   std::vector<u8> second_;
   std::vector<u8> third_;
+  std::vector<u8> null_;  // What a wrapper's null stands for.
   std::vector<ArrayBuilder> children_;
   std::unordered_map<std::string_view, u64> indices_;  // Of a dictionary's packed values.
   std::string_view run_value_;                         // Of the last run, packed.

@@ -11,7 +11,8 @@ namespace gpusort {
 /// A value of an array, and the number of the output to which it is written.
 struct Item {
   u64 index;  ///< Without the array's offset.
-  u64 output;
+  u32 output;
+  bool is_hidden = false;  ///< Whether it lies within a null, and so may hold anything.
 };
 
 /// Reads an ArrowArray that has passed `check_shape`. An `index` does not count the array's offset.

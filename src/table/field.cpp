@@ -11,7 +11,6 @@
 namespace gpusort {
 namespace {
 
-constexpr std::int64_t kIsOrdered = 1;  // A bit of ArrowSchema::flags.
 constexpr u32 kTypeIds = 128;
 
 struct Spelling {
@@ -155,7 +154,7 @@ Field import_field(const ArrowSchema& schema) {
   if (schema.dictionary != nullptr) {
     require_format(field, field.storage == Storage::kFixed && field.width <= sizeof(u64));
     field.storage =
-        (field.flags & kIsOrdered) != 0 ? Storage::kOrderedDictionary : Storage::kDictionary;
+        (field.flags & Field::kIsOrdered) != 0 ? Storage::kOrderedDictionary : Storage::kDictionary;
     field.children = {import_field(*schema.dictionary)};
   }
   return field;

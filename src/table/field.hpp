@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ enum class Scalar { kUnordered, kUnsigned, kSigned, kFloat, kBytes };
 
 /// A copy of an ArrowSchema, with its format parsed.
 struct Field {
+  /// Bits of `flags`.
+  static constexpr std::int64_t kIsOrdered = 1;
+  static constexpr std::int64_t kIsNullable = 2;
+
   std::string format;
   std::string name;
   std::string metadata;
@@ -42,9 +47,13 @@ struct Field {
   /// Of a dictionary, its values. Of runs, their ends and their values.
   std::vector<Field> children;
   std::vector<u8> child_of_type;  ///< For a union: the child that each type id stands for.
-  /// For an ordered dictionary: its values so far, each packed.
-  std::vector<std::string> ordered_values;
-  /// Those values as an array, which all arrays of the result share.
+  /// How many dictionaries and runs it was in, each of which put a head before its packed values.
+  u32 wrappers = 0;
+  /// For a dictionary that all arrays of the result share: its values so far, each packed. An
+  /// unordered one also has their `positions`.
+  std::vector<std::string> dictionary_values;
+  std::map<std::string, u64, std::less<>> positions;
+  /// Those values as an array.
   std::shared_ptr<Owned<ArrowArray>> shared_values;
 
   [[nodiscard]] bool is_dictionary() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -57,5 +58,19 @@ struct Offspring {
     parent.dictionary = dictionary.get()->release != nullptr ? dictionary.get() : nullptr;
   }
 };
+
+/// Returns an array with the buffers of `array`, which `owner` keeps alive.
+[[nodiscard]] inline Owned<ArrowArray> share(ArrowArray array,
+                                             const std::shared_ptr<Owned<ArrowArray>>& owner) {
+  struct State : Offspring<ArrowArray> {
+    std::shared_ptr<Owned<ArrowArray>> owner;
+  };
+  auto state = std::make_unique<State>(State{{}, owner});
+  for (const ArrowArray* child : std::span(array.children, array.n_children))
+    state->children.push_back(share(*child, owner));
+  if (array.dictionary != nullptr) state->dictionary = share(*array.dictionary, owner);
+  state->attach_to(array);
+  return owning(array, std::move(state));
+}
 
 }  // namespace gpusort

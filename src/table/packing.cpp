@@ -46,18 +46,20 @@ void write_fixed(const ArrayView& array, std::span<const Item> items, Output* ou
       Output out = outputs[item.output];
       const bool is_valid = array.is_valid(item.index);
       put_head(out, is_valid ? 1 : 0);
-      is_valid ? put_bytes(out, array.fixed(item.index), width) : put_zeros(out, width);
+      is_valid && !item.is_hidden ? put_bytes(out, array.fixed(item.index), width)
+                                  : put_zeros(out, width);
       outputs[item.output] = out;
     }
   });
 }
 
 template <class Output>
-void write_list_values(const ArrayView& child, u64 begin, u64 size, Output& out) {
+void write_list_values(const ArrayView& child, u64 begin, u64 size, Output& out,
+                       bool are_hidden = false) {
   std::array<Item, kListSliceValues> slice;
   for (u64 done = 0; done < size; done += slice.size()) {
     const u64 count = std::min<u64>(size - done, slice.size());
-    for (u64 i = 0; i < count; ++i) slice[i] = {begin + done + i, 0};
+    for (u64 i = 0; i < count; ++i) slice[i] = {begin + done + i, 0, are_hidden};
     write_values(child, std::span(slice).first(count), &out);
   }
 }
@@ -83,6 +85,7 @@ void write_children(const ArrayView& array, std::span<const Item> items, Output*
   for (Item& item : inner) {
     put_head(outputs[item.output],
              is_struct ? u8{array.is_valid(item.index)} : array.type_id(item.index));
+    item.is_hidden |= !array.is_valid(item.index);
     item.index = array.child_index(item.index);
   }
   for (std::size_t i = 0; i < array.field().children.size(); ++i)
@@ -96,7 +99,11 @@ void write_values(const ArrayView& array, std::span<const Item> items, Output* o
   switch (field.storage) {
     case Storage::kNull: return;
     case Storage::kBits:
-      return each([&](u64 index, Output& out) { put_head(out, array.bit(index) ? 2 : 1); });
+      for (const auto [index, output, is_hidden] : items)
+        put_head(outputs[output], !array.is_valid(index)           ? 0
+                                  : array.bit(index) && !is_hidden ? 2
+                                                                   : 1);
+      return;
     case Storage::kFixed:
     case Storage::kOrderedDictionary: return write_fixed(array, items, outputs);
     case Storage::kBytes:
@@ -114,9 +121,10 @@ void write_values(const ArrayView& array, std::span<const Item> items, Output* o
         write_list_values(array.child(0), begin, size, out);
       });
     case Storage::kFixedList:
-      for (const auto [index, output] : items) {
+      for (const auto [index, output, is_hidden] : items) {
         put_head(outputs[output], array.is_valid(index) ? 1 : 0);
-        write_list_values(array.child(0), array.list(index).first, field.width, outputs[output]);
+        write_list_values(array.child(0), array.list(index).first, field.width, outputs[output],
+                          is_hidden || !array.is_valid(index));
       }
       return;
     case Storage::kStruct:
@@ -135,6 +143,8 @@ void write_values(const ArrayView& array, std::span<const Item> items, Output* o
   }
 }
 
+}  // namespace
+
 std::string packed_value(const ArrayView& values, u64 index) {
   u64 size = 0;
   write_list_values(values, index, 1, size);
@@ -144,8 +154,6 @@ std::string packed_value(const ArrayView& values, u64 index) {
   return packed;
 }
 
-}  // namespace
-
 void measure_values(const ArrayView& array, std::span<const Item> items, u64* sizes) {
   write_values(array, items, sizes);
 }
@@ -154,19 +162,22 @@ void pack_values(const ArrayView& array, std::span<const Item> items, u8** place
   write_values(array, items, places);
 }
 
-u64 adopt_dictionaries(Field& field, const ArrayView& array) {
+u64 adopt_dictionaries(Field& field, const ArrayView& array, bool only_ordered) {
+  constexpr u64 kBytesPerValue = 4 * sizeof(std::string);
   u64 bytes = 0;
   for (std::size_t i = 0; i < field.children.size(); ++i)
-    bytes += adopt_dictionaries(field.children[i], array.child(i));
-  if (field.storage != Storage::kOrderedDictionary) return bytes;
+    bytes += adopt_dictionaries(field.children[i], array.child(i), only_ordered);
+  const bool is_ordered = field.storage == Storage::kOrderedDictionary;
+  if (only_ordered ? !is_ordered : !field.is_dictionary()) return bytes;
 
   const ArrayView values = array.child(0);
+  std::vector<std::string>& known = field.dictionary_values;
   for (u64 i = 0; i < values.size(); ++i) {
     std::string value = packed_value(values, i);
-    if (i == field.ordered_values.size()) {
-      bytes += sizeof(std::string) + value.size();
-      field.ordered_values.push_back(std::move(value));
-    } else if (value != field.ordered_values[i]) {
+    if (is_ordered ? i == known.size() : field.positions.emplace(value, known.size()).second) {
+      bytes += (kBytesPerValue + 2 * value.size()) / (is_ordered ? 2 : 1);
+      known.push_back(std::move(value));
+    } else if (is_ordered && value != known[i]) {
       throw Error(ErrorCode::kBadInput,
                   "the batches have different ordered dictionaries for the field '" +
                       printable(field.name) + "'",

@@ -12,6 +12,7 @@
 //   unordered dictionary, run          1 + the packed size  the value that it stands for
 //
 // The head of a null is 0. A null takes its full width so that records bound the size of arrays.
+// Booleans and values of a fixed width that lie within a null are false or zero.
 #pragma once
 
 #include <span>
@@ -30,9 +31,11 @@ void measure_values(const ArrayView& array, std::span<const Item> items, u64* si
 /// Writes each item at `places[item.output]`, and advances that.
 void pack_values(const ArrayView& array, std::span<const Item> items, u8** places);
 
-/// Adds what is new in the ordered dictionaries of `array` to those of `field`, and returns its
-/// size. Throws unless one of the two is the start of the other.
-[[nodiscard]] u64 adopt_dictionaries(Field& field, const ArrayView& array);
+[[nodiscard]] std::string packed_value(const ArrayView& values, u64 index);
+
+/// Adds what is new in the dictionaries of `array` to those of `field`, and returns its size. Of
+/// two ordered ones, one must be the start of the other.
+[[nodiscard]] u64 adopt_dictionaries(Field& field, const ArrayView& array, bool only_ordered);
 
 /// Calls `use(width)`, with a constant for the usual widths so that a copy is one instruction.
 template <class Use>

@@ -11,7 +11,7 @@ namespace gpusort {
 using Arrays = std::deque<Owned<ArrowArray>>;
 
 /// Returns the rows of whole `records`, in an array for each thread that has helped, and in more
-/// where one would overflow an offset or an index. See RowEncoder for `prefix_bytes`.
+/// where one would overflow an offset or an index. See `row_prefix_bytes`.
 [[nodiscard]] Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes,
                                  ThreadPool& pool);
 

@@ -8,26 +8,22 @@
 namespace gpusort {
 namespace {
 
-constexpr u64 kPushBytesPerThread = kMiB;
 /// How small a record is assumed to be, to decide how many rows are measured at once.
 constexpr u64 kSmallRecordBytes = 128;
 
 }  // namespace
 
 RowEncoder::RowEncoder(const Field& root, const LayoutCompiler& layout, const Budget& budget,
-                       ThreadPool& pool)
+                       ThreadPool& pool, u64 push_bytes)
     : budget_(budget),
       pool_(pool),
-      push_bytes_(
-          std::min(budget.host_bytes / tuning::kHeaderShare, pool.size() * kPushBytesPerThread)),
+      push_bytes_(push_bytes),
       group_keys_(layout.extras().group_keys.value_or(0)),
-      has_rows_(!layout.extras().argsorts) {
-  const FormatRequest& request = layout.request();
-  for (const Column& column : request.columns) keys_.emplace_back(root, &column, request.reverses);
-  if (keys_.empty() && !request.shuffles) keys_.emplace_back(root, nullptr, request.reverses);
-}
+      prefix_bytes_(row_prefix_bytes(layout)),
+      has_rows_(!layout.extras().argsorts),
+      keys_(table_keys(root, layout.request())) {}
 
-void RowEncoder::encode(const ArrayView& array, const std::function<void(Bytes)>& push) {
+void RowEncoder::encode(const ArrayView& array, const std::function<bool(Bytes)>& push) {
   for (u64 index = 0; index < array.size(); index += sizes_.size()) {
     sizes_.resize(std::min(array.size() - index, push_bytes_ / kSmallRecordBytes));
     for_blocks(index, 0, sizes_.size(),
@@ -36,7 +32,7 @@ void RowEncoder::encode(const ArrayView& array, const std::function<void(Bytes)>
       count = lay_out(first);
       for_blocks(index + first, first, count,
                  [&](std::span<const Item> items, RowSizes* rows) { write(array, items, rows); });
-      push(Bytes(records_).first(filled_));
+      if (!push(Bytes(records_).first(filled_))) return;
     }
     rows_before_ += sizes_.size();
   }
@@ -47,7 +43,7 @@ void RowEncoder::for_blocks(u64 index, u64 first, u64 count,
   pool_.for_each(ceil_div(count, kBlockRows), [&](u64 block) {
     const u64 begin = block * kBlockRows;
     std::array<Item, kBlockRows> items;
-    for (u64 i = 0; i < kBlockRows; ++i) items[i] = {index + begin + i, i};
+    for (u32 i = 0; i < kBlockRows; ++i) items[i] = {index + begin + i, i};
     work(std::span(items).first(std::min(kBlockRows, count - begin)), &sizes_[first + begin]);
   });
 }
@@ -63,7 +59,7 @@ void RowEncoder::measure(const ArrayView& array, std::span<const Item> items,
   if (has_rows_) measure_values(array, items, values.data());
   for (u64 i = 0; i < items.size(); ++i) {
     rows[i].key = keys[i].size;
-    rows[i].value = prefix_bytes() + values[i];
+    rows[i].value = prefix_bytes_ + values[i];
   }
 }
 
@@ -90,8 +86,8 @@ void RowEncoder::write(const ArrayView& array, std::span<const Item> items, cons
     u8* record = records_.data() + rows[i].start;
     put_little_endian({record, kKeyValueHeaderBytes}, key_value_header(rows[i].key, rows[i].value));
     keys[i].next = record + kKeyValueHeaderBytes;
-    put_little_endian({keys[i].next + rows[i].key, prefix_bytes()}, rows[i].group);
-    values[i] = keys[i].next + rows[i].key + prefix_bytes();
+    put_little_endian({keys[i].next + rows[i].key, prefix_bytes_}, rows[i].group);
+    values[i] = keys[i].next + rows[i].key + prefix_bytes_;
   }
   for (const TableKey& key : keys_) key.write(array, items, keys.data());
   if (has_rows_) pack_values(array, items, values.data());

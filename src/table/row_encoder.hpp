@@ -10,19 +10,22 @@
 
 namespace gpusort {
 
+/// The bytes of each value before its row.
+[[nodiscard]] inline u32 row_prefix_bytes(const LayoutCompiler& layout) {
+  return layout.extras().group_keys ? sizeof(u32) : 0;
+}
+
 /// Turns the rows of Arrow arrays into key-value records, on all threads. A value is the size of
 /// the group's key if only some keys form a group, and then the packed row.
 class RowEncoder {
  public:
-  /// The references must outlive it.
+  /// The references must outlive it. It makes `push_bytes` of records at a time.
   RowEncoder(const Field& root, const LayoutCompiler& layout, const Budget& budget,
-             ThreadPool& pool);
+             ThreadPool& pool, u64 push_bytes);
 
-  /// The bytes of each value before its row.
-  [[nodiscard]] u32 prefix_bytes() const { return group_keys_ > 0 ? sizeof(u32) : 0; }
-
-  /// Calls `push` with the records of all rows, in order and some at a time.
-  void encode(const ArrayView& array, const std::function<void(Bytes)>& push);
+  /// Calls `push` with the records of all rows, in order and some at a time, while that returns
+  /// true.
+  void encode(const ArrayView& array, const std::function<bool(Bytes)>& push);
 
  private:
   struct RowSizes {
@@ -45,6 +48,7 @@ class RowEncoder {
   ThreadPool& pool_;
   const u64 push_bytes_;
   const u64 group_keys_;
+  const u32 prefix_bytes_;
   const bool has_rows_;  // An argsort needs only the keys.
   std::vector<TableKey> keys_;
   std::vector<RowSizes> sizes_;

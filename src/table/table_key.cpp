@@ -145,7 +145,7 @@ void TableKey::write_at(const ArrayView& array, std::span<const std::size_t> pat
   const KeyPart part{.descending = column_.descending,
                      .cell = {.nulls_first = column_.nulls_first}};
   std::vector<Item> inner;
-  for (const auto [index, output] : items) {
+  for (const auto [index, output, is_hidden] : items) {
     const bool is_null = is_null_at(array, index);
     if (is_null || is_reached) begin_cell(part, is_null, outputs[output]);
     if (is_null) continue;
@@ -166,6 +166,13 @@ void TableKey::write(const ArrayView& root, std::span<const Item> items,
 
 void TableKey::write(const ArrayView& root, std::span<const Item> items, KeyWriter* outputs) const {
   write_at(root, path_, items, outputs);
+}
+
+std::vector<TableKey> table_keys(const Field& root, const FormatRequest& request) {
+  std::vector<TableKey> keys;
+  for (const Column& column : request.columns) keys.emplace_back(root, &column, request.reverses);
+  if (keys.empty() && !request.shuffles) keys.emplace_back(root, nullptr, request.reverses);
+  return keys;
 }
 
 }  // namespace gpusort

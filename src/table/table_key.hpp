@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gpusort/column.hpp"
+#include "format/request.hpp"
 #include "keys/key_output.hpp"
 #include "table/array_view.hpp"
 
@@ -16,6 +16,9 @@ class TableKey {
   /// `column` names a field within `root`, or is null for all of `root`. Throws if there is no such
   /// field, or if its values have no order.
   TableKey(const Field& root, const Column* column, bool reverses);
+
+  [[nodiscard]] const Column& column() const { return column_; }
+  [[nodiscard]] const std::vector<std::size_t>& path() const { return path_; }
 
   /// Writes the key of each item of `root` to `outputs[item.output]`.
   void write(const ArrayView& root, std::span<const Item> items, KeyMeasure* outputs) const;
@@ -33,5 +36,8 @@ class TableKey {
   Column column_;
   std::vector<std::size_t> path_;  // The number of a child in each struct on the way.
 };
+
+/// The keys that `request` asks for. A shuffle has none.
+[[nodiscard]] std::vector<TableKey> table_keys(const Field& root, const FormatRequest& request);
 
 }  // namespace gpusort

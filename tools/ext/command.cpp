@@ -49,6 +49,7 @@ Layout bare_layout(const Command& command) {
                   : command.format == Format::kLines     ? Layout::lines()
                   : command.format == Format::kCsv       ? Layout::csv()
                   : command.format == Format::kJsonLines ? Layout::json_lines()
+                  : command.format == Format::kArrow     ? Layout::arrow()
                   : command.format == Format::kNpy       ? Layout::npy()
                                                          : Layout::automatic();
   if (command.zero_terminated) layout = layout.terminator('\0');
@@ -100,6 +101,7 @@ Layout Command::layout() const {
                       .input_compression(input_compression)
                       .output_compression(output_compression)
                       .compression_level(compression_level);
+  if (row_group_size) layout = layout.row_group_size(*row_group_size);
   if (decimal_mark) layout = layout.decimal_mark(*decimal_mark);
   if (quote) layout = layout.quote(*quote);
   if (escape) layout = layout.escape(*escape);

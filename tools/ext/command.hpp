@@ -38,6 +38,7 @@ struct Command {
   Compression input_compression = Compression::kAuto;
   Compression output_compression = Compression::kAuto;
   int compression_level = 0;
+  std::optional<std::uint64_t> row_group_size;
   bool reverse = false;
   bool unique = false;
   bool stable = false;

@@ -169,22 +169,25 @@ constexpr Flag kGenomes[] = {
 };
 
 constexpr Flag kFormats[] = {
-    {"format", 0, "auto|fixed|lines|csv|jsonl|npy",
+    {"format", 0, "auto|fixed|lines|csv|jsonl|npy|parquet|arrow",
      "What the records are. By default the other flags or the first 64 KiB decide.",
      [](Command& c, Value v) {
-       c.format = v == "fixed"   ? Command::Format::kFixed
-                  : v == "lines" ? Command::Format::kLines
-                  : v == "csv"   ? Command::Format::kCsv
-                  : v == "jsonl" ? Command::Format::kJsonLines
-                  : v == "npy"   ? Command::Format::kNpy
-                                 : Command::Format::kAuto;
+       c.format = v == "fixed"                     ? Command::Format::kFixed
+                  : v == "lines"                   ? Command::Format::kLines
+                  : v == "csv"                     ? Command::Format::kCsv
+                  : v == "jsonl"                   ? Command::Format::kJsonLines
+                  : v == "parquet" || v == "arrow" ? Command::Format::kArrow
+                  : v == "npy"                     ? Command::Format::kNpy
+                                                   : Command::Format::kAuto;
      }},
     {"input-compression", 0, kCompressions, "By default each input's content tells.",
      [](Command& c, Value v) { c.input_compression = choice_of<Compression>(kCompressions, v); }},
     {"output-compression", 0, kCompressions,
      "By default a name that ends in .zst, .gz, .bgz, .xz, .bz2 or .lz4 tells. gzip is written as "
-     "BGZF.",
+     "BGZF. In Parquet and Arrow, it is that of the pages.",
      [](Command& c, Value v) { c.output_compression = choice_of<Compression>(kCompressions, v); }},
+    {"row-group-size", 0, "N", "The rows of each row group of a Parquet output.",
+     [](Command& c, Value v) { c.row_group_size = parse_count(v, 1); }},
     {"compression-level", 0, "N",
      "Of the output: 1 to 19 for zstd (default 3), to 12 for gzip (6) and lz4 (1), or to 9 for xz "
      "(6) and bzip2 (9).",

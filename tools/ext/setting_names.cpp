@@ -45,6 +45,8 @@ const char* flag_for(Setting setting) {
     case Setting::kKeepLast: return "--keep last";
     case Setting::kShuffle: return "--shuffle";
     case Setting::kArgsort: return "--argsort";
+    case Setting::kRowGroupSize: return "--row-group-size";
+    case Setting::kOutputCompression: return "--output-compression";
     case Setting::kSplitRows: return "--split-rows";
     case Setting::kSplitSize: return "--split-size";
     case Setting::kSplitGroups: return "--split-groups";

@@ -144,7 +144,7 @@ class CsvPreamble final : public Preamble {
   }
 
   void settle_keys(const Input& input, const CsvDialect& dialect, bool is_only) {
-    schema_ = naming(input, [&] {
+    schema_ = naming(input.name(), [&] {
       return compile_columns(dialect, asked_, is_only && dialect.sample.is_complete());
     });
     if (const auto text = asked_.separator ? std::nullopt : remark_on_widths(dialect))
@@ -158,7 +158,7 @@ class CsvPreamble final : public Preamble {
     const std::string line = request.comment.value_or("") + '\n';
     request.header_rows = 0;
     const CsvDialect of_line =
-        naming(input, [&] { return detect_dialect(as_bytes(line), true, request); });
+        naming(input.name(), [&] { return detect_dialect(as_bytes(line), true, request); });
     request.format = of_line.sample.format();
     return detect_dialect({}, true, request);
   }
@@ -184,7 +184,8 @@ class CsvPreamble final : public Preamble {
     for (;; bytes *= 2) {
       const Bytes text = input.peek(bytes);
       const bool is_whole = text.size() < bytes;
-      CsvDialect dialect = naming(input, [&] { return detect_dialect(text, is_whole, request); });
+      CsvDialect dialect =
+          naming(input.name(), [&] { return detect_dialect(text, is_whole, request); });
       if (dialect.has_header_rows(request) || (is_whole && dialect.sample.is_complete()))
         return dialect;
       const std::string place = row_place({.format_id = Layout::Format::kCsv}, input.name(),

@@ -1,5 +1,7 @@
 #include "format/key_value/key_value_format.hpp"
 
+#include "format/foreign.hpp"
+
 namespace gpusort {
 namespace {
 
@@ -19,10 +21,11 @@ constexpr Format kKeyValueFormat{
 
 constexpr Format kArrowFormat{
     .id = Layout::Format::kArrow,
-    .name = "Arrow streams",
-    .modifiers = Modifier::kColumn,
-    .is_for_files = false,
+    .name = "Arrow or Parquet",
+    .modifiers = Modifier::kColumn | Modifier::kRowGroups,
     .is_for_sorters = false,
+    .is_table = true,
+    .has_signature = [](Bytes head) { return table_format(head) != nullptr; },
     .schema =
         [](const FormatRequest& request) {
           Schema schema = key_value_schema(request);

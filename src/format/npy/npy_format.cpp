@@ -14,8 +14,8 @@ class NpyPreamble final : public Preamble {
   Entry take_first(Input& input, bool is_only) override {
     first_ = std::make_unique<NpyHeader>(take(input));
     if (!is_only) first_->make_room();
-    schema_ =
-        has_keys_ ? naming(input, [&] { return first_->compile(columns_); }) : first_->keyless();
+    schema_ = has_keys_ ? naming(input.name(), [&] { return first_->compile(columns_); })
+                        : first_->keyless();
     return enter(*first_);
   }
 
@@ -38,11 +38,11 @@ class NpyPreamble final : public Preamble {
  private:
   [[nodiscard]] NpyHeader take(Input& input) const {
     const Bytes lead = input.peek(kNpyLeadBytes);
-    const u64 size = naming(input, [&] { return NpyHeader::size_of(lead); });
+    const u64 size = naming(input.name(), [&] { return NpyHeader::size_of(lead); });
     require_header_room(input, size, host_budget_);
     const Bytes bytes = input.peek(size);
     if (bytes.size() < size) input.refuse("the file ends within its NumPy header");
-    NpyHeader header = naming(input, [&] { return NpyHeader(bytes); });
+    NpyHeader header = naming(input.name(), [&] { return NpyHeader(bytes); });
     input.skip(size);
     return header;
   }

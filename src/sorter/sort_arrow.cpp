@@ -4,6 +4,7 @@
 
 #include "gpusort/arrow.hpp"
 #include "plan/memory_claim.hpp"
+#include "plan/table_plan.hpp"
 #include "plan/tuning.hpp"
 #include "sorter/intake.hpp"
 #include "sorter/outlet.hpp"
@@ -56,7 +57,7 @@ class TableSort {
     root_ = field_of(input);
     Intake intake(settings_, stage_);
     push_all(input, intake);
-    ArrayBuilder::build_dictionaries(root_);
+    ArrayBuilder::build_dictionaries(root_, /*only_ordered=*/true);
     intake.finish();
     Stats stats{.bytes_in = intake.bytes()};
     stage_->report(stats);
@@ -77,21 +78,21 @@ class TableSort {
 
  private:
   void push_all(ArrowArrayStream& input, Intake& intake) {
-    RowEncoder encoder(root_, settings_.layout, settings_.budget, pool_);
-    prefix_bytes_ = encoder.prefix_bytes();
+    const u64 share = settings_.budget.host_bytes / tuning::kHeaderShare;
+    RowEncoder encoder(root_, settings_.layout, settings_.budget, pool_,
+                       std::min(share, pool_.size() * tuning::kTableBytesPerThread));
     for (u64 dictionary_bytes = 0;;) {
       Owned<ArrowArray> array;
       check_call(input, input.get_next(&input, array.get()));
       if (array.get()->release == nullptr) return;
       check_shape(root_, *array.get());
       const ArrayView view(root_, *array.get());
-      dictionary_bytes += adopt_dictionaries(root_, view);
-      if (dictionary_bytes > settings_.budget.host_bytes / tuning::kHeaderShare) {
-        throw Error(ErrorCode::kOutOfMemory,
-                    "the ordered dictionaries take over a sixteenth of the memory budget",
-                    "raise " + mention(Setting::kMemory));
-      }
-      encoder.encode(view, [&](Bytes records) { intake.push(records); });
+      dictionary_bytes += adopt_dictionaries(root_, view, /*only_ordered=*/true);
+      require_dictionary_room(dictionary_bytes, settings_.budget);
+      encoder.encode(view, [&](Bytes records) {
+        intake.push(records);
+        return true;
+      });
     }
   }
 
@@ -103,7 +104,7 @@ class TableSort {
                             batch->bytes().size()};
         ready_ = settings_.layout.extras().argsorts
                      ? decode_numbers(root_, records)
-                     : decode_rows(root_, records, prefix_bytes_, pool_);
+                     : decode_rows(root_, records, row_prefix_bytes(settings_.layout), pool_);
       } else {
         release();
       }
@@ -145,7 +146,6 @@ class TableSort {
   StageSettings settings_;
   ThreadPool pool_;
   Field root_;
-  u32 prefix_bytes_ = 0;
   std::unique_ptr<SpillStage> stage_;
   Loan loan_;
   std::unique_ptr<Outlet> outlet_;

@@ -1,0 +1,39 @@
+// The memory for Parquet and Arrow files, which comes off the top of the budget. Their readers have
+// it first, and then their writers. These are pure functions.
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace gpusort {
+
+struct TablePlan {
+  u64 module_bytes = 0;  ///< The cap on Arrow's buffers.
+  u64 own_bytes = 0;     ///< For records on their way in or out.
+  u64 lent_bytes = 0;    ///< What the two take of the budget.
+
+  unsigned lanes = 1;  ///< How many row groups are read at once.
+  u64 batch_bytes = 0;
+  u64 piece_bytes = 0;
+  u64 pieces_per_lane = 0;
+
+  /// The pieces that the lanes and the sort hold together.
+  [[nodiscard]] u64 pieces() const;
+  /// The most files that may be written at once.
+  [[nodiscard]] u64 writers() const;
+};
+
+/// To read a row group takes `working_bytes`, and yields `group_bytes` of records.
+[[nodiscard]] TablePlan plan_tables(const Budget& budget, u64 working_bytes, u64 group_bytes);
+
+struct TableWriterPlan {
+  u64 chunk_bytes = 0;  ///< The records that become arrays at a time.
+  u64 group_bytes = 0;  ///< The records of a row group, unless its rows are given.
+};
+
+/// For one of `files` that are written at once, each on `threads` threads.
+[[nodiscard]] TableWriterPlan plan_table_writer(const TablePlan& plan, u64 files, unsigned threads);
+
+/// Throws if `budget` has no room for the dictionaries that all rows share.
+void require_dictionary_room(u64 bytes, const Budget& budget);
+
+}  // namespace gpusort
