@@ -29,8 +29,9 @@ NodePtr with_model_types(const NodePtr& node, const parquet::SchemaDescriptor& m
     parquet::schema::NodeVector fields;
     for (int i = 0; i < group.field_count(); ++i)
       fields.push_back(with_model_types(group.field(i), model, leaf));
-    return GroupNode::Make(node->name(), node->repetition(), fields, node->logical_type(),
-                           node->field_id());
+    const auto& type = node->logical_type();
+    return GroupNode::Make(node->name(), node->repetition(), fields,
+                           type->is_none() ? nullptr : type, node->field_id());
   }
   if (leaf >= model.num_columns()) return node;
   const parquet::ColumnDescriptor& old = *model.Column(leaf++);
