@@ -70,6 +70,7 @@ struct KeyValueWalker {
     const u64 end = chunk + 1 < anchor_count ? anchors[chunk + 1] : size;
     for (u64 at = anchors[chunk]; at + kKeyValueHeaderBytes <= end;) {
       at += key_value_size(load_little_endian(data + at));
+      prefetch_key_values(data + min_of(at, size));
       if (at <= size) visit(at);
     }
   }

@@ -61,7 +61,7 @@ class HybridSort {
 
   /// Sorts a group whose record numbers stand in `order_`.
   void sort_records(Group group) const {
-    if (group.size() < 2 || keys_.ends_by(group.depth)) return;
+    if (group.size() < 2 || ends_by(group.depth)) return;
     if (group.size() <= kTinyGroup) {
       group.stalls = 0;
       load_words(group, group.depth);
@@ -80,6 +80,11 @@ class HybridSort {
   }
 
  private:
+  /// Whether keys are equal if they agree before `depth`.
+  [[nodiscard]] bool ends_by(u32 depth) const {
+    return keys_.ends_by(depth) || depth >= common_size_;
+  }
+
   [[nodiscard]] u32 threads_for(const Group& group) const {
     return group.size() >= parallel_size_ ? pool_.size() : 1;
   }
@@ -99,21 +104,27 @@ class HybridSort {
   u32 load_words(const Group& group, u32 depth, u32 limit = 0) const {
     const KeyView first = keys_[order_[group.begin]];
     // The first round meets the records in the order in which they lie.
-    const bool is_scattered = group.size() < count_;
+    const bool is_first_round = group.size() == count_;
+    const bool prefetches = !is_first_round || keys_.records.format.states_size();
+    std::atomic<bool> sizes_differ = false;
     u32 least = kNoDifference;
     split(group, [&](const Group& part) {
       const KeyTable keys = keys_;
       Pair* pairs = pairs_[part.side];
       u32 found = kNoDifference;
+      u32 size_bits = 0;
       for (u32 i = part.begin; i < part.end; ++i) {
-        if (is_scattered) prefetch_ahead(part, i);
+        if (prefetches) prefetch_ahead(part, i);
         const KeyView key = keys[order_[i]];
+        size_bits |= key.size() ^ first.size();
         pairs[i] = {key.word(depth), order_[i]};
         if (limit > part.depth)
           found = std::min(found, first_difference(first, key, part.depth, limit));
       }
       atomic_min(&least, found);
+      if (size_bits != 0) sizes_differ.store(true, std::memory_order_relaxed);
     });
+    if (is_first_round && !sizes_differ) common_size_ = first.size();
     return least;
   }
 
@@ -208,7 +219,7 @@ class HybridSort {
     const u32 tie_shift = lost_bits - std::min(lost_bits, shared_bits);
     run_network(group, shared_bits, lost_bits);
     group.side ^= 1;
-    if (!group.has_pivot() && !keys_.ends_by(group.depth + 8)) prefetch_ties(group);
+    if (!group.has_pivot() && !ends_by(group.depth + 8)) prefetch_ties(group);
     const Pair* pairs = pairs_[group.side];
     for (u32 begin = group.begin, end = begin; begin < group.end; begin = end) {
       order_[begin] = pairs[begin].record;
@@ -294,6 +305,7 @@ class HybridSort {
   Pair* const pairs_[2];
   ThreadPool& pool_;
   const u32 parallel_size_;
+  mutable u32 common_size_ = kNoDifference;  // Set in the first round, if all keys have one size.
 };
 
 }  // namespace

@@ -13,6 +13,16 @@ GPUSORT_HD inline u64 key_value_size(u64 header) {
   return kKeyValueHeaderBytes + u64{stated_key_size(header)} + (header >> 32);
 }
 
+/// A host thread that walks records calls this at each. Since one record leads to the next, its
+/// cache misses would not overlap otherwise.
+GPUSORT_HD inline void prefetch_key_values(const u8* record) {
+  constexpr std::uintptr_t kAhead = 2048;
+  for (std::uintptr_t line = 0; line < 192; line += 64)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the records.
+    prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(record) + kAhead + line));
+}
+
 GPUSORT_HD inline u64 key_value_header(u64 key_size, u64 value_size) {
   return value_size << 32 | key_size;
 }

@@ -2,6 +2,7 @@
 
 #include "format/key_value/walk.hpp"
 #include "plan/tuning.hpp"
+#include "table/packing.hpp"
 #include "table/row_decoder.hpp"
 #include "table/row_encoder.hpp"
 #include "table/table_schema.hpp"
@@ -18,6 +19,7 @@ TableSink::TableSink(const File& file, const Source& source, unsigned threads, S
       verifies_(verifies),
       plan_(plan_table_writer(tables_.plan(), tables_.budget().threads / threads, threads)),
       group_rows_(source.layout().row_group_size()),
+      narrowed_bytes_(narrowed_bytes(tables_.style().root)),
       writer_(tables_.model(), tables_.style(), file.name(),
               std::bind_front(&TableSink::store, this)),
       unpackers_(threads),
@@ -29,11 +31,12 @@ void TableSink::take(u64 offset, const Lease& piece) {
   u64 begin = 0;
   while (const u64 size = whole_key_value_size(Bytes(held_).subspan(walked_))) {
     walked_ += size;
-    group_ += {size, 1, 0};
+    group_ += {size + narrowed_bytes_, 1, 0};
+    chunk_bytes_ += size + narrowed_bytes_;
     const bool ends_group = group_rows_ ? group_.records == *group_rows_
                                         : group_.records == tuning::kMaxRowGroupRows ||
                                               group_.bytes >= plan_.group_bytes;
-    if (ends_group || walked_ - begin >= plan_.chunk_bytes)
+    if (ends_group || chunk_bytes_ >= plan_.chunk_bytes)
       write_chunk(std::exchange(begin, walked_), ends_group);
   }
   held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(begin));
@@ -45,6 +48,7 @@ void TableSink::write_chunk(u64 begin, bool ends_group) {
   Arrays arrays = decode_rows(tables_.style().root, Bytes(held_).subspan(begin, walked_ - begin),
                               row_prefix_bytes(source_.layout()), unpackers_);
   busy.reset();
+  chunk_bytes_ = 0;
   if (ends_group) rows_ += std::exchange(group_, {}).records;
   encoding_.wait();
   encoding_.run(encoder_, [this, ends_group, chunk = std::make_unique<Arrays>(std::move(arrays))] {

@@ -41,9 +41,11 @@ class TableSink final : public ResizingSink {
   const bool verifies_;
   const TableWriterPlan plan_;
   const std::optional<u64> group_rows_;
+  const u64 narrowed_bytes_;
 
   std::vector<u8> held_;  // Records that wait for their chunk to fill.
   u64 walked_ = 0;        // The end of those that are counted.
+  u64 chunk_bytes_ = 0;   // Their size as arrays.
   Volume group_;
   u64 rows_ = 0;
   PiecewiseCrc records_crc_;

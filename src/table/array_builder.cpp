@@ -23,6 +23,13 @@ u64 take_head(const u8*& place) {
   return head;
 }
 
+template <class Number>
+Number take_number(const u8*& place) {
+  Number number = 0;
+  std::memcpy(&number, std::exchange(place, place + sizeof number), sizeof number);
+  return number;
+}
+
 /// The bytes that follow a `head` that gives their size. A null has none.
 Bytes take_sized(u64 head, const u8*& place) {
   const u64 size = head - std::min<u64>(head, 1);
@@ -77,16 +84,25 @@ template <class Read>
 void ArrayBuilder::read_heads(std::span<const u32> rows, const u8** places, const Read& read) {
   const bool has_validity = ArrayView::has_validity(*field_);
   if (has_validity) first_.resize(ceil_div(size_ + rows.size(), 8), 0xFF);
+  u64 size = size_;  // A copy that no store can alias.
   for (const u32 row : rows) {
     const u8* place = places[row];
     const u64 head = take_head(place);
     if (head == 0 && has_validity) {
-      first_[size_ / 8] ^= static_cast<u8>(1 << size_ % 8);
+      first_[size / 8] ^= static_cast<u8>(1 << size % 8);
       ++nulls_;
     }
     read(head, place);
     places[row] = place;
-    ++size_;
+    size_ = ++size;
+  }
+}
+
+void ArrayBuilder::reserve(u64 rows) {
+  if (field_->storage == Storage::kStruct) {
+    for (ArrayBuilder& child : children_) child.reserve(rows);
+  } else if (field_->storage == Storage::kFixed || field_->storage == Storage::kBytes) {
+    second_.reserve((rows + 1) * field_->width);
   }
 }
 
@@ -157,6 +173,15 @@ void ArrayBuilder::append_values(std::span<const u32> rows, const u8** places) {
 
 void ArrayBuilder::append_fixed(std::span<const u32> rows, const u8** places) {
   u8* next = extend(second_, rows.size() * field_->width);
+  const auto widen = [&]<class Number>(Number) {
+    read_heads(rows, places, [&](u64 head, const u8*& place) {
+      const Number number = head == 1   ? take_number<Number>(place)
+                            : head == 3 ? take_number<std::int64_t>(place)
+                                        : take_number<std::int32_t>(place);
+      std::memcpy(std::exchange(next, next + sizeof number), &number, sizeof number);
+    });
+  };
+  if (narrows(*field_)) return field_->width == 8 ? widen(std::int64_t{}) : widen(__int128_t{});
   with_width(field_->width, [&](auto width) {
     read_heads(rows, places, [&](u64 /*head*/, const u8*& place) {
       if (width > 0) std::memcpy(next, std::exchange(place, place + width), width);
@@ -166,15 +191,20 @@ void ArrayBuilder::append_fixed(std::span<const u32> rows, const u8** places) {
 }
 
 void ArrayBuilder::append_bytes(std::span<const u32> rows, const u8** places) {
+  std::array<Bytes, kListSliceValues> strings;
+  Bytes* next = strings.data();
   u8* offset = extend(second_, rows.size() * field_->width);
+  u64 end = third_.size();
   with_width(field_->width, [&](auto width) {
     read_heads(rows, places, [&](u64 head, const u8*& place) {
-      const Bytes bytes = take_sized(head, place);
-      third_.insert(third_.end(), bytes.begin(), bytes.end());
-      const u64 end = third_.size();
+      *next = take_sized(head, place);
+      end += next++->size();
       std::memcpy(std::exchange(offset, offset + width), &end, std::min<u64>(width, sizeof end));
     });
   });
+  u8* target = extend(third_, end - third_.size());
+  for (const Bytes bytes : std::span(strings.data(), next))
+    copy_string(std::exchange(target, target + bytes.size()), bytes.data(), bytes.size());
   greatest_number_ = third_.size();
 }
 

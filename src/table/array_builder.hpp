@@ -19,7 +19,9 @@ class ArrayBuilder {
   /// `field` must outlive it, and so must the packed bytes that it is given.
   explicit ArrayBuilder(const Field& field);
 
-  /// Appends the value at `places[row]` for each of `rows`, and advances that place.
+  void reserve(u64 rows);
+  /// Appends the value at `places[row]` for each of `rows`, and advances that place. There are at
+  /// most kListSliceValues.
   void append(std::span<const u32> rows, const u8** places);
   void append_copies(u64 count, const u8* packed);
   /// Whether all offsets and indices fit the widths that the field has for them.

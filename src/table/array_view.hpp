@@ -25,7 +25,11 @@ class ArrayView {
       : field_(field),
         array_(array),
         offset_(array.offset),
-        validity_(has_validity(field) && array.null_count != 0 ? buffer(0) : nullptr) {}
+        width_(field.width),
+        has_views_(field.storage == Storage::kViews),
+        validity_(has_validity(field) && array.null_count != 0 ? buffer(0) : nullptr),
+        second_(buffers_of(field.storage) > 1 ? buffer(1) : nullptr),
+        third_(field.storage == Storage::kBytes ? buffer(2) : nullptr) {}
 
   [[nodiscard]] static bool has_validity(const Field& field) {
     return field.storage != Storage::kNull && field.storage != Storage::kSparseUnion &&
@@ -44,15 +48,13 @@ class ArrayView {
     return validity_ == nullptr || bit_in(validity_, index);
   }
   [[nodiscard]] bool bit(u64 index) const { return bit_in(buffer(1), index); }
-  [[nodiscard]] const u8* fixed(u64 index) const {
-    return buffer(1) + (offset_ + index) * field_.width;
-  }
+  [[nodiscard]] const u8* fixed(u64 index) const { return second_ + (offset_ + index) * width_; }
 
   /// For kBytes and kViews.
   [[nodiscard]] Bytes bytes(u64 index) const {
-    if (field_.storage == Storage::kBytes) {
+    if (!has_views_) {
       const u64 begin = number(1, index);
-      return {buffer(2) + begin, number(1, index + 1) - begin};
+      return {third_ + begin, number(1, index + 1) - begin};
     }
     const u8* view = buffer(1) + (offset_ + index) * kViewBytes;
     const u32 size = load<u32>(view);
@@ -105,17 +107,22 @@ class ArrayView {
 
   /// An offset, a size or an index, of the field's width.
   [[nodiscard]] u64 number(u64 in_buffer, u64 index) const {
-    const u8* bytes = buffer(in_buffer) + (offset_ + index) * field_.width;
-    return field_.width == 4   ? load<u32>(bytes)
-           : field_.width == 8 ? load<u64>(bytes)
-           : field_.width == 2 ? load<std::uint16_t>(bytes)
-                               : *bytes;
+    const u8* bytes = (in_buffer == 1 ? second_ : buffer(in_buffer)) + (offset_ + index) * width_;
+    return width_ == 4   ? load<u32>(bytes)
+           : width_ == 8 ? load<u64>(bytes)
+           : width_ == 2 ? load<std::uint16_t>(bytes)
+                         : *bytes;
   }
 
   const Field& field_;
   const ArrowArray& array_;
   u64 offset_;
+  // Copies of what loops need for each value, so that it can stay in registers.
+  u32 width_;
+  bool has_views_;
   const u8* validity_;
+  const u8* second_;
+  const u8* third_;
 };
 
 }  // namespace gpusort

@@ -13,6 +13,11 @@ void put_bytes(u8*& place, const u8* bytes, u64 count) {
   place += count;
 }
 
+void put_string(u64& size, Bytes bytes) { size += bytes.size(); }
+void put_string(u8*& place, Bytes bytes) {
+  copy_string(std::exchange(place, place + bytes.size()), bytes.data(), bytes.size());
+}
+
 void put_zeros(u64& size, u64 count) { size += count; }
 void put_zeros(u8*& place, u64 count) { place = std::fill_n(place, count, 0); }
 
@@ -27,29 +32,65 @@ void put_head(Output& out, u64 head) {
 template <class Output>
 void write_values(const ArrayView& array, std::span<const Item> items, Output* outputs);
 
-/// Calls `write(index, output)` for each item that is not null, with a copy of the output that no
-/// store can alias.
+/// Calls `write(array, item, output)` for each item, with copies that no store can alias.
 template <class Output, class Write>
-void write_valid(const ArrayView& array, std::span<const Item> items, Output* outputs,
-                 const Write& write) {
+[[gnu::flatten]] void write_plain(const ArrayView array, std::span<const Item> items,
+                                  Output* outputs, const Write& write) {
   for (const Item& item : items) {
     Output out = outputs[item.output];
-    array.is_valid(item.index) ? write(item.index, out) : put_head(out, 0);
+    write(array, item, out);
     outputs[item.output] = out;
   }
 }
 
+/// Calls `write(index, output)` for each item that is not null.
+template <class Output, class Write>
+void write_valid(const ArrayView& array, std::span<const Item> items, Output* outputs,
+                 const Write& write) {
+  for (const Item& item : items)
+    array.is_valid(item.index) ? write(item.index, outputs[item.output])
+                               : put_head(outputs[item.output], 0);
+}
+
+template <class Number, class Output>
+void write_narrow(const ArrayView& array, const Item& item, Output& out) {
+  const bool is_valid = array.is_valid(item.index);
+  Number number = 0;
+  if (is_valid && !item.is_hidden) std::memcpy(&number, array.fixed(item.index), sizeof number);
+  const auto put = [&](u8 head, auto value) {
+    put_bytes(out, &head, 1);
+    put_bytes(out, reinterpret_cast<const u8*>(&value), sizeof value);
+  };
+  if (number == static_cast<std::int32_t>(number))
+    return put(is_valid ? 2 : 0, static_cast<std::int32_t>(number));
+  if (sizeof number > sizeof(u64) && number == static_cast<std::int64_t>(number))
+    return put(3, static_cast<std::int64_t>(number));
+  put(1, number);
+}
+
 template <class Output>
-void write_fixed(const ArrayView& array, std::span<const Item> items, Output* outputs) {
-  with_width(array.field().width, [&](auto width) {
-    for (const Item& item : items) {
-      Output out = outputs[item.output];
+void write_fixed(const ArrayView& values, std::span<const Item> items, Output* outputs) {
+  const auto each = [&](const auto& write) { write_plain(values, items, outputs, write); };
+  if (narrows(values.field()) && values.field().width == 8)
+    return each([](auto&... all) { write_narrow<std::int64_t>(all...); });
+  if (narrows(values.field())) return each([](auto&... all) { write_narrow<__int128_t>(all...); });
+  with_width(values.field().width, [&](auto width) {
+    each([width](const ArrayView& array, const Item& item, Output& out) {
       const bool is_valid = array.is_valid(item.index);
       put_head(out, is_valid ? 1 : 0);
       is_valid && !item.is_hidden ? put_bytes(out, array.fixed(item.index), width)
                                   : put_zeros(out, width);
-      outputs[item.output] = out;
-    }
+    });
+  });
+}
+
+template <class Output>
+void write_strings(const ArrayView& strings, std::span<const Item> items, Output* outputs) {
+  write_plain(strings, items, outputs, [](const ArrayView& array, const Item& item, Output& out) {
+    if (!array.is_valid(item.index)) return put_head(out, 0);
+    const Bytes bytes = array.bytes(item.index);
+    put_head(out, bytes.size() + 1);
+    put_string(out, bytes);
   });
 }
 
@@ -107,12 +148,7 @@ void write_values(const ArrayView& array, std::span<const Item> items, Output* o
     case Storage::kFixed:
     case Storage::kOrderedDictionary: return write_fixed(array, items, outputs);
     case Storage::kBytes:
-    case Storage::kViews:
-      return each([&](u64 index, Output& out) {
-        const Bytes bytes = array.bytes(index);
-        put_head(out, bytes.size() + 1);
-        put_bytes(out, bytes.data(), bytes.size());
-      });
+    case Storage::kViews: return write_strings(array, items, outputs);
     case Storage::kList:
     case Storage::kListView:
       return each([&](u64 index, Output& out) {
@@ -152,6 +188,12 @@ std::string packed_value(const ArrayView& values, u64 index) {
   auto* place = reinterpret_cast<u8*>(packed.data());
   write_list_values(values, index, 1, place);
   return packed;
+}
+
+u64 narrowed_bytes(const Field& field) {
+  u64 bytes = narrows(field) ? field.width - sizeof(u32) : 0;
+  for (const Field& child : field.children) bytes += narrowed_bytes(child);
+  return field.storage == Storage::kFixedList ? bytes * field.width : bytes;
 }
 
 void measure_values(const ArrayView& array, std::span<const Item> items, u64* sizes) {

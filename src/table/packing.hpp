@@ -5,14 +5,15 @@
 //   of the null type                   none
 //   boolean                            1 false, 2 true
 //   fixed width, or an ordered index   1                    its bytes, which are zeros for null
+//   signed, of 8 or 16 bytes           2, or 3              4 or 8 bytes, where those can hold it
 //   string                             1 + its size         its bytes
 //   list                               1 + its values       those values
 //   struct, fixed-size list            1                    all its children, also for null
 //   union                              its type id          that child, or all if it is sparse
 //   unordered dictionary, run          1 + the packed size  the value that it stands for
 //
-// The head of a null is 0. A null takes its full width so that records bound the size of arrays.
-// Booleans and values of a fixed width that lie within a null are false or zero.
+// The head of a null is 0. A null takes as many bytes as a zero, so that records bound the size of
+// arrays. Booleans and values of a fixed width that lie within a null are false or zero.
 #pragma once
 
 #include <span>
@@ -36,6 +37,30 @@ void pack_values(const ArrayView& array, std::span<const Item> items, u8** place
 /// Adds what is new in the dictionaries of `array` to those of `field`, and returns its size. Of
 /// two ordered ones, one must be the start of the other.
 [[nodiscard]] u64 adopt_dictionaries(Field& field, const ArrayView& array, bool only_ordered);
+
+/// Whether its small values are packed in fewer bytes.
+[[nodiscard]] inline bool narrows(const Field& field) {
+  return field.scalar == Scalar::kSigned && (field.width == 8 || field.width == 16);
+}
+/// About the most bytes that a value of `field` takes in an array, beyond its packed size.
+[[nodiscard]] u64 narrowed_bytes(const Field& field);
+
+/// As memcpy, without a call for the short strings that tables are full of.
+inline void copy_string(u8* target, const u8* source, u64 size) {
+  const auto copy_ends = [&](auto word) {
+    std::memcpy(target, source, sizeof word);
+    std::memcpy(target + size - sizeof word, source + size - sizeof word, sizeof word);
+  };
+  if (size > 32) {
+    std::memcpy(target, source, size);
+  } else if (size >= 8) {
+    size >= 16 ? copy_ends(__uint128_t{}) : copy_ends(u64{});
+  } else if (size >= 4) {
+    copy_ends(u32{});
+  } else if (size > 0) {
+    for (const u64 at : {u64{0}, size / 2, size - 1}) target[at] = source[at];
+  }
+}
 
 /// Calls `use(width)`, with a constant for the usual widths so that a copy is one instruction.
 template <class Use>

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/intrinsics.hpp"
-#include "keys/key_value.hpp"
+#include "format/key_value/walk.hpp"
 #include "table/array_builder.hpp"
 #include "table/packing.hpp"
 
@@ -17,6 +17,7 @@ constexpr u64 kMinArrayBytes = 256 * kKiB;
 void build_arrays(const Field& root, std::span<const u8* const> rows, Arrays& arrays) {
   {
     ArrayBuilder builder(root);
+    builder.reserve(rows.size());
     std::array<u32, kBlockRows> numbers;
     std::iota(numbers.begin(), numbers.end(), 0);
     for (u64 done = 0; done < rows.size() && builder.fits(); done += kBlockRows) {
@@ -36,11 +37,11 @@ void build_arrays(const Field& root, std::span<const u8* const> rows, Arrays& ar
 
 Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes, ThreadPool& pool) {
   std::vector<const u8*> rows;
-  for (const u8* at = records.data(); at != records.data() + records.size();) {
-    const u64 header = load_little_endian(at);
-    rows.push_back(at + kKeyValueHeaderBytes + stated_key_size(header) + prefix_bytes);
-    at += key_value_size(header);
-  }
+  walk_key_values(records, [&](u64 at) {
+    const u8* record = records.data() + at;
+    rows.push_back(record + kKeyValueHeaderBytes + stated_key_size(load_little_endian(record)) +
+                   prefix_bytes);
+  });
   std::vector<Arrays> shares(
       std::min<u64>({pool.size(), ceil_div(records.size(), kMinArrayBytes), rows.size()}));
   pool.for_each(shares.size(), [&](u64 i) {

@@ -8,7 +8,8 @@ namespace gpusort {
 /// The size of the key-value record that `bytes` start with, or 0 if they do not hold all of it.
 [[nodiscard]] inline u64 whole_key_value_size(Bytes bytes) {
   if (bytes.size() < kKeyValueHeaderBytes) return 0;
-  const u64 size = key_value_size(little_endian(bytes.first(kKeyValueHeaderBytes)));
+  prefetch_key_values(bytes.data());
+  const u64 size = key_value_size(load_little_endian(bytes.data()));
   return size <= bytes.size() ? size : 0;
 }
 
