@@ -42,18 +42,44 @@ install_packages() {
   fi
 }
 
-# Usage: install_python FOLDER CONDA_PACKAGE PIP_PACKAGE
-# Installs a Python with that package in a folder of its own: from conda-forge where micromamba is at
-# hand, else with pip.
+# Usage: install_python FOLDER 'CONDA_PACKAGE...' 'PIP_PACKAGE...'
+# Installs a Python with those packages in a folder of its own: from conda-forge where micromamba is
+# at hand, else with pip.
 install_python() {
-  [[ ! -e $1/.installed ]] || return 0
+  [[ $(cat "$1/.installed" 2>/dev/null) != "$3" ]] || return 0
   say "installing $3 in $1"
+  rm -rf "$1"
+  # shellcheck disable=SC2086 # The lists are split into words.
   if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.11 "$2"
+    micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.11 $2
   else
     install_packages python3-venv
-    python3 -m venv "$1" && "$1/bin/pip" install --quiet "$3"
-  fi </dev/null >&2 && touch "$1/.installed"
+    python3 -m venv "$1" && "$1/bin/pip" install --quiet $3
+  fi </dev/null >&2 && echo "$3" >"$1/.installed"
+}
+
+# Prints where Arrow's C++ library lies: the system's, or else one that it installs.
+install_arrow() {
+  local prefix=$build/arrow
+  if pkg-config --atleast-version=23 parquet; then
+    pkg-config --variable=prefix parquet
+  elif [[ -e $prefix/lib/libparquet.so ]]; then
+    echo "$prefix"
+  elif [[ ! -e $prefix/.installed ]] && command -v micromamba >/dev/null; then
+    say "installing Apache Arrow in $prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'libparquet=25' \
+      </dev/null >&2 && echo "$prefix"
+  else
+    install_python "$prefix" pyarrow 'pyarrow==25.*' &&
+      "$prefix/bin/python" -c 'import pyarrow; print(pyarrow.__path__[0])'
+  fi
+}
+
+# Usage: configure_with_arrow FOLDER [CMAKE_OPTION]...
+configure_with_arrow() {
+  local arrow_root
+  arrow_root=$(install_arrow) || exit 2
+  configure "$@" -DGPUSORT_ARROW=ON -DGPUSORT_ARROW_ROOT="$arrow_root"
 }
 
 install_ray() { install_python "$ray_prefix" ray-core ray; }

@@ -60,10 +60,12 @@ class Jobs:
         cap = max(round(0.4 * sample.nbytes / len(sample) * rows / MIB), 64)
         flags = ["--by=shipdate", "in.parquet", f"-S{cap}M", "-T.", "--stats=stats"]
         flags += [f"--split-rows={-(-rows // parts)}", "-oout/{}"] if parts > 1 else ["-oout/all"]
-        rss = self._sort(*flags)
+        # A child's peak starts at its parent's, so a small program stands between.
+        self._sort(*flags, under=("time", "-f%M", "-okib"))
         self._check("'in.parquet'", "read_parquet('out/*')", "shipdate")
         size = sum(path.stat().st_size for path in Path("out").iterdir())
-        print(f"parquet: -S {cap}M, RSS {rss / MIB:.0f} MiB, output {size / MIB:.0f} MiB")
+        rss = int(Path("kib").read_text()) // 1024
+        print(f"parquet: -S {cap}M, RSS {rss} MiB, output {size / MIB:.0f} MiB")
         for name, phase in json.loads(Path("stats").read_bytes())["phases"].items():
             busy = (f"{key} {stage['busy']:.2f}" for key, stage in phase["stages"].items())
             print(f"parquet: {name} {phase['seconds']:.2f} s; busy: {', '.join(busy)}")
@@ -100,8 +102,8 @@ class Jobs:
     def _copy(self, query: str, target: str) -> Callable[[], object]:
         return lambda: self._duckdb.execute(f"COPY ({query}) TO {target}")
 
-    def _sort(self, *arguments: str) -> int:
-        return execute([self._options.build_dir / "gpusort-ext", *arguments]).peak_rss
+    def _sort(self, *arguments: str, under: Sequence[str] = ()) -> None:
+        execute([*under, self._options.build_dir / "gpusort-ext", *arguments])
 
     def _check(self, source: str, result: str, key: str) -> None:
         summary = "SELECT count(*), sum(hash(r)) FROM {} AS r".format

@@ -56,7 +56,7 @@ class ParquetCursor final : public Cursor {
  public:
   ParquetCursor(Context& context, std::unique_ptr<parquet::arrow::FileReader> file,
                 std::shared_ptr<arrow::Schema> schema, const Reading& reading)
-      : context_(context),
+      : threads_(reading.uses_threads ? context.threads.get() : nullptr),
         file_(std::move(file)),
         schema_(std::move(schema)),
         batch_bytes_(static_cast<std::int64_t>(reading.batch_bytes)) {
@@ -95,8 +95,8 @@ class ParquetCursor final : public Cursor {
     const std::int64_t rows = std::min(rows_, rows_left_);
     arrow::ChunkedArrayVector columns(columns_.size());
     check(arrow::internal::OptionalParallelFor(
-        context_.threads != nullptr, static_cast<int>(columns.size()),
-        [&](int i) { return columns_[i]->NextBatch(rows, &columns[i]); }, context_.threads.get()));
+        threads_ != nullptr, static_cast<int>(columns.size()),
+        [&](int i) { return columns_[i]->NextBatch(rows, &columns[i]); }, threads_));
     std::int64_t bytes = 0;
     for (const auto& column : columns) {
       if (column->length() != rows) throw std::invalid_argument("a column ends before its rows do");
@@ -114,7 +114,7 @@ class ParquetCursor final : public Cursor {
                                                           : arrow::util::TotalBufferSize(column);
   }
 
-  Context& context_;
+  arrow::internal::Executor* const threads_;
   const std::unique_ptr<parquet::arrow::FileReader> file_;
   std::shared_ptr<arrow::Schema> schema_;
   const std::int64_t batch_bytes_;

@@ -68,12 +68,16 @@ void list_dictionaries(const arrow::DataType& type, std::vector<bool>& leaves) {
   for (const auto& field : type.fields()) list_dictionaries(*field->type(), leaves);
 }
 
+std::vector<bool> dictionaries_of(const arrow::Schema& schema) {
+  std::vector<bool> leaves;
+  for (const auto& field : schema.fields()) list_dictionaries(*field->type(), leaves);
+  return leaves;
+}
+
 /// Gives each column the codec and the encoding that it has in the model's first row group.
 void follow_model(parquet::WriterProperties::Builder& properties, const Output& output,
                   const parquet::SchemaDescriptor& schema, const parquet::FileMetaData& model) {
-  std::vector<bool> needs_dictionary;
-  for (const auto& field : output.stated_schema->fields())
-    list_dictionaries(*field->type(), needs_dictionary);
+  std::vector<bool> needs_dictionary = dictionaries_of(*output.stated_schema);
   // Sorted, the first key has long runs, which only a dictionary's indices shorten.
   if (output.writing.sorting_count > 0) needs_dictionary.at(output.writing.sorting->leaf) = true;
 
@@ -126,6 +130,9 @@ class ParquetWriter final : public Writer {
         ->compression(output.codec.value_or(arrow::Compression::SNAPPY))
         ->enable_write_page_index()
         ->enable_page_checksum();
+    // An ordered dictionary must be whole, or its order is lost.
+    if (std::ranges::count(dictionaries_of(*output.schema), true) > 0)
+      properties.dictionary_pagesize_limit(std::numeric_limits<std::int32_t>::max());
     if (output.writing.level != 0) properties.compression_level(output.level);
 
     std::shared_ptr<parquet::SchemaDescriptor> columns;

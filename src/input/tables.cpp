@@ -161,7 +161,7 @@ void Tables::read(const TableFile& file, u64 group, ThreadPool& pool,
     });
   };
   file.read(
-      {group, plan_.batch_bytes},
+      {.group = group, .batch_bytes = plan_.batch_bytes, .uses_threads = pool.size() > 1},
       [&](const ArrowArray& batch) {
         naming(file.name(), [&] { paths_->extend(batch, values, encode); });
         return wants_more;

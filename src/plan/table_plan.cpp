@@ -40,7 +40,7 @@ TablePlan plan_tables(const Budget& budget, u64 working_bytes, u64 group_bytes) 
 
 TableWriterPlan plan_table_writer(const TablePlan& plan, u64 files, unsigned threads) {
   return {
-      .chunk_bytes = std::min(plan.own_bytes / files / 8, threads * kTableBytesPerThread),
+      .chunk_bytes = std::min(plan.own_bytes / files / 8, threads * kTableChunkBytesPerThread),
       .group_bytes = std::min((plan.lent_bytes - plan.own_bytes) / files / 2, kMaxRowGroupBytes)};
 }
 

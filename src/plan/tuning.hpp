@@ -187,8 +187,10 @@ inline constexpr u64 kTableShare = 3;
 inline constexpr u64 kMaxTableBytes = 4 * kGiB;
 /// So much of Arrow's buffers counts as a cost of loading its library, and not against the budget.
 inline constexpr u64 kModuleAllowanceBytes = 16 * kMiB;
-/// A thread turns this much of a table from columns to rows, or back, at a time.
+/// A thread turns this much of a table from columns to rows at a time, and this much back.
+/// Parquet's writer gains by long arrays, for which each column's dictionary stays in the cache.
 inline constexpr u64 kTableBytesPerThread = kMiB;
+inline constexpr u64 kTableChunkBytesPerThread = 4 * kMiB;
 /// The size of the records of an Arrow file over its own, for a plan.
 inline constexpr u64 kAssumedArrowGrowth = 2;
 inline constexpr u64 kMinTableWriterBytes = 64 * kMiB;

@@ -32,6 +32,7 @@ struct Reading {
   std::uint64_t group = 0;
   std::uint64_t batch_bytes = 0;  ///< The size to aim for.
   std::int32_t column = kAllColumns;
+  bool uses_threads = false;  ///< Whether columns are decoded at once.
 };
 
 struct SortingColumn {

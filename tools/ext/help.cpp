@@ -34,6 +34,7 @@ constexpr Example kExamples[] = {
     {"gpusort-ext --shuffle --seed 1 --split-rows 1000000 data/ -o 'out/{}.txt.zst'",
      "All files of a folder, shuffled into shards."},
     {"gpusort-ext --by user.id --by ts:date events.jsonl", "JSON Lines by two paths."},
+    {"gpusort-ext --by day events/ -o sorted.parquet", "A folder of Parquet files."},
     {"gpusort-ext -u ids.npy -o unique.npy", "The distinct values of a NumPy array."},
     {"gpusort-ext big.dat -o sorted.dat", "Binary data: 100-byte records with 10-byte keys."},
     {"gpusort-ext --record-size 24 --by 8:u32 --by 0:f64:desc in.bin -o out.bin",
