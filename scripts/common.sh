@@ -61,7 +61,7 @@ install_python() {
 # Prints where Arrow's C++ library lies: the system's, or else one that it installs.
 install_arrow() {
   local prefix=$build/arrow
-  if pkg-config --atleast-version=23 parquet; then
+  if pkg-config --atleast-version=25 parquet; then
     pkg-config --variable=prefix parquet
   elif [[ -e $prefix/lib/libparquet.so ]]; then
     echo "$prefix"

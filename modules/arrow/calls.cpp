@@ -9,7 +9,7 @@
 
 #include <cerrno>
 
-#include "objects.hpp"
+#include "streams.hpp"
 
 namespace gpusort::module_abi {
 namespace {
@@ -34,28 +34,11 @@ int attempt(const Work& work) noexcept {
   }
 }
 
-class CallersStream final : public arrow::io::OutputStream {
- public:
-  explicit CallersStream(const Writing& writing) : append_(writing.append), file_(writing.file) {}
-
-  arrow::Status Write(const void* bytes, std::int64_t size) override {
-    size_ += size;
-    return append_(file_, bytes, size) ? arrow::Status::OK() : arrow::Status::IOError("unwritten");
-  }
-  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return size_; }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  [[nodiscard]] bool closed() const override { return false; }
-
- private:
-  const decltype(Writing::append) append_;
-  void* const file_;
-  std::int64_t size_ = 0;
-};
-
 std::unique_ptr<Reader> open_reader(Context& context, int descriptor) {
   const int own = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   if (own < 0) check(arrow::internal::IOErrorFromErrno(errno, "cannot open it"));
-  const InputFile file = value_of(arrow::io::ReadableFile::Open(own, &context.pool));
+  const InputFile file = std::make_shared<SynchronousFile>(
+      value_of(arrow::io::ReadableFile::Open(own, &context.pool)));
   const std::string magic = value_of(file->ReadAt(0, 4))->ToString();
   if (magic == "PAR1") return open_parquet(context, file);
   if (magic == "ARRO") return open_ipc(context, file, Kind::kArrowFile);
@@ -98,6 +81,15 @@ Derived& as(Object* object) {
   return static_cast<Derived&>(*object);
 }
 
+const char* unordered_leaf(Object* reader, std::int32_t leaf) {
+  const auto& footer = as<Reader>(reader).footer;
+  if (!footer || leaf >= footer->num_columns()) return nullptr;
+  const parquet::ColumnDescriptor& column = *footer->schema()->Column(leaf);
+  const parquet::LogicalType& type = *column.logical_type();
+  return type.is_interval() || type.is_geometry() || type.is_geography() ? column.name().c_str()
+                                                                         : nullptr;
+}
+
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] const Calls gpusort_arrow_calls_1;
@@ -128,6 +120,7 @@ const Calls gpusort_arrow_calls_1{
             *made = reader.release();
           });
         },
+    .unordered_leaf = unordered_leaf,
     .start =
         [](Object* reader, const Reading* reading, Object** made) {
           return attempt([&] { *made = as<Reader>(reader).start(*reading).release(); });

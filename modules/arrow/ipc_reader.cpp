@@ -46,7 +46,7 @@ class IpcFileReader final : public Reader {
     schema = file_->schema();
     facts = {Kind::kArrowFile,
              static_cast<std::uint64_t>((batches + group_batches_ - 1) / group_batches_), 0,
-             static_cast<std::uint64_t>(each * kAssumedGrowth)};
+             static_cast<std::uint64_t>(each * kAssumedGrowth), static_cast<std::uint64_t>(each)};
   }
 
   std::unique_ptr<Cursor> start(const Reading& reading) override {

@@ -31,23 +31,31 @@ std::unique_ptr<parquet::arrow::FileReader> open_columns(
 }
 
 /// A cursor holds a page of each column, compressed and not, and the column's dictionary.
-std::int64_t working_bytes_of(const parquet::FileMetaData& footer) {
-  // These two end pages and dictionaries at 1 MiB. Others may make a chunk one page.
+Facts facts_of(const parquet::FileMetaData& footer) {
+  // These two end pages and dictionaries at 1 MiB, but look only once in so many values. Others may
+  // make a chunk one page.
   const bool has_small_pages = footer.created_by().starts_with("parquet-cpp") ||
                                footer.created_by().starts_with("parquet-mr");
-  constexpr std::int64_t kSmallPagesBytes = 4 << 20;
-  std::int64_t most = 0;
+  constexpr std::uint64_t kSmallPagesBytes = 4 << 20;
+  constexpr std::uint64_t kValuesPerLook = 1024;
+  Facts facts{Kind::kParquet, static_cast<std::uint64_t>(footer.num_row_groups())};
   for (int number = 0; number < footer.num_row_groups(); ++number) {
     const auto group = footer.RowGroup(number);
-    std::int64_t bytes = 0;
+    std::uint64_t bytes = 0;
     for (int leaf = 0; leaf < group->num_columns(); ++leaf) {
       const auto chunk = group->ColumnChunk(leaf);
-      const std::int64_t whole = chunk->total_uncompressed_size() + chunk->total_compressed_size();
-      bytes += kReadBufferBytes + (has_small_pages ? std::min(whole, kSmallPagesBytes) : whole);
+      const std::uint64_t size = chunk->total_uncompressed_size();
+      const std::uint64_t whole = size + chunk->total_compressed_size();
+      const std::uint64_t look =
+          whole / std::max<std::int64_t>(chunk->num_values(), 1) * kValuesPerLook;
+      bytes += kReadBufferBytes +
+               (has_small_pages ? std::min(whole, kSmallPagesBytes + 2 * look) : whole);
+      facts.chunk_bytes = std::max(facts.chunk_bytes, size);
     }
-    most = std::max(most, bytes);
+    facts.working_bytes = std::max(facts.working_bytes, bytes);
+    facts.rows += group->num_rows();
   }
-  return most;
+  return facts;
 }
 
 /// Reads the columns of a file with one row group side by side. A few bytes in the file may stand
@@ -134,13 +142,9 @@ class ParquetReader final : public Reader {
       if (const auto unit = choose_int96_unit(*pages)) context_.int96_unit = unit;
     }
     check(open_columns(context_, std::move(pages))->GetSchema(&schema));
-    std::int64_t rows = 0;
-    for (int i = 0; i < footer->num_row_groups(); ++i) rows += footer->RowGroup(i)->num_rows();
-    if (rows != footer->num_rows())
+    facts = facts_of(*footer);
+    if (facts.rows != static_cast<std::uint64_t>(footer->num_rows()))
       throw std::invalid_argument("its row groups do not have the rows that its footer states");
-    facts = {Kind::kParquet, static_cast<std::uint64_t>(footer->num_row_groups()),
-             static_cast<std::uint64_t>(rows),
-             static_cast<std::uint64_t>(working_bytes_of(*footer))};
   }
 
   std::unique_ptr<Cursor> start(const Reading& reading) override {

@@ -21,15 +21,28 @@ using parquet::schema::NodePtr;
 constexpr const char* kArrowSchemaKey = "ARROW:schema";
 constexpr const char* kSparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata";
 
+/// Arrow takes a group such as a VARIANT for a plain struct. `leaf` is the group's first.
+std::shared_ptr<const parquet::LogicalType> own_or_model_type(
+    const parquet::schema::Node& group, const parquet::SchemaDescriptor& model, int leaf) {
+  if (!group.logical_type()->is_none() || leaf >= model.num_columns()) return group.logical_type();
+  for (const auto* old = model.Column(leaf)->schema_node()->parent(); old != nullptr;
+       old = old->parent()) {
+    if (old->logical_type()->is_variant() && old->name() == group.name() &&
+        old->path()->ToDotVector().size() == group.path()->ToDotVector().size())
+      return old->logical_type();
+  }
+  return group.logical_type();
+}
+
 /// Gives the leaves below `node` the types that they have in `model`, where Arrow's types have no
-/// place for them: ENUM, INT96 or the width of a decimal, say. `leaf` counts the leaves.
+/// place for them: ENUM, INT96 or a decimal in an integer, say. `leaf` counts the leaves.
 NodePtr with_model_types(const NodePtr& node, const parquet::SchemaDescriptor& model, int& leaf) {
   if (node->is_group()) {
     const auto& group = static_cast<const GroupNode&>(*node);
+    const auto type = own_or_model_type(*node, model, leaf);
     parquet::schema::NodeVector fields;
     for (int i = 0; i < group.field_count(); ++i)
       fields.push_back(with_model_types(group.field(i), model, leaf));
-    const auto& type = node->logical_type();
     return GroupNode::Make(node->name(), node->repetition(), fields,
                            type->is_none() ? nullptr : type, node->field_id());
   }

@@ -72,6 +72,11 @@ void Source::open_tables(const std::string& output, const Budget& budget) {
     replaced->refuse("steps cannot replace a table that is their input; name another output");
   settle_schema(output);
   tables_ = std::make_unique<Tables>(inputs_, layout_, output, budget);
+  if (const std::string& folder = tables_->unused_folder(); !folder.empty()) {
+    give_note(options_, "the folder " + printable(folder) +
+                            " is in the paths of all inputs, and does not become a column; for "
+                            "that, name the folder above it as the input");
+  }
 }
 
 void Source::settle_schema(const std::string& output) {

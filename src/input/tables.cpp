@@ -13,6 +13,20 @@
 #include "table/table_schema.hpp"
 
 namespace gpusort {
+namespace {
+
+/// An Arrow file has one dictionary for each column. A row group of Parquet may get the values of
+/// all inputs, and its readers must be told of indices that are wide enough.
+FieldTest dictionaries_to_collect(TableKind output) {
+  if (output == TableKind::kArrowStream) return is_ordered;
+  if (output == TableKind::kArrowFile)
+    return [](const Field& field) { return field.is_dictionary(); };
+  return [](const Field& field) {
+    return is_ordered(field) || (field.is_dictionary() && field.width < sizeof(u32));
+  };
+}
+
+}  // namespace
 
 std::optional<TableKind> table_kind_of(std::string_view path, TableKind usual) {
   if (path.ends_with(".parquet")) return TableKind::kParquet;
@@ -28,7 +42,7 @@ Tables::Tables(Inputs& inputs, const LayoutCompiler& layout, const std::string& 
       layout_(layout),
       budget_(budget),
       module_(budget.threads, inputs.at(0).name()),
-      plan_(plan_tables(budget, kUnlimited, 0)) {
+      plan_(plan_tables(budget, {.cursor_bytes = budget.host_bytes})) {
   module_.limit_memory(plan_.module_bytes);
   model_ = open(0);
   const TableKind usual = model_->facts().kind;
@@ -72,7 +86,8 @@ void Tables::survey() {
     offsets_.push_back(offsets_.back() + size);
     rows_ += facts.rows;
     if (facts.kind != TableKind::kParquet) uncounted_bytes_ += size;
-    working_bytes_ = std::max(working_bytes_, facts.working_bytes);
+    needs_.cursor_bytes = std::max(needs_.cursor_bytes, facts.working_bytes);
+    needs_.chunk_bytes = std::max(needs_.chunk_bytes, facts.chunk_bytes);
     for (const std::string& value : paths_->packed_values(file.name())) path_values += value;
     path_values = std::to_string(checksum(as_bytes(path_values)));
   }
@@ -81,34 +96,52 @@ void Tables::survey() {
 }
 
 void Tables::collect_dictionaries(const TableFile& file) {
-  // An Arrow file has one dictionary for all its batches.
-  const bool only_ordered = style_.kind != TableKind::kArrowFile;
+  const FieldTest is_chosen = dictionaries_to_collect(style_.kind);
   const bool has_one = file.facts().kind == TableKind::kArrowFile;
   for (std::size_t column = 0; column < file.root().children.size(); ++column) {
     const Field& field = file.root().children[column];
     const auto adopt = [&](const ArrowArray& batch) {
       dictionary_bytes_ += naming(file.name(), [&] {
         return adopt_dictionaries(style_.stated_root.children[column], {field, *batch.children[0]},
-                                  only_ordered);
+                                  is_chosen);
       });
       require_dictionary_room(dictionary_bytes_, budget_);
       return !has_one;
     };
-    const u64 groups = has_dictionary(field, only_ordered) ? file.facts().groups : 0;
+    const u64 groups = has_within(field, is_chosen) ? file.facts().groups : 0;
     for (u64 group = 0; group < std::min(groups, has_one ? 1 : groups); ++group)
       file.read({group, plan_.batch_bytes, static_cast<std::int32_t>(column)}, adopt);
+  }
+}
+
+void Tables::check_order(const std::vector<TableKey>& keys) const {
+  const Field root = unwrapped(style_.stated_root);
+  for (const TableKey& key : keys) {
+    const Leaves leaves = leaves_of_key(root, key);
+    for (int leaf = leaves.first; leaf < leaves.first + leaves.count; ++leaf) {
+      if (const char* column = model_->unordered_leaf(leaf)) {
+        throw_invalid_argument("the column '" + printable(column) +
+                               "' cannot be a key, since Parquet's intervals and geometries have "
+                               "no order; choose others with " +
+                               mention(Setting::kKey));
+      }
+    }
   }
 }
 
 void Tables::settle_style(const std::string& output) {
   Field& root = style_.stated_root;
   const std::vector<TableKey> keys = table_keys(root, layout_.request());
+  check_order(keys);
   if (layout_.extras().argsorts) {
     if (!table_kind_of(output, style_.kind)) return;
     throw_invalid_argument(mention(Setting::kArgsort) + " writes lines or .npy, and not " +
                            name_of(style_.kind));
   }
-  ArrayBuilder::build_dictionaries(root, /*only_ordered=*/style_.kind != TableKind::kArrowFile);
+  fit_dictionaries(root, style_.kind == TableKind::kParquet);
+  ArrayBuilder::build_dictionaries(root, style_.kind == TableKind::kArrowFile
+                                             ? dictionaries_to_collect(style_.kind)
+                                             : is_ordered);
   // Parquet's writer makes dictionaries of its own.
   style_.root = style_.kind == TableKind::kParquet ? unwrapped(root) : root;
   if (style_.kind == TableKind::kParquet) style_.sorting = sorting_columns(style_.root, keys);
@@ -136,7 +169,9 @@ void Tables::sample() {
                    uncounted_bytes_ * tuning::kAssumedArrowGrowth;
   u64 groups = 0;
   for (const u32 count : groups_) groups += count;
-  plan_ = plan_tables(budget_, working_bytes_, guessed_bytes_ / std::max<u64>(groups, 1));
+  needs_.group_bytes = guessed_bytes_ / std::max<u64>(groups, 1);
+  needs_.leaves = leaves_of(style_.stated_root);
+  plan_ = plan_tables(budget_, needs_);
   plan_.lent_bytes += dictionary_bytes_;
 }
 

@@ -10,6 +10,7 @@
 #include "run/marks.hpp"
 #include "table/path_columns.hpp"
 #include "table/table_files.hpp"
+#include "table/table_key.hpp"
 
 namespace gpusort {
 
@@ -40,6 +41,9 @@ class Tables {
   [[nodiscard]] u64 fingerprint() const { return fingerprint_; }
   [[nodiscard]] std::vector<Forecast::Detail> details() const;
 
+  /// See PathColumns.
+  [[nodiscard]] const std::string& unused_folder() const { return paths_->unused_folder(); }
+
   [[nodiscard]] u64 groups(std::size_t input) const { return groups_[input]; }
   /// How far into the files of all inputs `mark` lies, if each one's groups have one size.
   [[nodiscard]] u64 stored_offset(const InputMark& mark) const;
@@ -67,6 +71,8 @@ class Tables {
   void collect_dictionaries(const TableFile& file);
   /// Reads the first records, and plans by their size.
   void sample();
+  /// Throws for a key that Arrow takes for bytes, though Parquet says that it has no order.
+  void check_order(const std::vector<TableKey>& keys) const;
   void settle_style(const std::string& output);
 
   Inputs& inputs_;
@@ -82,7 +88,7 @@ class Tables {
   std::vector<u8> head_;
   u64 rows_ = 0;
   u64 uncounted_bytes_ = 0;  // Of the files that do not state their rows.
-  u64 working_bytes_ = 0;
+  TableNeeds needs_;
   u64 dictionary_bytes_ = 0;
   u64 guessed_bytes_ = 0;
   u64 fingerprint_ = 0;

@@ -166,10 +166,12 @@ std::pair<const char*, int> LayoutCompiler::page_compression(std::string_view pa
     throw_invalid_argument(printable(path) + ": a table is not compressed as a whole" + remedy);
   if (chosen == Compression::kXz || chosen == Compression::kBzip2)
     throw_invalid_argument(std::string("a table cannot have ") + codec_of(chosen)->name + remedy);
-  if (const Codec* codec = codec_of(chosen))
-    return {codec->name, layout_.compression_level_ != 0
-                             ? Compressing(*codec, layout_.compression_level_).level
-                             : 0};
+  if (const Codec* codec = codec_of(chosen)) {
+    constexpr int kMostOfZlib = 9;
+    const int level =
+        layout_.compression_level_ != 0 ? Compressing(*codec, layout_.compression_level_).level : 0;
+    return {codec->name, chosen == Compression::kGzip ? std::min(level, kMostOfZlib) : level};
+  }
   if (layout_.compression_level_ != 0)
     throw_invalid_argument(mention(Setting::kCompressionLevel) + " of a table needs " +
                            mention(Setting::kOutputCompression));

@@ -86,7 +86,7 @@ u64 SplitDestination::files_at_once(const Plan& plan) const {
       std::min({// Each file may hold a buffer of the ring that is partly filled.
                 plan.ring_bytes / plan.piece_bytes / 2, u64{budget_.threads} / 2,
                 std::max(spare, kOtherDescriptors) - kOtherDescriptors,
-                source_.writes_table() ? source_.tables()->plan().writers() : kUnlimited});
+                source_.writes_table() ? source_.tables()->plan().writers : kUnlimited});
   return std::clamp<u64>(most, 1, tuning::kMaxFilesAtOnce);
 }
 

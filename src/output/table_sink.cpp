@@ -1,5 +1,7 @@
 #include "output/table_sink.hpp"
 
+#include <malloc.h>
+
 #include "format/key_value/walk.hpp"
 #include "plan/tuning.hpp"
 #include "table/packing.hpp"
@@ -69,6 +71,8 @@ void TableSink::finish(u64 bytes) {
     flush_stored();
   }
   if (verifies_) verify();
+  // The next file has other threads, which would not reuse what these have freed.
+  if (bytes >= kMiB) ::malloc_trim(0);
 }
 
 void TableSink::store(Bytes bytes) {

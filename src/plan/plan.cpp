@@ -136,7 +136,7 @@ void plan_gpu_tier(Plan& plan, const Workload& workload) {
   const auto input = static_cast<double>(workload.input_bytes.value_or(0) * workload.parts);
   const u64 batch = std::min(
       {std::max(static_cast<u64>(std::sqrt(input * kBytesPerRunInWindow)), kGpuWindowBytes),
-       plan.budget.run_size, kMaxBatchRecords});
+       plan.budget.run_size, kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
   // A merge must hold three of the longest records, with their keys.
   const u64 for_longest = !plan.footprint.records_vary ? 0
                           : plan.footprint.keys_vary   ? 6 * plan.max_record_bytes

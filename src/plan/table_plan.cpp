@@ -15,25 +15,28 @@ constexpr u64 kLentPieces = 8;
 
 u64 TablePlan::pieces() const { return lanes * (pieces_per_lane + 1) + kLentPieces; }
 
-u64 TablePlan::writers() const { return std::max<u64>(module_bytes / kMinTableWriterBytes, 1); }
-
-TablePlan plan_tables(const Budget& budget, u64 working_bytes, u64 group_bytes) {
+TablePlan plan_tables(const Budget& budget, const TableNeeds& needs) {
   const u64 half = std::min(budget.host_bytes / kTableShare, kMaxTableBytes) / 2;
   TablePlan plan{.own_bytes = half};
   plan.batch_bytes = std::min(half / 16, std::min(budget.threads, 4U) * kTableBytesPerThread);
-  const u64 cursor_bytes = std::min(working_bytes, budget.host_bytes) + 3 * plan.batch_bytes;
-  const u64 buffers = std::clamp(cursor_bytes + cursor_bytes / 4, half, budget.host_bytes / 2);
+  const u64 cursor_bytes = std::min(needs.cursor_bytes, budget.host_bytes) + 3 * plan.batch_bytes;
+  const u64 writer_bytes = needs.leaves * kWriterBytesPerLeaf +
+                           std::min(needs.chunk_bytes, budget.host_bytes) * kWriterCopiesOfValue;
+  const u64 buffers =
+      std::clamp(std::max(cursor_bytes, writer_bytes) / 4 * 5, half, budget.host_bytes / 2);
+  plan.writers = std::max<u64>(
+      buffers / std::max(2 * needs.leaves * kWriterBytesPerLeaf, kMinTableWriterBytes), 1);
   plan.module_bytes = buffers + kModuleAllowanceBytes;
   plan.lent_bytes = buffers + half;
 
   // A lane helps only if it can hold its whole group until that group's turn.
   const u64 encoder_bytes = 2 * plan.batch_bytes;
   plan.lanes = static_cast<unsigned>(std::clamp<u64>(
-      std::min(buffers / cursor_bytes, half / 8 * 7 / (group_bytes + encoder_bytes)), 1,
+      std::min(buffers / cursor_bytes, half / 8 * 7 / (needs.group_bytes + encoder_bytes)), 1,
       budget.threads));
   plan.piece_bytes = std::clamp(std::bit_floor(half / 8 / kLentPieces), kPageBytes, kMiB);
   const u64 backlog = std::min(half / 8 * 7 / plan.lanes - encoder_bytes,
-                               plan.lanes > 1 ? 2 * group_bytes : 2 * plan.batch_bytes);
+                               plan.lanes > 1 ? 2 * needs.group_bytes : 2 * plan.batch_bytes);
   plan.pieces_per_lane = std::max<u64>(backlog / plan.piece_bytes, 2);
   return plan;
 }

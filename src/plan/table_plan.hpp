@@ -15,15 +15,20 @@ struct TablePlan {
   u64 batch_bytes = 0;
   u64 piece_bytes = 0;
   u64 pieces_per_lane = 0;
+  u64 writers = 1;  ///< The most files that may be written at once.
 
   /// The pieces that the lanes and the sort hold together.
   [[nodiscard]] u64 pieces() const;
-  /// The most files that may be written at once.
-  [[nodiscard]] u64 writers() const;
 };
 
-/// To read a row group takes `working_bytes`, and yields `group_bytes` of records.
-[[nodiscard]] TablePlan plan_tables(const Budget& budget, u64 working_bytes, u64 group_bytes);
+struct TableNeeds {
+  u64 cursor_bytes = 0;  ///< What it takes to read a row group.
+  u64 chunk_bytes = 0;   ///< The largest column of a row group, which bounds the size of a value.
+  u64 group_bytes = 0;   ///< The records of a typical row group.
+  u64 leaves = 0;
+};
+
+[[nodiscard]] TablePlan plan_tables(const Budget& budget, const TableNeeds& needs);
 
 struct TableWriterPlan {
   u64 chunk_bytes = 0;  ///< The records that become arrays at a time.

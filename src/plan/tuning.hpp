@@ -193,6 +193,9 @@ inline constexpr u64 kTableBytesPerThread = kMiB;
 inline constexpr u64 kTableChunkBytesPerThread = 4 * kMiB;
 /// The size of the records of an Arrow file over its own, for a plan.
 inline constexpr u64 kAssumedArrowGrowth = 2;
+/// What Parquet's writer holds for each column, and how often it may hold a long value.
+inline constexpr u64 kWriterBytesPerLeaf = 160 * kKiB;
+inline constexpr u64 kWriterCopiesOfValue = 8;
 inline constexpr u64 kMinTableWriterBytes = 64 * kMiB;
 inline constexpr u64 kMaxRowGroupBytes = 128 * kMiB;
 inline constexpr u64 kMaxRowGroupRows = 1 << 20;

@@ -57,7 +57,7 @@ class TableSort {
     root_ = field_of(input);
     Intake intake(settings_, stage_);
     push_all(input, intake);
-    ArrayBuilder::build_dictionaries(root_, /*only_ordered=*/true);
+    ArrayBuilder::build_dictionaries(root_, is_ordered);
     intake.finish();
     Stats stats{.bytes_in = intake.bytes()};
     stage_->report(stats);
@@ -87,7 +87,7 @@ class TableSort {
       if (array.get()->release == nullptr) return;
       check_shape(root_, *array.get());
       const ArrayView view(root_, *array.get());
-      dictionary_bytes += adopt_dictionaries(root_, view, /*only_ordered=*/true);
+      dictionary_bytes += adopt_dictionaries(root_, view, is_ordered);
       require_dictionary_room(dictionary_bytes, settings_.budget);
       encoder.encode(view, [&](Bytes records) {
         intake.push(records);

@@ -63,19 +63,15 @@ ArrayBuilder::ArrayBuilder(const Field& field) : field_(&field) {
   if (field.storage == Storage::kBytes || field.storage == Storage::kList) put_number(second_, 0);
 }
 
-void ArrayBuilder::build_dictionaries(Field& field, bool only_ordered) {
-  for (Field& child : field.children) build_dictionaries(child, only_ordered);
-  if (only_ordered ? field.storage != Storage::kOrderedDictionary : !field.is_dictionary()) return;
+void ArrayBuilder::build_dictionaries(Field& field, FieldTest is_chosen) {
+  for (Field& child : field.children) build_dictionaries(child, is_chosen);
+  if (!is_chosen(field)) return;
   const std::vector<std::string> values = std::move(field.dictionary_values);
   ArrayBuilder builder(field.children.front());
   for (const std::string& value : values) builder.append_copies(1, as_bytes(value).data());
-  ArrayBuilder indices(field);
-  indices.greatest_number_ = values.size() - std::min<u64>(values.size(), 1);
-  if (!builder.fits() || !indices.fits()) {
-    throw Error(ErrorCode::kBadInput,
-                "the dictionaries of the field '" + printable(field.name) +
-                    "' together have more values than its type allows",
-                "write Parquet or an Arrow stream (.arrows) instead");
+  if (!builder.fits()) {
+    throw Error(ErrorCode::kBadInput, "the dictionary of the field '" + printable(field.name) +
+                                          "' has more values than its type allows");
   }
   field.shared_values = std::make_shared<Owned<ArrowArray>>(builder.finish());
 }

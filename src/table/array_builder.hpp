@@ -14,7 +14,7 @@ class ArrayBuilder {
  public:
   /// Turns the `dictionary_values` within `field` into `shared_values`. It must come before any
   /// builder.
-  static void build_dictionaries(Field& field, bool only_ordered);
+  static void build_dictionaries(Field& field, FieldTest is_chosen);
 
   /// `field` must outlive it, and so must the packed bytes that it is given.
   explicit ArrayBuilder(const Field& field);

@@ -178,6 +178,25 @@ Owned<ArrowSchema> export_field(const Field& field) {
   return owning(schema, std::move(state));
 }
 
+std::string metadata_under(const Field& field, std::string_view prefix) {
+  Bytes rest = as_bytes(field.metadata).subspan(field.metadata.empty() ? 0 : sizeof(u32));
+  const auto take_text = [&] {
+    const Bytes text = rest.subspan(sizeof(u32), little_endian(rest.first(sizeof(u32))));
+    rest = rest.subspan(sizeof(u32) + text.size());
+    return std::string(as_text(text));
+  };
+  std::map<std::string, std::string> pairs;
+  while (!rest.empty()) {
+    std::string key = take_text();
+    pairs.emplace(std::move(key), take_text());
+  }
+  std::string text;
+  for (const auto& [key, value] : pairs) {
+    if (key.starts_with(prefix) && !value.empty()) text.append(key).append("=").append(value);
+  }
+  return text;
+}
+
 void check_shape(const Field& field, const ArrowArray& array) {
   const bool has_offspring = field.is_dictionary() ? array.dictionary != nullptr
                                                    : array.n_children == std::ssize(field.children);

@@ -61,12 +61,21 @@ struct Field {
   }
 };
 
+/// Chooses some dictionaries.
+using FieldTest = bool (*)(const Field& field);
+[[nodiscard]] inline bool is_ordered(const Field& field) {
+  return field.storage == Storage::kOrderedDictionary;
+}
+
 /// How many buffers an array has. Views have one more for each buffer of their data.
 [[nodiscard]] int buffers_of(Storage storage);
 
 /// Throws for a format that Arrow does not define.
 [[nodiscard]] Field import_field(const ArrowSchema& schema);
 [[nodiscard]] Owned<ArrowSchema> export_field(const Field& field);
+
+/// The pairs of its metadata whose keys start with `prefix`, spelled in the order of their keys.
+[[nodiscard]] std::string metadata_under(const Field& field, std::string_view prefix);
 
 /// Throws unless `array` has the buffers and the children that `field` needs.
 void check_shape(const Field& field, const ArrowArray& array);

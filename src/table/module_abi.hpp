@@ -24,6 +24,7 @@ struct Facts {
   std::uint64_t groups = 0;
   std::uint64_t rows = 0;           ///< 0 if the file does not state them.
   std::uint64_t working_bytes = 0;  ///< An estimate of the most that one cursor holds.
+  std::uint64_t chunk_bytes = 0;    ///< Likewise of the largest column of a group.
 };
 
 struct Reading {
@@ -68,6 +69,8 @@ struct Calls {
 
   /// `descriptor` stays the caller's.
   int (*open)(Object* context, int descriptor, Object** reader, Facts* facts, ArrowSchema* schema);
+  /// The name of a leaf column whose bytes are not in the order of its values, or else null.
+  const char* (*unordered_leaf)(Object* reader, std::int32_t leaf);
   int (*start)(Object* reader, const Reading* reading, Object** cursor);
   /// After the last batch, it yields an array that is released.
   int (*next)(Object* cursor, ArrowArray* batch);

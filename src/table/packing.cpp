@@ -204,22 +204,22 @@ void pack_values(const ArrayView& array, std::span<const Item> items, u8** place
   write_values(array, items, places);
 }
 
-u64 adopt_dictionaries(Field& field, const ArrayView& array, bool only_ordered) {
+u64 adopt_dictionaries(Field& field, const ArrayView& array, FieldTest is_chosen) {
   constexpr u64 kBytesPerValue = 4 * sizeof(std::string);
   u64 bytes = 0;
   for (std::size_t i = 0; i < field.children.size(); ++i)
-    bytes += adopt_dictionaries(field.children[i], array.child(i), only_ordered);
-  const bool is_ordered = field.storage == Storage::kOrderedDictionary;
-  if (only_ordered ? !is_ordered : !field.is_dictionary()) return bytes;
+    bytes += adopt_dictionaries(field.children[i], array.child(i), is_chosen);
+  if (!is_chosen(field)) return bytes;
 
   const ArrayView values = array.child(0);
   std::vector<std::string>& known = field.dictionary_values;
   for (u64 i = 0; i < values.size(); ++i) {
     std::string value = packed_value(values, i);
-    if (is_ordered ? i == known.size() : field.positions.emplace(value, known.size()).second) {
-      bytes += (kBytesPerValue + 2 * value.size()) / (is_ordered ? 2 : 1);
+    if (is_ordered(field) ? i == known.size()
+                          : field.positions.emplace(value, known.size()).second) {
+      bytes += (kBytesPerValue + 2 * value.size()) / (is_ordered(field) ? 2 : 1);
       known.push_back(std::move(value));
-    } else if (is_ordered && value != known[i]) {
+    } else if (is_ordered(field) && value != known[i]) {
       throw Error(ErrorCode::kBadInput,
                   "the batches have different ordered dictionaries for the field '" +
                       printable(field.name) + "'",

@@ -36,7 +36,7 @@ void pack_values(const ArrayView& array, std::span<const Item> items, u8** place
 
 /// Adds what is new in the dictionaries of `array` to those of `field`, and returns its size. Of
 /// two ordered ones, one must be the start of the other.
-[[nodiscard]] u64 adopt_dictionaries(Field& field, const ArrayView& array, bool only_ordered);
+[[nodiscard]] u64 adopt_dictionaries(Field& field, const ArrayView& array, FieldTest is_chosen);
 
 /// Whether its small values are packed in fewer bytes.
 [[nodiscard]] inline bool narrows(const Field& field) {

@@ -47,7 +47,10 @@ PathColumns::PathColumns(u64 count, const std::function<const std::string&(u64)>
   std::string_view shared = path_at(0);
   for (u64 i = 1; i < count; ++i)
     shared = shared.substr(0, std::ranges::mismatch(shared, path_at(i)).in1 - shared.begin());
+  const std::vector<Cell> all_cells = cells_of(path_at(0));
   shared_bytes_ = shared.rfind('/') + 1;
+  if (const std::size_t unused = all_cells.size() - cells_of(path_at(0)).size())
+    unused_folder_ = all_cells[unused - 1].name + '=' + all_cells[unused - 1].value.value_or("");
 
   for (const Cell& cell : cells_of(path_at(0))) fields_.push_back(path_field(cell.name, true));
   for (u64 i = 0; i < count; ++i) {

@@ -22,6 +22,8 @@ class PathColumns {
 
   /// Each is of int64 if all its values are such numbers, and else of strings.
   [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+  /// A folder that looks like a column, but that all paths share. Empty if there is none.
+  [[nodiscard]] const std::string& unused_folder() const { return unused_folder_; }
   /// The values of `path`, packed.
   [[nodiscard]] std::vector<std::string> packed_values(const std::string& path) const;
 
@@ -40,6 +42,7 @@ class PathColumns {
   std::size_t shared_bytes_ = 0;
   std::vector<std::string> stored_names_;
   std::vector<Field> fields_;
+  std::string unused_folder_;
 };
 
 }  // namespace gpusort

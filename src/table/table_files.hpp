@@ -52,6 +52,11 @@ class TableFile {
   [[nodiscard]] const module_abi::Facts& facts() const { return facts_; }
   [[nodiscard]] const Field& root() const { return root_; }
 
+  /// See module_abi::Calls.
+  [[nodiscard]] const char* unordered_leaf(int leaf) const {
+    return module_.calls_.unordered_leaf(reader_.get(), leaf);
+  }
+
   /// Shows each batch of a group to `see`, while that returns true.
   void read(const module_abi::Reading& reading, const std::function<bool(ArrowArray&)>& see,
             StageClock* clock = nullptr) const;

@@ -18,7 +18,15 @@ std::string packed_format(const Field& field) {
 std::optional<std::string> unite_at(const std::string& path, Field& field, const Field& other,
                                     bool is_in_map) {
   const std::string subject = path.empty() ? "it" : "its column '" + printable(path) + "'";
-  if (packed_format(field) != packed_format(other)) return subject + " has another type";
+  if (packed_format(field) != packed_format(other)) {
+    return subject + " has another type, '" + printable(other.format) + "' and not '" +
+           printable(field.format) + "' as Arrow spells them";
+  }
+  // Readers go by the first input's metadata, and Polars would lose the values that it lacks.
+  for (const char* prefix : {"ARROW:extension:", "_PL_ENUM"}) {
+    if (metadata_under(field, prefix) != metadata_under(other, prefix))
+      return subject + " has another extension type, or other categories";
+  }
   const bool has_names = field.storage == Storage::kStruct && !is_in_map;
   const std::string prefix = path.empty() ? "" : path + '.';
   for (std::size_t i = 0; i < std::max(field.children.size(), other.children.size()); ++i) {
@@ -36,12 +44,6 @@ std::optional<std::string> unite_at(const std::string& path, Field& field, const
   }
   field.flags |= other.flags & Field::kIsNullable;
   return std::nullopt;
-}
-
-int leaves_of(const Field& field) {
-  int leaves = field.children.empty() ? 1 : 0;
-  for (const Field& child : field.children) leaves += leaves_of(child);
-  return leaves;
 }
 
 }  // namespace
@@ -74,11 +76,42 @@ Field unwrapped(const Field& field) {
   return copy;
 }
 
-bool has_dictionary(const Field& field, bool only_ordered) {
-  return (only_ordered ? field.storage == Storage::kOrderedDictionary : field.is_dictionary()) ||
-         std::ranges::any_of(field.children, [&](const Field& child) {
-           return has_dictionary(child, only_ordered);
+bool has_within(const Field& field, FieldTest is_chosen) {
+  return is_chosen(field) || std::ranges::any_of(field.children, [&](const Field& child) {
+           return has_within(child, is_chosen);
          });
+}
+
+void fit_dictionaries(Field& field, bool for_parquet) {
+  for (Field& child : field.children) fit_dictionaries(child, for_parquet);
+  if (!field.is_dictionary()) return;
+  const u32 bits = 8 * field.width - (field.scalar == Scalar::kSigned ? 1 : 0);
+  if (field.width < sizeof(u32) && field.dictionary_values.size() > u64{1} << bits) {
+    field.format = "i";
+    field.width = sizeof(u32);
+    field.scalar = Scalar::kSigned;
+  }
+  if (Field& values = field.children.front(); for_parquet && values.storage == Storage::kViews) {
+    values.format = packed_format(values);
+    values.storage = Storage::kBytes;
+    values.width = sizeof(u32);
+  }
+}
+
+int leaves_of(const Field& field) {
+  int leaves = field.children.empty() ? 1 : 0;
+  for (const Field& child : field.children) leaves += leaves_of(child);
+  return leaves;
+}
+
+Leaves leaves_of_key(const Field& root, const TableKey& key) {
+  Leaves leaves{.field = &root};
+  for (const std::size_t step : key.path()) {
+    for (std::size_t i = 0; i < step; ++i) leaves.first += leaves_of(leaves.field->children[i]);
+    leaves.field = &leaves.field->children[step];
+  }
+  leaves.count = leaves_of(*leaves.field);
+  return leaves;
 }
 
 std::vector<module_abi::SortingColumn> sorting_columns(const Field& root,
@@ -87,12 +120,7 @@ std::vector<module_abi::SortingColumn> sorting_columns(const Field& root,
   for (const TableKey& key : keys) {
     const Column& column = key.column();
     if (column.type != Column::Type::kAuto && column.type != Column::Type::kText) break;
-    const Field* field = &root;
-    int leaf = 0;
-    for (const std::size_t step : key.path()) {
-      for (std::size_t i = 0; i < step; ++i) leaf += leaves_of(field->children[i]);
-      field = &field->children[step];
-    }
+    auto [field, leaf, count] = leaves_of_key(root, key);
     // Without keys, each column is one. A null struct and a struct of nulls differ only to us.
     for (const Field& part : field == &root ? std::span(root.children) : std::span(field, 1)) {
       if (!part.children.empty()) return columns;

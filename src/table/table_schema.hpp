@@ -20,8 +20,22 @@ namespace gpusort {
 /// `field` with the values themselves in the place of runs and of unordered dictionaries.
 [[nodiscard]] Field unwrapped(const Field& field);
 
-/// Whether there is an ordered dictionary within `field`, or one of any kind.
-[[nodiscard]] bool has_dictionary(const Field& field, bool only_ordered);
+[[nodiscard]] bool has_within(const Field& field, FieldTest is_chosen);
+
+/// Widens the indices that are too narrow for their `dictionary_values`. Parquet's writer also
+/// takes no dictionary of views.
+void fit_dictionaries(Field& field, bool for_parquet);
+
+/// A field, and its leaf columns as Parquet counts them.
+struct Leaves {
+  const Field* field = nullptr;
+  int first = 0;
+  int count = 0;
+};
+
+[[nodiscard]] int leaves_of(const Field& field);
+/// `root` is unwrapped.
+[[nodiscard]] Leaves leaves_of_key(const Field& root, const TableKey& key);
 
 /// The first of `keys` that order rows as Parquet orders their leaf columns. `root` is unwrapped.
 [[nodiscard]] std::vector<module_abi::SortingColumn> sorting_columns(

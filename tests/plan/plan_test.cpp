@@ -13,6 +13,14 @@ Workload records_of(u64 size, u64 key_bytes, u64 input_bytes) {
   return {input_bytes, true, {size, 1, key_bytes}};
 }
 
+TEST(Plan, AHugeInputGetsLargeBatchesRatherThanATierOnTheGpu) {
+  Budget budget{.host_bytes = 64 * kGiB, .threads = 16};
+  budget.gpu_bytes = 70 * kGiB;
+  const Plan plan = make_plan(budget, records_of(100, 0, 100 * kTerabyte));
+  EXPECT_GT(plan.batch_bytes, 16 * kGiB);
+  EXPECT_EQ(plan.gpu_tier_bytes, 0U);
+}
+
 TEST(Plan, StaysWithinItsBudgetsFromBytesToPetabytes) {
   Random random(1);
   for (int round = 0; round < 5000; ++round) {

@@ -158,6 +158,23 @@ class Outputs(TableTest):
             self.assertEqual(result.dictionary, sizes.dictionary)
         self.assertEqual(self.footer("out.parquet").row_group(0).sorting_columns, ())
 
+    def test_dictionaries_that_together_outgrow_their_indices(self):
+        for first in range(3):
+            names = [f"{i:03}" for i in range(first, 300, 3)]
+            column = pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), names)
+            self.save(f"in/{first}.parquet", pa.table({"d": column}))
+        for name in ("out.parquet", "out.arrow"):
+            self.sort("in", "-o", name, "--verify")
+            self.assertEqual(self.load(name)["d"].to_pylist(), [f"{i:03}" for i in range(300)])
+
+    def test_many_columns_and_long_values_get_their_memory(self):
+        wide = pa.table({f"c{i}": range(200, 0, -1) for i in range(1500)})
+        blobs = pa.table({"c0": [2, 1], "blob": [random.Random(1).randbytes(20 << 20), b""]})
+        for table in (wide, blobs):
+            self.save("in.parquet", table)
+            self.sort("--by=c0", "in.parquet", "-oout", "-S512M")
+            self.same("out", table.sort_by("c0"))
+
     def test_no_rows_in_place_and_down_a_pipe(self):
         for rows in (0, 500):
             self.save("in.parquet", sample(rows))
@@ -202,6 +219,18 @@ class Outputs(TableTest):
         theirs = duckdb.read_parquet(duck).order("key, s.day DESC")
         self.assertEqual((ours.types, ours.fetchall()), (theirs.types, theirs.fetchall()))
 
+        duckdb.sql("SELECT 1 AS k, to_days(256) AS i, {'a': 1}::VARIANT AS v").write_parquet(duck)
+        self.refused("--by=i", duck, naming="'i' cannot be a key")
+        self.sort("--by=k", duck, "-o", out)
+        self.assertEqual(duckdb.read_parquet(out).types, duckdb.read_parquet(duck).types)
+
+        for name in ("ba", "bac"):
+            frame = polars.DataFrame({"e": ["a", "b"]}, {"e": polars.Enum(list(name))})
+            frame.write_ipc(self.folder / name)
+        self.refused("ba", "bac", naming="other categories")
+        self.sort("bac", "-oe.parquet")
+        self.assertTrue(polars.read_parquet(self.folder / "e.parquet").equals(frame.sort("e")))
+
         frame = polars.from_arrow(sample(3000))
         frame = frame.with_columns(kind=polars.col("text").cast(polars.Categorical))
         for write, read in (
@@ -220,9 +249,11 @@ class Inputs(TableTest):
             self.save(f"run=1/{path}/part.parquet", pa.table({"n": [number]}))
         self.write("run=1/_SUCCESS", b"")
         expected = pa.table({"n": [1, 0], "day": [9, 10], "c": [None, "a/b"]})
-        for inputs in (["run=1"], sorted(self.folder.glob("run=1/*/*/*"))):
-            self.sort("--by=day", *inputs, "-oout.parquet", "--verify")
-            self.same("out.parquet", expected)
+        self.sort("--by=day", "run=1", "-oout.parquet", "--verify")
+        self.same("out.parquet", expected)
+        told = self.run_sorter("--by=day", *self.folder.glob("run=1/*/*/*"), "-olisted")
+        self.assertIn(b"run=1 is in the paths of all inputs", told.stderr)
+        self.same("listed", expected)
         self.sort("run=1/day=10/", "-oout.parquet")
         self.same("out.parquet", pa.table({"n": [0], "c": ["a/b"]}))
         self.save("run=1/stray.parquet", pa.table({"n": [2]}))

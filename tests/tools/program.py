@@ -19,6 +19,9 @@ SKIPPED = 77  # The SKIP_RETURN_CODE in tests/CMakeLists.txt.
 
 # Each script is a Slurm job of its own, so that other tests do not shrink its default budget.
 os.environ |= {"SLURM_JOB_ID": f"test-{os.getpid()}", "SLURM_MEM_PER_NODE": "2048"}
+# Under the name sort, the program follows the locale.
+for variable in [name for name in os.environ if name == "LANG" or name.startswith("LC_")]:
+    del os.environ[variable]
 # The environment for a program under strace, where LeakSanitizer cannot work.
 TRACEABLE = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
