@@ -226,7 +226,10 @@ ROWS = (
     Row("pairs", Input(PAIRS, 10 * GB), (TimesFloor(1.25),)),
     Row("urls", Input(URLS, 10 * GB), (TimesRow(1.5, "bed"),)),
     Row(
-        "words", Input(WORDS, 10 * GB, distribution="zipf"), (TimesRow(1.5, "bed"),), has_floor=False
+        "words",
+        Input(WORDS, 10 * GB, distribution="zipf"),
+        (TimesRow(1.5, "bed"),),
+        has_floor=False,
     ),
     Row("bed-4", BED_4, (FasterThan(12, DUCKDB),), beside=(GNU,)),
     Row("csv", _csv(10 * GB), (TimesFloor(1.3),)),

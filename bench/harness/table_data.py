@@ -2,8 +2,8 @@
 
 WORDS = (
     "the of and to about above across after along among around before bold careful daring even "
-    "final fluffy idle ironic pending quick quiet regular silent slow special thin unusual accounts "
-    "deposits foxes ideas packages pearls requests sleep wake haggle nag"
+    "final fluffy idle ironic pending quick quiet regular silent slow special thin unusual "
+    "accounts deposits foxes ideas packages pearls requests sleep wake haggle nag"
 )
 
 

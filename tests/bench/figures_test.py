@@ -150,11 +150,11 @@ class CopyTest(unittest.TestCase):
         self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
 
     def test_the_jobs_are_given_with_their_aims(self) -> None:
+        self.edit(JSON, '"parts": {"machine": "H200"', '"parts": {"machine": "H100"')
         self.take_in(way_row("parts", input_bytes=10**10, output_bytes=None, times_host_size=None))
         self.assertRegex(
             self.read(PAGE), r"into 100 files \| 77.0 \| 30.0 \| 2.57 \| 1.15, \*\*missed"
         )
-        self.assertNotIn("The H100 rows have no figures yet.", self.read(PAGE))
         row = way_row("cpu-latest", input_bytes=10**9, times_baseline=None, output_bytes=None)
         row |= {"peer_seconds": {"duckdb": 231.0}, "peer_runs": {"duckdb": 1}}
         self.take_in(row | {"peer_methods": {"duckdb": "arg_max"}}, gpu=None)

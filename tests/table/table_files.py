@@ -113,7 +113,9 @@ class Outputs(TableTest):
         self.sort(*keys, "in.parquet", "-oout.parquet", "--row-group-size=100")
         footer = self.footer("out.parquet")
         self.assertTrue(footer.schema.equals(self.footer("in.parquet").schema))
-        self.assertTrue(self.load("out.parquet").schema.equals(self.load("in.parquet").schema, True))
+        self.assertTrue(
+            self.load("out.parquet").schema.equals(self.load("in.parquet").schema, True)
+        )
         groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
         self.assertEqual([group.num_rows for group in groups], [100, 100, 50])
         for group in groups:
@@ -295,7 +297,10 @@ class Inputs(TableTest):
 
     def test_what_cannot_be_had_is_refused_at_once(self):
         self.save("in.parquet", sample(10))
-        self.save("in.arrow", pa.table({"n": [1], "i": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}))
+        self.save(
+            "in.arrow",
+            pa.table({"n": [1], "i": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}),
+        )
         self.write("text", b"a\n")
         for arguments, reason in (
             (["-m", "in.parquet"], "sort them instead"),
@@ -333,7 +338,9 @@ class Large(TableTest):
         self.steps("--by=key", "in", "-oout.parquet", "--verify")
         self.same("out.parquet", self.TABLE.sort_by("key"))
         for part in range(4):
-            self.assertLess(abs(json.loads(self.read(f"runs{part}"))["records_in"] - 37_500), 15_000)
+            self.assertLess(
+                abs(json.loads(self.read(f"runs{part}"))["records_in"] - 37_500), 15_000
+            )
         self.steps("--by=key", "in", "-oparts/")
         parts = [self.load(f"parts/part-0000{i}") for i in range(3)]
         self.assertTrue(pa.concat_tables(parts).equals(self.TABLE.sort_by("key")))
@@ -373,7 +380,9 @@ class Large(TableTest):
     def test_the_cap_holds_for_strings_that_a_dictionary_hides(self):
         """At a scale of 10, the column has over 2 GB."""
         rows = round(25_000 * max(SCALE, 1))
-        texts = pa.DictionaryArray.from_arrays([i % 2 for i in range(rows)], ["x" * 9999, "y" * 9999])
+        texts = pa.DictionaryArray.from_arrays(
+            [i % 2 for i in range(rows)], ["x" * 9999, "y" * 9999]
+        )
         table = pa.table({"n": range(rows, 0, -1), "text": texts})
         self.save("wide.parquet", table, store_schema=False)
         self.save("tiny.parquet", sample(1))
@@ -381,7 +390,10 @@ class Large(TableTest):
         self.assertLess(self.peak_mib("--by=n", "wide.parquet", "-oout", "-S64M", "-T."), idle + 64)
         result = pq.read_table(self.folder / "out", read_dictionary=["text"])
         self.assertEqual(result["n"].to_pylist(), list(range(1, rows + 1)))
-        letters = [pc.utf8_slice_codeunits(c.dictionary, 9998).take(c.indices) for c in result["text"].chunks]
+        letters = [
+            pc.utf8_slice_codeunits(c.dictionary, 9998).take(c.indices)
+            for c in result["text"].chunks
+        ]
         self.assertEqual("".join(pa.chunked_array(letters).to_pylist()), "yx" * (rows // 2))
 
 

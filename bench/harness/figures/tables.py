@@ -28,7 +28,6 @@ PEER_NAMES = {
     Peer.SHUF: "GNU shuf",
 }
 LAYOUT_NAMES = {BED: "BED", EVENTS: "CSV", LINES: "lines"}
-WHILE_EMPTY = {"gpu-jobs": "The H100 rows have no figures yet."}
 
 
 def all_tables(figures: Json) -> dict[str, str]:
@@ -56,8 +55,7 @@ def all_tables(figures: Json) -> dict[str, str]:
         **{name: [_as_entered(one) for one in table] for name, table in figures["tables"].items()},
     }
     return {
-        name: _markdown(table) if table else WHILE_EMPTY.get(name, "Not measured yet.")
-        for name, table in lines.items()
+        name: _markdown(table) if table else "Not measured yet." for name, table in lines.items()
     }
 
 
