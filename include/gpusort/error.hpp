@@ -18,7 +18,7 @@ enum class ErrorCode {
   kGpu,                  ///< A GPU was asked for and is missing, or it failed.
   kCorruption,           ///< A checksum or a verification failed.
   kInternal,             ///< A fault in this library.
-  kCancelled,            ///< Sorter::cancel was called.
+  kCancelled,            ///< Sorter::cancel was called, or a cancel flag was set.
   kWrongOrder,           ///< A call came when the Sorter was not ready for it.
 };
 

@@ -1,8 +1,10 @@
 // The resources that a sort may use, and how it reports. None of them changes its result.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -46,6 +48,7 @@ struct Progress {
 class Options {
  public:
   using ProgressCallback = std::function<void(const Progress&)>;
+  using CancelFlag = std::shared_ptr<std::atomic<bool>>;
   using NoteCallback = std::function<void(const std::string&)>;
 
   /// Caps host memory, at 16 MiB or more. Default: half of what is available, and less while
@@ -104,6 +107,11 @@ class Options {
   /// this callback, the checks for such mistakes are skipped.
   Options& on_advice(NoteCallback callback) { return set(advice_, std::move(callback)); }
 
+  /// Once `*flag` is set, as a signal handler may do, the sort soon fails with `kCancelled`. Give
+  /// each sort a flag of its own, since a Sorter and an Arrow stream set it themselves when they
+  /// end.
+  Options& set_cancel_flag(CancelFlag flag) { return set(cancel_flag_, std::move(flag)); }
+
   /// How notes and advice name settings. For errors, see `Error::message`.
   Options& set_speller(SettingSpeller spell) {
     return set(speller_, spell != nullptr ? spell : spell_for_cpp);
@@ -127,6 +135,7 @@ class Options {
   [[nodiscard]] const ProgressCallback& progress_callback() const { return progress_; }
   [[nodiscard]] const NoteCallback& note_callback() const { return note_; }
   [[nodiscard]] const NoteCallback& advice_callback() const { return advice_; }
+  [[nodiscard]] const CancelFlag& cancel_flag() const { return cancel_flag_; }
   [[nodiscard]] SettingSpeller speller() const { return speller_; }
 
  private:
@@ -155,6 +164,7 @@ class Options {
   NoteCallback note_ = [](const std::string&) {};
   NoteCallback advice_;
   SettingSpeller speller_ = spell_for_cpp;
+  CancelFlag cancel_flag_;
 };
 
 }  // namespace gpusort

@@ -215,7 +215,7 @@ class FinishStep {
 
     sink->reserve(stats_.bytes_out);
     u64 next = 0;
-    write_all({*sink, ring, pool, wrapping.front, stats_.bytes_out}, options_.progress_callback(),
+    write_all({*sink, ring, pool, wrapping.front, stats_.bytes_out}, progress_to(options_),
               [&](OutputWriter& writer) {
                 next < count_ ? copy_slice(next, writer) : writer.append(wrapping.back);
                 return next++ < count_;

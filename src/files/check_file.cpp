@@ -46,7 +46,7 @@ class FileCheck {
     RecordScan scan(backend, {source_.schema(), plan});
     SourceReader reader(source_, io_, budget_.run_size);
     const Progress start{Progress::Phase::kReading, 0, source_.progress_total()};
-    read_all(reader, ring, start, options_.progress_callback(), [&](Lease piece) {
+    read_all(reader, ring, start, progress_to(options_), [&](Lease piece) {
       scan.push(piece.data());
       return scan.wants_more() && !has_reached_limit(scan);
     });

@@ -79,7 +79,7 @@ class FileMerge {
     StreamMerger::Cursors last = open(members_, cursors);  // The header may count their records.
     stats.bytes_out =
         write_all({destination_.sink(), *ring_, resources_->pool(), destination_.header()},
-                  options_.progress_callback(), [&](OutputWriter& writer) {
+                  progress_to(options_), [&](OutputWriter& writer) {
                     merger.write(std::move(last), writer);
                     return false;
                   });
@@ -106,7 +106,7 @@ class FileMerge {
     if (Verifier* verifier = destination_.verifier())
       setup.see_input = [verifier](Bytes records) { verifier->see_input(records); };
     setup.after_round = [this] {
-      options_.progress_callback()({Progress::Phase::kMerging, read_bytes_, total_bytes_});
+      progress_to(options_)({Progress::Phase::kMerging, read_bytes_, total_bytes_});
     };
     setup.is_read_live = destination_.file().is_stream();
     return setup;

@@ -34,9 +34,9 @@ std::unique_ptr<Execution> Execution::start(Job& job, const Setup& setup,
 Execution::Execution(const Job& job, const Setup& setup, Plan plan)
     : plan_(std::move(plan)),
       setup_(setup),
-      resources_(plan_, setup.host_memory, setup.io.clock(), setup.cancelled),
+      resources_(plan_, setup.host_memory, setup.io.clock(), job.options.cancel_flag().get()),
       session_({job.schema, plan_, job.options.verify()}, resources_.backends(), resources_.pool(),
-               setup.io, setup.host_memory, job.temp_dirs, job.options.progress_callback(),
+               setup.io, setup.host_memory, job.temp_dirs, progress_to(job.options),
                notes_to(job.options), setup.journal),
       pipeline_(session_, choose_staging(job, plan_), setup.origins) {}
 

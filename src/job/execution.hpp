@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
 
@@ -23,7 +22,6 @@ class Execution {
     Journal& journal;
     const std::vector<Origin>& origins;  ///< See RowGuard.
     HeadStart* reader = nullptr;         ///< Set if the job reads files.
-    const std::atomic<bool>* cancelled = nullptr;
   };
 
   /// Prepares `job`, which must outlive the result, and starts on its backend. If a GPU fails to

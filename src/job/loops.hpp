@@ -4,10 +4,19 @@
 #include <functional>
 #include <optional>
 
+#include "base/errors.hpp"
 #include "gpusort/options.hpp"
 #include "pipeline/output_writer.hpp"
 
 namespace gpusort {
+
+/// The progress callback of `options`, which first throws if their cancel flag is set.
+[[nodiscard]] inline Options::ProgressCallback progress_to(const Options& options) {
+  return [flag = options.cancel_flag(), report = options.progress_callback()](const Progress& now) {
+    if (flag && *flag) throw_cancelled();
+    report(now);
+  };
+}
 
 /// Hands each piece of `reader`, a SourceReader or a HeadStart, to `consume`, until there is none
 /// or that returns false. It reports progress from `start` on.

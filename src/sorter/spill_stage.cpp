@@ -6,9 +6,17 @@
 #include "plan/tuning.hpp"
 
 namespace gpusort {
+namespace {
+
+Options with_cancel_flag(Options options) {
+  if (!options.cancel_flag()) options.set_cancel_flag(std::make_shared<std::atomic<bool>>());
+  return options;
+}
+
+}  // namespace
 
 StageSettings::StageSettings(LayoutCompiler chosen_layout, Options chosen_options)
-    : options(std::move(chosen_options)),
+    : options(with_cancel_flag(std::move(chosen_options))),
       budget(host_budget(options)),
       layout(std::move(chosen_layout)),
       temp_dirs(temp_folders(options, std::nullopt)) {
@@ -49,11 +57,9 @@ SpillStage::SpillStage(StageSettings& settings, Bytes head, bool has_all, bool i
   // Reserve memory to reassemble, for the reader, a record that is longer than a buffer.
   job_.side_bytes =
       std::min<u64>(budget.host_bytes / tuning::kRecordShare, schema_.format.longest_record());
-  execution_ = Execution::start(job_, {.io = io_,
-                                       .host_memory = settings.host_memory,
-                                       .journal = journal_,
-                                       .origins = origins_,
-                                       .cancelled = &settings.cancelled});
+  execution_ = Execution::start(
+      job_,
+      {.io = io_, .host_memory = settings.host_memory, .journal = journal_, .origins = origins_});
   if (!options.verify()) return;
   verifier_ = std::make_unique<Verifier>(schema_, header_.size());
   verifier_->start(execution_->plan(), settings.clock);

@@ -19,7 +19,7 @@ struct StageSettings {
   const Budget budget;
   const LayoutCompiler layout;
   const std::vector<std::string> temp_dirs;
-  std::atomic<bool> cancelled = false;
+  std::atomic<bool>& cancelled = *options.cancel_flag();
   StageClock clock;
   MemoryMeter host_memory;
 };

@@ -102,6 +102,21 @@ TEST_P(Files, AnExceptionFromProgressEndsTheSortInAnyPhase) {
   }
 }
 
+TEST_P(Files, ACancelFlagEndsTheSortInAnyPhase) {
+  for (const auto phase :
+       {Progress::Phase::kReading, Progress::Phase::kMerging, Progress::Phase::kWriting}) {
+    const auto flag = std::make_shared<std::atomic<bool>>();
+    const Options settings = options().set_run_size(16 * kKiB).set_cancel_flag(flag).on_progress(
+        [&](const Progress& now) {
+          if (now.phase == phase) *flag = true;
+        });
+    const Error error =
+        error_of([&] { sorted(Random(4).bytes(kMiB), Layout::fixed(8), settings); });
+    EXPECT_EQ(error.code(), ErrorCode::kCancelled);
+    EXPECT_EQ(scratch.names(), std::vector<std::string>{"in"});
+  }
+}
+
 TEST_P(Files, AnInputThatChangesSizeIsAnError) {
   for (const u64 size : {2 * kMiB, 8 * kMiB}) {
     const Options settings = options().set_run_size(32 * kKiB).on_progress(
