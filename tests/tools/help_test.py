@@ -20,7 +20,13 @@ def output_of(*command, **options):
 class Help(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.help = self.sort("--help").decode()
+        self.help = self.sort("--help=all").decode()
+
+    def test_the_short_help_fits_two_screens(self):
+        lines = self.sort("--help").decode().splitlines()
+        self.assertLessEqual(len(lines), 48)
+        self.assertLessEqual(max(map(len, lines)), 80)
+        self.assertLess(long_flags("\n".join(lines)), long_flags(self.help))
 
     def test_examples_come_first_and_lines_fit(self):
         self.assertLess(self.help.index("Examples:"), self.help.index("--reverse"))

@@ -128,7 +128,7 @@ class Normaliser {
   void add(const Flag& flag, std::optional<std::string_view> value) {
     if (!value && flag.needs_value()) {
       if (rest_.empty()) {
-        refuse("option '--" + std::string(flag.name) + "' needs a value; see --help");
+        refuse("option '--" + std::string(flag.name) + "' needs a value; see --help=all");
       }
       value = take();
     }

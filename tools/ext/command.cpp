@@ -49,6 +49,7 @@ Layout bare_layout(const Command& command) {
                   : command.format == Format::kLines     ? Layout::lines()
                   : command.format == Format::kCsv       ? Layout::csv()
                   : command.format == Format::kJsonLines ? Layout::json_lines()
+                  : command.format == Format::kKeyValue  ? Layout::key_value()
                   : command.format == Format::kArrow     ? Layout::arrow()
                   : command.format == Format::kNpy       ? Layout::npy()
                                                          : Layout::automatic();

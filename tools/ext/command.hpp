@@ -11,7 +11,7 @@ namespace gpusort::cli {
 
 /// What a command line asks for.
 struct Command {
-  enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kVersion, kGenerate };
+  enum class Action { kSort, kCheck, kCheckQuietly, kHelp, kAllHelp, kVersion, kGenerate };
   using Format = Layout::Format;
   enum class Step { kRuns, kMerge, kFinish, kStatus };
   enum class ShowProgress { kOnTerminal, kAlways, kNever };

@@ -68,7 +68,7 @@ const Flag& flag_named(std::string_view name) {
   });
   if (found.size() == 1) return *found.front();
   if (found.empty() || name.empty()) {
-    refuse("unknown option '--" + printable(name) + "'; see --help");
+    refuse("unknown option '--" + printable(name) + "'; see --help=all");
   }
   std::string message = "option '--" + printable(name) + "' is ambiguous; write";
   for (const Flag* flag : found) {
@@ -81,7 +81,7 @@ const Flag& flag_lettered(char letter) {
   for (const Flag* flag : all_flags()) {
     if (flag->letter == letter) return *flag;
   }
-  refuse("unknown option '-" + printable({&letter, 1}) + "'; see --help");
+  refuse("unknown option '-" + printable({&letter, 1}) + "'; see --help=all");
 }
 
 }  // namespace gpusort::cli

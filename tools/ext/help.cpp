@@ -43,6 +43,28 @@ constexpr Example kExamples[] = {
      "The plan for 8 GiB of memory, without sorting."},
 };
 
+/// What the short help has: the first examples, and these flags in a line each.
+constexpr std::size_t kShortExamples = 8;
+constexpr std::pair<std::string_view, std::string_view> kCommonFlags[] = {
+    {"output", "Write to FILE, whole or not at all."},
+    {"by", "A column, as NAME[:TYPE][:desc]. Repeat for more."},
+    {"key", "A field of lines, as in GNU sort."},
+    {"field-separator", "Fields end at SEP."},
+    {"numeric-sort", "Order lines as numbers."},
+    {"reverse", "Reverse the order."},
+    {"unique", "Keep one record of each group."},
+    {"group-keys", "The first N keys form a group."},
+    {"per-group", "Keep N records of each group."},
+    {"limit", "Keep the first N records."},
+    {"shuffle", "A random order, which --seed makes repeatable."},
+    {"split-rows", "Write files of N records. -o needs a {}."},
+    {"buffer-size", "Cap host memory, as in 8G."},
+    {"temporary-directory", "Spill to DIR."},
+    {"verify", "Check the result against the input."},
+    {"resume", "Keep progress in DIR, to go on after a crash."},
+    {"dry-run", "Show the format and the plan, and sort nothing."},
+};
+
 constexpr std::string_view kNotes[] = {
     {"KEYDEF is F[.C][OPTS][,F[.C][OPTS]]: the field and character where a key starts, and where "
      "it "
@@ -81,6 +103,18 @@ std::string wrapped(std::string_view words, std::string line = {}, std::size_t c
   return text + line + '\n';
 }
 
+std::string introduction(std::size_t examples) {
+  std::string text = "Usage: " + std::string(kUsage) + '\n' + wrapped(kSummary) + "\nExamples:\n";
+  for (const auto& [command, meaning] : std::span(kExamples).first(examples)) {
+    text.append("  ").append(command).append("\n").append(wrapped(meaning, "", 6));
+  }
+  return text;
+}
+
+std::string describe_flag(const Flag& flag, std::string_view meaning) {
+  return wrapped(meaning, (flag.letter != 0 ? "  " : "      ") + spelling(flag), kHelpColumn);
+}
+
 /// Returns a line that roff takes as text.
 std::string roff(std::string_view text) {
   std::string line = "\\&";
@@ -102,17 +136,17 @@ std::string roff_item(std::string_view term, std::string_view meaning) {
 
 }  // namespace
 
+std::string short_help_text() {
+  std::string text = introduction(kShortExamples) + "\nCommon options:\n";
+  for (const auto& [name, meaning] : kCommonFlags) text += describe_flag(flag_named(name), meaning);
+  return text + "\n--help=all and the manual page list every option.\n";
+}
+
 std::string help_text() {
-  std::string text = "Usage: " + std::string(kUsage) + '\n' + wrapped(kSummary) + "\nExamples:\n";
-  for (const auto& [command, meaning] : kExamples) {
-    text.append("  ").append(command).append("\n").append(wrapped(meaning, "", 6));
-  }
+  std::string text = introduction(std::size(kExamples));
   for (const FlagGroup& group : flag_groups()) {
     text.append("\n").append(group.title).append(":\n");
-    for (const Flag& flag : group.flags) {
-      text +=
-          wrapped(flag.help, (flag.letter != 0 ? "  " : "      ") + spelling(flag), kHelpColumn);
-    }
+    for (const Flag& flag : group.flags) text += describe_flag(flag, flag.help);
   }
   for (const std::string_view note : kNotes) text += '\n' + wrapped(note);
   return text;

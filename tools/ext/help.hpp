@@ -5,6 +5,7 @@
 
 namespace gpusort::cli {
 
+[[nodiscard]] std::string short_help_text();
 [[nodiscard]] std::string help_text();
 /// In roff, for section 1.
 [[nodiscard]] std::string manual_page();

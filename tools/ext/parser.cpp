@@ -24,7 +24,7 @@ std::vector<po::option> parse_with_boost(const std::vector<std::string>& argumen
   try {
     return po::command_line_parser(arguments).options(description).run().options;
   } catch (const po::error& failure) {
-    refuse(printable(failure.what()) + "; see --help");
+    refuse(printable(failure.what()) + "; see --help=all");
   }
 }
 

@@ -109,7 +109,8 @@ int run(Command command) {
       if (command.stats_file && !command.dry_run) check_stats_file(command, *command.stats_file);
       command.is_step() ? run_step(command, options) : sort(command, options);
       break;
-    case Command::Action::kHelp: write_text("-", help_text()); break;
+    case Command::Action::kHelp: write_text("-", short_help_text()); break;
+    case Command::Action::kAllHelp: write_text("-", help_text()); break;
     case Command::Action::kVersion: write_text("-", "gpusort-ext " GPUSORT_VERSION "\n"); break;
     case Command::Action::kGenerate:
       write_text(command.output.value_or("-"), generated(command.generated));
