@@ -82,6 +82,17 @@ configure_with_arrow() {
   configure "$@" -DGPUSORT_ARROW=ON -DGPUSORT_ARROW_ROOT="$arrow_root"
 }
 
+# The Python for the tests of tables and of the Python package.
+install_pyarrow() {
+  install_python "$build/pyarrow" 'pyarrow=25 numpy python-duckdb polars' 'pyarrow==25.* numpy duckdb polars'
+}
+
+# The Python that builds the wheel.
+install_wheel_tools() {
+  local tools='scikit-build-core pybind11 auditwheel patchelf'
+  install_python "$build/wheel-tools" "pip pyarrow=25 $tools" "pyarrow==25.* $tools"
+}
+
 install_ray() { install_python "$ray_prefix" ray-core ray; }
 
 find_nvcc() { PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}"; }

@@ -1,5 +1,11 @@
 # The module that reads and writes Parquet and Arrow files.
 set(GPUSORT_ARROW_ROOT "" CACHE PATH "A prefix with Arrow's C++ library, or pyarrow's folder")
+if(SKBUILD AND NOT GPUSORT_ARROW_ROOT)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import os, sys, pyarrow
+own = pyarrow.__path__[0]
+print(own if os.path.isdir(own + '/include/parquet') else sys.prefix, end='')"
+    OUTPUT_VARIABLE GPUSORT_ARROW_ROOT COMMAND_ERROR_IS_FATAL ANY)
+endif()
 
 # pyarrow has neither CMake files nor libraries without a version in their names.
 function(gpusort_find_arrow_library variable name)

@@ -1,0 +1,1 @@
+"""The native code: the extension, and the module for Parquet."""
