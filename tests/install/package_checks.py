@@ -16,10 +16,11 @@ import unittest
 import warnings
 from pathlib import Path
 
-import gpusort
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+import gpusort
 
 ROOT = Path(__file__).resolve().parents[2]
 RANDOM = np.random.default_rng(1)
