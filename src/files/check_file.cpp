@@ -116,6 +116,7 @@ class FileCheck {
 std::optional<Disorder> check_file(const std::string& input, const Layout& layout,
                                    const Options& options) {
   LayoutCompiler(layout).extras().check_use(Use::kCheck, /*verifies=*/false);
+  check_path(input);
   const std::vector paths = {input};
   Options chosen = options;
   return retry_on_cpu(chosen, [&] { return FileCheck(paths, layout, chosen).run(); });

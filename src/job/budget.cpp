@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "base/errors.hpp"
 #include "base/machine.hpp"
 #include "base/mention.hpp"
 #include "gpu/gpu_backend.hpp"
@@ -59,7 +60,13 @@ std::vector<std::string> roomy_first(std::vector<std::string> folders) {
 
 }  // namespace
 
+void check_path(const std::string& path) {
+  if (path.find('\0') != std::string::npos)
+    throw FileError(ErrorCode::kInvalidArgument, path, "a path cannot hold a NUL");
+}
+
 Budget host_budget(const Options& options) {
+  std::ranges::for_each(options.temp_dirs(), check_path);
   if (options.threads() == 0U) throw Error(ErrorCode::kInvalidArgument, "a sort needs a thread");
   if (options.devices().size() > kMaxWorkers) {
     throw Error(ErrorCode::kInvalidArgument,

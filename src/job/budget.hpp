@@ -24,4 +24,7 @@ namespace gpusort {
 [[nodiscard]] Budget with_gpus(const Options& options, Budget budget, const Workload& workload,
                                u64 read_ahead);
 
+/// Throws for a path with a NUL, at which the system would cut it off.
+void check_path(const std::string& path);
+
 }  // namespace gpusort

@@ -28,6 +28,10 @@ u64 encoder_gpu_bytes(const Job& job, int device, u64 spare) {
 
 std::optional<std::vector<std::string>> check_and_list(const FileRequest& request, Use use,
                                                        const std::string& work_dir) {
+  std::ranges::for_each(request.inputs, check_path);
+  for (const std::string& path :
+       {request.output, work_dir, request.options.resume_dir().value_or("")})
+    check_path(path);
   const LayoutCompiler layout(request.layout);
   layout.extras().check_use(use, request.options.verify());
   if (layout.is_verbatim()) return std::nullopt;

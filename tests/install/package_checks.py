@@ -61,12 +61,21 @@ class Files(InFolder):
         self.assertEqual(pickle.loads(pickle.dumps(failure.exception)).code, "bad_input")
         with self.assertRaisesRegex(gpusort.Error, "^memory: "):
             gpusort.sort_files("in", "out", memory="much")
-        for options in ({"revers": True}, {"check": True}, {"limit": True}, {"unique": "no"}):
+        for options in (
+            {"revers": False},
+            {"check": True},
+            {"header": False},
+            {"unique": "no"},
+            {"reverse": [True, False]},
+        ):
             with self.subTest(options), self.assertRaises(TypeError):
                 gpusort.sort_files("in", "out", **options)
         with self.assertRaises(ZeroDivisionError):
             gpusort.sort_files("in", "new", record_size=1, progress=lambda _: 1 / 0)
         self.assertFalse(Path("new").exists())
+        with self.assertRaisesRegex(gpusort.Error, "NUL"):
+            gpusort.sort_files("in", "out\0.x", record_size=1)
+        self.assertTrue(Path("out").exists())
 
     def test_parquet_by_the_library_and_by_the_program(self):
         pq.write_table(TABLE, "in.parquet")
@@ -124,13 +133,21 @@ class Arrays(unittest.TestCase):
 
     def test_options_and_out(self):
         array = np.array([3, 1, 3, 2])
-        self.assertEqual(gpusort.sort(array, unique=True, reverse=True, limit=2).tolist(), [3, 2])
+        self.assertEqual(
+            gpusort.sort(array, unique=True, reverse=np.True_, limit=np.int8(2)).tolist(), [3, 2]
+        )
         gpusort.sort(OnlyDLPack(array), out=OnlyDLPack(array), verify=True)
         self.assertEqual(array.tolist(), [1, 2, 3, 3])
         for data, options in ((array.reshape(2, 2), {}), (array, {"out": array[:2]})):
             with self.assertRaises(ValueError):
                 gpusort.sort(data, **options)
-        for data in ([1], array.astype("M8[s]"), np.ma.array(array), OnlyDLPack(array)):
+        for data in (
+            [1],
+            array.astype("M8[s]"),
+            np.ma.array(array),
+            pa.array([1]),
+            OnlyDLPack(array),
+        ):
             with self.assertRaises(TypeError):
                 gpusort.sort(data)
 
@@ -173,6 +190,24 @@ class Pairs(unittest.TestCase):
 
 
 class Manners(InFolder):
+    def test_python_may_exit_during_a_sort(self):
+        script = """import gpusort, numpy, threading, time
+def work():
+    while True: gpusort.sort(numpy.arange(9999), progress=id)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)"""
+        subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+    def test_a_broken_iteration_does_not_go_on_without_some_pairs(self):
+        def stop(progress):
+            if progress.phase == "writing":
+                raise StopIteration
+
+        with gpusort.Sorter(progress=stop) as sorter:
+            sorter.push(b"a")
+            self.assertRaises(RuntimeError, list, sorter)
+            self.assertRaises(gpusort.Error, list, sorter)
+
     def test_it_imports_no_other_library(self):
         script = "import sys, gpusort; assert not {'numpy', 'pyarrow', 'torch'} & set(sys.modules)"
         subprocess.run([sys.executable, "-c", script], check=True)
@@ -210,7 +245,8 @@ class Manners(InFolder):
 
     def test_a_forked_child_gets_the_cpu_or_an_error(self):
         array = np.arange(9)
-        gpusort.sort(array)
+        stream = gpusort.sort(TABLE)
+        pa.table(stream)
         self.assertEqual(self.status_of_child(lambda: gpusort.sort(array)), 0)
         self.assertEqual(self.status_of_child(lambda: gpusort.sort(array, backend="gpu")), 3)
         with gpusort.Sorter() as sorter:

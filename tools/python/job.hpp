@@ -9,6 +9,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <variant>
 #include <vector>
 
 #include "ext/command.hpp"
@@ -23,21 +24,34 @@ namespace py = pybind11;
 /// Call it in a child, at once after a fork.
 void note_fork();
 
-/// One sort: what its keywords ask for, and its ways back to Python. It counts as running for as
-/// long as it exists.
+/// While one exists, a sort may have threads that hold locks.
+class Activity {
+ public:
+  Activity();
+  Activity(const Activity&) = delete;
+  Activity& operator=(const Activity&) = delete;
+  ~Activity();
+};
+
+/// Keywords and their values, where Python's None is the first alternative.
+using Keywords =
+    std::vector<std::pair<std::string, std::variant<std::monostate, bool, std::string>>>;
+
+/// One sort: what its keywords ask for, and its ways back to Python.
 class Job {
  public:
-  /// `flags` are long options and their values. `progress` may be None. Ctrl-C cancels the calls
-  /// that this thread makes, if `is_interruptible`.
-  Job(const std::vector<std::pair<std::string, std::string>>& flags, py::object progress,
-      bool is_interruptible);
+  /// `progress` may be None. Ctrl-C cancels the calls that this thread makes, if
+  /// `is_interruptible`.
+  Job(const Keywords& keywords, py::object progress, bool is_interruptible);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  ~Job();
+  ~Job() = default;
 
   [[nodiscard]] const cli::Command& command() const { return command_; }
   [[nodiscard]] const Options& options() const { return command_.options; }
   [[nodiscard]] std::vector<std::string> take_notes();
+  /// After this, the job may be used and destroyed on any thread, without the GIL.
+  void drop_progress() { progress_ = {}; }
 
   /// A forked child has none of the sort's threads, so there it can be neither used nor ended.
   [[nodiscard]] bool is_inherited() const { return ::getpid() != process_; }
@@ -46,12 +60,13 @@ class Job {
   template <class Work>
   auto run(const Work& work) {
     if (is_inherited()) throw Error(ErrorCode::kWrongOrder, kInherited);
+    const Interruption interruption(*this);
     try {
-      const Interruption interruption(*this);
-      const py::gil_scoped_release release;
+      const Activity activity;
+      const GilRelease release;
       return work();
     } catch (const Error&) {
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      interruption.raise_if_signalled();
       throw;
     }
   }
@@ -59,6 +74,17 @@ class Job {
   static constexpr const char* kInherited = "this sort belongs to the process that was forked";
 
  private:
+  class GilRelease {
+   public:
+    GilRelease() = default;
+    GilRelease(const GilRelease&) = delete;
+    GilRelease& operator=(const GilRelease&) = delete;
+    ~GilRelease();
+
+   private:
+    PyThreadState* state_ = PyEval_SaveThread();
+  };
+
   /// While it exists, SIGINT sets the job's cancel flag, and then goes on to Python's handler.
   class Interruption {
    public:
@@ -67,8 +93,11 @@ class Job {
     Interruption& operator=(const Interruption&) = delete;
     ~Interruption();
 
+    void raise_if_signalled() const;
+
    private:
     bool is_armed_;
+    int earlier_signals_;
     std::atomic<bool>* outer_flag_ = nullptr;  // A sort may read from another.
   };
 
@@ -77,7 +106,7 @@ class Job {
   const pid_t process_ = ::getpid();
   const std::thread::id interruptible_thread_;
   cli::Command command_;
-  py::object progress_;
+  py::object progress_;  // Null if there is none.
   Progress::Phase phase_ = Progress::Phase::kReading;
   std::chrono::steady_clock::time_point next_report_;
   std::mutex mutex_;

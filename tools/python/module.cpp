@@ -28,6 +28,7 @@ class PairSorter {
   }
   void cancel() {
     job_->run([&] { sorter_->cancel(); });
+    activity_.reset();
   }
   [[nodiscard]] std::string stats() {
     return to_json(job_->run([&] { return sorter_->stats(); }));
@@ -48,6 +49,7 @@ class PairSorter {
 
  private:
   std::shared_ptr<Job> job_;
+  std::optional<Activity> activity_{std::in_place};
   std::unique_ptr<Sorter> sorter_;
 };
 
@@ -99,7 +101,7 @@ PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(raise_as_python);
   module.def("note_fork", note_fork);
   py::class_<Job, std::shared_ptr<Job>>(module, "Job")
-      .def(py::init<const std::vector<std::pair<std::string, std::string>>&, py::object, bool>())
+      .def(py::init<const Keywords&, py::object, bool>())
       .def("take_notes", &Job::take_notes)
       .def("sort_files", sort_paths)
       .def("plan",

@@ -2,10 +2,18 @@
 
 #include <cerrno>
 
-struct ArrowArray;
 struct ArrowSchema;
 
-// NOLINTBEGIN(readability-identifier-naming): Arrow's specification fixes it.
+// NOLINTBEGIN(readability-identifier-naming): Arrow's specification fixes them.
+struct ArrowArray {
+  std::int64_t length, null_count, offset, n_buffers, n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
 struct ArrowArrayStream {
   int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
   int (*get_next)(ArrowArrayStream*, ArrowArray*);
@@ -28,6 +36,7 @@ struct SortedStream::Shared {
   }
 
   std::shared_ptr<Job> job;
+  std::optional<Activity> activity{std::in_place};  // Until the stream ends.
   ArrowArrayStream stream{};
   std::mutex mutex;
   bool has_reader = false;
@@ -69,6 +78,7 @@ SortedStream::SortedStream(std::shared_ptr<Job> job, const py::capsule& source)
   Job& own = *shared_->job;
   stats_ = to_json(own.run(
       [&] { return sort_arrow(input, own.command().layout(), own.options(), &shared_->stream); }));
+  own.drop_progress();  // A reader may hold the GIL, or outlive Python.
 }
 
 py::capsule SortedStream::export_stream() const {
@@ -80,8 +90,12 @@ py::capsule SortedStream::export_stream() const {
           },
       .get_next =
           [](ArrowArrayStream* self, ArrowArray* array) {
-            return Export::of(self).forward(/*reads=*/true,
-                                            [&](auto* own) { return own->get_next(own, array); });
+            Export& own = Export::of(self);
+            return own.forward(/*reads=*/true, [&](ArrowArrayStream* sorted) {
+              const int code = sorted->get_next(sorted, array);
+              if (code != 0 || array->release == nullptr) own.shared->activity.reset();
+              return code;
+            });
           },
       .get_last_error = [](ArrowArrayStream* self) { return Export::of(self).failure; },
       .release =

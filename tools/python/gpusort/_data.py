@@ -3,10 +3,11 @@
 import json
 import sys
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from gpusort._job import OnProgress, Option, make_job, warning_of_notes
+from gpusort._job import FILE_KEYWORDS, OnProgress, Option, make_job, warning_of_notes
 from gpusort.lib import _native
 
 # DLPack's numbers for kinds of memory, and for CUDA's default stream.
@@ -34,7 +35,7 @@ def sort(data: Any, *, out: Any = None, progress: OnProgress = None, **options: 
 
     Anything with `__arrow_c_stream__` gives a `SortedStream`. An array of one dimension, of NumPy
     or with `__dlpack__`, gives an array of its own library on its own device, or else the start of
-    `out`. NaN comes last. A CUDA array that fits the GPU never passes through the host.
+    `out`. NaN comes last. A CUDA array is read and written on its GPU.
     """
     return _sort(data, out, progress, options)
 
@@ -45,12 +46,24 @@ def argsort(data: Any, *, out: Any = None, progress: OnProgress = None, **option
 
 
 def _sort(data: Any, out: Any, progress: OnProgress, options: Mapping[str, Option]) -> Any:
-    if hasattr(data, "__arrow_c_stream__") and out is None:
+    if unfit := options.keys() & FILE_KEYWORDS:
+        raise TypeError(f"{min(unfit)} is only for files")
+    if hasattr(data, "__arrow_c_stream__"):
+        if out is not None:
+            raise TypeError("out is only for arrays")
         job = make_job({**options, "format": "arrow"}, progress)
         with warning_of_notes(job, depth=1):
             return SortedStream(_native.SortedStream(job, data.__arrow_c_stream__()))
 
-    data = _contiguous(data)
+    if hasattr(data, "__arrow_c_array__") or hasattr(out, "__arrow_c_array__"):
+        raise TypeError("an Arrow array cannot be written; sort a table or a chunked array of it")
+    if hasattr(data, "mask") or hasattr(out, "mask"):
+        raise TypeError("a masked array cannot be sorted; fill it, or make it an Arrow table")
+    with _on_device_of(data):
+        return _sort_array(_contiguous(data), out, progress, options)
+
+
+def _sort_array(data: Any, out: Any, progress: OnProgress, options: Mapping[str, Option]) -> Any:
     source = _borrow(data)
     gives_positions = bool(options.get("argsort"))
     result = _empty_like(data, gives_positions) if out is None else out
@@ -60,7 +73,7 @@ def _sort(data: Any, out: Any, progress: OnProgress, options: Mapping[str, Optio
         raise ValueError("out must have the result's type, and the array's size and device")
     devices = {} if source.gpu is None else {"devices": source.gpu}
     job = make_job({**devices, **options, "type": source.type}, progress)
-    with warning_of_notes(job, depth=1):
+    with warning_of_notes(job, depth=2):
         written = job.sort_memory(
             source.address, source.bytes, target.address, target.bytes, source.gpu is not None
         )
@@ -96,8 +109,6 @@ def _contiguous(array: Any) -> Any:
     library = _library_of(array)
     if _name_of(library) == "torch":
         return array.detach().contiguous()
-    if hasattr(array, "mask"):
-        raise TypeError("a masked array cannot be sorted; fill it, or make it an Arrow array")
     return library.ascontiguousarray(array) if library and array.ndim == 1 else array
 
 
@@ -105,11 +116,18 @@ def _empty_like(array: Any, of_positions: bool) -> Any:
     library = _library_of(array)
     if not library:
         raise TypeError(f"for an array of type {type(array).__name__}, give out=")
-    dtype = library.int64 if of_positions else array.dtype
-    if _name_of(library) != "cupy":
-        return library.empty_like(array, dtype=dtype)
-    with array.device:
-        return library.empty_like(array, dtype=dtype)
+    return library.empty_like(array, dtype=library.int64 if of_positions else array.dtype)
+
+
+def _on_device_of(array: Any) -> AbstractContextManager[object]:
+    """Only the current device's default stream is waited for."""
+    library = _library_of(array)
+    scope: AbstractContextManager[object] = nullcontext()
+    if _name_of(library) == "torch" and array.is_cuda:
+        scope = library.cuda.device(array.device)
+    elif _name_of(library) == "cupy":
+        scope = array.device
+    return scope
 
 
 def _borrow(array: Any, to_write: bool = False) -> _Loan:

@@ -24,6 +24,11 @@ _NOT_KEYWORDS = {
     *("check", "check_quietly", "work", "step", "part"),
 }
 
+# What only files have.
+FILE_KEYWORDS = frozenset(
+    {"format", "csv", "type", "record_size", "header_bytes", "count", "merge", "resume"}
+)
+
 os.register_at_fork(after_in_child=_native.note_fork)
 
 
@@ -39,8 +44,9 @@ OnProgress = Callable[[Progress], object] | None
 
 
 def make_job(options: Mapping[str, Option], progress: OnProgress) -> _native.Job:
-    def report(phase: int, done: int, total: int | None) -> object:
-        return progress and progress(Progress(_PHASES[phase], done, total))
+    def report(phase: int, done: int, total: int | None) -> None:
+        if progress is not None:
+            progress(Progress(_PHASES[phase], done, total))
 
     if unknown := options.keys() & _NOT_KEYWORDS:
         raise TypeError(f"there is no keyword {min(unknown)!r}")
@@ -50,21 +56,28 @@ def make_job(options: Mapping[str, Option], progress: OnProgress) -> _native.Job
         threading.current_thread() is threading.main_thread()
         and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     )
-    return _native.Job(flags, report if progress else None, is_interruptible)
+    return _native.Job(flags, None if progress is None else report, is_interruptible)
 
 
-def _spell(name: str, value: Option) -> list[bytes]:
+def _spell(name: str, value: object) -> Sequence[bytes | bool | None]:
     """Returns a value for each time that the flag is given."""
-    if value is None or value is False:
-        return []
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):  # A scalar of NumPy.
+        value = value.item()
+    if value is None or isinstance(value, bool):
+        return [value]
     if isinstance(value, str | bytes | os.PathLike):
         return [os.fsencode(value)]
     if isinstance(value, int):
-        return [f"{value}{'b' * (name in _SIZES and value is not True)}".encode()]
+        return [f"{value}{'b' * (name in _SIZES)}".encode()]
     if not isinstance(value, Sequence):
         raise TypeError(f"{name} cannot be of type {type(value).__name__}")
-    texts = [text for one in value for text in _spell(name, one)]
-    return [b",".join(texts)] if name == "devices" else texts
+    values = [spelled for one in value for spelled in _spell(name, one)]
+    texts = [text for text in values if isinstance(text, bytes)]
+    if len(texts) < len(values):
+        raise TypeError(f'{name} takes no list of truth values; a key may end in ":desc"')
+    if name == "devices":
+        return [b",".join(texts)]
+    return texts
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gpusort._errors import Error
-from gpusort._job import OnProgress, Option, make_job, warning_of_notes
+from gpusort._job import FILE_KEYWORDS, OnProgress, Option, make_job, warning_of_notes
 from gpusort.lib import _native
 
 _WRONG_ORDER = 10  # gpusort::ErrorCode::kWrongOrder
@@ -23,9 +23,11 @@ class Sorter:
     def __init__(self, *, progress: OnProgress = None, **options: Option) -> None:
         if options.get("argsort"):
             raise TypeError("a Sorter yields pairs; push each one's position as its value")
+        if unfit := options.keys() & FILE_KEYWORDS:
+            raise TypeError(f"{min(unfit)} is only for files")
         job = make_job(options, progress)
         self._open: tuple[_native.Job, _native.PairSorter] | None = job, _native.PairSorter(job)
-        self._has_finished = False
+        self._has_finished = self._was_broken_off = False
         self._pulled: deque[tuple[bytes, bytes]] = deque()
         self._pulling = threading.Lock()
 
@@ -37,17 +39,28 @@ class Sorter:
 
     def __next__(self) -> tuple[bytes, bytes]:
         with self._pulling:
-            while not self._pulled:
-                job, sorter = self._parts()
-                with warning_of_notes(job):
-                    if not self._has_finished:
-                        sorter.finish()
-                        self._has_finished = True
-                    pairs = sorter.pull()
-                if pairs is None:
-                    raise StopIteration
-                self._pulled += pairs
-            return self._pulled.popleft()
+            # An exception such as KeyboardInterrupt may have come while pairs were on their way.
+            if self._was_broken_off:
+                raise Error("an exception has broken off the iteration", _WRONG_ORDER)
+            self._was_broken_off = True
+            pair = self._pulled.popleft() if self._pulled or self._pull() else None
+            self._was_broken_off = False
+        if pair is None:
+            raise StopIteration
+        return pair
+
+    def _pull(self) -> bool:
+        """Returns whether there were more pairs."""
+        job, sorter = self._parts()
+        try:
+            with warning_of_notes(job, depth=1):
+                if not self._has_finished:
+                    sorter.finish()
+                    self._has_finished = True
+                self._pulled += sorter.pull() or ()
+        except StopIteration as stop:
+            raise RuntimeError("progress has raised StopIteration") from stop
+        return bool(self._pulled)
 
     @property
     def stats(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ def note_fork() -> None: ...
 class Job:
     def __init__(
         self,
-        flags: list[tuple[str, bytes]],
+        keywords: list[tuple[str, bytes | bool | None]],
         progress: Callable[[int, int, int | None], object] | None,
         is_interruptible: bool,
         /,
