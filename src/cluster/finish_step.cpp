@@ -83,7 +83,7 @@ class FinishStep {
   void publish_slices() {
     collect_slices();
     const std::optional<JoinReceipt> joined = folder_.find(join_receipt());
-    if (!joined || task_.has_inputs()) source_ = task_.open_source(budget_);
+    if (!joined || task_.sort().inputs_in_place.empty()) source_ = task_.open_source(budget_);
     const Wrapping wrapping = joined ? joined->wrapping : check_records();
     clock_.end_phase("start");
 
@@ -259,7 +259,7 @@ class FinishStep {
   const Budget budget_;
   Io io_;
   const std::vector<PartReceipt> parts_;
-  std::unique_ptr<Source> source_;  // Null if the result has begun to replace an input.
+  std::unique_ptr<Source> source_;  // Null if the result may have begun to replace an input.
   u64 count_ = 0;
   std::vector<SliceReceipt> slices_;
   std::vector<std::string> paths_;

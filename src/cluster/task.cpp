@@ -102,10 +102,6 @@ const SortReceipt& Task::sort() const {
       "; begin with " + mention(Setting::kStep, "runs"));
 }
 
-bool Task::has_inputs() const {
-  return overwritten_.inputs.empty() || wanted_.inputs == sort().identity.inputs;
-}
-
 bool Task::has_finished() const { return has_begun() && folder_.find(end_receipt()); }
 
 void Task::require_folder() const {
@@ -143,7 +139,7 @@ void Task::replace_if_outdated() {
 }
 
 std::unique_ptr<Source> Task::open_source(const Budget& budget, u64 parts, bool gives_notes) {
-  if (!has_inputs()) {
+  if (!overwritten_.inputs.empty() && wanted_.inputs != sort().identity.inputs) {
     folder_.refuse(printable(request_.output) +
                    " may be half replaced by the result, so this part cannot be made again");
   }

@@ -47,8 +47,6 @@ class Task {
   [[nodiscard]] const SortReceipt& sort() const;
   /// Whether the sort's output is published. Another task may publish it at any moment.
   [[nodiscard]] bool has_finished() const;
-  /// Whether the result has not begun to replace any of them.
-  [[nodiscard]] bool has_inputs() const;
   /// Whether the result had been renamed to the output, and only the EndReceipt was missing.
   [[nodiscard]] bool is_unconcluded() const { return is_unconcluded_; }
   /// Throws if the sort has been removed since this attempt began.
