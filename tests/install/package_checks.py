@@ -213,13 +213,16 @@ time.sleep(0.2)"""
         subprocess.run([sys.executable, "-c", script], check=True)
 
     def test_other_threads_run_and_ctrl_c_ends_the_sort(self):
+        # A job in the background starts with the signal ignored.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         os.mkfifo("in")
 
         def feed():
             with Path("in").open("wb", buffering=0) as pipe, self.assertRaises(BrokenPipeError):
                 pipe.write(b"line\n" * 100_000)
                 os.kill(os.getpid(), signal.SIGINT)
-                while True:
+                for _ in range(1000):
                     pipe.write(b"line\n" * 100_000)
 
         feeder = threading.Thread(target=feed)
