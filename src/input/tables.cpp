@@ -47,7 +47,7 @@ Tables::Tables(Inputs& inputs, const LayoutCompiler& layout, const std::string& 
   model_ = open(0);
   const TableKind usual = model_->facts().kind;
   style_ = {.kind = table_kind_of(output, usual).value_or(usual), .stated_root = model_->root()};
-  paths_.emplace(
+  paths_ = std::make_unique<PathColumns>(
       inputs.size(), [&](u64 i) -> const std::string& { return inputs.at(i).name(); },
       model_->root());
   survey();

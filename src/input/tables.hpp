@@ -82,7 +82,7 @@ class Tables {
   TablePlan plan_;
   std::unique_ptr<TableFile> model_;  // The first input.
   TableStyle style_;
-  std::optional<PathColumns> paths_;
+  std::unique_ptr<PathColumns> paths_;
   std::vector<u32> groups_;
   std::vector<u64> offsets_;  // Where each input's file starts among all, and where the last ends.
   std::vector<u8> head_;

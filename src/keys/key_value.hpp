@@ -17,10 +17,11 @@ GPUSORT_HD inline u64 key_value_size(u64 header) {
 /// cache misses would not overlap otherwise.
 GPUSORT_HD inline void prefetch_key_values(const u8* record) {
   constexpr std::uintptr_t kAhead = 2048;
-  for (std::uintptr_t line = 0; line < 192; line += 64)
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(record) + kAhead;
+  for (std::uintptr_t line = 0; line < 192; line += 64) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the records.
-    prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(record) + kAhead + line));
+    prefetch(reinterpret_cast<const void*>(first + line));
+  }
 }
 
 GPUSORT_HD inline u64 key_value_header(u64 key_size, u64 value_size) {

@@ -33,7 +33,8 @@ SpareDrafts::SpareDrafts(std::string folder, u64 count, u64 bytes, const HugePag
 
 bool SpareDrafts::try_move_to(const std::string& path) {
   reserving_.wait();
-  return left_ > 0 && std::rename(path_of(--left_).c_str(), path.c_str()) == 0;
+  if (left_ == 0) return false;
+  return std::rename(path_of(--left_).c_str(), path.c_str()) == 0;
 }
 
 }  // namespace gpusort

@@ -24,7 +24,7 @@ RunTotals survey(Session& session, std::span<Run> runs) {
   RunTotals totals{rough.runs, rough.total, {}, rough.largest, rough.largest};
   for (Run& run : runs) {
     if (!run.edge) measure_edge(session.index, run);
-    totals.edges += *run.edge;
+    totals.edges += run.edge.value_or(Volume{});
   }
   // Without groups, the only lone record that is not settled is the cut.
   if (const MergeOrder order = merge_order(session.rules.schema); order.whole_groups) {

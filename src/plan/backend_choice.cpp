@@ -41,12 +41,12 @@ bool gpu_pays_off(const Workload& workload, const Budget& budget) {
   const u64 bytes = workload.input_bytes.value_or(kAssumedStreamBytes);
   double saved = cpu_seconds(workload, bytes, budget.threads);
   const bool is_sort = workload.effort == 1;
-  if (is_sort && budget.gpu_bytes.value_or(kUnlimited) < kAmpleGpuBytes) {
+  const u64 gpu_bytes = budget.gpu_bytes.value_or(kUnlimited);
+  if (is_sort && gpu_bytes < kAmpleGpuBytes) {
     Budget without = budget;
     without.gpu_bytes.reset();
     if (!workload.footprint.records_vary &&
-        std::max(workload.sample.bytes, workload.sample.key_bytes) >
-            *budget.gpu_bytes / kRecordShare)
+        std::max(workload.sample.bytes, workload.sample.key_bytes) > gpu_bytes / kRecordShare)
       return false;
     saved += overhead_seconds(workload, bytes, without) - overhead_seconds(workload, bytes, budget);
   }

@@ -170,6 +170,7 @@ void TableKey::write(const ArrayView& root, std::span<const Item> items, KeyWrit
 
 std::vector<TableKey> table_keys(const Field& root, const FormatRequest& request) {
   std::vector<TableKey> keys;
+  keys.reserve(request.columns.size());
   for (const Column& column : request.columns) keys.emplace_back(root, &column, request.reverses);
   if (keys.empty() && !request.shuffles) keys.emplace_back(root, nullptr, request.reverses);
   return keys;

@@ -23,7 +23,7 @@ class Trays : public BackendTest {
     Budget budget{.host_bytes = kGiB, .threads = 2};
     if (on_gpu) budget.gpu_bytes = std::min(start_gpu(), 16 * kGiB);
     plan = make_plan(budget, {.sample = {100, 1, 0}});
-    resources.emplace(plan, meter, clock);
+    resources = std::make_unique<Resources>(plan, meter, clock);
     tray = on_gpu ? std::move(backend().make_trays(plan).front())
                   : make_host_tray(backend().make_region(kBytes), make_host_coder(),
                                    resources->pool(), clock);
@@ -67,7 +67,7 @@ class Trays : public BackendTest {
   Plan plan;
   MemoryMeter meter;
   StageClock clock;
-  std::optional<Resources> resources;
+  std::unique_ptr<Resources> resources;
   std::unique_ptr<Tray> tray;
   std::unique_ptr<Region> load;
 };

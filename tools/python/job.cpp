@@ -75,7 +75,7 @@ void apply(cli::Command& command, const std::string& keyword,
 std::string spell_as_keyword(Setting setting, std::string_view value) {
   if (setting == Setting::kOutput)
     return "the output" + (value.empty() ? "" : ' ' + std::string(value));
-  const std::string text = cli::spell_as_flag(setting, value);
+  std::string text = cli::spell_as_flag(setting, value);
   if (text.empty()) return text;
   const std::size_t end = std::min(text.find(' '), text.size());
   const std::string name = keyword_of(text[1] == '-' ? std::string_view(text).substr(2, end - 2)
