@@ -15,8 +15,8 @@
 namespace gpusort::module_abi {
 namespace {
 
-using parquet::schema::GroupNode;
-using parquet::schema::NodePtr;
+using GroupNode = parquet::schema::GroupNode;
+using NodePtr = parquet::schema::NodePtr;
 
 constexpr const char* kArrowSchemaKey = "ARROW:schema";
 constexpr const char* kSparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata";

@@ -35,12 +35,12 @@ u64 within_row(u64 a, u64 b) {
 }
 
 /// A type such as "<f8", "|S10" or "<M8[ns]".
-struct Scalar {
+struct ScalarType {
   char letter = 0;
   u64 size = 0;  ///< In characters for "U".
   bool big_endian = false;
 
-  explicit Scalar(std::string_view type) : big_endian(type.starts_with('>')) {
+  explicit ScalarType(std::string_view type) : big_endian(type.starts_with('>')) {
     if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
     require(!type.empty());
     letter = type.front();
@@ -73,7 +73,7 @@ void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 
 u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Field& named,
                u64 offset, u64 count) {
   if (dtype.kind == Kind::kText) {
-    const Scalar scalar(dtype.text);
+    const ScalarType scalar(dtype.text);
     if (scalar.bytes() * count > 0)
       append(fields, {named.name, dtype.text, offset, count, named.level_ends});
     return within_row(scalar.bytes(), count);
@@ -117,7 +117,7 @@ std::span<const std::size_t> levels_spelling(const Field& field, const std::stri
 }
 
 BinaryField key_of(const Field& field, u64 item_offset) {
-  const Scalar scalar(field.type);
+  const ScalarType scalar(field.type);
   BinaryField key{.offset = static_cast<u32>(item_offset + field.offset),
                   .size = static_cast<u32>(scalar.size),
                   .big_endian = scalar.big_endian,
