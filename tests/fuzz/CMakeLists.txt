@@ -28,6 +28,7 @@ set(sources
   src/layout/column.cpp
   src/layout/key.cpp
   src/layout/line_key.cpp
+  src/base/byte_stream.cpp
   src/base/machine.cpp
   src/base/slurm.cpp
   src/cluster/receipts.cpp
