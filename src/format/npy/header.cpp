@@ -10,7 +10,7 @@
 namespace gpusort {
 namespace {
 
-using Field = NpyHeader::Field;
+using DtypeField = NpyHeader::Field;
 using Kind = PythonLiteral::Kind;
 using Type = BinaryField::Type;
 
@@ -53,16 +53,16 @@ struct ScalarType {
   [[nodiscard]] u64 bytes() const { return within_row(size, letter == 'U' ? 4 : 1); }
 };
 
-void append(std::vector<Field>& fields, Field field) {
+void append(std::vector<DtypeField>& fields, DtypeField field) {
   if (fields.size() >= 16 * kMaxKeys) refuse("the array has too many fields");
   fields.push_back(std::move(field));
 }
 
 /// Makes `count` structures of `size` bytes out of the one whose fields start at `first`.
-void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 count) {
+void repeat_fields(std::vector<DtypeField>& fields, std::size_t first, u64 size, u64 count) {
   const u64 copies = (fields.size() - first) * (count - 1);
   for (u64 i = 0; i < copies; ++i) {
-    Field copy = fields[first + i];
+    DtypeField copy = fields[first + i];
     copy.offset += size;
     append(fields, std::move(copy));
   }
@@ -70,7 +70,7 @@ void repeat_fields(std::vector<Field>& fields, std::size_t first, u64 size, u64 
 
 /// Appends the fields of `count` values of `dtype` from `offset` on, and returns their size.
 /// `named` supplies only the name and its levels.
-u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Field& named,
+u64 add_fields(std::vector<DtypeField>& fields, const PythonLiteral& dtype, const DtypeField& named,
                u64 offset, u64 count) {
   if (dtype.kind == Kind::kText) {
     const ScalarType scalar(dtype.text);
@@ -92,7 +92,7 @@ u64 add_fields(std::vector<Field>& fields, const PythonLiteral& dtype, const Fie
         repeats = within_row(repeats, length.number);
     }
     const std::size_t known = fields.size();
-    Field inner = named;
+    DtypeField inner = named;
     inner.name.append(named.name.empty() ? "" : ".").append(own);
     inner.level_ends.push_back(inner.name.size());
     size = within_row(1, size + add_fields(fields, field.items[1], inner, offset + size, repeats));
@@ -110,13 +110,13 @@ std::string field_name_of(const Column& column) {
 }
 
 /// The levels of `field` that together spell `name`, or none.
-std::span<const std::size_t> levels_spelling(const Field& field, const std::string& name) {
+std::span<const std::size_t> levels_spelling(const DtypeField& field, const std::string& name) {
   const auto last = std::ranges::find(field.level_ends, name.size());
   if (last == field.level_ends.end() || !field.name.starts_with(name)) return {};
   return {field.level_ends.begin(), last + 1};
 }
 
-BinaryField key_of(const Field& field, u64 item_offset) {
+BinaryField key_of(const DtypeField& field, u64 item_offset) {
   const ScalarType scalar(field.type);
   BinaryField key{.offset = static_cast<u32>(item_offset + field.offset),
                   .size = static_cast<u32>(scalar.size),
@@ -199,24 +199,24 @@ Schema NpyHeader::compile(const std::vector<Column>& columns) const {
 
 void NpyHeader::add_items(Schema& schema, u64 first, u64 count, bool descending) const {
   if (fields_.size() == 1 && fields_[0].name.empty()) {
-    const Field all{.type = fields_[0].type, .count = count};
+    const DtypeField all{.type = fields_[0].type, .count = count};
     return schema.parts.push_back(
         {.descending = descending, .binary = key_of(all, first * item_bytes_)});
   }
   for (u64 item = first; item < first + count && schema.parts.size() <= kMaxKeys; ++item) {
-    for (const Field& field : fields_) {
+    for (const DtypeField& field : fields_) {
       schema.parts.push_back(
           {.descending = descending, .binary = key_of(field, item * item_bytes_)});
     }
   }
 }
 
-std::vector<const Field*> NpyHeader::fields_named(const std::string& name) const {
-  std::vector<const Field*> found;
+std::vector<const DtypeField*> NpyHeader::fields_named(const std::string& name) const {
+  std::vector<const DtypeField*> found;
   if (columns_) return found;
   // The fewest levels win, so "a.b" is a field of that name before it is the field b within a.
   std::span<const std::size_t> best;
-  for (const Field& field : fields_) {
+  for (const DtypeField& field : fields_) {
     const std::span<const std::size_t> levels = levels_spelling(field, name);
     if (levels.empty()) continue;
     if (best.empty() || levels.size() < best.size()) {
@@ -233,7 +233,7 @@ bool NpyHeader::has_dotted_namesake(const std::vector<Column>& columns) const {
     const std::string name = field_name_of(column);
     return std::ssize(fields_named(name)) < std::ranges::count_if(
                                                 fields_,
-                                                [&](const Field& field) {
+                                                [&](const DtypeField& field) {
                                                   return field.name == name ||
                                                          field.name.starts_with(name + '.');
                                                 });
@@ -244,13 +244,13 @@ void NpyHeader::add_key(Schema& schema, const Column& column) const {
   if (column.nulls_first)
     throw_invalid_argument("nulls-first is for CSV; an array's NaNs have NumPy's order");
   const std::string name = field_name_of(column);
-  const std::vector<const Field*> named = fields_named(name);
-  for (const Field* field : named)
+  const std::vector<const DtypeField*> named = fields_named(name);
+  for (const DtypeField* field : named)
     schema.parts.push_back({.descending = column.descending, .binary = key_of(*field, 0)});
   if (!named.empty()) return;
 
   std::string choices;
-  for (const Field& field : fields_) {
+  for (const DtypeField& field : fields_) {
     if (columns_ || field.name.empty() || choices.size() >= kKiB) break;
     choices += (choices.empty() ? "the fields are '" : ", '") + printable(field.name) + "'";
   }
