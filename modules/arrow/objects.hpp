@@ -59,7 +59,7 @@ class LimitedPool final : public arrow::ProxyMemoryPool {
 struct Context final : Object {
   LimitedPool pool;
   std::shared_ptr<arrow::internal::ThreadPool> threads;  ///< Null if the caller has only one.
-  /// The first file with such timestamps settles it.
+  /// The unit in which INT96 timestamps are read. The first file that has any decides it.
   std::optional<arrow::TimeUnit::type> int96_unit;
 };
 

@@ -32,8 +32,8 @@ std::unique_ptr<parquet::arrow::FileReader> open_columns(
 
 /// A cursor holds a page of each column, compressed and not, and the column's dictionary.
 Facts facts_of(const parquet::FileMetaData& footer) {
-  // These two end pages and dictionaries at 1 MiB, but look only once in so many values. Others may
-  // make a chunk one page.
+  // parquet-cpp and parquet-mr end pages and dictionaries at 1 MiB, but check the size only once in
+  // kValuesPerLook values. Other writers may store a column chunk as one page.
   const bool has_small_pages = footer.created_by().starts_with("parquet-cpp") ||
                                footer.created_by().starts_with("parquet-mr");
   constexpr std::uint64_t kSmallPagesBytes = 4 << 20;

@@ -147,11 +147,11 @@ class Source {
   /// The index of the first input with unread data, or 0 if there is none.
   [[nodiscard]] std::size_t first_with_data();
   void settle_format(std::size_t first);
-  /// These two do the rest of the constructor's work.
+  /// `open_records` or `open_tables` does the rest of the constructor's work.
   void open_records(std::size_t first, const std::string& output);
   void open_tables(const std::string& output, const Budget& budget);
   void settle_schema(const std::string& output);
-  /// What findings have for the header.
+  /// What identifies the header: its size, or for tables the fingerprint of their schema.
   [[nodiscard]] u64 header_finding() const {
     return tables_ ? tables_->fingerprint() : header_bytes_;
   }

@@ -25,7 +25,8 @@ SpareDrafts::SpareDrafts(std::string folder, u64 count, u64 bytes, const HugePag
         sink->reserve(bytes);
         sink->finish(bytes);
       } catch (const Error&) {
-        std::remove(path_of(number).c_str());  // The file itself may well be smaller, and fit.
+        // A failed preallocation is no error: the output file may be smaller, and still fit.
+        std::remove(path_of(number).c_str());
       }
     });
   }
