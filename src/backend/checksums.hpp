@@ -1,4 +1,4 @@
-// XXH3 of many ranges at once, with the same results as `checksum` in run/checksum.hpp.
+// XXH3 of many ranges at once, with the same results as `checksum` in run/store/checksum.hpp.
 //
 // XXH3 has eight accumulators. It adds each 1 KiB page of a range into them, and scrambles them
 // between pages. So the sums of all pages are found in parallel, and only the scrambling is serial.
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/executor.hpp"
-#include "run/checksum.hpp"
+#include "run/store/checksum.hpp"
 
 namespace gpusort {
 

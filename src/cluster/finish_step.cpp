@@ -16,7 +16,7 @@
 #include "output/split_destination.hpp"
 #include "output/table_sink.hpp"
 #include "plan/tuning.hpp"
-#include "run/file_stamp.hpp"
+#include "run/resume/file_stamp.hpp"
 
 namespace gpusort {
 namespace {

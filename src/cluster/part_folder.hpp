@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/manifest.hpp"
+#include "run/resume/manifest.hpp"
 
 namespace gpusort {
 

@@ -1,7 +1,7 @@
 #include "cluster/receipts.hpp"
 
-#include "run/checksum.hpp"
-#include "run/numbers.hpp"
+#include "run/store/checksum.hpp"
+#include "run/store/numbers.hpp"
 
 namespace gpusort {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "gpusort/stats.hpp"
 #include "output/result_sink.hpp"
-#include "run/manifest.hpp"
+#include "run/resume/manifest.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {

@@ -3,7 +3,7 @@
 
 #include "gpusort/cluster.hpp"
 #include "input/source.hpp"
-#include "run/file_stamp.hpp"
+#include "run/resume/file_stamp.hpp"
 
 namespace gpusort {
 

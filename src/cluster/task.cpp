@@ -11,7 +11,7 @@
 #include "io/folder.hpp"
 #include "io/output_file.hpp"
 #include "job/first_release.hpp"
-#include "run/file_stamp.hpp"
+#include "run/resume/file_stamp.hpp"
 
 namespace gpusort {
 namespace {

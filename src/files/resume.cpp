@@ -10,7 +10,7 @@
 #include "io/watched_file.hpp"
 #include "job/identity.hpp"
 #include "output/publish.hpp"
-#include "run/resume_journal.hpp"
+#include "run/resume/resume_journal.hpp"
 
 namespace gpusort {
 namespace {

@@ -1,6 +1,6 @@
 #include "input/findings.hpp"
 
-#include "run/numbers.hpp"
+#include "run/store/numbers.hpp"
 
 namespace gpusort {
 namespace {

@@ -5,7 +5,7 @@
 #include "format/detect.hpp"
 #include "format/key_value/walk.hpp"
 #include "plan/tuning.hpp"
-#include "run/checksum.hpp"
+#include "run/store/checksum.hpp"
 #include "table/array_builder.hpp"
 #include "table/packing.hpp"
 #include "table/row_decoder.hpp"

@@ -8,7 +8,7 @@
 #include "gpusort/error.hpp"
 #include "gpusort/text.hpp"
 #include "layout/layout_compiler.hpp"
-#include "run/file_stamp.hpp"
+#include "run/resume/file_stamp.hpp"
 
 namespace gpusort {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "job/job.hpp"
-#include "run/manifest.hpp"
+#include "run/resume/manifest.hpp"
 
 namespace gpusort {
 

@@ -8,7 +8,7 @@
 #include "format/genome/presets.hpp"
 #include "gpusort/text.hpp"
 #include "keys/date_format.hpp"
-#include "run/checksum.hpp"
+#include "run/store/checksum.hpp"
 
 namespace gpusort {
 

@@ -9,7 +9,7 @@
 #include "io/file.hpp"
 #include "output/name_pattern.hpp"
 #include "output/spare_drafts.hpp"
-#include "run/packet_log.hpp"
+#include "run/store/packet_log.hpp"
 
 namespace gpusort {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/sink.hpp"
-#include "run/packet_log.hpp"
+#include "run/store/packet_log.hpp"
 
 namespace gpusort {
 

@@ -10,7 +10,7 @@
 #include "format/record_meter.hpp"
 #include "format/record_stream.hpp"
 #include "plan/stream_plan.hpp"
-#include "run/spilled_bytes.hpp"
+#include "run/store/spilled_bytes.hpp"
 
 namespace gpusort {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "pipeline/store_extents.hpp"
+#include "pipeline/packing/store_extents.hpp"
 #include "plan/tuning.hpp"
 
 namespace gpusort {

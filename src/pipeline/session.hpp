@@ -8,13 +8,13 @@
 #include "backend/backend.hpp"
 #include "base/buffer_ring.hpp"
 #include "io/engine.hpp"
-#include "pipeline/extent_codec.hpp"
-#include "pipeline/gpu_packing.hpp"
-#include "pipeline/gpu_tier.hpp"
+#include "pipeline/packing/extent_codec.hpp"
+#include "pipeline/packing/gpu_packing.hpp"
+#include "pipeline/packing/gpu_tier.hpp"
 #include "pipeline/worker.hpp"
 #include "run/journal.hpp"
-#include "run/packet_log.hpp"
-#include "run/spill_store.hpp"
+#include "run/store/packet_log.hpp"
+#include "run/store/spill_store.hpp"
 
 namespace gpusort {
 

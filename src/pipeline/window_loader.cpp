@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "pipeline/host_unpacking.hpp"
-#include "run/checksum.hpp"
+#include "pipeline/packing/host_unpacking.hpp"
+#include "run/store/checksum.hpp"
 
 namespace gpusort {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/packing/window_reads.hpp"
 #include "pipeline/session.hpp"
-#include "pipeline/window_reads.hpp"
 
 namespace gpusort {
 

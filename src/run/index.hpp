@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "run/numbers.hpp"
-#include "run/packet_log.hpp"
 #include "run/run.hpp"
+#include "run/store/numbers.hpp"
+#include "run/store/packet_log.hpp"
 
 namespace gpusort {
 

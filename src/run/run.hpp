@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "plan/volume.hpp"
-#include "run/place.hpp"
+#include "run/store/place.hpp"
 
 namespace gpusort {
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "run/packet_cache.hpp"
-#include "run/run_tier.hpp"
+#include "run/store/packet_cache.hpp"
+#include "run/store/run_tier.hpp"
 #include "run/summary.hpp"
 
 namespace gpusort {

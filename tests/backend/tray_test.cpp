@@ -4,7 +4,7 @@
 #include "gpu/gpu_backend.hpp"
 #include "pipeline/resources.hpp"
 #include "plan/tuning.hpp"
-#include "run/checksum.hpp"
+#include "run/store/checksum.hpp"
 #include "support/host_trays.hpp"
 #include "support/support.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "run/codec_chooser.hpp"
 #include "run/compression_governor.hpp"
-#include "run/memory_tier.hpp"
+#include "run/store/memory_tier.hpp"
 #include "support/oracle.hpp"
 #include "support/support.hpp"
 

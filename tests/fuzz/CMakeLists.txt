@@ -46,10 +46,10 @@ set(sources
   src/keys/general_number.cpp
   src/keys/json_path.cpp
   src/keys/word_table.cpp
-  src/run/checksum.cpp
-  src/run/packet_log.cpp
+  src/run/store/checksum.cpp
+  src/run/store/packet_log.cpp
   src/run/index.cpp
-  src/run/manifest.cpp
+  src/run/resume/manifest.cpp
   tools/ext/arguments.cpp
   tools/ext/command.cpp
   tools/ext/flag_lookup.cpp

@@ -2,7 +2,7 @@
 // also read as the receipts of a work folder.
 #include "cluster/receipts.hpp"
 #include "fuzz.hpp"
-#include "run/manifest.hpp"
+#include "run/resume/manifest.hpp"
 
 namespace gpusort::fuzz {
 namespace {
