@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(gpusort VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "An external sort for very large files, on the GPU or on all CPU cores")
 
 option(GPUSORT_CUDA "Build the GPU backend if nvcc is found" ON)
+option(GPUSORT_HIGHWAY "Use vectors on the CPU if Highway is found" ON)
 option(GPUSORT_ARROW "Build the module for Parquet and Arrow files, which needs Apache Arrow" OFF)
 option(GPUSORT_PROGRAMS "Build gpusort-ext and gpusort-gen, which need Boost" ${PROJECT_IS_TOP_LEVEL})
 option(GPUSORT_PYTHON "Build the native part of the Python package, which needs pybind11" OFF)
@@ -14,6 +15,7 @@ option(GPUSORT_MICRO "Build the microbenchmarks, which need Google Benchmark" OF
 option(GPUSORT_STATIC_RUNTIME "Link Boost and libstdc++ statically, to start sooner" ON)
 option(GPUSORT_JOIN "Compile the sources of each folder as one, which shortens a whole build" ON)
 option(GPUSORT_WERROR "Treat warnings as errors" $ENV{GPUSORT_WERROR})
+set(GPUSORT_NOTICES "" CACHE PATH "A folder with the notices of the libraries in a package")
 set(GPUSORT_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)

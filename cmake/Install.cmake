@@ -15,7 +15,7 @@ if(GPUSORT_ARROW)
 endif()
 
 # What a caller of the static library links too. A copy of the CUDA runtime spares it the toolkit.
-set(static_needs ${gpusort_needs_LIBRARIES} bz2 stdc++ m pthread dl)
+set(static_needs ${gpusort_needs_LIBRARIES} deflate bz2 stdc++ m pthread dl)
 if(GPUSORT_HAS_CUDA)
   file(REAL_PATH ${CUDA_cudart_static_LIBRARY} cudart)
   install(FILES ${cudart} DESTINATION ${private_libdir} RENAME libgpusort_cudart.a)
@@ -50,6 +50,10 @@ if(GPUSORT_PROGRAMS AND NOT CMAKE_CROSSCOMPILING)
   install(FILES ${share}/gpusort-ext.bash RENAME gpusort-ext
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES ${share}/_gpusort-ext DESTINATION ${GPUSORT_ZSH_DIR})
+endif()
+
+if(GPUSORT_NOTICES)
+  install(DIRECTORY ${GPUSORT_NOTICES}/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gpusort-ext/notices)
 endif()
 
 if(GPUSORT_BUNDLE)

@@ -6,8 +6,10 @@ build=$root/build
 ray_prefix=$build/ray
 
 # shellcheck disable=SC2034 # The scripts that source this use it.
-build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev libhwy-dev
+build_packages=(g++ cmake ninja-build pkg-config libboost-program-options-dev
   liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev libbz2-dev liblz4-dev)
+# Ubuntu 22.04 is older than Highway 1.0, and the build can do without.
+grep -qs 'CODENAME=jammy' /etc/os-release || build_packages+=(libhwy-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3 python3-numpy zstd gzip xz-utils bzip2 lz4 isal pigz time locales
   groff-base zsh strace acl bindfs btrfs-progs e2fsprogs xfsprogs tabix samtools bcftools bedtools)
@@ -42,20 +44,32 @@ install_packages() {
   fi
 }
 
+have_micromamba() { command -v micromamba >/dev/null; }
+
+# Usage: install_conda FOLDER PACKAGE...
+# Makes FOLDER an environment with those packages of conda-forge, unless it is one.
+install_conda() {
+  [[ $(cat "$1/.installed" 2>/dev/null) != "${*:2}" ]] || return 0
+  say "installing ${*:2} in $1"
+  rm -rf "$1"
+  micromamba create --quiet --yes --channel conda-forge --prefix "$@" </dev/null >&2 &&
+    echo "${*:2}" >"$1/.installed"
+}
+
 # Usage: install_python FOLDER 'CONDA_PACKAGE...' 'PIP_PACKAGE...'
 # Installs a Python with those packages in a folder of its own: from conda-forge where micromamba is
 # at hand, else with pip.
+# shellcheck disable=SC2086 # The lists are split into words.
 install_python() {
-  [[ $(cat "$1/.installed" 2>/dev/null) != "$3" ]] || return 0
-  say "installing $3 in $1"
-  rm -rf "$1"
-  # shellcheck disable=SC2086 # The lists are split into words.
-  if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.11 $2
-  else
+  if have_micromamba; then
+    install_conda "$1" python=3.11 $2
+  elif [[ $(cat "$1/.installed" 2>/dev/null) != "$3" ]]; then
+    say "installing $3 in $1"
+    rm -rf "$1"
     install_packages python3-venv
-    python3 -m venv "$1" && "$1/bin/pip" install --quiet $3
-  fi </dev/null >&2 && echo "$3" >"$1/.installed"
+    { python3 -m venv "$1" && "$1/bin/pip" install --quiet $3; } </dev/null >&2 &&
+      echo "$3" >"$1/.installed"
+  fi
 }
 
 # Prints where Arrow's C++ library lies: the system's, or else one that it installs.
@@ -65,10 +79,8 @@ install_arrow() {
     pkg-config --variable=prefix parquet
   elif [[ -e $prefix/lib/libparquet.so ]]; then
     echo "$prefix"
-  elif [[ ! -e $prefix/.installed ]] && command -v micromamba >/dev/null; then
-    say "installing Apache Arrow in $prefix"
-    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'libparquet=25' \
-      </dev/null >&2 && echo "$prefix"
+  elif have_micromamba; then
+    install_conda "$prefix" libparquet=25 && echo "$prefix"
   else
     install_python "$prefix" pyarrow 'pyarrow==25.*' &&
       "$prefix/bin/python" -c 'import pyarrow; print(pyarrow.__path__[0])'

@@ -1,10 +1,21 @@
 pkg_check_modules(gpusort_needs REQUIRED IMPORTED_TARGET
-  liburing libxxhash libzstd libdeflate libisal liblzma liblz4)
-find_package(BZip2 REQUIRED)  # It has no pkg-config file on Debian.
-pkg_check_modules(gpusort_hwy REQUIRED libhwy)  # Its headers are enough.
+  liburing libxxhash libzstd libisal liblzma liblz4)
+# Not every system has a pkg-config file for these two.
+find_package(BZip2 REQUIRED)
+find_library(GPUSORT_DEFLATE deflate REQUIRED)
+find_path(GPUSORT_DEFLATE_HEADERS libdeflate.h REQUIRED)
+if(GPUSORT_HIGHWAY)
+  pkg_check_modules(gpusort_hwy libhwy>=1.0)  # Its headers are enough.
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^gpu/")
+if(GPUSORT_HIGHWAY AND gpusort_hwy_FOUND)
+  list(REMOVE_ITEM sources cpu/no_highway.cpp)
+else()
+  message(STATUS "gpusort: building without Highway, so the CPU backend uses no vectors")
+  list(REMOVE_ITEM sources cpu/bitonic.cpp)
+endif()
 if(GPUSORT_HAS_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu gpu/*.cpp)
   list(FILTER gpu_sources EXCLUDE REGEX "/no_gpu\\.cpp$")
@@ -20,9 +31,10 @@ set_target_properties(gpusort_objects PROPERTIES
   CUDA_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gpusort_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(gpusort_objects SYSTEM PRIVATE ${gpusort_hwy_INCLUDE_DIRS})
+target_include_directories(gpusort_objects SYSTEM PRIVATE
+  ${gpusort_hwy_INCLUDE_DIRS} ${GPUSORT_DEFLATE_HEADERS})
 target_link_libraries(gpusort_objects PUBLIC
-  Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2 ${CMAKE_DL_LIBS})
+  Threads::Threads PkgConfig::gpusort_needs BZip2::BZip2 ${GPUSORT_DEFLATE} ${CMAKE_DL_LIBS})
 # Where an installed program finds the module for Parquet.
 include(GNUInstallDirs)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -49,6 +49,10 @@ class Layers(unittest.TestCase):
         for path, name in includes("src/pipeline"):
             self.assertNotRegex(name, r"resume|manifest|format/(csv|npy)/", path)
 
+    def test_the_store_knows_neither_indexes_nor_resume_folders(self):
+        for path, name in includes("src/run/store"):
+            self.assertNotRegex(name, r"^run/(?!store/)", path)
+
     def test_cuda_stays_in_gpu_and_boost_in_tools(self):
         for path, name in includes("src"):
             self.assertFalse(name.startswith("boost"), path)

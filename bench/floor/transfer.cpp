@@ -126,7 +126,8 @@ void by_mapping(const Transfer& transfer) {
     char* const pages = file.data() + block.offset;
     if (transfer.method.reserve == Reserve::kHugePagesByBlock) make_huge(transfer.fd, pages, block);
     // Old kernels lack this advice. Only pages that were reserved are safe to touch without it.
-    if (madvise(pages, block.size, MADV_POPULATE_WRITE) != 0 &&
+    constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
+    if (madvise(pages, block.size, kPopulateWrite) != 0 &&
         transfer.method.reserve == Reserve::kNever) {
       fail("madvise");
     }

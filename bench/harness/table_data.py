@@ -20,6 +20,11 @@ def _words(count: int, salt: int) -> str:
     return f"concat_ws(' ', {', '.join(_one_of(WORDS, salt + i, ' ') for i in range(count))})"
 
 
+def numbers(rows: int) -> str:
+    """Makes the table that the other queries read. All threads scan it, unlike a `range`."""
+    return f"CREATE OR REPLACE TABLE numbers AS FROM range({rows}) AS numbers(i)"
+
+
 def lineitem(rows: int) -> str:
     """The columns, types and numbers of distinct values follow TPC-H's largest table."""
     shipped = f"DATE '1992-01-02' + {_below(2526, 0)}::INT"
@@ -35,12 +40,12 @@ def lineitem(rows: int) -> str:
         {_one_of("DELIVER IN PERSON,COLLECT COD,NONE,TAKE BACK RETURN", 11)} AS shipinstruct,
         {_one_of("AIR,FOB,MAIL,RAIL,REG AIR,SHIP,TRUCK", 12)} AS shipmode,
         left({_words(7, 13)}, 10 + {_below(34, 20)}) AS comment
-        FROM range({rows}) AS numbers(i)"""
+        FROM numbers"""
 
 
-def events(rows: int, nested: bool) -> str:
+def events(nested: bool) -> str:
     """Rows with a `score`, which is within the struct `user` if they are `nested`."""
     user = f"name := {_words(1, 0)}, score := {_below(10**9, 1)} / 100"
     return f"""SELECT i AS id, TIMESTAMP '2024-01-01' + to_seconds({_below(10**7, 2)}) AS time,
         {f"struct_pack({user}) AS user" if nested else f"unnest(struct_pack({user}))"},
-        {_words(8, 3)} AS text FROM range({rows}) AS numbers(i)"""
+        {_words(8, 3)} AS text FROM numbers"""

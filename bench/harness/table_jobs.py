@@ -55,7 +55,8 @@ class Jobs:
 
     def parquet(self) -> None:
         rows, parts = self._options.rows, self._options.parts
-        self._duckdb.sql(table_data.lineitem(rows)).write_parquet("in.parquet")
+        self._duckdb.execute(table_data.numbers(rows))
+        self._copy(table_data.lineitem(rows), "'in.parquet'")()
         sample = self._duckdb.sql("FROM 'in.parquet' LIMIT 100000").to_arrow_table()
         cap = max(round(0.4 * sample.nbytes / len(sample) * rows / MIB), 64)
         flags = ["--by=shipdate", "in.parquet", f"-S{cap}M", "-T.", "--stats=stats"]
@@ -72,12 +73,14 @@ class Jobs:
 
         target = f"'out' (FORMAT parquet, FILE_SIZE_BYTES {size // parts}, OVERWRITE)"
         query = "FROM 'in.parquet' ORDER BY shipdate"
+        self._duckdb.execute("DROP TABLE numbers")
         self._duckdb.execute(f"SET memory_limit = '{cap}MiB'")
         peer = self._copy(query, target if parts > 1 else "'out/all' (FORMAT parquet)")
         self._compare("parquet", {"gpusort-ext": lambda: self._sort(*flags)}, {"DuckDB": peer})
         self._duckdb.execute("RESET memory_limit")
 
     def arrow(self) -> None:
+        self._duckdb.execute(table_data.numbers(self._options.rows))
         table = self._duckdb.sql(table_data.lineitem(self._options.rows)).to_arrow_table()
         self._duckdb.register("items", table)
 
@@ -95,9 +98,12 @@ class Jobs:
 
     def _write_events(self, name: str, nested: bool) -> None:
         sample = 100_000
-        self._copy(table_data.events(sample, nested), f"'{name}'")()
+        write = self._copy(table_data.events(nested), f"'{name}'")
+        self._duckdb.execute(table_data.numbers(sample))
+        write()
         rows = round(self._options.gigabytes * 1e9 * sample / Path(name).stat().st_size)
-        self._copy(table_data.events(rows, nested), f"'{name}'")()
+        self._duckdb.execute(table_data.numbers(rows))
+        write()
 
     def _copy(self, query: str, target: str) -> Callable[[], object]:
         return lambda: self._duckdb.execute(f"COPY ({query}) TO {target}")
@@ -107,9 +113,11 @@ class Jobs:
 
     def _check(self, source: str, result: str, key: str) -> None:
         summary = "SELECT count(*), sum(hash(r)) FROM {} AS r".format
-        disorder = f"""SELECT count(*) FROM (SELECT k, lag(k) OVER () AS before
-            FROM (SELECT {key} AS k FROM {result})) WHERE before > k"""
+        # A window runs on one thread, so the keys are found before it.
+        self._duckdb.execute(f"CREATE TABLE keys AS SELECT {key} AS k FROM {result}")
+        disorder = "SELECT count(*) FROM (SELECT k < lag(k) OVER () AS falls FROM keys) WHERE falls"
         found = [self._duckdb.sql(one).fetchall() for one in (summary(result), disorder)]
+        self._duckdb.execute("DROP TABLE keys")
         if found != [self._duckdb.sql(summary(source)).fetchall(), [(0,)]]:
             raise BenchError(f"{result} is not {source} in order")
 

@@ -111,9 +111,11 @@ class GPUSORT_API Sorter {
   /// Returns the next records, or nothing after the last. Together, the batches' bytes are what
   /// `sort_files` would write.
   [[nodiscard]] std::optional<SortedBatch> pull();
-  /// Writes as many of the next records as fit to GPU memory, after the work already queued on
-  /// `stream`. The copy is complete when the call returns. Do not mix `pull` and `pull_device` on
-  /// one Sorter.
+  /// Writes as many of the next records as fit to `target`, on all threads, and returns them there.
+  /// The batch is empty at the end of the result. It cannot be mixed with `pull` on one Sorter.
+  [[nodiscard]] SortedBatch pull_into(std::span<std::byte> target);
+  /// As `pull_into`, to GPU memory, after the work already queued on `stream`. The copy is complete
+  /// when the call returns.
   [[nodiscard]] DeviceBatch pull_device(void* target, std::size_t capacity, void* stream = nullptr);
 
   /// Makes running and later calls throw `kCancelled`, and frees all threads, files and memory but

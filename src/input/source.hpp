@@ -106,11 +106,12 @@ class Source {
   /// The size of the share in the measure of its progress, if known.
   [[nodiscard]] std::optional<u64> progress_total() const;
 
-  /// How much of the files comes before `mark`. Of its own input, that counts only row groups.
+  /// The stored bytes of the inputs before `mark`. Within the input that `mark` lies in, only whole
+  /// row groups count.
   [[nodiscard]] u64 stored_before(const InputMark& mark) const {
     return tables_ ? tables_->stored_offset(mark) : inputs_.stored_bytes(0, mark.input);
   }
-  /// What has been read of the files, from the share's first input on.
+  /// The stored bytes that have been read, from the share's first input on.
   [[nodiscard]] u64 stored_consumed() const {
     return tables_ ? progress_total().value_or(0) : inputs_.stored_consumed(0, inputs_.size());
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "backend/backend.hpp"
-#include "format/key_value/walk.hpp"
 
 namespace gpusort {
 
@@ -95,19 +94,17 @@ void TableReader::read(Group& group) {
                                .number = start.input,
                                .bytes_before = start.bytes}};
   u64 offset = group.number * Tables::kGroupSpan;
-  const auto take = [&](Bytes records) {
+  const auto take = [&](const EncodedRows& rows) {
+    const Bytes records = rows.bytes;
     const u64 skipped = std::min<u64>(records.size(), start.bytes - std::min(start.bytes, offset));
     offset += records.size();
-    records = records.subspan(skipped);
-    for (u64 at = 0, record = 0, anchor = 0, size = 0; at < records.size(); at += size) {
+    auto anchor = std::ranges::lower_bound(rows.anchors, skipped);
+    for (u64 at = skipped, size = 0; at < records.size(); at += size) {
       Lease& lease = piece.lease;
       if (lease.size() == 0) lease = ring_.acquire();
       size = std::min<u64>(piece_bytes_ - lease.size(), records.size() - at);
-      for (; record < at + size; record += whole_key_value_size(records.subspan(record))) {
-        if (record < anchor) continue;
-        piece.anchors.push_back(lease.size() + record - at);
-        anchor = record + kAnchorSpacing;
-      }
+      for (; anchor != rows.anchors.end() && *anchor < at + size; ++anchor)
+        add_anchor(piece.anchors, lease.size() + *anchor - at);
       std::ranges::copy(records.subspan(at, size), lease.buffer().subspan(lease.size()).begin());
       lease.set_data(0, lease.size() + size);
       if (lease.size() == piece_bytes_ && !hand_over(group, std::exchange(piece, {}))) return false;

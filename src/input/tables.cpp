@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "format/detect.hpp"
-#include "format/key_value/walk.hpp"
 #include "plan/tuning.hpp"
 #include "run/store/checksum.hpp"
 #include "table/array_builder.hpp"
 #include "table/packing.hpp"
 #include "table/row_decoder.hpp"
-#include "table/row_encoder.hpp"
 #include "table/table_schema.hpp"
 
 namespace gpusort {
@@ -156,10 +154,10 @@ void Tables::sample() {
   for (std::size_t i = 0; i < inputs_.size() && head_.empty(); ++i) {
     const std::unique_ptr<TableFile> file = groups_[i] > 0 ? open(i) : nullptr;
     for (u64 group = 0; group < groups_[i] && head_.empty(); ++group) {
-      read(*file, group, pool, [&](Bytes records) {
-        walk_key_values(records, [&](u64) { ++seen.records; });
-        seen.bytes += records.size();
-        records = records.first(std::min(records.size(), kProbeBytes - head_.size()));
+      read(*file, group, pool, [&](const EncodedRows& rows) {
+        seen += {rows.bytes.size(), rows.count, 0};
+        const Bytes records =
+            rows.bytes.first(std::min(rows.bytes.size(), kProbeBytes - head_.size()));
         head_.insert(head_.end(), records.begin(), records.end());
         return head_.size() < kProbeBytes;
       });
@@ -176,7 +174,7 @@ void Tables::sample() {
 }
 
 void Tables::read(const TableFile& file, u64 group, ThreadPool& pool,
-                  const std::function<bool(Bytes)>& take, StageClock* clock) const {
+                  const std::function<bool(const EncodedRows&)>& take, StageClock* clock) const {
   Field root = file.root();
   std::vector<std::string> values;
   if (root.children.size() < style_.stated_root.children.size()) {
@@ -188,9 +186,9 @@ void Tables::read(const TableFile& file, u64 group, ThreadPool& pool,
   const auto encode = [&](const ArrowArray& batch) {
     const auto packing = [&] { return clock != nullptr ? clock->busy(Stage::kCodec) : nullptr; };
     StageClock::Busy busy = packing();
-    encoder.encode({root, batch}, [&](Bytes records) {
+    encoder.encode({root, batch}, [&](const EncodedRows& rows) {
       busy.reset();
-      wants_more = take(records);
+      wants_more = take(rows);
       busy = packing();
       return wants_more;
     });
@@ -232,8 +230,7 @@ std::vector<Forecast::Detail> Tables::details() const {
 
 std::vector<std::string> Tables::key_values(Bytes record) const {
   const Field root = unwrapped(style_.stated_root);
-  ThreadPool pool(1);
-  Arrays row = decode_rows(root, record, row_prefix_bytes(layout_), pool);
+  Arrays row = decode_rows(root, record, row_prefix_bytes(layout_));
   const auto shared = std::make_shared<Owned<ArrowArray>>(std::move(row.front()));
   std::vector<std::string> values;
   const auto spell = [&](std::span<const std::size_t> path) {

@@ -9,6 +9,7 @@
 #include "plan/table_plan.hpp"
 #include "run/marks.hpp"
 #include "table/path_columns.hpp"
+#include "table/row_encoder.hpp"
 #include "table/table_files.hpp"
 #include "table/table_key.hpp"
 
@@ -57,7 +58,7 @@ class Tables {
   /// Gives the records of a group to `take`, some whole ones at a time, while that returns true.
   /// `file` is an input or, if it lacks none of the columns, an output. Thread-safe.
   void read(const TableFile& file, u64 group, ThreadPool& pool,
-            const std::function<bool(Bytes)>& take, StageClock* clock = nullptr) const;
+            const std::function<bool(const EncodedRows&)>& take, StageClock* clock = nullptr) const;
 
   [[nodiscard]] const TableModule& module() const { return module_; }
   [[nodiscard]] const TableFile& model() const { return *model_; }

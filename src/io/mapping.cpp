@@ -10,7 +10,9 @@
 namespace gpusort {
 namespace {
 
-constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1. Older headers lack it.
+// MADV_POPULATE_WRITE of Linux 5.14, and MADV_COLLAPSE of 6.1. Older headers lack them.
+constexpr int kPopulateWrite = 23;
+constexpr int kCollapse = 25;
 
 }  // namespace
 
@@ -49,7 +51,7 @@ bool Mapping::try_write(u64 offset, Bytes bytes) const {
   if (data_ == nullptr) return false;
   const u64 skew = offset % kPageBytes;
   u8* pages = data_ + (offset - skew - offset_);
-  if (::madvise(pages, skew + bytes.size(), MADV_POPULATE_WRITE) != 0) return false;
+  if (::madvise(pages, skew + bytes.size(), kPopulateWrite) != 0) return false;
   copy_past_cache(pages + skew, bytes);
   ::madvise(pages, skew + bytes.size(), MADV_DONTNEED);  // Unmaps them. The file keeps the data.
   return true;

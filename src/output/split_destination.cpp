@@ -93,7 +93,7 @@ u64 SplitDestination::files_at_once(const Plan& plan) const {
 void SplitDestination::follow(const Plan& plan) {
   compressor_name_ = output_compressor(source_, name_, plan);
   if (verifier_) verifier_->start(plan, io_.clock());
-  while (lanes_.size() < files_at_once(plan)) lanes_.emplace_back(1);
+  for (const u64 lanes = files_at_once(plan); lanes_.size() < lanes;) lanes_.emplace_back(1);
   file_budget_ = budget_;
   file_budget_.threads /= static_cast<unsigned>(lanes_.size());
 }

@@ -100,9 +100,10 @@ void TableSink::verify() {
   PiecewiseCrc found_crc;
   Volume found;
   for (u64 group = 0; group < written.facts().groups; ++group) {
-    tables_.read(written, group, unpackers_, [&](Bytes records) {
-      found_crc.add(std::exchange(found.bytes, found.bytes + records.size()), records);
-      return walk_key_values(records, [&](u64) { ++found.records; });
+    tables_.read(written, group, unpackers_, [&](const EncodedRows& rows) {
+      found_crc.add(found.bytes, rows.bytes);
+      found += {rows.bytes.size(), rows.count, 0};
+      return true;
     });
   }
   // Parquet lacks some of Arrow's types, such as times in seconds, and stores those as others.

@@ -46,7 +46,10 @@ u64 host_overhead(const Plan& plan) {
 void plan_rings(Plan& plan, const Workload& workload) {
   const Budget& budget = plan.budget;
   const u64 ring_limit = budget.host_bytes / kRingShare;
-  const u64 gpu_piece = workload.is_slow_to_read ? kGpuDiskPieceBytes : kGpuPieceBytes;
+  const bool leaves_gpu = workload.input_bytes > budget.gpu_bytes;
+  const u64 gpu_piece = workload.is_slow_to_read ? kGpuDiskPieceBytes
+                        : leaves_gpu             ? kGpuSpillPieceBytes
+                                                 : kGpuPieceBytes;
   const u64 piece_limit = std::min(
       {plan.on_gpu() ? gpu_piece : kCpuPieceBytes, ring_limit / kMinBuffers,
        budget.gpu_bytes.value_or(kUnlimited) / (16 * kGpuLanes),
@@ -55,7 +58,7 @@ void plan_rings(Plan& plan, const Workload& workload) {
   plan.piece_bytes = std::bit_floor(
       std::max(piece_limit, budget.keeps_runs ? kResumablePieceBytes : kMinPieceBytes));
   plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
-                                                 kMaxBuffers * kGpuPieceBytes / gpu_piece,
+                                                 kMaxBuffers * kGpuPieceBytes / std::max(gpu_piece, kGpuPieceBytes),
                                                  ring_limit / plan.piece_bytes});
 }
 
@@ -133,10 +136,15 @@ Areas areas_for_batches(const Plan& plan, const Workload& workload, u64 bytes, b
 /// Gives runs the GPU memory that batches of a sufficient size leave.
 void plan_gpu_tier(Plan& plan, const Workload& workload) {
   if (workload.has_limit) return;
-  const auto input = static_cast<double>(workload.input_bytes.value_or(0) * workload.parts);
-  const u64 batch = std::min(
-      {std::max(static_cast<u64>(std::sqrt(input * kBytesPerRunInWindow)), kGpuWindowBytes),
-       plan.budget.run_size, kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
+  const u64 input = workload.input_bytes.value_or(0) * workload.parts;
+  const bool spares_disk = workload.is_slow_to_read && input > plan.backend_bytes &&
+                           input / kMaxTieredBudgets <= plan.backend_bytes;
+  const u64 sufficient =
+      std::max(static_cast<u64>(std::sqrt(static_cast<double>(input) * kBytesPerRunInWindow)),
+               kGpuWindowBytes) /
+      (spares_disk ? kDiskBatchShare : 1);
+  const u64 batch = std::min({sufficient, plan.budget.run_size,
+                              kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
   // A merge must hold three of the longest records, with their keys.
   const u64 for_longest = !plan.footprint.records_vary ? 0
                           : plan.footprint.keys_vary   ? 6 * plan.max_record_bytes

@@ -8,6 +8,9 @@ namespace gpusort::tuning {
 
 /// PCIe reaches its full rate in copies of this size.
 inline constexpr u64 kGpuPieceBytes = 4 * kMiB;
+/// Where runs pass through the host too, its memory is the limit, and rings of smaller pieces stay
+/// in its cache.
+inline constexpr u64 kGpuSpillPieceBytes = 2 * kMiB;
 /// A disk gains a few percent more by requests of this size.
 inline constexpr u64 kGpuDiskPieceBytes = 8 * kMiB;
 /// Small enough that a piece is still in the CPU cache when it is written.
@@ -191,6 +194,9 @@ inline constexpr u64 kModuleAllowanceBytes = 16 * kMiB;
 /// Parquet's writer gains by long arrays, for which each column's dictionary stays in the cache.
 inline constexpr u64 kTableBytesPerThread = kMiB;
 inline constexpr u64 kTableChunkBytesPerThread = 4 * kMiB;
+/// An Arrow stream's result is made this many pieces at a time for each thread, which evens out
+/// their work.
+inline constexpr u64 kDecodedPiecesPerThread = 4;
 /// The size of the records of an Arrow file over its own, for a plan.
 inline constexpr u64 kAssumedArrowGrowth = 2;
 /// What Parquet's writer holds for each column, and how often it may hold a long value.
@@ -208,10 +214,11 @@ inline constexpr u64 kMinSpareDraftBytes = 16 * kMiB;
 /// Under a smaller cap, a GPU needs all its memory for the longest records, and the host packs
 /// runs.
 inline constexpr u64 kMinPackingBytes = 96 * kMiB;
-/// The share of a GPU's cap for each tray. A larger tray than the most gains nothing.
+/// A tray takes this share of a GPU's cap. It gains nothing beyond kMaxTrayBytes.
 inline constexpr u64 kTrayShare = 32;
 inline constexpr u64 kMaxTrayBytes = 160 * kMiB;
-/// The share of a GPU's cap for nvCOMP's work on runs, if that comes to the least.
+/// nvCOMP gets this share of a GPU's cap for its work on runs, or nothing if the share is below
+/// kMinCoderBytes.
 inline constexpr u64 kCoderShare = 10;
 inline constexpr u64 kMinCoderBytes = 64 * kMiB;
 inline constexpr u64 kMaxCoderBytes = 1536 * kMiB;
@@ -237,6 +244,9 @@ inline constexpr u64 kMinDeepBatchBytes = 32 * kMiB;
 /// Where a GPU has memory to spare for runs, batches are only so large that a window still takes
 /// this much of each run.
 inline constexpr u64 kBytesPerRunInWindow = 8 * kMiB;
+/// Batches take only this share of that size where the GPU's memory then keeps a notable part of the
+/// runs off a disk.
+inline constexpr u64 kDiskBatchShare = 3;
 /// For an input of unknown size, batches keep this share of a GPU's memory.
 inline constexpr u64 kUnknownInputShare = 4;
 /// A load's keys are encoded in this many steps while it fills, or in more of the largest size.

@@ -79,6 +79,11 @@ void Intake::push(Bytes records) {
   end_line(records.back());
 }
 
+void Intake::push(Bytes records, std::span<const u64> anchors) {
+  for (const u64 anchor : anchors) mark_record(bytes_ + anchor);
+  append(records);
+}
+
 void Intake::push(Bytes key, Bytes value) {
   std::array<u8, kKeyValueHeaderBytes> header{};
   put_little_endian(header, key_value_header(key.size(), value.size()));

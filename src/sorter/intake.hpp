@@ -22,6 +22,8 @@ class Intake {
   void check_device(u64 bytes) const;
 
   void push(Bytes records);
+  /// For key-value records, some of which start at `anchors`.
+  void push(Bytes records, std::span<const u64> anchors);
   void push(Bytes key, Bytes value);
   void push_device(const u8* records, u64 size, void* stream);
   void finish();

@@ -43,13 +43,27 @@ std::optional<SortedBatch> Outlet::pull() {
 }
 
 std::optional<DeviceBatch> Outlet::pull_device(u8* target, u64 capacity, void* stream) {
+  wait_for_stream(stream);
+  return take(
+      capacity,
+      [&](u64, Bytes header) { copy_on_stream(target, header.data(), header.size(), stream); },
+      [&](u64 offset, Position end) {
+        gather_to_device(target + offset, end.offset - at_.offset, stream);
+      });
+}
+
+std::optional<DeviceBatch> Outlet::pull_pieces(u64 capacity, const PieceUser& use) {
+  return take(capacity, use, [&](u64 offset, Position end) { gather_pieces(offset, end, use); });
+}
+
+std::optional<DeviceBatch> Outlet::take(u64 capacity, const PieceUser& use_header,
+                                        const std::function<void(u64, Position)>& gather) {
   if (const Bytes header = stage_.header(); bytes_ < header.size()) {
     if (header.size() > capacity) return std::nullopt;
-    copy_on_stream(target, header.data(), header.size(), stream);
+    use_header(0, header);
     pass(header);
     return DeviceBatch{header.size(), 0};
   }
-  wait_for_stream(stream);
   DeviceBatch taken;
   while (!has_ended_) {
     if (batch_ == nullptr || at_.offset == batch_->bytes()) {
@@ -58,11 +72,12 @@ std::optional<DeviceBatch> Outlet::pull_device(u8* target, u64 capacity, void* s
       if (batch_ == nullptr) end();
       continue;
     }
+    const Position start = at_;
     const Position next =
-        batch_->position_at(at_.offset + std::min(capacity - taken.bytes, batch_->bytes()));
-    if (next.rank == at_.rank) break;
-    gather_to_device(target + taken.bytes, next.offset - at_.offset, stream);
-    taken = {taken.bytes + next.offset - at_.offset, taken.records + next.rank - at_.rank};
+        batch_->position_at(start.offset + std::min(capacity - taken.bytes, batch_->bytes()));
+    if (next.rank == start.rank) break;
+    gather(taken.bytes, next);
+    taken = {taken.bytes + next.offset - start.offset, taken.records + next.rank - start.rank};
     at_ = next;
     report_progress();
   }
@@ -87,6 +102,48 @@ void Outlet::gather_to_device(u8* target, u64 size, void* stream) {
     pass(piece);
     copy_on_stream(target + done, piece.data(), piece.size(), stream);
   }
+}
+
+void Outlet::gather_pieces(u64 offset, Position end, const PieceUser& use) {
+  Session& session = stage_.session();
+  TaskGroup tasks;
+  for (Position next; at_.rank < end.rank;
+       offset += next.offset - std::exchange(at_, next).offset) {
+    session.pool.check_cancelled();
+    tasks.check();
+    report_progress();
+    next = batch_->position_at(std::min(at_.offset + session.plan.piece_bytes, end.offset));
+    if (next.rank == at_.rank) {
+      next = batch_->position_of(at_.rank + 1);
+      use(offset, gather_long_record(next.offset - at_.offset));
+      loan_.joined.clear();
+      continue;
+    }
+    Lease piece = session.outgoing->acquire();
+    piece.set_data(0, next.offset - at_.offset);
+    // The verifier must see the pieces in order, so only their use is left to other threads.
+    const bool is_gathered = stage_.verifier() != nullptr;
+    if (is_gathered) batch_->gather(at_.offset, piece.data());
+    pass(piece.data());
+    tasks.run(session.pool, [&use, batch = batch_, start = at_.offset, offset, is_gathered,
+                             piece = std::move(piece)] {
+      if (!is_gathered) batch->gather(start, piece.data());
+      use(offset, piece.data());
+    });
+  }
+  tasks.wait();
+}
+
+Bytes Outlet::gather_long_record(u64 size) {
+  const Lease lease = stage_.session().outgoing->acquire();
+  for (u64 done = 0; done < size; done += lease.buffer().size()) {
+    const MutableBytes piece =
+        lease.buffer().first(std::min<u64>(lease.buffer().size(), size - done));
+    batch_->gather(at_.offset + done, piece);
+    pass(piece);
+    loan_.joined.append(piece, size);
+  }
+  return loan_.joined.bytes();
 }
 
 void Outlet::pass(Bytes bytes) {

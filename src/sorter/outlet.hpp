@@ -26,16 +26,28 @@ class Outlet {
   /// The arguments must outlive it.
   Outlet(SpillStage& stage, Loan& loan);
 
+  /// Gets whole records, or a header, and where they start among the bytes of one pull.
+  using PieceUser = std::function<void(u64 offset, Bytes records)>;
+
+  /// It reads ahead, so it cannot be mixed with the other pulls.
   [[nodiscard]] std::optional<SortedBatch> pull();
-  /// Returns nothing, and takes nothing, if not even the next record fits.
+  /// These take as many of the next records as fit in `capacity`. If not even one does, they take
+  /// and return nothing. `use` runs on all threads at once.
   [[nodiscard]] std::optional<DeviceBatch> pull_device(u8* target, u64 capacity, void* stream);
+  [[nodiscard]] std::optional<DeviceBatch> pull_pieces(u64 capacity, const PieceUser& use);
 
   [[nodiscard]] bool has_begun() const { return bytes_ > 0 || batch_ != nullptr; }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] u64 bytes() const { return bytes_; }
 
  private:
+  /// Does a pull that takes what fits. `gather(offset, end)` is to take the batch from `at_` on.
+  [[nodiscard]] std::optional<DeviceBatch> take(u64 capacity, const PieceUser& use_header,
+                                                const std::function<void(u64, Position)>& gather);
   void gather_to_device(u8* target, u64 size, void* stream);
+  void gather_pieces(u64 offset, Position end, const PieceUser& use);
+  /// Gathers the record at `at_`, which is longer than a buffer, into the loan.
+  [[nodiscard]] Bytes gather_long_record(u64 size);
   /// Counts the next bytes of the result, and shows them to the verifier if there is one.
   void pass(Bytes bytes);
   void report_progress();
@@ -45,7 +57,7 @@ class Outlet {
   Loan& loan_;
   u64 bytes_ = 0;
   bool has_ended_ = false;
-  Batch* batch_ = nullptr;  // With `at_`, where `pull_device` goes on.
+  Batch* batch_ = nullptr;  // With `at_`, where `take` goes on.
   Position at_;
   std::unique_ptr<ResultQueue> queue_;
 };

@@ -1,5 +1,7 @@
 // Arrow arrays ─▶ key-value records ─▶ the stage of a Sorter ─▶ Arrow arrays.
 #include <cerrno>
+#include <map>
+#include <mutex>
 #include <system_error>
 
 #include "gpusort/arrow.hpp"
@@ -89,26 +91,35 @@ class TableSort {
       const ArrayView view(root_, *array.get());
       dictionary_bytes += adopt_dictionaries(root_, view, is_ordered);
       require_dictionary_room(dictionary_bytes, settings_.budget);
-      encoder.encode(view, [&](Bytes records) {
-        intake.push(records);
+      encoder.encode(view, [&](const EncodedRows& rows) {
+        intake.push(rows.bytes, rows.anchors);
         return true;
       });
     }
   }
 
+  /// Turns the next records into `ready_` arrays, a piece on each thread.
+  void decode_more() {
+    std::mutex mutex;
+    std::map<u64, Arrays> by_offset;
+    const Outlet::PieceUser decode = [&](u64 offset, Bytes records) {
+      Arrays arrays = settings_.layout.extras().argsorts
+                          ? decode_numbers(root_, records)
+                          : decode_rows(root_, records, row_prefix_bytes(settings_.layout));
+      const std::lock_guard lock(mutex);
+      by_offset.emplace(offset, std::move(arrays));
+    };
+    const Plan& plan = stage_->session().plan;
+    const u64 bytes = std::min(settings_.budget.host_bytes / tuning::kHeaderShare,
+                               tuning::kDecodedPiecesPerThread * pool_.size() * plan.piece_bytes);
+    for (u64 capacity = bytes; !outlet_->pull_pieces(capacity, decode);) capacity *= 2;
+    for (auto& [offset, arrays] : by_offset) std::ranges::move(arrays, std::back_inserter(ready_));
+    if (outlet_->has_ended()) release();
+  }
+
   /// After the last array, it returns one that is released.
   Owned<ArrowArray> next() {
-    while (ready_.empty() && outlet_) {
-      if (const std::optional<SortedBatch> batch = outlet_->pull()) {
-        const Bytes records{reinterpret_cast<const u8*>(batch->bytes().data()),
-                            batch->bytes().size()};
-        ready_ = settings_.layout.extras().argsorts
-                     ? decode_numbers(root_, records)
-                     : decode_rows(root_, records, row_prefix_bytes(settings_.layout), pool_);
-      } else {
-        release();
-      }
-    }
+    while (ready_.empty() && outlet_) decode_more();
     if (ready_.empty()) return {};
     Owned<ArrowArray> array = std::move(ready_.front());
     ready_.pop_front();
@@ -137,7 +148,6 @@ class TableSort {
   void release() noexcept {
     settings_.cancelled = true;
     outlet_.reset();
-    loan_.piece = {};
     loan_.joined.clear();
     stage_.reset();
     settings_.budget.claim->release();

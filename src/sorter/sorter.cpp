@@ -1,5 +1,6 @@
 #include "gpusort/sorter.hpp"
 
+#include <cstring>
 #include <mutex>
 #include <thread>
 
@@ -68,14 +69,24 @@ class __attribute__((visibility("hidden"))) Sorter::State {
 
   std::optional<SortedBatch> pull() {
     std::optional<SortedBatch> batch;
-    read(Reader::kHost, [&](Outlet& outlet) { batch = outlet.pull(); });
+    read(Reader::kBorrowing, [&](Outlet& outlet) { batch = outlet.pull(); });
     return batch;
   }
 
-  DeviceBatch pull_device(u8* target, u64 capacity, void* stream) {
+  SortedBatch pull_into(std::span<std::byte> target) {
+    const DeviceBatch batch = pull_within(target.size(), [&](Outlet& outlet) {
+      return outlet.pull_pieces(target.size(), [&](u64 offset, Bytes records) {
+        std::memcpy(target.data() + offset, records.data(), records.size());
+      });
+    });
+    return {loan_.format, target.first(batch.bytes), batch.records};
+  }
+
+  /// `pull` is to return nothing if the next record does not fit in `capacity`.
+  template <class Pull>
+  DeviceBatch pull_within(u64 capacity, const Pull& pull) {
     std::optional<DeviceBatch> batch = DeviceBatch{};
-    read(Reader::kDevice,
-         [&](Outlet& outlet) { batch = outlet.pull_device(target, capacity, stream); });
+    read(Reader::kCopying, [&](Outlet& outlet) { batch = pull(outlet); });
     if (batch) return *batch;
     throw Error(ErrorCode::kInvalidArgument, "the next record does not fit in " +
                                                  std::to_string(capacity) +
@@ -102,7 +113,7 @@ class __attribute__((visibility("hidden"))) Sorter::State {
   }
 
  private:
-  enum class Reader { kHost, kDevice };
+  enum class Reader { kBorrowing, kCopying };
 
   struct EndCall {
     void operator()(State* state) const {
@@ -133,7 +144,7 @@ class __attribute__((visibility("hidden"))) Sorter::State {
     const CallGuard call = begin_call();
     if (intake_) throw_wrong_order("call finish() before pulling from a Sorter");
     if (reader_.value_or(reader) != reader)
-      throw_wrong_order("pull() and pull_device() cannot be mixed");
+      throw_wrong_order("pull() cannot be mixed with pull_into() or pull_device()");
     if (!outlet_) return;
     attempt([&] {
       pull(*outlet_);
@@ -216,8 +227,12 @@ void Sorter::finish() { state().finish(); }
 
 std::optional<SortedBatch> Sorter::pull() { return state().pull(); }
 
+SortedBatch Sorter::pull_into(std::span<std::byte> target) { return state().pull_into(target); }
+
 DeviceBatch Sorter::pull_device(void* target, std::size_t capacity, void* stream) {
-  return state().pull_device(static_cast<u8*>(target), capacity, stream);
+  return state().pull_within(capacity, [&](Outlet& outlet) {
+    return outlet.pull_device(static_cast<u8*>(target), capacity, stream);
+  });
 }
 
 void Sorter::cancel() noexcept {

@@ -44,7 +44,8 @@ struct SortingColumn {
 
 struct Writing {
   Kind kind = Kind::kParquet;
-  const Object* model = nullptr;         ///< The reader whose codecs and annotations stay.
+  /// The reader of the first input, whose codecs and annotations the output takes over.
+  const Object* model = nullptr;
   ArrowSchema* schema = nullptr;         ///< Of the arrays. The call releases both schemas.
   ArrowSchema* stated_schema = nullptr;  ///< What Arrow's readers are to make of a Parquet file.
   const char* codec = nullptr;           ///< "none", "zstd", "gzip" or "LZ4". Null is the model's.

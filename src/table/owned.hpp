@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "table/arrow_abi.hpp"
+#include "gpusort/arrow_abi.h"
 
 namespace gpusort {
 

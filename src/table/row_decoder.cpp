@@ -33,15 +33,26 @@ void build_arrays(const Field& root, std::span<const u8* const> rows, Arrays& ar
   build_arrays(root, rows.subspan(rows.size() / 2), arrays);
 }
 
-}  // namespace
-
-Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes, ThreadPool& pool) {
+std::vector<const u8*> rows_of(Bytes records, u32 prefix_bytes) {
   std::vector<const u8*> rows;
   walk_key_values(records, [&](u64 at) {
     const u8* record = records.data() + at;
     rows.push_back(record + kKeyValueHeaderBytes + stated_key_size(load_little_endian(record)) +
                    prefix_bytes);
   });
+  return rows;
+}
+
+}  // namespace
+
+Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes) {
+  Arrays arrays;
+  build_arrays(root, rows_of(records, prefix_bytes), arrays);
+  return arrays;
+}
+
+Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes, ThreadPool& pool) {
+  const std::vector<const u8*> rows = rows_of(records, prefix_bytes);
   std::vector<Arrays> shares(
       std::min<u64>({pool.size(), ceil_div(records.size(), kMinArrayBytes), rows.size()}));
   pool.for_each(shares.size(), [&](u64 i) {

@@ -10,8 +10,10 @@ namespace gpusort {
 
 using Arrays = std::deque<Owned<ArrowArray>>;
 
-/// Returns the rows of whole `records`, in an array for each thread that has helped, and in more
-/// where one would overflow an offset or an index. See `row_prefix_bytes`.
+/// Returns the rows of whole `records` in one array, or in more where one would overflow an offset
+/// or an index. See `row_prefix_bytes`.
+[[nodiscard]] Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes);
+/// Likewise, with an array for each thread that has helped.
 [[nodiscard]] Arrays decode_rows(const Field& root, Bytes records, u32 prefix_bytes,
                                  ThreadPool& pool);
 

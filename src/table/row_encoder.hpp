@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
 #include "base/thread_pool.hpp"
 #include "layout/layout_compiler.hpp"
 #include "plan/plan.hpp"
+#include "table/packing.hpp"
 #include "table/table_key.hpp"
 
 namespace gpusort {
@@ -14,6 +16,13 @@ namespace gpusort {
 [[nodiscard]] inline u32 row_prefix_bytes(const LayoutCompiler& layout) {
   return layout.extras().group_keys ? sizeof(u32) : 0;
 }
+
+/// Whole key-value records.
+struct EncodedRows {
+  Bytes bytes;
+  u64 count = 0;
+  std::span<const u64> anchors;  ///< Where some of them start.
+};
 
 /// Turns the rows of Arrow arrays into key-value records, on all threads. A value is the size of
 /// the group's key if only some keys form a group, and then the packed row.
@@ -25,24 +34,30 @@ class RowEncoder {
 
   /// Calls `push` with the records of all rows, in order and some at a time, while that returns
   /// true.
-  void encode(const ArrayView& array, const std::function<bool(Bytes)>& push);
+  void encode(const ArrayView& array, const std::function<bool(const EncodedRows&)>& push);
 
  private:
-  struct RowSizes {
-    u64 group;
-    u64 key;
-    u64 value;
-    u64 start;  ///< Of its record in `records_`.
+  /// The sizes of the records of up to kBlockRows rows.
+  struct Block {
+    u64 start = 0;                             ///< Of its records, among those of all blocks.
+    std::array<u64, kBlockRows + 1> starts{};  ///< Of each record within it, and then its end.
+    std::array<u32, kBlockRows> keys{};
+    std::array<u32, kBlockRows> groups{};
   };
 
-  /// Calls `work(items, rows)` for blocks of the `count` rows that start at `sizes_[first]`, and at
-  /// `index` in the array.
-  void for_blocks(u64 index, u64 first, u64 count,
-                  const std::function<void(std::span<const Item>, RowSizes*)>& work);
-  void measure(const ArrayView& array, std::span<const Item> items, RowSizes* rows) const;
-  void write(const ArrayView& array, std::span<const Item> items, const RowSizes* rows);
-  /// Gives a start to as many rows from `sizes_[first]` on as fit in `records_`. Returns how many.
-  [[nodiscard]] u64 lay_out(u64 first);
+  /// Fills `blocks_` for `count` rows of `array` from `index` on. The other functions number those
+  /// rows from 0.
+  void measure(const ArrayView& array, u64 index, u64 count);
+  void measure_block(const ArrayView& array, std::span<const Item> items, Block& block) const;
+  [[nodiscard]] u64 start_of(u64 row) const {
+    const Block& block = blocks_[row / kBlockRows];
+    return block.start + block.starts[row % kBlockRows];
+  }
+  /// Makes the records of the rows from `first` up to `end`.
+  [[nodiscard]] EncodedRows write(const ArrayView& array, u64 index, u64 first, u64 end);
+  /// `items` are the rows from `first` on, within one block.
+  void write_block(const ArrayView& array, std::span<const Item> items, u64 first,
+                   u8* target) const;
 
   const Budget& budget_;
   ThreadPool& pool_;
@@ -51,9 +66,9 @@ class RowEncoder {
   const u32 prefix_bytes_;
   const bool has_rows_;  // An argsort needs only the keys.
   std::vector<TableKey> keys_;
-  std::vector<RowSizes> sizes_;
+  std::vector<Block> blocks_;  // The last is empty if the others are full.
   std::vector<u8> records_;
-  u64 filled_ = 0;
+  std::vector<u64> anchors_;
   u64 rows_before_ = 0;
 };
 

@@ -133,6 +133,8 @@ TEST_P(FixedRecords, RecordsOfAnEighthOfTheBudget) {
     check_one(random, {2 * kMiB, keys}, 9, smallest_budget().set_gpu_memory(gpu_memory));
     EXPECT_GE(stats.runs, 3);
   }
+  check_one(random, {2 * kMiB, {}}, 5, smallest_budget().set_run_size(2 * kMiB));
+  EXPECT_GT(stats.merge_passes, 1);
   const Error error = error_of([&] { sorted("", Layout::fixed(2 * kMiB + 1), smallest_budget()); });
   EXPECT_EQ(error.code(), ErrorCode::kOutOfMemory);
   EXPECT_NE(std::string(error.what()).find("set_memory(17M)"), std::string::npos) << error.what();

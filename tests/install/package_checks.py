@@ -151,13 +151,13 @@ class Arrays(unittest.TestCase):
             with self.assertRaises(TypeError):
                 gpusort.sort(data)
 
-    def check_cuda(self, make, same):
+    def check_cuda(self, make, own_sort, own_stable_argsort):
         for dtype, caps in (("i8", {}), ("f4", {}), ("i4", {"gpu_memory": "64M"})):
-            values = RANDOM.integers(-(2**20), 2**20, 40_000_000).astype(dtype)
-            array = make(values)
-            self.assertTrue(same(gpusort.sort(array, **caps), make(np.sort(values))))
-            positions = make(np.argsort(values, kind="stable"))
-            self.assertTrue(same(gpusort.argsort(array, **caps), positions))
+            array = make(RANDOM.integers(-(2**20), 2**20, 40_000_000).astype(dtype))
+            for ours, own in ((gpusort.sort, own_sort), (gpusort.argsort, own_stable_argsort)):
+                result = ours(array, **caps)
+                self.assertEqual((result.device, result.shape), (array.device, array.shape))
+                self.assertTrue((result == own(array)).all())
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "PyTorch is missing")
     def test_pytorch(self):
@@ -166,13 +166,17 @@ class Arrays(unittest.TestCase):
         self.assertEqual(gpusort.sort(torch.tensor([2, 1], dtype=torch.bfloat16)).tolist(), [1, 2])
         if not torch.cuda.is_available():
             self.skipTest("there is no GPU")
-        self.check_cuda(lambda values: torch.from_numpy(values).cuda(), torch.equal)
+        self.check_cuda(
+            lambda values: torch.from_numpy(values).cuda(),
+            lambda array: array.sort().values,
+            lambda array: array.argsort(stable=True),
+        )
 
     @unittest.skipUnless(importlib.util.find_spec("cupy"), "CuPy is missing")
     def test_cupy(self):
         import cupy
 
-        self.check_cuda(cupy.asarray, cupy.array_equal)
+        self.check_cuda(cupy.asarray, cupy.sort, cupy.argsort)
 
 
 class Pairs(unittest.TestCase):

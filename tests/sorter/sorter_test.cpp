@@ -93,6 +93,31 @@ TEST_P(SorterResult, ManyPairsBeyondTheBudget) {
   expect_sorted(pairs, chosen, true, false, 9000);
 }
 
+TEST_P(SorterResult, PullsIntoTheCallersMemoryTakeWholeRecords) {
+  Random random(5);
+  std::string input = "top\n" + random.text(1'500'000, "ab") + '\n';  // It takes many buffers.
+  for (int i = 0; i < 200'000; ++i) input += random.text(random.below(60), "abc") + '\n';
+  const Layout layout = Layout::lines().header_lines(1);
+  const std::string expected = sorted(input, layout, options());
+  for (const bool verifies : {false, true}) {
+    Sorter sorter(layout, smallest_budget().set_verify(verifies));
+    sorter.push(input);
+    sorter.finish();
+    std::vector<std::byte> target(verifies ? 2 * kMiB : input.size());
+    EXPECT_EQ(error_of([&] { std::ignore = sorter.pull_into(std::span(target).first(3)); }).code(),
+              ErrorCode::kInvalidArgument);
+    std::string result(text_of(sorter.pull_into(target).bytes()));
+    EXPECT_EQ(result, "top\n");
+    EXPECT_EQ(error_of([&] { std::ignore = sorter.pull(); }).code(), ErrorCode::kWrongOrder);
+    for (SortedBatch batch = sorter.pull_into(target); batch.records() > 0;
+         batch = sorter.pull_into(target)) {
+      for (const Record& record : batch) result += text_of(record.bytes);
+    }
+    EXPECT_TRUE(result == expected);
+    EXPECT_EQ(sorter.stats().bytes_out, input.size());
+  }
+}
+
 TEST_P(SorterResult, EveryLayoutComesOutAsFromAFile) {
   Random random(3);
   struct Case {

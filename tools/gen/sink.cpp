@@ -110,9 +110,10 @@ class MappedSink final : public Sink {
 
   /// The advice saves a fault for each page and keeps the file out of our RSS. It may fail.
   void complete(std::uint64_t offset, std::string_view chunk) override {
+    constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
     const std::size_t lead = offset % page_size_;
     char* const pages = mapping_ + offset - lead;
-    madvise(pages, lead + chunk.size(), MADV_POPULATE_WRITE);
+    madvise(pages, lead + chunk.size(), kPopulateWrite);
     std::ranges::copy(chunk, pages + lead);
     madvise(pages, lead + chunk.size(), MADV_DONTNEED);
   }

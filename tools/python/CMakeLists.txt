@@ -21,6 +21,9 @@ if(SKBUILD)
   install(TARGETS gpusort-python LIBRARY DESTINATION lib)
   install(TARGETS gpusort-ext RUNTIME DESTINATION bin)
 endif()
+if(SKBUILD AND GPUSORT_NOTICES)
+  install(DIRECTORY ${GPUSORT_NOTICES}/ DESTINATION notices)
+endif()
 if(SKBUILD AND GPUSORT_ARROW)
   # Arrow's library lies in pyarrow's folder, or else in the lib/ of a conda environment.
   set_target_properties(gpusort-arrow PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF

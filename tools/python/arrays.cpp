@@ -1,7 +1,5 @@
 #include "arrays.hpp"
 
-#include <cstring>
-
 namespace gpusort::python {
 
 /// DLPack's DLManagedTensor.
@@ -63,18 +61,12 @@ std::uint64_t sort_memory(Job& job, Memory source, Memory target, bool is_on_gpu
     Sorter sorter(job.command().layout(), Options(job.options()).set_input_size(source.bytes));
     is_on_gpu ? sorter.push_device(from, source.bytes) : sorter.push({from, source.bytes});
     sorter.finish();
+    const auto pull = [&](std::uint64_t done) {
+      return is_on_gpu ? sorter.pull_device(to + done, target.bytes - done).bytes
+                       : sorter.pull_into({to + done, target.bytes - done}).bytes().size();
+    };
     std::uint64_t done = 0;
-    for (std::uint64_t bytes = 1; bytes > 0 && done < target.bytes; done += bytes) {
-      if (is_on_gpu) {
-        bytes = sorter.pull_device(to + done, target.bytes - done).bytes;
-      } else {
-        const std::optional<SortedBatch> batch = sorter.pull();
-        bytes = batch ? std::min<std::uint64_t>(batch->bytes().size(), target.bytes - done) : 0;
-        if (batch) std::memcpy(to + done, batch->bytes().data(), bytes);
-      }
-    }
-    // Verification concludes at the end of the result.
-    is_on_gpu ? void(sorter.pull_device(to, target.bytes)) : void(sorter.pull());
+    while (const std::uint64_t bytes = pull(done)) done += bytes;
     return done;
   });
 }

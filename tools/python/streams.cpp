@@ -2,26 +2,7 @@
 
 #include <cerrno>
 
-struct ArrowSchema;
-
-// NOLINTBEGIN(readability-identifier-naming): Arrow's specification fixes them.
-struct ArrowArray {
-  std::int64_t length, null_count, offset, n_buffers, n_children;
-  const void** buffers;
-  ArrowArray** children;
-  ArrowArray* dictionary;
-  void (*release)(ArrowArray*);
-  void* private_data;
-};
-
-struct ArrowArrayStream {
-  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
-  int (*get_next)(ArrowArrayStream*, ArrowArray*);
-  const char* (*get_last_error)(ArrowArrayStream*);
-  void (*release)(ArrowArrayStream*);
-  void* private_data;
-};
-// NOLINTEND(readability-identifier-naming)
+#include "gpusort/arrow_abi.h"
 
 namespace gpusort::python {
 

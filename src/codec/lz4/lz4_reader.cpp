@@ -11,15 +11,15 @@ namespace gpusort {
 namespace {
 
 /// liblz4's decoder. It takes frames one after another, in any pieces.
-class Context {
+class Lz4Context {
  public:
-  Context() {
+  Lz4Context() {
     if (LZ4F_isError(LZ4F_createDecompressionContext(&context_, LZ4F_VERSION)) != 0)
       throw std::bad_alloc();
   }
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context() { LZ4F_freeDecompressionContext(context_); }
+  Lz4Context(const Lz4Context&) = delete;
+  Lz4Context& operator=(const Lz4Context&) = delete;
+  ~Lz4Context() { LZ4F_freeDecompressionContext(context_); }
 
   /// Drops from `stored` what it has read.
   FrameReader::Step decode(Bytes& stored, MutableBytes target) {
@@ -83,7 +83,7 @@ class Lz4Reader final : public FrameReader {
   }
 
   [[nodiscard]] u64 decode(Bytes frames, MutableBytes target) const override {
-    Context context;
+    Lz4Context context;
     u64 done = 0;
     while (!frames.empty()) {
       const Step step = context.decode(frames, target.subspan(done));
@@ -109,18 +109,18 @@ class Lz4Reader final : public FrameReader {
   }
 
  private:
-  std::unique_ptr<Context> begin_frame(Bytes head) {
+  std::unique_ptr<Lz4Context> begin_frame(Bytes head) {
     if (as_text(head).starts_with(kLz4LegacyMagic))
       throw BadFrame::unsupported("the legacy format of lz4 -l", "lz4");
     if (!starts_like(head, kLz4Magic) && !has_skippable_magic(head))
       throw BadFrame::without_magic(has_frame_);
     claim_window_(read_lz4_header(head).value_or(Lz4Header{}).window());
     has_frame_ = true;
-    return std::make_unique<Context>();
+    return std::make_unique<Lz4Context>();
   }
 
   const ClaimWindow claim_window_;
-  std::unique_ptr<Context> context_;  // While a frame is streamed.
+  std::unique_ptr<Lz4Context> context_;  // While a frame is streamed.
   bool has_frame_ = false;
   bool end_is_promised_ = false;
 };

@@ -1,0 +1,6 @@
+python: ["3.12"]
+cxx_compiler_version: ["13"]
+cuda_compiler: [cuda-nvcc]
+cuda_compiler_version: ["12.9"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]

@@ -1,0 +1,56 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Collects the licence texts of the libraries that a package holds. It needs scripts/common.sh.
+
+# Our binaries have code of the first kind inside them. The second kind lies beside them.
+linked_in_conda=(libhwy cuda-cudart-static cuda-cccl cuda-nvtx-dev)
+bundled_in_conda=(boost-cpp libgcc libstdcxx liburing xxhash zstd libdeflate isa-l liblzma bzip2 lz4-c)
+linked_in_debian=(libhwy-dev libboost-dev libstdc++6)
+bundled_in_debian=(liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev
+  libbz2-dev liblz4-dev)
+
+# Usage: notices_of_conda FOLDER ENVIRONMENT PACKAGE...
+notices_of_conda() {
+  local package record source
+  mkdir -p "$1"
+  for package in "${@:3}"; do
+    # CUDA has its files in packages that are named after the platform.
+    record=$(compgen -G "$2/conda-meta/${package}_linux-*.json" || echo "$2/conda-meta/$package"-[0-9]*.json)
+    source=$(grep -oP '"extracted_package_dir": "\K[^"]+' "$record")
+    [[ -d $source/info/licenses ]] && source+=/info || source+=/share
+    cp -rL "$source/licenses" "$1/$package"
+  done
+}
+
+# Usage: notices_of_debian FOLDER PACKAGE...
+# It adds CUDA's, from the toolkit or else from the portable toolchain.
+notices_of_debian() {
+  local package text toolkit
+  mkdir -p "$1"
+  for package in "${@:2}"; do
+    # Debian's Boost has its text under a name with its version.
+    for text in /usr/share/doc/${package/%boost-dev/boost[0-9]*-dev}/copyright; do
+      [[ ! -e $text ]] || install -D -m644 "$text" "$1/${package%-dev}/copyright"
+    done
+  done
+  # Those files refer to these for the longer licences.
+  [[ ! -d /usr/share/common-licenses ]] || cp -rL /usr/share/common-licenses "$1"
+
+  have_nvcc || return 0
+  toolkit=$(dirname "$(realpath "$(find_nvcc)")")/..
+  if [[ -e $toolkit/EULA.txt ]]; then
+    install -D -m644 "$toolkit/EULA.txt" "$1/cuda/EULA.txt"
+  elif have_micromamba; then
+    install_portable
+    notices_of_conda "$1" "$portable" cuda-cudart-static cuda-cccl cuda-nvtx-dev
+  else
+    say "the CUDA Toolkit has no EULA.txt, so this package lacks the notice of the CUDA runtime"
+  fi
+}
+
+# Usage: notice_of_pybind11 FOLDER PYTHON
+notice_of_pybind11() {
+  mkdir -p "$1/pybind11"
+  "$2" -c 'from importlib.metadata import files
+print(next(one for one in files("pybind11") if one.name == "LICENSE").read_text(), end="")' \
+    >"$1/pybind11/LICENSE"
+}
