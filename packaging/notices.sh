@@ -19,6 +19,9 @@ notices_of_conda() {
     [[ -d $source/info/licenses ]] && source+=/info || source+=/share
     cp -rL "$source/licenses" "$1/$package"
   done
+  # GCC's libraries come with only their exception to this licence.
+  local gpl=/usr/share/common-licenses/GPL-3
+  [[ ! -d $1/libgcc || ! -e $gpl ]] || cp "$gpl" "$1/libgcc"
 }
 
 # Usage: notices_of_debian FOLDER PACKAGE...

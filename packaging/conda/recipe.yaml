@@ -41,7 +41,6 @@ requirements:
     - libparquet 25.*
   run:
     - python
-    - isa-l
     - libnvcomp 5.*
   # The CUDA runtime is linked statically, so the environment may have any CUDA.
   ignore_run_exports:

@@ -72,8 +72,21 @@ class Source {
   [[nodiscard]] u64 held_bytes() const {
     return header_bytes_ + peeked_bytes_ + kListCopies * schema_.table_bytes();
   }
-  /// The memory that the list of inputs takes of the budget, including a sort's state per input.
-  [[nodiscard]] u64 list_bytes() const { return list_bytes_; }
+  /// The memory that reading takes of the budget, with the list of inputs and a sort's state for
+  /// each. Tables are also written in it.
+  [[nodiscard]] u64 side_bytes() const {
+    return inputs_.decoder_bytes() + list_bytes_ + backlog().value_or(BacklogPlan{}).bytes +
+           (tables_ ? tables_->plan().lent_bytes : 0);
+  }
+  /// How the inputs are read, for a forecast.
+  [[nodiscard]] std::vector<Forecast::Detail> details() const {
+    return tables_ ? tables_->details() : preamble_->details();
+  }
+  /// The values of the keys that make up the group of a record, as text.
+  [[nodiscard]] std::vector<std::string> key_values(ByteView content) const {
+    return tables_ ? tables_->key_values({content.data, content.size})
+                   : layout_.format().key_values(schema_, schema_.groups.parts, content);
+  }
   /// Whether the pipeline must know each record's input: to name a bad row, to shuffle, or to
   /// resume.
   [[nodiscard]] bool needs_origins() const {

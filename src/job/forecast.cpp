@@ -28,8 +28,7 @@ Forecast forecast_of(const Source& source, const Job& job, const Plan& plan) {
           .block_bytes = plan.block_bytes,
           .temp_dirs = job.temp_dirs,
           .input_bytes = job.workload.input_bytes,
-          .details = source.tables() != nullptr ? source.tables()->details()
-                                                : source.preamble().details()};
+          .details = source.details()};
 }
 
 void add_merge(Forecast& forecast, const MergeForecast& merge) {

@@ -65,9 +65,7 @@ Job reading_job(const Options& options, const Source& source, const Budget& budg
           .schema = source.schema(),
           .budget = budget,
           .temp_dirs = std::move(temp_dirs),
-          .side_bytes = source.inputs().decoder_bytes() + source.list_bytes() +
-                        source.backlog().value_or(BacklogPlan{}).bytes +
-                        (source.tables() != nullptr ? source.tables()->plan().lent_bytes : 0),
+          .side_bytes = source.side_bytes(),
           .held_bytes = source.held_bytes(),
           .reads_pieces_back = source.inputs().decoder_bytes() > 0};
 }

@@ -142,10 +142,7 @@ std::string SplitDestination::label_at(Batch& batch, u32 rank) const {
   batch.read_load(record.offset, MutableBytes(bytes).first(record.size));
   const ByteView content{bytes.data(),
                          static_cast<u32>(record.size) - schema.format.trailer_size()};
-  if (const Tables* tables = source_.tables())
-    return label_of_values(tables->key_values({content.data, content.size}));
-  return label_of_values(
-      source_.layout().format().key_values(schema, schema.groups.parts, content));
+  return label_of_values(source_.key_values(content));
 }
 
 void SplitDestination::check_name(const std::string& label) {

@@ -100,7 +100,8 @@ TEST_P(SorterResult, PullsIntoTheCallersMemoryTakeWholeRecords) {
   const Layout layout = Layout::lines().header_lines(1);
   const std::string expected = sorted(input, layout, options());
   for (const bool verifies : {false, true}) {
-    Sorter sorter(layout, smallest_budget().set_verify(verifies));
+    Sorter sorter(layout,
+                  options().set_memory(16 * kMiB).set_gpu_memory(16 * kMiB).set_verify(verifies));
     sorter.push(input);
     sorter.finish();
     std::vector<std::byte> target(verifies ? 2 * kMiB : input.size());
