@@ -8,20 +8,29 @@ linked_in_debian=(libhwy-dev libboost-dev libstdc++6)
 bundled_in_debian=(liburing-dev libxxhash-dev libzstd-dev libdeflate-dev libisal-dev liblzma-dev
   libbz2-dev liblz4-dev)
 
-# Usage: notices_of_conda FOLDER ENVIRONMENT PACKAGE...
-notices_of_conda() {
-  local package record source
-  mkdir -p "$1"
-  for package in "${@:3}"; do
+# Usage: keep_notices ENVIRONMENT
+# Copies them into a new environment from micromamba's cache, which may be cleaned later.
+keep_notices() {
+  local package record source kept=$1/notices.part gpl=/usr/share/common-licenses/GPL-3
+  rm -rf "$kept"
+  mkdir "$kept"
+  for package in "${linked_in_conda[@]}" "${bundled_in_conda[@]}"; do
     # CUDA has its files in packages that are named after the platform.
-    record=$(compgen -G "$2/conda-meta/${package}_linux-*.json" || echo "$2/conda-meta/$package"-[0-9]*.json)
+    record=$(compgen -G "$1/conda-meta/${package}_linux-*.json" || echo "$1/conda-meta/$package"-[0-9]*.json)
     source=$(grep -oP '"extracted_package_dir": "\K[^"]+' "$record")
     [[ -d $source/info/licenses ]] && source+=/info || source+=/share
-    cp -rL "$source/licenses" "$1/$package"
+    cp -rL "$source/licenses" "$kept/$package"
   done
-  # GCC's libraries come with only their exception to this licence.
-  local gpl=/usr/share/common-licenses/GPL-3
-  [[ ! -d $1/libgcc || ! -e $gpl ]] || cp "$gpl" "$1/libgcc"
+  # GCC's libraries come with only their exception to this licence. The second path is RHEL's.
+  [[ -e $gpl ]] || gpl=/usr/share/licenses/libgcc/COPYING3
+  cp "$gpl" "$kept/libgcc" || say "the text of the GPL is missing, and the tarball will lack it"
+  mv "$kept" "$1/notices"
+}
+
+# Usage: notices_of_conda FOLDER PACKAGE...
+notices_of_conda() {
+  mkdir -p "$1"
+  (cd "$portable/notices" && cp -r "${@:2}" "$1")
 }
 
 # Usage: notices_of_debian FOLDER PACKAGE...
@@ -44,7 +53,7 @@ notices_of_debian() {
     install -D -m644 "$toolkit/EULA.txt" "$1/cuda/EULA.txt"
   elif have_micromamba; then
     install_portable
-    notices_of_conda "$1" "$portable" cuda-cudart-static cuda-cccl cuda-nvtx-dev
+    notices_of_conda "$1" cuda-cudart-static cuda-cccl cuda-nvtx-dev
   else
     say "the CUDA Toolkit has no EULA.txt, so this package lacks the notice of the CUDA runtime"
   fi

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A toolchain from conda-forge whose programs run on glibc 2.28, and with drivers for CUDA 12. Its
-# GCC, CMake and Boost are those of Ubuntu 22.04. It needs scripts/common.sh.
+# GCC, CMake and Boost are those of Ubuntu 22.04. It needs scripts/common.sh and notices.sh.
 
 # shellcheck disable=SC2154 # common.sh sets `build`.
 portable=$build/portable
@@ -13,6 +13,7 @@ install_portable() {
     lz4-c cuda-nvcc=12.9 cuda-nvtx-dev
   # This compiler would write its own folder into every binary.
   sed -i 's/%{!static:-rpath [^}]*}//' "$portable"/lib/gcc/*/*/specs
+  [[ -d $portable/notices ]] || keep_notices "$portable"
 }
 
 # Makes the rest of this shell build with that toolchain.
@@ -20,7 +21,8 @@ use_portable() {
   CXX=$(echo "$portable"/bin/*-conda-linux-gnu-g++)
   export CXX CC=${CXX/%g++/gcc} CUDAHOSTCXX=$CXX CUDACXX=$portable/bin/nvcc PATH=$portable/bin:$PATH
   export CMAKE_PREFIX_PATH=$portable PKG_CONFIG_LIBDIR=$portable/lib/pkgconfig
-  export LDFLAGS=-Wl,--enable-new-dtags,-rpath-link,$portable/lib
+  # Unlike a RUNPATH, an RPATH wins over an older libstdc++ on LD_LIBRARY_PATH.
+  export LDFLAGS=-Wl,--disable-new-dtags,-rpath-link,$portable/lib
 }
 
 # That Boost is only a shared library.

@@ -66,7 +66,7 @@ install_python() {
   elif [[ $(cat "$1/.installed" 2>/dev/null) != "$3" ]]; then
     say "installing $3 in $1"
     rm -rf "$1"
-    install_packages python3-venv
+    install_packages python3-venv python3-dev
     { python3 -m venv "$1" && "$1/bin/pip" install --quiet $3; } </dev/null >&2 &&
       echo "$3" >"$1/.installed"
   fi

@@ -239,6 +239,8 @@ GPUSORT_API gpusort_status gpusort_sorter_push_device(gpusort_sorter* sorter, co
 GPUSORT_API gpusort_status gpusort_sorter_finish(gpusort_sorter* sorter);
 /* The batch is borrowed until the next pull. */
 GPUSORT_API gpusort_status gpusort_sorter_pull(gpusort_sorter* sorter, gpusort_batch* batch);
+GPUSORT_API gpusort_status gpusort_sorter_pull_into(gpusort_sorter* sorter, void* target,
+                                                    size_t capacity, gpusort_batch* batch);
 GPUSORT_API gpusort_status gpusort_sorter_pull_device(gpusort_sorter* sorter, void* target,
                                                       size_t capacity, void* stream,
                                                       gpusort_batch* batch);

@@ -24,8 +24,8 @@ struct Record {
   std::span<const std::byte> value;
 };
 
-/// Whole records in sorted order, or a header, for which `records()` is 0. The bytes belong to the
-/// Sorter, and stay valid until its next pull or its destruction.
+/// Whole records in sorted order, or a header, for which `records()` is 0. The bytes that
+/// `pull` returns belong to the Sorter, and stay valid until its next pull or its destruction.
 class GPUSORT_API SortedBatch {
  public:
   class Iterator {
@@ -112,7 +112,8 @@ class GPUSORT_API Sorter {
   /// `sort_files` would write.
   [[nodiscard]] std::optional<SortedBatch> pull();
   /// Writes as many of the next records as fit to `target`, on all threads, and returns them there.
-  /// The batch is empty at the end of the result. It cannot be mixed with `pull` on one Sorter.
+  /// Its `bytes()` are empty at the end of the result. It refuses a target that is too small for
+  /// the next record, and cannot be mixed with `pull` on one Sorter.
   [[nodiscard]] SortedBatch pull_into(std::span<std::byte> target);
   /// As `pull_into`, to GPU memory, after the work already queued on `stream`. The copy is complete
   /// when the call returns.

@@ -129,6 +129,14 @@ gpusort_status gpusort_sorter_pull(gpusort_sorter* sorter, gpusort_batch* batch)
   });
 }
 
+gpusort_status gpusort_sorter_pull_into(gpusort_sorter* sorter, void* target, size_t capacity,
+                                        gpusort_batch* batch) {
+  return guarded({sorter, target, batch}, [&] {
+    const SortedBatch next = sorter->sorter.pull_into({static_cast<std::byte*>(target), capacity});
+    *batch = {target, next.bytes().size(), next.records()};
+  });
+}
+
 gpusort_status gpusort_sorter_pull_device(gpusort_sorter* sorter, void* target, size_t capacity,
                                           void* stream, gpusort_batch* batch) {
   return guarded({sorter, target, batch}, [&] {

@@ -9,8 +9,9 @@ struct CellNumber {
   bool is_valid = false;
   bool negative = false;
   bool infinite = false;
-  bool has_marks = false;  ///< Whether a point or a comma is among its digits.
-  ByteView digits;         ///< From the first non-zero digit to the last, with any marks between.
+  bool has_marks = false;          ///< Whether a point or a comma is among its digits.
+  bool has_decimal_comma = false;  ///< Whether it was read so.
+  ByteView digits;  ///< From the first non-zero digit to the last, with any marks between.
   u32 digit_count = 0;
   std::int64_t exponent = 0;  ///< The value is 0.DIGITS times ten to this power.
   Unit unit = kNoUnit;
@@ -41,6 +42,7 @@ class CellNumberReader {
       read_last_sign();
       if (read_unit()) read_last_sign();
     }
+    number_.has_decimal_comma = decimal_mark_ == ',';
     number_.is_valid = in_.at_end() && !is_bracket_open_;
     return number_;
   }

@@ -86,6 +86,7 @@ GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& fie
       const bool has_unit = number.unit != kNoUnit;
       begin(kNumber, has_unit && field.unit == kAnyUnit ? CellKind::kAmount : CellKind::kNumber,
             has_unit || number.is_new_spelling);
+      if (has_unusual_mark(number, field)) out.note_odd_value();
       encode_cell_number(number, out);
       return CellFault::kNone;
     }
@@ -101,6 +102,9 @@ GPUSORT_HD CellFault encode_cell_value(const KeySpec& spec, const CellField& fie
       return CellFault::kNone;
     }
     if (is_stated) return CellFault::kNoDate;
+  } else if (Output::kMeasures && field.usual_kind == CellKind::kText && may_be_date(value.raw()) &&
+             read_any_date(value.raw(), field, spec.date_format).is_valid) {
+    out.note_odd_value();
   }
   begin(kText, CellKind::kText, /*is_new_spelling=*/false);
   encode_cell_text(value, Column::Type::kText, out);
@@ -184,8 +188,7 @@ struct CsvEncoder {
       if (spec.syntax.has_clean_quotes && cells.has_met_stray_quote()) out.note_odd_value();
       if (!has_line_end(row)) return out;
       if (find_row_fault(row, spec.syntax) != RowFault::kNone) out.note_bad_value();
-      if (spec.syntax.doubts_quotes && looks_like_several_rows(row, spec.syntax))
-        out.note_odd_value();
+      if (spec.syntax.doubts_quotes && may_be_several_rows(row, spec.syntax)) out.note_odd_value();
     }
     return out;
   }

@@ -60,19 +60,48 @@ GPUSORT_HD GPUSORT_NOINLINE inline RowFault find_fault_in_cells(ByteView row,
   return has_other_end && !is_data ? RowFault::kOtherLineEnd : RowFault::kNone;
 }
 
-/// Whether a row spans lines, each of which has the delimiters of a whole row. Text with one comma
-/// on each line is too common to count.
-GPUSORT_HD inline bool looks_like_several_rows(ByteView row, const TextSyntax& syntax) {
-  if (syntax.width < (syntax.separator == '\t' ? 2 : 3) || !has_byte(row, syntax.terminator))
-    return false;
-  for (u32 begin = 0, end = 0; begin <= row.size; begin = end + 1) {
+/// The lines of a row, and how many have the delimiters of a whole row.
+struct LineCount {
+  u32 all = 0;
+  u32 blank = 0;
+  u32 like_rows = 0;
+};
+
+/// It counts nothing unless the first line is like a row.
+GPUSORT_HD inline LineCount count_lines(ByteView row, const TextSyntax& syntax) {
+  LineCount count;
+  for (u32 begin = 0, end = 0; begin <= row.size; begin = end + 1, ++count.all) {
     end = find_byte(row, syntax.terminator, begin);
     u32 cells = 1;
     for (u32 at = begin; at < end; at += 64)
       cells += count_ones(match_bytes(row.data + at, end - at, syntax.separator));
-    if (cells != syntax.width) return false;
+    if (cells == syntax.width) ++count.like_rows;
+    if (count.like_rows == 0) return {};
+    if (is_blank_row(row.slice(begin, end), syntax.separator)) ++count.blank;
   }
-  return true;
+  return count;
+}
+
+/// Whether a row spans lines, each of which has the delimiters of a whole row. Text with one comma
+/// on each line is too common to count. This decides how a file is quoted.
+GPUSORT_HD inline bool looks_like_several_rows(ByteView row, const TextSyntax& syntax) {
+  if (syntax.width < (syntax.separator == '\t' ? 2 : 3)) return false;
+  const LineCount lines = count_lines(row, syntax);
+  return lines.all > 1 && lines.like_rows == lines.all;
+}
+
+/// As `looks_like_several_rows`, but for a note, for which two lines in three are enough. One comma
+/// on each line counts too, unless a space follows it as in prose.
+GPUSORT_HD inline bool may_be_several_rows(ByteView row, const TextSyntax& syntax) {
+  if (syntax.width < 2) return false;
+  const LineCount lines = count_lines(row, syntax);
+  if (lines.like_rows < 2 || u64{lines.like_rows} * 3 < u64{lines.all - lines.blank} * 2)
+    return false;
+  if (syntax.width > 2 || syntax.separator == '\t') return true;
+  u32 spaced = 0;
+  for (u32 at = 0; (at = find_byte(row, syntax.separator, at) + 1) < row.size;)
+    spaced += row[at] == ' ' ? 1 : 0;
+  return spaced <= lines.like_rows / 4;
 }
 
 GPUSORT_HD inline RowFault find_row_fault(ByteView row, const TextSyntax& syntax) {

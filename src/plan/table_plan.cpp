@@ -47,6 +47,18 @@ TableWriterPlan plan_table_writer(const TablePlan& plan, u64 files, unsigned thr
       .group_bytes = std::min((plan.lent_bytes - plan.own_bytes) / files / 2, kMaxRowGroupBytes)};
 }
 
+DecodePlan plan_decoding(const Plan& plan, u64 growth, u64 leaves) {
+  const u64 share = plan.budget.host_bytes / kHeaderShare;
+  const u64 most = kDecodedPiecesPerThread * plan.budget.threads;
+  const u64 piece =
+      std::min(plan.piece_bytes, std::max(share / growth / most, kTableBytesPerThread));
+  const u64 pieces =
+      std::clamp<u64>(share / (piece * growth + leaves * kArrayBytesPerLeaf), 1, most);
+  // malloc keeps for each thread what its arrays have taken.
+  const u64 threads = std::clamp<u64>(pieces / 2, 1, plan.budget.threads);
+  return {static_cast<unsigned>(threads), piece, pieces * piece};
+}
+
 void require_dictionary_room(u64 bytes, const Budget& budget) {
   if (bytes <= budget.host_bytes / kHeaderShare) return;
   throw Error(ErrorCode::kOutOfMemory,

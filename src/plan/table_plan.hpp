@@ -38,6 +38,16 @@ struct TableWriterPlan {
 /// For one of `files` that are written at once, each on `threads` threads.
 [[nodiscard]] TableWriterPlan plan_table_writer(const TablePlan& plan, u64 files, unsigned threads);
 
+/// How the result of an Arrow stream becomes arrays: in rounds, each thread a piece at a time.
+struct DecodePlan {
+  unsigned threads = 1;
+  u64 piece_bytes = 0;
+  u64 round_bytes = 0;
+};
+
+/// Arrays take `growth` times the size of their records, and have that many `leaves`.
+[[nodiscard]] DecodePlan plan_decoding(const Plan& plan, u64 growth, u64 leaves);
+
 /// Throws if `budget` has no room for the dictionaries that all rows share.
 void require_dictionary_room(u64 bytes, const Budget& budget);
 

@@ -197,6 +197,8 @@ inline constexpr u64 kTableChunkBytesPerThread = 4 * kMiB;
 /// An Arrow stream's result is made this many pieces at a time for each thread, which evens out
 /// their work.
 inline constexpr u64 kDecodedPiecesPerThread = 4;
+/// What an array and its builder take for each column, beside the values.
+inline constexpr u64 kArrayBytesPerLeaf = kKiB;
 /// The size of the records of an Arrow file over its own, for a plan.
 inline constexpr u64 kAssumedArrowGrowth = 2;
 /// What Parquet's writer holds for each column, and how often it may hold a long value.
@@ -244,8 +246,8 @@ inline constexpr u64 kMinDeepBatchBytes = 32 * kMiB;
 /// Where a GPU has memory to spare for runs, batches are only so large that a window still takes
 /// this much of each run.
 inline constexpr u64 kBytesPerRunInWindow = 8 * kMiB;
-/// Batches take only this share of that size where the GPU's memory then keeps a notable part of the
-/// runs off a disk.
+/// Batches take only this share of that size where the GPU's memory then keeps a notable part of
+/// the runs off a disk.
 inline constexpr u64 kDiskBatchShare = 3;
 /// For an input of unknown size, batches keep this share of a GPU's memory.
 inline constexpr u64 kUnknownInputShare = 4;

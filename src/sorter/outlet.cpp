@@ -45,22 +45,28 @@ std::optional<SortedBatch> Outlet::pull() {
 std::optional<DeviceBatch> Outlet::pull_device(u8* target, u64 capacity, void* stream) {
   wait_for_stream(stream);
   return take(
-      capacity,
-      [&](u64, Bytes header) { copy_on_stream(target, header.data(), header.size(), stream); },
+      capacity, [&](Bytes header) { copy_on_stream(target, header.data(), header.size(), stream); },
       [&](u64 offset, Position end) {
         gather_to_device(target + offset, end.offset - at_.offset, stream);
       });
 }
 
-std::optional<DeviceBatch> Outlet::pull_pieces(u64 capacity, const PieceUser& use) {
-  return take(capacity, use, [&](u64 offset, Position end) { gather_pieces(offset, end, use); });
+std::optional<DeviceBatch> Outlet::pull_pieces(u64 capacity, const PieceUser& user) {
+  return take(
+      capacity, [&](Bytes header) { user.use(0, header); },
+      [&](u64 offset, Position end) { gather_pieces(offset, end, user); });
 }
 
-std::optional<DeviceBatch> Outlet::take(u64 capacity, const PieceUser& use_header,
+u64 Outlet::next_bytes() {
+  return batch_ != nullptr ? batch_->position_of(at_.rank + 1).offset - at_.offset
+                           : stage_.header().size();
+}
+
+std::optional<DeviceBatch> Outlet::take(u64 capacity, const std::function<void(Bytes)>& use_header,
                                         const std::function<void(u64, Position)>& gather) {
   if (const Bytes header = stage_.header(); bytes_ < header.size()) {
     if (header.size() > capacity) return std::nullopt;
-    use_header(0, header);
+    use_header(header);
     pass(header);
     return DeviceBatch{header.size(), 0};
   }
@@ -104,7 +110,7 @@ void Outlet::gather_to_device(u8* target, u64 size, void* stream) {
   }
 }
 
-void Outlet::gather_pieces(u64 offset, Position end, const PieceUser& use) {
+void Outlet::gather_pieces(u64 offset, Position end, const PieceUser& user) {
   Session& session = stage_.session();
   TaskGroup tasks;
   for (Position next; at_.rank < end.rank;
@@ -112,10 +118,10 @@ void Outlet::gather_pieces(u64 offset, Position end, const PieceUser& use) {
     session.pool.check_cancelled();
     tasks.check();
     report_progress();
-    next = batch_->position_at(std::min(at_.offset + session.plan.piece_bytes, end.offset));
+    next = batch_->position_at(std::min(at_.offset + user.piece_bytes, end.offset));
     if (next.rank == at_.rank) {
       next = batch_->position_of(at_.rank + 1);
-      use(offset, gather_long_record(next.offset - at_.offset));
+      user.use(offset, gather_long_record(next.offset - at_.offset));
       loan_.joined.clear();
       continue;
     }
@@ -123,12 +129,16 @@ void Outlet::gather_pieces(u64 offset, Position end, const PieceUser& use) {
     piece.set_data(0, next.offset - at_.offset);
     // The verifier must see the pieces in order, so only their use is left to other threads.
     const bool is_gathered = stage_.verifier() != nullptr;
-    if (is_gathered) batch_->gather(at_.offset, piece.data());
-    pass(piece.data());
-    tasks.run(session.pool, [&use, batch = batch_, start = at_.offset, offset, is_gathered,
-                             piece = std::move(piece)] {
+    if (is_gathered) {
+      batch_->gather(at_.offset, piece.data());
+      pass(piece.data());
+    } else {
+      bytes_ += piece.size();
+    }
+    tasks.run(user.pool, [&user, batch = batch_, start = at_.offset, offset, is_gathered,
+                          piece = std::move(piece)] {
       if (!is_gathered) batch->gather(start, piece.data());
-      use(offset, piece.data());
+      user.use(offset, piece.data());
     });
   }
   tasks.wait();

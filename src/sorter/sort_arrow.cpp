@@ -14,6 +14,7 @@
 #include "table/packing.hpp"
 #include "table/row_decoder.hpp"
 #include "table/row_encoder.hpp"
+#include "table/table_schema.hpp"
 
 namespace gpusort {
 namespace {
@@ -50,7 +51,7 @@ LayoutCompiler compiler_for_arrow(const Layout& layout) {
 class TableSort {
  public:
   TableSort(const Layout& layout, const Options& options)
-      : settings_(compiler_for_arrow(layout), options), pool_(settings_.budget.threads) {}
+      : settings_(compiler_for_arrow(layout), options) {}
   TableSort(const TableSort&) = delete;
   TableSort& operator=(const TableSort&) = delete;
   ~TableSort() { release(); }
@@ -66,6 +67,10 @@ class TableSort {
     settings_.clock.report(stats);
     outlet_ = std::make_unique<Outlet>(*stage_, loan_);
     if (settings_.layout.extras().argsorts) root_ = numbers_field();
+    const u64 record_bytes = ceil_div(stats.bytes_in + 1, stats.records_in + 1);
+    decoding_ = plan_decoding(stage_->session().plan,
+                              1 + ceil_div(narrowed_bytes(root_), record_bytes), leaves_of(root_));
+    decoders_ = std::make_unique<ThreadPool>(decoding_.threads);
     return stats;
   }
 
@@ -81,8 +86,9 @@ class TableSort {
  private:
   void push_all(ArrowArrayStream& input, Intake& intake) {
     const u64 share = settings_.budget.host_bytes / tuning::kHeaderShare;
-    RowEncoder encoder(root_, settings_.layout, settings_.budget, pool_,
-                       std::min(share, pool_.size() * tuning::kTableBytesPerThread));
+    ThreadPool pool(settings_.budget.threads);
+    RowEncoder encoder(root_, settings_.layout, settings_.budget, pool,
+                       std::min(share, pool.size() * tuning::kTableBytesPerThread));
     for (u64 dictionary_bytes = 0;;) {
       Owned<ArrowArray> array;
       check_call(input, input.get_next(&input, array.get()));
@@ -102,17 +108,16 @@ class TableSort {
   void decode_more() {
     std::mutex mutex;
     std::map<u64, Arrays> by_offset;
-    const Outlet::PieceUser decode = [&](u64 offset, Bytes records) {
+    const auto decode = [&](u64 offset, Bytes records) {
       Arrays arrays = settings_.layout.extras().argsorts
                           ? decode_numbers(root_, records)
                           : decode_rows(root_, records, row_prefix_bytes(settings_.layout));
       const std::lock_guard lock(mutex);
       by_offset.emplace(offset, std::move(arrays));
     };
-    const Plan& plan = stage_->session().plan;
-    const u64 bytes = std::min(settings_.budget.host_bytes / tuning::kHeaderShare,
-                               tuning::kDecodedPiecesPerThread * pool_.size() * plan.piece_bytes);
-    for (u64 capacity = bytes; !outlet_->pull_pieces(capacity, decode);) capacity *= 2;
+    const Outlet::PieceUser user{*decoders_, decoding_.piece_bytes, decode};
+    if (!outlet_->pull_pieces(decoding_.round_bytes, user))
+      std::ignore = outlet_->pull_pieces(outlet_->next_bytes(), user);
     for (auto& [offset, arrays] : by_offset) std::ranges::move(arrays, std::back_inserter(ready_));
     if (outlet_->has_ended()) release();
   }
@@ -147,6 +152,7 @@ class TableSort {
 
   void release() noexcept {
     settings_.cancelled = true;
+    decoders_.reset();
     outlet_.reset();
     loan_.joined.clear();
     stage_.reset();
@@ -154,11 +160,12 @@ class TableSort {
   }
 
   StageSettings settings_;
-  ThreadPool pool_;
   Field root_;
   std::unique_ptr<SpillStage> stage_;
   Loan loan_;
   std::unique_ptr<Outlet> outlet_;
+  DecodePlan decoding_;
+  std::unique_ptr<ThreadPool> decoders_;
   Arrays ready_;
   std::exception_ptr failure_;  // It owns `failure_text_`.
   const char* failure_text_ = nullptr;

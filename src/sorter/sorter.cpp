@@ -75,9 +75,11 @@ class __attribute__((visibility("hidden"))) Sorter::State {
 
   SortedBatch pull_into(std::span<std::byte> target) {
     const DeviceBatch batch = pull_within(target.size(), [&](Outlet& outlet) {
-      return outlet.pull_pieces(target.size(), [&](u64 offset, Bytes records) {
+      Session& session = stage_->session();
+      const auto copy = [&](u64 offset, Bytes records) {
         std::memcpy(target.data() + offset, records.data(), records.size());
-      });
+      };
+      return outlet.pull_pieces(target.size(), {session.pool, session.plan.piece_bytes, copy});
     });
     return {loan_.format, target.first(batch.bytes), batch.records};
   }
@@ -86,11 +88,15 @@ class __attribute__((visibility("hidden"))) Sorter::State {
   template <class Pull>
   DeviceBatch pull_within(u64 capacity, const Pull& pull) {
     std::optional<DeviceBatch> batch = DeviceBatch{};
-    read(Reader::kCopying, [&](Outlet& outlet) { batch = pull(outlet); });
+    u64 needed = 0;
+    read(Reader::kCopying, [&](Outlet& outlet) {
+      batch = pull(outlet);
+      if (!batch) needed = outlet.next_bytes();
+    });
     if (batch) return *batch;
-    throw Error(ErrorCode::kInvalidArgument, "the next record does not fit in " +
-                                                 std::to_string(capacity) +
-                                                 " bytes; give a larger buffer");
+    throw Error(ErrorCode::kInvalidArgument,
+                "the next record does not fit in " + std::to_string(capacity) +
+                    " bytes; give a buffer of " + std::to_string(needed) + " or more");
   }
 
   void cancel() noexcept {

@@ -23,7 +23,7 @@ const module_abi::Calls& load_module(const std::string& wanted_for) {
   throw FileError(ErrorCode::kBadInput, wanted_for,
                   "Parquet and Arrow files need " + std::string(module_abi::kFileName) +
                       ", which " + (reason.empty() ? "is not installed" : reason),
-                  "scripts/arrow builds it");
+                  "scripts/arrow builds it, and the conda package has it");
 }
 
 }  // namespace

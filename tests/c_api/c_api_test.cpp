@@ -88,6 +88,21 @@ TEST_F(CApi, SortsAGenomeFileThatIsPushed) {
       "@HD\tVN:1.6\tSO:coordinate\n@SQ\tSN:b\n@SQ\tSN:a\nz\t0\tb\t7\ny\t0\ta\t5\nx\t4\t*\t0\n");
 }
 
+TEST_F(CApi, PullsIntoTheCallersMemory) {
+  ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_create(layout, options, &sorter), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_push(sorter, "longest\nb\na\n", 12), GPUSORT_OK);
+  ASSERT_EQ(gpusort_sorter_finish(sorter), GPUSORT_OK);
+  std::string target(12, '.');
+  gpusort_batch batch{};
+  ASSERT_EQ(gpusort_sorter_pull_into(sorter, target.data(), 7, &batch), GPUSORT_OK);
+  EXPECT_EQ(std::pair(batch.bytes, batch.records), std::pair(size_t{4}, size_t{2}));
+  EXPECT_EQ(gpusort_sorter_pull_into(sorter, &target[4], 7, &batch), GPUSORT_INVALID_ARGUMENT);
+  EXPECT_NE(std::string(gpusort_last_error()).find("of 8 or more"), std::string::npos);
+  ASSERT_EQ(gpusort_sorter_pull_into(sorter, &target[4], 8, &batch), GPUSORT_OK);
+  EXPECT_EQ(target, "a\nb\nlongest\n");
+}
+
 TEST_F(CApi, WritesEachCompression) {
   ASSERT_EQ(gpusort_layout_create(GPUSORT_FORMAT_LINES, 0, &layout), GPUSORT_OK);
   const std::string input = scratch.write("in", "b\na\n");

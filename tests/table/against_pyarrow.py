@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import unittest
 from pathlib import Path
 
@@ -55,6 +56,21 @@ class Tables(unittest.TestCase):
         reader, spilled = LIBRARY.sort(table.to_reader(), ["id"], **caps)
         self.assertGreater(spilled, 0)
         self.assertTrue(reader.read_all().equals(table.sort_by("id")))
+
+    @unittest.skipIf(os.environ.get("GPUSORT_SANITIZE"), "sanitizers take memory of their own")
+    def test_the_cap_holds_while_many_threads_make_arrays_of_many_columns(self):
+        def mib(field):
+            return (
+                int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
+            )
+
+        batch = pa.record_batch({f"c{i}": range(200) for i in range(3000)})
+        Path("/proc/self/clear_refs").write_text("5")  # It resets the peak.
+        before = mib("VmRSS")
+        options = {"backend": "backend_cpu", "memory": 64 * MIB, "threads": 16}
+        reader, _ = LIBRARY.sort(reader_of(*[batch] * 30), ["c0"], **options)
+        self.assertEqual(sum(len(array) for array in reader), 6000)
+        self.assertLess(mib("VmHWM") - before, 64 + 16)
 
     def test_a_shuffle_does_not_depend_on_batches_or_budgets(self):
         table = pa.table({"n": range(5000), "text": list(map(str, range(5000)))})

@@ -54,6 +54,7 @@ class Spellings(ProgramTest):
         self.assertTrue(output == b"d\n13/01/2024\n" + rows)
 
     def test_a_late_number_with_the_other_mark_is_still_a_number(self):
+        self.allows_notes = True
         rows = b"1;6.5\n" * 200_000
         self.assertTrue(
             self.sort("--by=p", data=b"n;p\n" + rows + b"9;1,5\n") == b"n;p\n9;1,5\n" + rows

@@ -64,7 +64,10 @@ class Messages(TrialTest):
                 "taken as data.*--header 1",
             ),
             ("--by 1:ip", "10.0.0.9,y\n10.0.0.2,c\n", "looks like data"),
-            ("--by k", 'k,t,n\n3,"a,1\n2,b,1\n1,5",1\n0,a,1\n', "row 2: .* each look like a row"),
+            ("--by k", 'k,t,n\n3,"a,1\n2,b,1\n1,5",1\n0,a,1\n', "row 2: .* look like rows"),
+            ("--by k", 'k,t,n\n9,"a,1\n5,m,2\n\n6\n7,5",3\n0,q,4\n', "row 2: .* look like rows"),
+            ("--by k", 'k,t\n3,"\n5,x\n2,"\n0,q\n', "row 2: .* look like rows"),
+            ("--by k", 'k,t\n3,"a\n2,5"\n0,q\n', "row 2: .* look like rows"),
             *(
                 ("--by k", f"k\n{cells}\n", "looks like amounts or dates")
                 for cells in (
@@ -86,6 +89,8 @@ class Messages(TrialTest):
             ("--by k", "k\nchr10\nchr2\nRM5\n", "^$"),
             ("--by k", "k\n2024-Q2\n2023-Q4\n", "^$"),
             ("--by k", "k\n9f86d081\n2c26b46b\n", "^$"),
+            ("--by k", 'k,t\n2,"The Mill\nLeeds, UK"\n1,x\n', "^$"),
+            ("--by k", "k,n\n9 руб.,1\n10 руб.,2\n", "^$"),
             ("--by k:text", "k\n5 kg\n7\n", "^$"),
             ("--by k", "k\nNone\nSome\n-\nAll\n", "^$"),
             ("--header 1", "a\n2\n", "\ufeffa\r\n1\n", "^$"),
@@ -98,7 +103,33 @@ class Messages(TrialTest):
             ("--by k --run-size 100K", f"k,t\n{MANY}a,\n{MANY}b,\n", "row 100002.*'a'"),
             ("--by k", f"k,t\n{MANY}$5,\n", "has a unit in '\\$5'"),
             ("--by k", f"k,t\n{DOLLARS}5€,\n", "another unit in '5€'"),
+            *(
+                ("--by t", f"k,t\n{MANY}1,{date}\n", "row 100002: .*both text and dates")
+                for date in ("9 Jan 2020", "10/31/2019", '"February 3, 2024"', "Jan 9 14:05 UTC")
+            ),
+            ("--by v", "k;v\na;1,5\n", "k;v\nc;1.750\nd;3.25\n", "row 3: .*point in '3.25'"),
+            ("--by v", "k;v\nc;1.750\nd;3.25\n", "k;v\na;1,5\n", "row 2: .*comma in '1,5'"),
+            ("--by k:number", f'k,t\n{MANY}"1,5",\n', "comma in '1,5'.*--decimal"),
             ("--by t", f'k,t\n{MANY}"5\\" a, b",c\n', "row 100002: a cell goes on after.*--escape"),
+        )
+
+    def test_strings_in_json_lines(self):
+        def lines(*values):
+            return "".join(f'{{"k": {value}}}\n' for value in values)
+
+        self.expect(
+            0,
+            ("--by k", lines('"$950"', '"$1,850,000"'), "path 'k' .*'\\$950'.*the type number"),
+            ("--by k", lines('"Feb 1 2020"', '"Jan 1 2020"'), "the type date"),
+            ("--by k", lines('"2020-01-01T10:00Z"', '"2020-01-01T11:00+05:00"'), "the type date"),
+            ("--by k", lines('"10"', '"9"'), "the type number"),
+            ("--by k", lines(100, '"10"'), "the type number"),
+            ("--by k", lines('"10.0.0.2"', '"9.1.1.1"'), "the type ip"),
+            ("--by k:number", lines('"1,500"'), lines('"3,25"'), "comma in '3,25'"),
+            ("--by k", lines('"2020-01-02T10:00:00Z"', '"2020-01-01T10:00:00Z"'), "^$"),
+            ("--by k", lines('"007"', '"123"', "null"), "^$"),
+            ("--by k", lines('"b"', '"a"', 3), "^$"),
+            ("--by k:text", lines('"10"', '"9"'), "^$"),
         )
 
     def test_headers_that_differ(self):

@@ -22,7 +22,8 @@ HAS_PARQUET = PYTHON.exists() and (BUILD / "libgpusort-arrow.so").exists()
 
 # These need other machines, several GPUs or nvCOMP, or stand for many commands.
 NOT_FOR_HERE = r"ARGS|/shared|--devices|nvcomp"
-SMALLER = {"/scratch": ".", "--size 10GB": "--size 1MB", "--size 1G": "--size 1M"}
+FOR_HERE = {"/scratch": ".", "scripts/run --by": "gpusort-ext --by"}
+FOR_HERE |= {"--size 10GB": "--size 1MB", "--size 1G": "--size 1M"}
 
 ROWS = b"""id,city,price,time,day,score,size,shop,sales,updated
 2,b,$8.50,2024-01-02,03|01|2024,?,S,x,5,2024-01-02
@@ -81,7 +82,7 @@ void use(std::span<const std::byte> sorted) { std::cout << sorted.size() << '\\n
 
 def blocks(page, language):
     found = re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    for old, new in SMALLER.items():
+    for old, new in FOR_HERE.items():
         found = [block.replace(old, new) for block in found]
     return found
 

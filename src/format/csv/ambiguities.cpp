@@ -43,8 +43,9 @@ Remark on_three_decimals(Values values, const CellField& field) {
   const auto fits_comma = [&](const CellCursor& value) {
     return CellNumberReader(value.raw(), ',', field.unit).read().is_valid;
   };
-  const auto example = std::ranges::find_if(values, [](const CellCursor& value) {
-    return view_of(value).find('.') != std::string_view::npos;
+  const auto example = std::ranges::find_if(values, [&](const CellCursor& value) {
+    const CellNumber number = CellNumberReader(value.raw(), '.', field.unit).read();
+    return number.has_marks && view_of(value).find('.') != std::string_view::npos;
   });
   if (example == values.end() || !std::ranges::all_of(values, fits_comma)) return std::nullopt;
   return "has amounts such as " + shown(*example) +

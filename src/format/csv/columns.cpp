@@ -87,7 +87,9 @@ std::vector<u32> matches(const Names& names, const std::string& name, bool loose
     message += "; repeat " + mention(Setting::kKey) + " for more than one";
   if (colon != std::string::npos)
     message +=
-        ", and the types text, nocase, natural, number, date, date-dmy, date-mdy, ip and listed";
+        ", and the types text, nocase, natural, number, date, date-dmy, date-mdy, ip and listed; a "
+        "key is "
+        "COLUMN[:TYPE][:asc|:desc][:nulls-first], in that order";
   throw Error(ErrorCode::kInvalidArgument, message);
 }
 

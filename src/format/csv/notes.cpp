@@ -12,13 +12,6 @@
 namespace gpusort {
 namespace {
 
-/// It finds dates also in a column that has too few to be sorted by them.
-CellDate date_in(ByteView text, const KeySpec& spec, CellField field) {
-  if (!field.has_dates) field.date_order = Reading::kFirstIfBoth;
-  bool unclear = false;
-  return read_cell_date(text, field, spec.date_format, unclear);
-}
-
 CellKind kind_of(ByteView text, const KeySpec& spec, const CellField& field) {
   if (field.type == Column::Type::kAuto ? !field.has_date_format : !field.has_dates) {
     bool unclear = false;
@@ -27,7 +20,7 @@ CellKind kind_of(ByteView text, const KeySpec& spec, const CellField& field) {
       return number.unit != kNoUnit && field.unit == kAnyUnit ? CellKind::kAmount
                                                               : CellKind::kNumber;
   }
-  const CellDate date = date_in(text, spec, field);
+  const CellDate date = read_any_date(text, field, spec.date_format);
   return date.is_valid ? date.kind : CellKind::kText;
 }
 
@@ -170,6 +163,16 @@ std::vector<std::string> review_keys(const CsvDialect& dialect, Schema& schema) 
   return notes;
 }
 
+std::optional<std::string> remark_on_other_mark(const CellCursor& value, const CellField& field) {
+  bool unclear = false;
+  const CellNumber number = read_cell_number(value.raw(), field, unclear);
+  if (!number.is_valid || !has_unusual_mark(number, field)) return std::nullopt;
+  return std::string("has a decimal ") + (number.has_decimal_comma ? "comma" : "point") + " in " +
+         shown(value) + ", but numbers that fit both marks are read with a " +
+         (number.has_decimal_comma ? "point" : "comma") + "; write them alike, or give " +
+         mention(Setting::kDecimalMark);
+}
+
 std::string describe_odd_cell(const Schema& schema, ByteView row, const std::string& place) {
   const KeySpec spec = schema.key_spec();
   Cells cells(row, schema.syntax);
@@ -181,10 +184,11 @@ std::string describe_odd_cell(const Schema& schema, ByteView row, const std::str
     CellCursor value = cells.value(field.column);
     value.trim();
     return place + ": column " + schema.column_names[i] + ' ' +
-           remark_on_mix(field.usual_kind, kind_of(value.raw(), spec, field), value);
+           remark_on_other_mark(value, field)
+               .value_or(remark_on_mix(field.usual_kind, kind_of(value.raw(), spec, field), value));
   }
-  if (looks_like_several_rows(row, schema.syntax))
-    return place + ": a quoted cell spans lines that each look like a row; give " +
+  if (may_be_several_rows(row, schema.syntax))
+    return place + ": a quoted cell spans lines that look like rows; give " +
            mention(Setting::kQuote, "none") + " if they are rows, or else state the quote";
   return place +
          ": a cell goes on after its closing quote, which may shift the columns; if so, give " +

@@ -17,6 +17,10 @@ namespace gpusort {
 /// cells after it.
 [[nodiscard]] std::optional<std::string> remark_on_widths(const CsvDialect& dialect);
 
+/// For a trimmed number that fits only the decimal mark which its column does not usually have.
+[[nodiscard]] std::optional<std::string> remark_on_other_mark(const CellCursor& value,
+                                                              const CellField& field);
+
 /// For a row whose key has an odd value. `place` is from `row_place`.
 [[nodiscard]] std::string describe_odd_cell(const Schema& schema, ByteView row,
                                             const std::string& place);

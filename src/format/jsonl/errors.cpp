@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "format/csv/errors.hpp"
+#include "format/csv/notes.hpp"
 #include "format/csv/sample.hpp"
 #include "keys/json_encoder.hpp"
 
@@ -63,9 +64,13 @@ std::string describe_odd_json(const Schema& schema, ByteView line, const std::st
     const JsonValue value = JsonEncoder::find(spec, schema.parts[i], line);
     KeyMeasure key;
     JsonEncoder::encode_value(spec, schema.parts[i], value, key);
-    if (key.has_odd_value)
-      return place_of(schema, i, value, place) +
-             "has a unit that the first lines lack; such values are sorted by their numbers alone";
+    if (!key.has_odd_value) continue;
+    CellCursor text(value.content(), {});
+    text.trim();
+    if (const auto remark = remark_on_other_mark(text, schema.parts[i].cell))
+      return place + ": path " + schema.column_names[i] + ' ' + *remark;
+    return place_of(schema, i, value, place) +
+           "has a unit that the first lines lack; such values are sorted by their numbers alone";
   }
   throw_internal_error("the host finds the odd value that the backend did");
 }

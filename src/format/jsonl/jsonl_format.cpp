@@ -86,7 +86,8 @@ class JsonLinesPreamble final : public Preamble {
   Entry enter(Input& input, const Header& header, bool is_only) {
     if (!has_seen_lines_) {
       const Bytes lines = input.peek(kCsvSampleBytes);
-      schema_ = compile_paths(request_, lines, is_only && lines.size() < kCsvSampleBytes);
+      schema_ = compile_paths(request_, lines, is_only && lines.size() < kCsvSampleBytes,
+                              [&](const std::string& text) { note(input, text); });
       has_seen_lines_ = !lines.empty();
     }
     return {header.lines, line_end_of(input.peek(kProbeBytes))};

@@ -1,40 +1,16 @@
 #include "format/jsonl/paths.hpp"
 
 #include "format/csv/columns.hpp"
-#include "format/csv/spellings.hpp"
-#include "format/record_splitter.hpp"
+#include "format/jsonl/path_sample.hpp"
 #include "gpusort/text.hpp"
-#include "keys/json_encoder.hpp"
+#include "keys/json_path.hpp"
 
 namespace gpusort {
 namespace {
 
-constexpr RecordFormat kValueRows{.boundary = Boundary::kUnquotedTerminator, .delimiter = ','};
-
-/// The strings that the path of `part` leads to, as a CSV file of one column.
-std::string strings_at(const KeySpec& spec, const KeyPart& part, Bytes lines) {
-  std::string rows;
-  RecordSplitter splitter(kJsonLines, lines);
-  while (const std::optional<ByteView> line = splitter.next()) {
-    const JsonValue value = JsonEncoder::find(spec, part, *line);
-    if (value.text.size == 0 || !value.is_string()) continue;
-    rows += '"';
-    for (const char byte : text_of(JsonString(value.content())))
-      rows.append(byte == '"' ? 2 : 1, byte);
-    rows += "\"\n";
-  }
-  return rows;
-}
-
 /// A typed path reads its strings as a column of CSV with the same values would be read.
-void settle_spellings(KeyPart& part, KeySpec spec, const FormatRequest& request, Bytes lines,
-                      bool is_all) {
-  const std::string rows = strings_at(spec, part, lines);
-  const CsvDialect column{CsvSample(as_bytes(rows), /*is_whole=*/true, kValueRows)};
-  spec.syntax = kValueRows.syntax();
-  CellField field =
-      Spellings(column, spec, request.decimal_mark, is_all && column.sample.is_complete())
-          .settle(0, part.cell.type);
+void settle_spellings(KeyPart& part, const PathSample& sample, const FormatRequest& request) {
+  CellField field = sample.settle(part.cell.type, request.decimal_mark);
   field.column = part.cell.column;
   field.nulls_first = part.cell.nulls_first;
   if (field.type == Column::Type::kNumber && field.unit == kAnyUnit)
@@ -44,7 +20,8 @@ void settle_spellings(KeyPart& part, KeySpec spec, const FormatRequest& request,
 
 }  // namespace
 
-Schema compile_paths(const FormatRequest& request, Bytes first_lines, bool is_all) {
+Schema compile_paths(const FormatRequest& request, Bytes first_lines, bool is_all,
+                     const std::function<void(const std::string&)>& note) {
   Schema schema{.format = kJsonLines,
                 .encoder = Encoder::kJson,
                 .nulls = make_word_table(request.nulls),
@@ -63,9 +40,15 @@ Schema compile_paths(const FormatRequest& request, Bytes first_lines, bool is_al
   std::vector<u8> lines(first_lines.size() + 1 + kReadSlack, '\n');
   std::ranges::copy(first_lines, lines.begin());
   const Bytes whole_lines = Bytes(lines).first(first_lines.size() + (is_all ? 1 : 0));
-  for (KeyPart& part : schema.parts) {
-    if (part.cell.type != Column::Type::kAuto && !part.cell.is_text())
-      settle_spellings(part, schema.key_spec(), request, whole_lines, is_all);
+  for (std::size_t i = 0; i < schema.parts.size(); ++i) {
+    KeyPart& part = schema.parts[i];
+    if (part.cell.is_text()) continue;
+    const PathSample sample(schema.key_spec(), part, whole_lines, is_all);
+    if (part.cell.type != Column::Type::kAuto) {
+      settle_spellings(part, sample, request);
+    } else if (const auto remark = note ? sample.remark() : std::nullopt) {
+      note("path " + schema.column_names[i] + ' ' + *remark);
+    }
   }
   return schema;
 }

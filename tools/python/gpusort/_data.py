@@ -56,7 +56,7 @@ def _sort(data: Any, out: Any, progress: OnProgress, options: Mapping[str, Optio
             return SortedStream(_native.SortedStream(job, data.__arrow_c_stream__()))
 
     if hasattr(data, "__arrow_c_array__") or hasattr(out, "__arrow_c_array__"):
-        raise TypeError("an Arrow array cannot be written; sort a table or a chunked array of it")
+        raise TypeError("Arrow data is sorted as a stream; give a table or a chunked array")
     if hasattr(data, "mask") or hasattr(out, "mask"):
         raise TypeError("a masked array cannot be sorted; fill it, or make it an Arrow table")
     with _on_device_of(data):

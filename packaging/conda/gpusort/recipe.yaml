@@ -4,7 +4,7 @@ package:
   version: 0.2.0
 
 source:
-  path: ../..
+  path: ../../..
 
 build:
   script:
@@ -41,7 +41,7 @@ requirements:
     - libparquet 25.*
   run:
     - python
-    - libnvcomp 5.*
+    - gpusort-nvcomp 1.*
   # The CUDA runtime is linked statically, so the environment may have any CUDA.
   ignore_run_exports:
     by_name: [cuda-version, cuda-nvtx, libhwy]

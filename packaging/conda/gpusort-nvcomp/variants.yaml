@@ -1,0 +1,1 @@
+nvcomp: [present, absent]
