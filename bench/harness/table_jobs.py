@@ -18,6 +18,7 @@ from harness import table_data
 from harness.arrow_call import sort_table
 from harness.model import MIB
 from harness.process import BenchError, execute
+from harness.runner import SLOW_PEER_SECONDS
 
 DESCRIPTION = """
 Sorts JSON Lines, a Parquet file and an Arrow table, and has DuckDB check each result. The sorter
@@ -132,6 +133,8 @@ class Jobs:
         times: dict[str, list[float]] = {name: [] for name in works}
         for _ in range(self._options.repeat):
             for name, work in works.items():
+                if name in peers and max(times[name], default=0) > SLOW_PEER_SECONDS:
+                    continue
                 _empty(Path("out"))
                 start = time.perf_counter()
                 result = work()
@@ -140,7 +143,8 @@ class Jobs:
         first = statistics.median(next(iter(times.values())))
         for name, seconds in times.items():
             median = statistics.median(seconds)
-            print(f"{job}: {name}: {median:.2f} s, {median / first:.2f} times ours", flush=True)
+            figures = f"{median:.2f} s, {median / first:.2f} times ours, {len(seconds)} runs"
+            print(f"{job}: {name}: {figures}", flush=True)
 
 
 JOBS = {"jsonl": Jobs.jsonl, "parquet": Jobs.parquet, "arrow": Jobs.arrow}

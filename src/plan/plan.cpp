@@ -57,9 +57,10 @@ void plan_rings(Plan& plan, const Workload& workload) {
        budget.run_size});
   plan.piece_bytes = std::bit_floor(
       std::max(piece_limit, budget.keeps_runs ? kResumablePieceBytes : kMinPieceBytes));
-  plan.ring_bytes = plan.piece_bytes * std::min({budget.threads + kSpareBuffers,
-                                                 kMaxBuffers * kGpuPieceBytes / std::max(gpu_piece, kGpuPieceBytes),
-                                                 ring_limit / plan.piece_bytes});
+  plan.ring_bytes = plan.piece_bytes *
+                    std::min({budget.threads + kSpareBuffers,
+                              kMaxBuffers * kGpuPieceBytes / std::max(gpu_piece, kGpuPieceBytes),
+                              ring_limit / plan.piece_bytes});
 }
 
 /// Sets aside the memory for runs' indexes and codecs, and leaves the rest to the backend.
@@ -143,8 +144,9 @@ void plan_gpu_tier(Plan& plan, const Workload& workload) {
       std::max(static_cast<u64>(std::sqrt(static_cast<double>(input) * kBytesPerRunInWindow)),
                kGpuWindowBytes) /
       (spares_disk ? kDiskBatchShare : 1);
-  const u64 batch = std::min({sufficient, plan.budget.run_size,
-                              kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
+  const u64 batch =
+      std::min({sufficient, plan.budget.run_size,
+                kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
   // A merge must hold three of the longest records, with their keys.
   const u64 for_longest = !plan.footprint.records_vary ? 0
                           : plan.footprint.keys_vary   ? 6 * plan.max_record_bytes

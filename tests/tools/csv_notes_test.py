@@ -90,7 +90,7 @@ class Messages(TrialTest):
             ("--by k", "k\n2024-Q2\n2023-Q4\n", "^$"),
             ("--by k", "k\n9f86d081\n2c26b46b\n", "^$"),
             ("--by k", 'k,t\n2,"The Mill\nLeeds, UK"\n1,x\n', "^$"),
-            ("--by k", "k,n\n9 руб.,1\n10 руб.,2\n", "^$"),
+            ("--by k", "k,n\n9 kr.,1\n10 kr.,2\n", "^$"),
             ("--by k:text", "k\n5 kg\n7\n", "^$"),
             ("--by k", "k\nNone\nSome\n-\nAll\n", "^$"),
             ("--header 1", "a\n2\n", "\ufeffa\r\n1\n", "^$"),
