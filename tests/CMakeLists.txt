@@ -5,6 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^(faults|fuzz|install|released)/")  # Programs of their own.
 add_executable(gpusort-tests ${sources})
 target_include_directories(gpusort-tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+target_include_directories(gpusort-tests SYSTEM PRIVATE ${GPUSORT_DEFLATE_HEADERS})
 target_link_libraries(gpusort-tests PRIVATE gpusort_cli GTest::gtest_main)
 if(GPUSORT_HAS_CUDA)
   target_compile_definitions(gpusort-tests PRIVATE GPUSORT_HAS_CUDA)
