@@ -134,18 +134,32 @@ Areas areas_for_batches(const Plan& plan, const Workload& workload, u64 bytes, b
           kDeepLoads};
 }
 
+/// The size beyond which a GPU's batches gain less than its memory would as a tier.
+u64 sufficient_batch(const Plan& plan, const Workload& workload) {
+  const u64 input = workload.input_bytes.value_or(0) * workload.parts;
+  const u64 for_windows =
+      std::max(static_cast<u64>(std::sqrt(static_cast<double>(input) * kBytesPerRunInWindow)),
+               kGpuWindowBytes);
+  if (input > plan.backend_bytes) {
+    const bool spares_disk =
+        workload.is_slow_to_read && input / kMaxTieredBudgets <= plan.backend_bytes;
+    return for_windows / (spares_disk ? kDiskBatchShare : 1);
+  }
+  // An input whose size is only a guess should not have to merge if it fits one batch. A merge's
+  // windows are too small for several files of a split output to be written at once.
+  const u64 whole = input + input / 2;
+  const Areas areas = areas_for_batches(plan, workload, whole, /*is_deep=*/true);
+  const bool may_be_one_batch = !workload.size_is_certain &&
+                                areas.workspace_bytes <= plan.backend_bytes &&
+                                plan.bytes_of(areas) <= plan.backend_bytes;
+  return std::max(for_windows, may_be_one_batch ? whole : 0);
+}
+
 /// Gives runs the GPU memory that batches of a sufficient size leave.
 void plan_gpu_tier(Plan& plan, const Workload& workload) {
   if (workload.has_limit) return;
-  const u64 input = workload.input_bytes.value_or(0) * workload.parts;
-  const bool spares_disk = workload.is_slow_to_read && input > plan.backend_bytes &&
-                           input / kMaxTieredBudgets <= plan.backend_bytes;
-  const u64 sufficient =
-      std::max(static_cast<u64>(std::sqrt(static_cast<double>(input) * kBytesPerRunInWindow)),
-               kGpuWindowBytes) /
-      (spares_disk ? kDiskBatchShare : 1);
   const u64 batch =
-      std::min({sufficient, plan.budget.run_size,
+      std::min({sufficient_batch(plan, workload), plan.budget.run_size,
                 kMaxBatchRecords * (workload.sample.bytes / workload.sample.records)});
   // A merge must hold three of the longest records, with their keys.
   const u64 for_longest = !plan.footprint.records_vary ? 0

@@ -85,6 +85,20 @@ TEST(Plan, AnInputJustOverOneBatchKeepsMostOfItsRunsOnTheGpu) {
   EXPECT_EQ(plan.areas.workspaces, plan.areas.loads);
 }
 
+TEST(Plan, AnInputOfAGuessedSizeThatFitsTheGpuNeedsNoMerge) {
+  const Workload table{7'000'000'000, false, {115, 1, 0}, {.records_vary = true}};
+  const Plan plan = make_plan({.host_bytes = 4 * kGiB, .gpu_bytes = 70 * kGiB}, table);
+  EXPECT_GT(plan.batch_bytes, 10'000'000'000);
+}
+
+TEST(Plan, SmallerBatchesKeepMoreOfTheRunsOffADisk) {
+  const Budget budget{.host_bytes = 1500 * kMiB, .gpu_bytes = 1500 * kMiB};
+  Workload workload = records_of(100, 0, 8'000'000'000);
+  const u64 usual = make_plan(budget, workload).gpu_tier_bytes;
+  workload.is_slow_to_read = true;
+  EXPECT_GT(make_plan(budget, workload).gpu_tier_bytes, usual + 500 * kMiB);
+}
+
 TEST(Plan, AHundredTerabytesMergeInOnePassOnALargeGpu) {
   const Workload workload = records_of(100, 0, 100 * kTerabyte);
   const Plan plan = make_plan({.host_bytes = 64 * kGiB, .gpu_bytes = 70 * kGiB}, workload);

@@ -174,7 +174,7 @@ class Outputs(TableTest):
         blobs = pa.table({"c0": [2, 1], "blob": [random.Random(1).randbytes(20 << 20), b""]})
         for table in (wide, blobs):
             self.save("in.parquet", table)
-            self.sort("--by=c0", "in.parquet", "-oout", "-S512M")
+            self.sort("--by=c0", "in.parquet", "-oout", "-S512M", "--gpu-memory=512M")
             self.same("out", table.sort_by("c0"))
 
     def test_no_rows_in_place_and_down_a_pipe(self):

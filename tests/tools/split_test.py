@@ -142,7 +142,7 @@ class Names(ProgramTest):
         self.assertEqual([np.load(io.BytesIO(data)).tolist() for _, data in files], [[2, 1], [0]])
 
     def test_many_groups_take_few_descriptors(self):
-        count = round(100_000 * min(SCALE, 1) ** 2)
+        count = max(round(100_000 * min(SCALE, 1) ** 2), 100)
         self.write("in", b"".join(b"%d\n" % i for i in range(count)))
         for backend in backends():
             out = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm")))
@@ -151,7 +151,7 @@ class Names(ProgramTest):
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
             )
             self.assertEqual({path.name for path in out.iterdir()}, set(map(str, range(count))))
-            self.assertEqual((out / "77").read_bytes(), b"77\n")
+            self.assertEqual((out / "7").read_bytes(), b"7\n")
 
 
 class Failures(ProgramTest):
