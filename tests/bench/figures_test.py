@@ -150,7 +150,6 @@ class CopyTest(unittest.TestCase):
         self.assertEqual(figures("--root", self.root, "--check").returncode, 0)
 
     def test_the_jobs_are_given_with_their_aims(self) -> None:
-        self.edit(JSON, '"parts": {"machine": "H200"', '"parts": {"machine": "H100"')
         self.take_in(way_row("parts", input_bytes=10**10, output_bytes=None, times_host_size=None))
         self.assertRegex(
             self.read(PAGE), r"into 100 files \| 77.0 \| 30.0 \| 2.57 \| 1.15, \*\*missed"
