@@ -12,12 +12,13 @@ namespace {
 
 using Values = std::vector<std::uint64_t>;
 
-constexpr std::streamsize kBytes = 32 << 20;
+constexpr std::streamsize kBytes = 2 << 20;
 constexpr std::size_t kCount = kBytes / sizeof(Values::value_type);
 
 gpusort::Stats sort_file(const char* input, const char* output) {
-  return gpusort::sort_files({input}, output, gpusort::Layout::array(gpusort::Key::u64(0)),
-                             gpusort::Options().set_memory(kBytes / 2).add_temp_dir("."));
+  return gpusort::sort_files(
+      {input}, output, gpusort::Layout::array(gpusort::Key::u64(0)),
+      gpusort::Options().set_run_size(kBytes / 4).set_run_memory(0).add_temp_dir("."));
 }
 
 bool spills_and_sorts() {
