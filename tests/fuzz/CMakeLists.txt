@@ -34,6 +34,7 @@ set(sources
   src/cluster/receipts.cpp
   src/format/genome/presets.cpp
   src/format/jsonl/errors.cpp
+  src/format/jsonl/path_sample.cpp
   src/format/jsonl/paths.cpp
   src/format/npy/header.cpp
   src/format/npy/python_literal.cpp
