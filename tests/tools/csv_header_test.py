@@ -54,11 +54,11 @@ class Spellings(ProgramTest):
         self.assertTrue(output == b"d\n13/01/2024\n" + rows)
 
     def test_a_late_number_with_the_other_mark_is_still_a_number(self):
-        self.allows_notes = True
         rows = b"1;6.5\n" * 200_000
-        self.assertTrue(
-            self.sort("--by=p", data=b"n;p\n" + rows + b"9;1,5\n") == b"n;p\n9;1,5\n" + rows
-        )
+        result = self.run_sorter("--by=p", data=b"n;p\n" + rows + b"9;1,5\n")
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, rb"\Agpusort-ext: note: .*row 200002.*comma in '1,5'.*\n\Z")
+        self.assertTrue(result.stdout == b"n;p\n9;1,5\n" + rows)
 
     def test_other_compressors_are_named(self):
         for flags in ((), ("-n",), ("--csv",)):
